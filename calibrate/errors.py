@@ -1,0 +1,38 @@
+"""Exit codes, and the one exception that means "could not measure"."""
+
+from enum import IntEnum
+from typing import Literal
+
+
+class Exit(IntEnum):
+    PASS = 0
+    COULD_NOT_MEASURE = 1
+    GATE_FAILED = 2
+    INCONCLUSIVE = 3
+
+
+ErrorCode = Literal[
+    "usage",
+    "bad-input",
+    "git",
+    "no-plants",
+    "dirty-tree",
+    "in-flight",
+    "setup-failed",
+    "reviewer-failed",
+    "no-judge",
+    "control-failed",
+    "unjudged",
+    "interrupted",
+    "system",
+    "internal",
+]
+
+
+class CalibrationError(Exception):
+    """Could not measure. The message names the cause and the way out."""
+
+    def __init__(self, code: ErrorCode, message: str) -> None:
+        super().__init__(message)
+        self.code: ErrorCode = code
+        self.message = message

@@ -1,0 +1,46 @@
+"""One question to a model, whatever serves it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Question:
+    system: str
+    user: str
+    schema: Mapping[str, object]
+    """The JSON Schema of the answer."""
+    max_tokens: int = 4096
+    effort: str | None = "low"
+    """Reasoning effort, where the model has the setting; None leaves the model's default."""
+
+
+@dataclass(frozen=True)
+class Tokens:
+    input: int = 0
+    output: int = 0
+
+    def __add__(self, other: "Tokens") -> "Tokens":
+        return Tokens(self.input + other.input, self.output + other.output)
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    tokens: Tokens = Tokens()
+
+
+class NoAnswer(Exception):
+    """A refusal, truncation, time-out or API error. `fatal` means that asking again cannot help."""
+
+    def __init__(self, message: str, *, tokens: Tokens | None = None, fatal: bool = False) -> None:
+        super().__init__(message)
+        self.tokens = tokens or Tokens()
+        self.fatal = fatal
+
+
+class Chat(Protocol):
+    """Answers a question, or raises `NoAnswer`. Called from several threads."""
+
+    def __call__(self, question: Question, /) -> Answer: ...

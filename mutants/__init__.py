@@ -1,0 +1,1 @@
+"""Source bytes in, plants out. Internal: the public import name is `calibrate`."""

@@ -1,0 +1,74 @@
+"""A plant is plain data: it can be stored, listed and applied without a parser."""
+
+import hashlib
+import json
+from typing import Literal
+
+from pydantic import Field
+
+from mutants.record import Record
+
+Proof = Literal["witnessed", "differs", "unproven"]
+PROOF_STRENGTH: dict[Proof, int] = {"unproven": 0, "differs": 1, "witnessed": 2}
+
+# A finding locates a plant when it comes within this many lines of it.
+NEAR_LINES = 3
+
+
+class Witness(Record):
+    """A command that passes on the original and fails on the mutant."""
+
+    cmd: str = Field(min_length=1)
+    args: tuple[str, ...] = ()
+
+
+class Edit(Record):
+    """Whole lines of one file, replaced. Lines are joined by a line feed, with none at the end."""
+
+    file: str
+    line: int = Field(ge=1)
+    """The first line of the edit, in the commit."""
+    original: str
+    """The correct lines."""
+    mutated: str
+    """The faulty lines; empty when the lines are removed."""
+    function_lines: tuple[int, int] | None = None
+    """Set when the edit removes code: the enclosing function in the commit, all of which locates it."""
+
+
+class Plant(Edit):
+    """One known bug."""
+
+    id: str
+    category: str
+    operator: str
+    defect: str
+    """What is wrong, in a sentence for the judge."""
+    function: str | None = None
+    proof: Proof = "unproven"
+    example: str | None = None
+    """Values on which the old and the new expression differ."""
+    witness: Witness | None = None
+    witnessed_by: str | None = None
+    """The test or command that failed on the mutant."""
+
+
+class Exclusion(Record):
+    """A plant that was left out, and why."""
+
+    file: str
+    line: int
+    kind: Literal["equivalent", "broken-witness", "invalid", "weak-proof"]
+    reason: str
+
+
+class Skip(Record):
+    """A file, or part of one, that takes no plants, and why."""
+
+    file: str
+    reason: str
+
+
+def plant_id(file: str, line: int, original: str, mutated: str) -> str:
+    """An id made from content, so that runs can be paired and cached."""
+    return hashlib.sha256(json.dumps([file, line, original, mutated]).encode()).hexdigest()[:12]
