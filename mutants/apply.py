@@ -1,0 +1,135 @@
+"""Splice edits into a file's bytes. Works for any language."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mutants.plant import Edit
+from mutants.text import SourceText, common_ends, decode, split_lines
+
+_SHOWN_CHARACTERS = 300
+
+
+class Drift(ValueError):
+    """An edit does not fit the file."""
+
+
+@dataclass(frozen=True)
+class Applied:
+    """A planted file, and where its lines went."""
+
+    data: bytes
+    spans: list[tuple[int, int]]
+    """Per edit, its first and last line in the planted file; for a removal, the line now standing there."""
+    edits: tuple[Edit, ...]
+    line_count: int
+
+    def shift(self, line: int) -> int:
+        """Where a line of the commit stands in the planted file."""
+        return _shift(line, self.edits, self.line_count)
+
+
+def last_line(edit: Edit) -> int:
+    """The last line that the edit replaces, in the commit."""
+    return edit.line + len(split_lines(edit.original)) - 1
+
+
+def mutated_lines(edit: Edit) -> list[str]:
+    return split_lines(edit.mutated) if edit.mutated else []
+
+
+def overlap(a: Edit, b: Edit) -> bool:
+    """Whether the two replace a common line."""
+    return a.file == b.file and a.line <= last_line(b) and b.line <= last_line(a)
+
+
+def apply_edits(path: str, data: bytes, edits: Sequence[Edit]) -> Applied:
+    """Replace each edit's lines and keep every other byte. Raises `Drift` when one does not fit."""
+    source = decode(path, data)
+    planted: list[bytes] = []
+    done = 0
+    for edit in sorted(edits, key=lambda edit: edit.line):
+        if edit.line <= done:
+            raise Drift(f"{path}:{edit.line}: two plants change this line. Keep one of them.")
+        _require_original(path, source, edit)
+        _extend(planted, source.raw[done : edit.line - 1])
+        _extend(planted, _replacement(path, source, edit))
+        done = last_line(edit)
+    _extend(planted, source.raw[done:])
+
+    count = len(planted)
+    starts = [_shift(edit.line, edits, count) for edit in edits]
+    spans = [
+        (start, max(start, min(count, start + len(mutated_lines(edit)) - 1)))
+        for start, edit in zip(starts, edits, strict=True)
+    ]
+    return Applied(source.bom + b"".join(planted), spans, tuple(edits), count)
+
+
+def _shift(line: int, edits: Sequence[Edit], line_count: int) -> int:
+    moved = line
+    for edit in edits:
+        new_count, last = len(mutated_lines(edit)), last_line(edit)
+        if line > last:
+            moved += new_count - (last - edit.line + 1)
+        elif line >= edit.line:
+            moved -= max(0, line - edit.line - max(new_count - 1, 0))
+    return max(1, min(moved, line_count))
+
+
+def _extend(planted: list[bytes], lines: list[bytes]) -> None:
+    for line in lines:
+        # A lone CR followed by a blank LF line would read as one CRLF, and a line would be lost.
+        fuses = line == b"\n" and bool(planted) and planted[-1].endswith(b"\r")
+        if line:
+            planted.append(b"\r\n" if fuses else line)
+
+
+def _require_original(path: str, source: SourceText, edit: Edit) -> None:
+    expected = split_lines(edit.original)
+    found = source.lines[edit.line - 1 : last_line(edit)]
+    if found == expected:
+        return
+    starts = [
+        index + 1
+        for index, line in enumerate(source.lines)
+        if line == expected[0] and source.lines[index : index + len(expected)] == expected
+    ]
+    if starts:
+        advice = f"That text is at line {min(starts, key=lambda start: abs(start - edit.line))}."
+    else:
+        advice = "`original` must be whole lines, with their indentation."
+    shown = _show(found) if found else f"the end of the file, which has {len(source.lines)} lines"
+    raise Drift(f"{path}:{edit.line}: expected {_show(expected)} but found {shown}. {advice}")
+
+
+def _show(lines: list[str]) -> str:
+    text = "\n".join(lines)
+    return repr(text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…")
+
+
+def _line_end(raw: bytes) -> bytes:
+    return raw[len(raw.rstrip(b"\r\n")) :]
+
+
+def _replacement(path: str, source: SourceText, edit: Edit) -> list[bytes]:
+    """The new lines, each with the encoding and line end of the line that it stands in for."""
+    old, new = split_lines(edit.original), mutated_lines(edit)
+    first, last = edit.line - 1, last_line(edit) - 1
+    _, tail = common_ends(old, new)
+    usual_end = _line_end(source.raw[max(last - 1, 0)]) or b"\n"
+    ends_unterminated = not _line_end(source.raw[last])
+    lines = []
+    for offset, line in enumerate(new):
+        from_end = len(new) - 1 - offset
+        model = last - from_end if from_end < tail else min(first + offset, last)
+        encoding = source.encoding_of(model)
+        try:
+            body = line.encode(encoding)
+        except UnicodeError:
+            raise Drift(
+                f"{path}:{edit.line}: {_show([line])} cannot be written in the file's encoding, "
+                f"{encoding}. Use only characters that it has."
+            ) from None
+        unterminated = ends_unterminated and from_end == 0
+        lines.append(body if unterminated else body + (_line_end(source.raw[model]) or usual_end))
+    return lines

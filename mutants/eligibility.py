@@ -1,0 +1,71 @@
+"""Which files take generated plants."""
+
+import re
+from pathlib import PurePosixPath
+
+MAX_SOURCE_BYTES = 2 * 1024 * 1024
+
+# `testing` and `spec` are left out: libraries ship real code under both.
+_TEST_DIRECTORIES = {"test", "tests", "__tests__", "__mocks__", "testdata", "unittests", "e2e"}
+_TEST_DIRECTORY = re.compile(r".+[_.-]tests", re.IGNORECASE)
+_TEST_FILE = re.compile(
+    r"(conftest|tests?)\.py | test_.*\.\w+ | .+_(tests?|unittest)\.\w+ | .+\.(test|spec)\.[cm]?[jt]sx?"
+    r"| .+_spec\.(rb|lua) | .*[a-z0-9]Tests?\.(java|kt|cs|php|swift|scala)",
+    re.VERBOSE,
+)
+_VENDORED_DIRECTORIES = {
+    *("vendor", "_vendor", "vendored", "_vendored", "third_party", "third-party", "thirdparty"),
+    *("node_modules", "site-packages", ".venv", ".tox"),
+}
+_BUILD_SCRIPTS = {"setup.py", "noxfile.py", "versioneer.py"}
+_GENERATED_FILE = re.compile(r".+(_pb2|_pb2_grpc|[_.]generated)\.py")
+_GENERATED_NOTICE = re.compile(
+    rb"@generated\b|\bdo not edit\b"
+    rb"|^\W*(this (file|code|module) (is|was|has been) |file |code )(auto-?|automatically )?generated\b"
+    rb"|^\W*((auto-?|automatically )generated\b|generated (by|from|with|automatically)\b)",
+    re.IGNORECASE,
+)
+_HEADER_LINES = 10
+
+
+def is_test(path: str) -> bool:
+    """Whether the path is a test or its support, by the conventions of any common language."""
+    *directories, name = path.split("/")
+    return bool(_TEST_FILE.fullmatch(name)) or any(
+        directory.lower() in _TEST_DIRECTORIES or _TEST_DIRECTORY.fullmatch(directory)
+        for directory in directories
+    )
+
+
+def path_skip_reason(path: str) -> str | None:
+    """Why a file of this name takes no generated plants, or None when it may."""
+    file = PurePosixPath(path)
+    directories = set(file.parts[:-1])
+    if file.suffix != ".py":
+        return "not Python source"
+    if re.search("[\ud800-\udfff]", path):
+        return "its name is not valid UTF-8"
+    if is_test(path):
+        return "a test file"
+    if directories & _VENDORED_DIRECTORIES:
+        return "vendored code"
+    if file.name in _BUILD_SCRIPTS:
+        return "a build script"
+    if file.name == "conf.py" and directories & {"doc", "docs"}:
+        return "documentation settings"
+    if _GENERATED_FILE.fullmatch(file.name) or directories & {"generated", "_generated", "__generated__"}:
+        return "generated code"
+    return None
+
+
+def content_skip_reason(path: str, data: bytes) -> str | None:
+    """Why a file with these bytes takes no generated plants, or None when it may."""
+    if len(data) > MAX_SOURCE_BYTES:
+        return f"larger than {MAX_SOURCE_BYTES // 2**20} MB"
+    if b"\0" in data:
+        return "a binary file"
+    for line in data[:4096].removeprefix(b"\xef\xbb\xbf").splitlines()[:_HEADER_LINES]:
+        # A notice stands in a comment or opens a docstring; other lines may only talk about one.
+        if line.startswith((b"#", b"//", b"/*", b'"""', b"'''")) and _GENERATED_NOTICE.search(line):
+            return "generated code"
+    return None

@@ -1,0 +1,1 @@
+"""The Python front end. Its modules import libcst, except `compiled` and `regions`."""
