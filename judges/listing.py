@@ -1,0 +1,16 @@
+"""Reads the numbered code that comes with a defect."""
+
+import re
+
+_NUMBERED = re.compile(r" *(\d{1,12}) \| ?(.*)")
+
+
+def numbered_lines(context: str) -> dict[int, str]:
+    """The code of each `  12 | code` line, by its number."""
+    matches = (_NUMBERED.fullmatch(line) for line in context.split("\n"))
+    return {int(match[1]): match[2] for match in matches if match}
+
+
+def lines_of(code: str) -> list[str]:
+    """Unlike `str.splitlines`, loses nothing and does not split at a form feed."""
+    return code.split("\n") if code else []

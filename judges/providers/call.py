@@ -1,0 +1,94 @@
+"""One SDK call, bounded in time, whose every failure is a `NoAnswer` that shows no key."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
+
+from judges.chat import Answer, NoAnswer, Tokens
+from judges.providers.endpoint import PLACEHOLDER_KEY, Endpoint
+
+_MAX_MESSAGE = 450
+# Shorter keys are stand-ins such as "x", and hiding those would garble the text.
+_MIN_SECRET = 6
+
+
+def call(endpoint: Endpoint, ask: Callable[[], Awaitable[Answer]], timeout: float, retries: int) -> Answer:
+    """Runs `ask` for at most `timeout` seconds for each attempt that the SDK may make.
+
+    The SDKs limit each read, not the whole, and sleep as long as Retry-After says. Only their async
+    clients can be stopped in the middle of either.
+    """
+
+    async def bounded() -> Answer:
+        async with asyncio.timeout(timeout * (retries + 1)):
+            return await ask()
+
+    try:
+        if _inside_event_loop():
+            with ThreadPoolExecutor(1) as pool:
+                answer = pool.submit(lambda: asyncio.run(bounded())).result()
+        else:
+            answer = asyncio.run(bounded())
+    except Exception as error:
+        failure = error if isinstance(error, NoAnswer) else _explain(error, endpoint)
+    else:
+        return Answer(_hide_key(answer.text, endpoint), answer.tokens)
+    # Raised out here so that the SDK's error, which may quote the key, is not chained to it.
+    message = f"{endpoint.model} at {urlsplit(endpoint.base_url).netloc} {_hide_key(str(failure), endpoint)}"
+    raise NoAnswer(" ".join(message.split())[:_MAX_MESSAGE], tokens=failure.tokens, fatal=failure.fatal)
+
+
+def tokens_used(usage: object, inputs: tuple[str, ...], output: str) -> Tokens:
+    """Adds up the named counts. Servers leave out any of them, or all."""
+
+    def count(name: str) -> int:
+        value = getattr(usage, name, None)
+        return value if isinstance(value, int) else 0
+
+    return Tokens(sum(map(count, inputs)), count(output))
+
+
+def _inside_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _hide_key(text: str, endpoint: Endpoint) -> str:
+    if endpoint.key == PLACEHOLDER_KEY or len(endpoint.key) < _MIN_SECRET:
+        return text
+    return text.replace(endpoint.key, "[key]")
+
+
+def _explain(error: Exception, endpoint: Endpoint) -> NoAnswer:
+    # Each SDK has error classes of its own, under the same names.
+    kinds = {kind.__name__ for kind in type(error).__mro__}
+    if "APIStatusError" in kinds:
+        return _explain_status(getattr(error, "status_code", 0), str(error), endpoint)
+    if kinds & {"TimeoutError", "APITimeoutError"}:
+        return NoAnswer("timed out: it was too slow, or asked for too long a wait before a retry")
+    if "APIConnectionError" in kinds:
+        return NoAnswer(f"cannot be reached; check the address and the network ({error.__cause__ or error})")
+    return NoAnswer(f"gave no readable reply; check the base URL ({type(error).__name__}: {error})")
+
+
+def _explain_status(status: int, detail: str, endpoint: Endpoint) -> NoAnswer:
+    # Gemini answers 400 to a bad key, and some compatible servers do to an unknown model.
+    bad_request = detail if status == 400 else ""
+    if status in (401, 403) or re.search(r"api.key", bad_request, re.IGNORECASE):
+        advice = f"refused the key (HTTP {status}); check {endpoint.key_variable}"
+    elif status == 404 or re.search(r"model_not_found|(invalid|unknown) model", bad_request, re.IGNORECASE):
+        advice = f"was not found (HTTP {status}); check the base URL, or name a model as NAME:MODEL"
+    elif 300 <= status < 400:
+        advice = f"redirects (HTTP {status}), and a key is never sent on; use the final address"
+    elif status == 402 or "insufficient_quota" in detail:
+        advice = f"has no credit left for this key (HTTP {status})"
+    elif status == 429:
+        return NoAnswer(f"is rate limited (HTTP 429); try later: {detail}")
+    else:
+        return NoAnswer(f"answered HTTP {status}: {detail}")
+    return NoAnswer(f"{advice}: {detail}", fatal=True)
