@@ -50,3 +50,15 @@ class Reading(Record):
     usage: Usage = Usage()
     model: str | None = None
     """The model that the reviewer says it used."""
+
+
+class UnusableReview(Exception):
+    """Raised by a reader; the message becomes the reading's `failure`."""
+
+
+def check_count(count: int) -> None:
+    """Stop a reader as soon as it passes the limit."""
+    if count > MAX_FINDINGS:
+        raise UnusableReview(
+            f"the review holds more than {MAX_FINDINGS:,} findings; have the reviewer look only at the change"
+        )

@@ -1,0 +1,159 @@
+"""Runs the layers in order: escapes, envelope, structured shapes, prose."""
+
+import re
+from collections.abc import Sequence
+
+from calibrate.decoding import decode_text
+from calibrate.errors import CalibrationError
+from calibrate.findings import fields
+from calibrate.findings.documents import Document, Fragment, scan
+from calibrate.findings.envelopes import ENVELOPES, error_in, is_log_record
+from calibrate.findings.escapes import excerpt, plain
+from calibrate.findings.locations import Locator
+from calibrate.findings.model import MAX_OUTPUT_BYTES, Reading, UnusableReview, Usage
+from calibrate.findings.prose import read_prose
+from calibrate.findings.sarif import is_sarif, sarif_records
+from calibrate.findings.shapes import ShapeReader
+from calibrate.findings.signals import reported_error, says_clean
+from calibrate.findings.tree import Tree
+from calibrate.findings.values import as_count, as_dict, as_list, as_text
+
+FORMATS: tuple[str, ...] = (*ENVELOPES, "json", "prose")
+
+_REVIEW_KEY = re.compile(
+    rf'"(?:(?:{"|".join(fields.FILE)}|type|verdict|result|response)":"|(?:{"|".join(fields.LISTS)}|runs)":\[)'
+)
+_CLEAN_VERDICTS = ("approve", "approved", "pass", "lgtm", "clean", "patch is correct")
+
+
+def read_review(data: bytes, tree: Tree, format: str | None = None) -> Reading:
+    """Read a reviewer's output. Nothing in `data` raises; a `format` outside FORMATS does."""
+    if format is not None and format not in FORMATS:
+        raise CalibrationError("usage", f"Unknown format {format!r}. Choose from: {', '.join(FORMATS)}.")
+    if len(data) > MAX_OUTPUT_BYTES:
+        failure = (
+            f"the output is larger than {MAX_OUTPUT_BYTES // 2**20} MB; send the reviewer's logs to stderr"
+        )
+        return Reading(format=format or "unknown", failure=failure)
+    try:
+        return _read_text(decode_text(data, errors="replace"), Locator(tree), format)
+    except UnusableReview as error:
+        return Reading(format=format or "unknown", failure=str(error))
+
+
+def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool = True) -> Reading:
+    text = plain(text)
+    if format == "prose":
+        return _read_words(text, locator)
+    pieces = list(scan(text))
+    documents = [piece for piece in pieces if isinstance(piece, Document)]
+    for fragment in (piece for piece in pieces if isinstance(piece, Fragment)):
+        if _is_broken_review(fragment, documents):
+            # A review in prose may quote code that looks like the start of one in JSON.
+            if fragment.ends_output or not read_prose(text[: fragment.start], locator):
+                return _broken(fragment)
+            break
+    if unwrap and (reading := _read_envelope(documents, locator, format)):
+        return reading
+    if format in ENVELOPES:
+        return Reading(format=format, understood=False)
+    structured = _read_json(documents, locator)
+    if format == "json":
+        return structured
+    if structured.understood and len(pieces) == 1 and text.strip()[0] + text.strip()[-1] in ("[]", "{}"):
+        return structured
+    if any(finding.file for finding in structured.findings):
+        return structured
+    # What JSON there is may be a log record or quoted code, beside a review in prose.
+    words = _read_words(_without_json_lines(text), locator)
+    declares_none = any(isinstance(d.value, dict) and d.standalone for d in documents)
+    if words.findings and not (structured.understood and declares_none and "```" not in text):
+        return words
+    return structured if structured.understood and not (words.failure and not declares_none) else words
+
+
+def _without_json_lines(text: str) -> str:
+    return re.sub(r'(?m)^\[?\{".*[}\]]$', "", text) if "```" not in text else text
+
+
+def _is_broken_review(fragment: Fragment, documents: Sequence[Document]) -> bool:
+    if fragment.starts_line and fragment.ends_output:
+        return True
+    if not fragment.starts_line and (documents and (documents[-1].standalone or not fragment.ends_output)):
+        return False
+    return bool(_REVIEW_KEY.search(re.sub(r"[\s_-]", "", fragment.text[:4096] + '"').lower()))
+
+
+def _broken(fragment: Fragment) -> Reading:
+    where = excerpt(fragment.text[-60:])
+    return Reading(format="json", failure=f"the JSON in the output is cut off or invalid, after: {where}")
+
+
+def _read_envelope(documents: Sequence[Document], locator: Locator, format: str | None) -> Reading | None:
+    events = [
+        event
+        for document in documents
+        if document.standalone
+        for event in (as_list(document.value) or [document.value])
+        if isinstance(event, dict)
+    ]
+    for name, unwrap in ENVELOPES.items():
+        if format not in (None, name) or (inside := unwrap(events)) is None:
+            continue
+        if inside.error:
+            reading = _failed(name, inside.error)
+        elif isinstance(inside.body, list | dict):
+            reading = _read_json([Document(inside.body, standalone=True)], locator)
+        else:
+            reading = _read_text(as_text(inside.body), locator, None, unwrap=False)
+        model = inside.model and excerpt(inside.model)
+        return reading.model_copy(update={"format": name, "usage": inside.usage, "model": model})
+    return None
+
+
+def _read_json(documents: Sequence[Document], locator: Locator) -> Reading:
+    reader, usage = ShapeReader(locator), Usage()
+    stray_error, approved, seen = None, False, set()
+    for document in documents:
+        value, record = document.value, as_dict(document.value)
+        if is_log_record(record):
+            if as_text(record.get("level")).lower() in ("error", "fatal"):
+                stray_error = excerpt(as_text(record.get("msg") or record.get("message")))
+            continue
+        if is_sarif(record):
+            value = {"findings": sarif_records(record)}
+        error = error_in(record)
+        if error and any(isinstance(record.get(key), list) for key in fields.LISTS):
+            return _failed("json", error)
+        stray_error = error or stray_error
+        before = len(reader.findings)
+        if not error:
+            reader.read(value, listed=document.standalone and isinstance(value, list))
+        if found := tuple(reader.findings[before:]):
+            # A tool may print its whole review twice: once in a log, once as the answer.
+            if found in seen and not record.keys() & {"line", "location", "message"}:
+                del reader.findings[before:]
+            seen.add(found)
+        verdict = as_text(record.get("verdict") or record.get("overall_correctness"))
+        approved |= verdict.lower() in _CLEAN_VERDICTS
+        if tokens := as_dict(record.get("usage")):
+            usage = Usage(
+                input_tokens=as_count(tokens.get("prompt_tokens", tokens.get("input_tokens"))),
+                output_tokens=as_count(tokens.get("completion_tokens", tokens.get("output_tokens"))),
+            )
+    is_empty = (reader.has_empty_list or approved) and not reader.has_unread_entries
+    if stray_error and not reader.findings:
+        return _failed("json", stray_error)
+    findings = tuple(reader.findings)
+    return Reading(format="json", findings=findings, understood=bool(findings) or is_empty, usage=usage)
+
+
+def _read_words(text: str, locator: Locator) -> Reading:
+    findings = tuple(read_prose(text, locator))
+    if not any(finding.file for finding in findings) and (error := reported_error(text)):
+        return _failed("prose", error)
+    return Reading(format="prose", findings=findings, understood=bool(findings) or says_clean(text))
+
+
+def _failed(format: str, error: str) -> Reading:
+    return Reading(format=format, failure=f"the reviewer reported an error: {error}")

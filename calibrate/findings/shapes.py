@@ -1,0 +1,185 @@
+"""Third layer: reads findings from JSON by the field tables."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from calibrate.findings import fields
+from calibrate.findings.escapes import excerpt
+from calibrate.findings.locations import Locator, Mention, line_range
+from calibrate.findings.model import Finding, Severity, UnusableReview, check_count
+from calibrate.findings.placing import place
+from calibrate.findings.signals import is_clean
+from calibrate.findings.values import as_confidence, as_count, as_dict, as_severity, as_text, dig
+
+T = TypeVar("T")
+Fields = dict[str, object]
+
+_SEPARATORS = re.compile(r"[\s_-]")
+_MAX_DEPTH = 8
+_NAMED = frozenset(
+    (
+        *(*fields.TEXT, *fields.FIX, *fields.FILE, *fields.PLACE_HOLDERS, *fields.RULE, *fields.REPRO),
+        *(*fields.SEVERITY, *fields.NOT_TEXT, *(first for first, _ in fields.LINES)),
+    )
+)
+
+
+def _key(name: str) -> str:
+    return _SEPARATORS.sub("", name).lower()
+
+
+def _normalised(value: object, depth: int = 4) -> object:
+    if depth and isinstance(value, dict):
+        return {_key(name): _normalised(item, depth - 1) for name, item in value.items()}
+    if depth and isinstance(value, list) and value:
+        return [_normalised(value[0], depth - 1), *value[1:]]
+    return value
+
+
+def _first(record: object, paths: Iterable[str], convert: Callable[[object], T]) -> T | None:
+    for path in paths:
+        if (raw := dig(record, path)) is not None and (value := convert(raw)) not in (None, ""):
+            return value
+    return None
+
+
+def _lines(holder: object) -> tuple[int | None, int | None]:
+    for first, lasts in fields.LINES:
+        if (raw := dig(holder, first)) is None:
+            continue
+        line, end = line_range(raw) if isinstance(raw, str) else (as_count(raw), None)
+        if line is not None:
+            end = end or _first(holder, lasts, as_count)
+            if first.startswith("range.") and dig(holder, fields.ZERO_BASED_MARK) is not None:
+                return line + 1, None if end is None else end + 1
+            return line, end
+    return None, None
+
+
+def _text(record: Fields) -> str:
+    parts = [as_text(dig(record, path)) for path in fields.TEXT]
+    others = (as_text(record[key]) for key in sorted(record) if key not in _NAMED)
+    parts += [part for part in others if " " in part.strip()]
+    return "\n\n".join(dict.fromkeys(filter(None, parts)))
+
+
+def _severity(record: Fields) -> Severity | None:
+    if severity := _first(record, fields.SEVERITY, as_severity):
+        return severity
+    for key, scale in fields.NUMBERED_SEVERITY.items():
+        # Only Codex and ESLint are known to number severities this way.
+        if record.keys() & {"codelocation", "ruleid"} and (rank := as_count(record.get(key))) is not None:
+            return as_severity(scale.split()[rank : rank + 1])
+    return None
+
+
+class ShapeReader:
+    """Collects the findings of one review from any number of JSON documents."""
+
+    def __init__(self, locator: Locator) -> None:
+        self._locator = locator
+        self.findings: list[Finding] = []
+        self.has_empty_list = False
+        """A list of findings was there, and was empty."""
+        self.has_unread_entries = False
+
+    def read(self, value: object, file: str | None = None, listed: bool = False, depth: int = 0) -> None:
+        """`listed` says that the value stands where findings are expected, so it needs no place."""
+        if depth > _MAX_DEPTH:
+            return
+        if isinstance(value, list):
+            self.has_empty_list |= listed and not value
+            for item in value:
+                self.read(item, file, listed, depth + 1)
+        elif isinstance(value, dict):
+            self._read_object(value, file, listed, depth)
+        elif isinstance(value, str) and not is_clean(value):
+            if listed or any(m.file and m.line and m.start < 3 for m in self._locator.mentions(value[:300])):
+                self._add({"message": value}, file, None, None)
+        elif listed:
+            self.has_empty_list |= isinstance(value, str)
+            self.has_unread_entries |= not isinstance(value, str)
+
+    def _read_object(self, raw: Fields, outer_file: str | None, listed: bool, depth: int) -> None:
+        record = as_dict(_normalised(raw))
+        if record.get(fields.REPLY) is not None:
+            return
+        path, line, end = self._place(record)
+        path = path or outer_file
+        holds_list = any(isinstance(record.get(key), list) for key in fields.LISTS)
+        has_text = bool(_text(record) or _first(record, fields.FIX, as_text))
+        if (
+            line is not None
+            and (path or listed)
+            and (has_text or listed)
+            and not (holds_list and not has_text)
+        ):
+            self._add(record, path, line, end)
+            return
+        before = len(self.findings)
+        for name, item in raw.items():
+            key = _key(name)
+            if isinstance(item, list | dict) and key not in (*fields.NOT_FINDINGS, *fields.PLACE_HOLDERS):
+                named = self._locator.tree.resolve(name) if "." in name else None
+                # Severity words head lists too: {"critical": [...], "minor": [...]}.
+                expected = key in fields.LISTS or bool(named) or (key != "error" and bool(as_severity(key)))
+                if isinstance(item, dict) or not has_text or holds_list or expected or dig(item, "0.line"):
+                    self.read(item, named or path, expected and isinstance(item, list), depth + 1)
+        if len(self.findings) == before and not holds_list:
+            if has_text and (listed or (path and depth == 0)):
+                self._add(record, path, None, None)
+            else:
+                self.has_unread_entries |= listed
+
+    def _place(self, record: Fields) -> tuple[str | None, int | None, int | None]:
+        holders = [record, *filter(None, (dig(record, name) for name in fields.PLACE_HOLDERS))]
+        paths = (h if isinstance(h, str) else _first(h, fields.FILE, as_text) for h in holders)
+        path = next(filter(None, paths), None)
+        line, end = next((found for found in map(_lines, holders) if found[0] is not None), (None, None))
+        if path and not self._locator.tree.resolve(path):
+            # The field may be `path:line`, or a link.
+            mention = self._numbered(path, None)
+            if mention and mention.file:
+                path = mention.file
+                if line is None:
+                    line, end = mention.line, mention.end_line
+        if line is None and isinstance(location := record.get("location"), str) and path != location:
+            mention = self._numbered(location, path and self._locator.tree.resolve(path))
+            line, end = (mention.line, mention.end_line) if mention else (None, None)
+        return path, line, end or _first(record, fields.OUTER_END_LINE, as_count)
+
+    def _numbered(self, text: str, file: str | None) -> Mention | None:
+        """The first line that the text gives, in `file` if that is known."""
+        for mention in self._locator.mentions(text):
+            if mention.line and (mention.file == file or not mention.names_file if file else mention.file):
+                return mention
+        return None
+
+    def _add(self, record: Fields, path: str | None, line: int | None, end: int | None) -> None:
+        tree = self._locator.tree
+        fix = _first(record, fields.FIX, as_text)
+        rule = _first(record, fields.RULE, as_text)
+        text = _text(record) or fix or rule or ""
+        if rule in fields.FATAL_RULES:
+            raise UnusableReview(f"the reviewer could not read its input: {excerpt(f'{path}: {text}')}")
+        file = tree.resolve(path) if path else None
+        if line is None and (file or not path) and (mention := self._numbered(text, file)):
+            file, line, end = file or mention.file, mention.line, mention.end_line
+        if path and not file:
+            text += f"\n\n(reported at {excerpt(path)}{f':{line}' if line else ''})"
+        if record.get("side") == "LEFT":  # numbered in the old file
+            line = 0
+        finding = Finding(
+            file=file,
+            line=line,
+            end_line=end,
+            text=text,
+            severity=_severity(record),
+            confidence=_first(record, fields.CONFIDENCE, as_confidence),
+            fix=fix,
+            rule=rule if rule and "\n" not in rule else None,
+            repro=_first(record, fields.REPRO, as_text),
+        )
+        self.findings.append(place(finding, tree))
+        check_count(len(self.findings))
