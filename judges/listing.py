@@ -1,4 +1,4 @@
-"""Reads the numbered code that comes with a defect."""
+"""Reads a defect's code as text."""
 
 import re
 
@@ -14,3 +14,9 @@ def numbered_lines(context: str) -> dict[int, str]:
 def lines_of(code: str) -> list[str]:
     """Unlike `str.splitlines`, loses nothing and does not split at a form feed."""
     return code.split("\n") if code else []
+
+
+def common_start(first: str, second: str) -> int:
+    """How many characters both begin with."""
+    differences = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))

@@ -21,12 +21,13 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 # These are matched against the prose just before a quote...
 _OFFERS = _words(
-    r"(?:\b(?:(?:should|must|ought to|needs? to|has to|could|might|may) (?:\w+ ){0,2}?\w+"
+    r"(?:\b(?:(?:should|must|ought to|needs? to|has to|could|might|may)(?: \w+ly| just| still)? (?:be|read|say|have been)"
     r"|use|try|write|pass|return|catch|call|add|set|restore|missing|forgot|meant?|expected|want|needs?"
-    r"|(?:try|consider|suggest|by) \w+ing|(?:change|revert|switch|set|update|correct|fix)(?: \w+){0,3} to"
+    r"|(?:try|consider|suggest|by) (?:us|add|pass|return|catch|call)ing"
+    r"|(?:change|revert|switch|set|update|correct|fix)(?: \w+){0,3} to"
     r"|replace(?: \w+){0,3} with)(?: an?| the)?"
     r"|\b(?:fix|fixed|suggestion|suggested \w+|correction|recommendation|instead|correct \w+)(?: is)?"
-    r"|\bfix:(?: \w+){1,3})[\s:*]*$"
+    r"|\bfix:(?: \w+){0,2} (?:to|from|with|when|test|raise|assign))[\s:*]*$"
 )
 _REMOVES = _words(r"\b(?:drop|remove|delete)(?: (?:the|this|that))?(?: (?:stray|extra|line))?[\s:]*$")
 _DENIES = _words(
@@ -92,6 +93,8 @@ def _with_roles(found: list[Quote], edit: Edit) -> list[Quote]:
         if _REPLACES.search(quote.before) and following:
             continue
         offered = quote.suggested or quote.old is not None or bool(_OFFERS.search(quote.before))
+        if _is_own_sentence(quote) and not edit.is_planted(quote.code):
+            offered = offered or (edit.is_original(quote.code) and not edit.is_beside(quote.code))
         if quote.old is not None:
             pass
         elif _REMOVES.search(quote.before):
@@ -114,6 +117,12 @@ def _with_roles(found: list[Quote], edit: Edit) -> list[Quote]:
             offered = offered or result[-1].suggested
         result.append(replace(quote, suggested=offered))
     return result
+
+
+def _is_own_sentence(quote: Quote) -> bool:
+    """As in "Stops too early. `continue` here."."""
+    starts = re.search(r"(?:^|[.?!] )$", quote.before)
+    return bool(starts and not quote.bare and re.match(r"(?: here| instead)?[.;](?: |$)", quote.after))
 
 
 def _undoes(quote: Quote, edit: Edit) -> bool:
@@ -150,12 +159,18 @@ def _has_alternatives(found: list[Quote], fixes: list[Quote], edit: Edit) -> boo
         if quote.suggested and changes_plant and not quote.bare:
             return True
         if edit.is_other_version(quote.code):
-            if quote.suggested:
+            if quote.suggested or any(_same_shape(quote.code, fix.code) for fix in fixes):
                 return True
             if not quote.bare and len(tokens(quote.code)) > 1:
                 mentioned.add(quote.code)
-        elif quote.suggested and one_word and not quote.bare and len(tokens(quote.code)) == 1:
-            if not edit.is_planted(quote.code):
-                return True
-    # An explanation may need a variant or two of the code; more are a list of guesses.
-    return len(mentioned) > 2
+        is_word = not quote.bare and len(tokens(quote.code)) == 1
+        if quote.suggested and one_word and is_word and not edit.is_planted(quote.code):
+            return True
+    # An explanation may need a variant or two of the code, but only beside a fix that is marked as one.
+    return len(mentioned) > (2 if any(fix.suggested for fix in fixes) else 0)
+
+
+def _same_shape(first: str, second: str) -> bool:
+    """Both start and end alike, as versions of one expression do."""
+    a, b = tokens(first), tokens(second)
+    return min(len(a), len(b)) > 1 and (a[0], a[-1]) == (b[0], b[-1])

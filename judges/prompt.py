@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-import os.path
 import re
 
 from judges.chat import Question
+from judges.listing import common_start
 from judges.verdict import Claim, Defect, Unjudged, Verdict
 
 PROMPT_VERSION = "1"
@@ -65,7 +65,7 @@ _CERTAINTY_WORDS = {
 def question(defect: Defect, claim: Claim) -> Question:
     """The same pair always gives the same bytes."""
     # An edit far into a long line must survive the cut.
-    edit = len(os.path.commonprefix([defect.original, defect.mutated]))
+    edit = common_start(defect.original, defect.mutated)
     place = f"{_cut(defect.file, _MAX_NOTE)}, line {defect.line}"
     focus = re.search(rf"^ *{defect.line} \|", defect.context, re.MULTILINE)
     parts = {

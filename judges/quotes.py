@@ -16,13 +16,17 @@ _INLINE = re.compile(r"(?<!`)(`{1,3}+)(?!`)((?:[^`]|(?!\1)`)++)\1")
 _DIFF_HEADER = re.compile(r"--- \S|\+\+\+ \S|@@|diff --git |index [0-9a-f]+\.\.|\\ No newline")
 _BARE_CUE = re.compile(
     r"\b(?:(?:replace|change) (?P<old>[^\n]{1,200}?) (?:with|to) "
-    r"|(?:(?:fix|suggestion|correction):\s++|(?:should|must) (?:be|read|use):? ++|use:? ++|did you mean )++)",
+    r"|(?:(?:fix|suggestion|correction):\s++|(?:should|must) (?:be|read|use):? ++|use:? ++|did you mean )++"
+    r"|(?:^|(?<=[.?!] ))(?P<verb>return|catch|pass|call) )",
     re.IGNORECASE,
 )
 _BARE_END = re.compile(
     r"[(\[{]|[)\]}]|[.?](?=\s|$)|[,;] |\n| (?:instead|rather|because|since|so|here|to|as the) ?\b| [—–] "  # noqa: RUF001
 )
 _CONTRAST = re.compile(r"(?<![\w.])(\w++(?:\.\w++)*+)(, not | instead of | rather than )(\w++(?:\.\w++)*+)")
+_VERB = re.compile(r"(?:return|catch|pass|call) ", re.IGNORECASE)
+# A name that no operator, bracket or operator word makes part of a longer expression.
+_NAME = re.compile(r"\w++(?:\.\w++)*+(?=[.;]?(?:\s*+$|\n)|[.;] | (?!(?:and|or|if|in|is|not)\b)[a-z])")
 _SENTENCE_END = re.compile(r"[ \t\r]*+(?:\n|$)|\.(?:\s|$)")
 
 
@@ -134,9 +138,13 @@ def _unmarked(text: str, original: str, *, leads_to_quote: bool) -> Iterator[str
         whole = original and text.startswith(original, start)
         if whole and _SENTENCE_END.match(text, start + len(original)):
             end = start + len(original)
+        elif cue["verb"] and (name := _NAME.match(text, start)):
+            end = name.end()
+        elif (verb := _VERB.match(text, start)) and (name := _NAME.match(text, verb.end())):
+            start, end = name.span()
         else:
             end = _end_of_code(text, start)
-        if end == len(text) and leads_to_quote:
+        if leads_to_quote and end >= len(text) - 1 and not text.endswith("\n"):
             break  # "use the `x`": the words only lead up to the quote.
         yield from _contrasts(text[position:start])
         if text[start:end].strip():

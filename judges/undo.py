@@ -1,10 +1,9 @@
 """Whether a piece of code undoes a plant. Compares tokens, so it holds for any language and spacing."""
 
-import os.path
 import re
 import sys
 
-from judges.listing import lines_of, numbered_lines
+from judges.listing import common_start, lines_of, numbered_lines
 from judges.verdict import Defect
 
 _TOKEN = re.compile(r"\d++\.\d++|\w+|[=!]==|\*\*=?|//=?|<<=?|>>=?|[-+*/%&|^<>=!:]=|&&|\|\||\+\+|--|[-=]>|\S")
@@ -34,9 +33,11 @@ class Edit:
         self._skip_comments = bare[0] != bare[1]
         self._good, self._bad = self._key(defect.original), self._key(defect.mutated)
         self._good_lines, self._bad_lines = self._lines(defect.original), self._lines(defect.mutated)
-        self._prefix = len(os.path.commonprefix([self._good, self._bad]))
-        self._suffix = len(os.path.commonprefix([self._good[::-1], self._bad[::-1]]))
-        self._seen = "\n".join(map(self._key, numbered_lines(defect.context).values()))
+        self._prefix = common_start(self._good, self._bad)
+        self._suffix = common_start(self._good[::-1], self._bad[::-1])
+        seen = {number: self._key(code) for number, code in numbered_lines(defect.context).items()}
+        self._seen = "\n".join(seen.values())
+        self._beside = "\n".join(seen.get(defect.line + step, "") for step in (-1, 0, 1))
         self._words = set(re.findall(r"\w+", f"{defect.original} {defect.mutated}"))
 
     def is_planted(self, code: str) -> bool:
@@ -46,6 +47,10 @@ class Edit:
     def is_visible(self, code: str) -> bool:
         """It stands in the planted code or near it, where the reviewer could copy it."""
         return self.is_planted(code) or self._key(code) in self._seen
+
+    def is_beside(self, code: str) -> bool:
+        """It stands at the plant or next to it, so that quoting it may only point at the place."""
+        return self._key(code) in self._beside
 
     def is_original(self, code: str) -> bool:
         """It is the whole of the original code."""
@@ -61,10 +66,9 @@ class Edit:
         key = self._key(code)
         if key in self._bad:
             return False
-        start = self._good.find(key, max(0, len(self._good) - self._suffix - len(key)))
-        if 0 <= start <= self._prefix:
-            return len(self._good) - len(key) <= len(self._bad)
-        return self._holds_original_lines(code)
+        # Reviewers often leave out the receiver of a method.
+        forms = (self._key(receiver) + key for receiver in ("", "self.", "this."))
+        return any(map(self._spans_edit, forms)) or self._holds_original_lines(code)
 
     def is_undone_by(self, old: str, new: str) -> bool:
         """Putting `new` in place of `old` turns the planted code into the original."""
@@ -87,6 +91,10 @@ class Edit:
     def added_lines(self, code: str) -> list[str]:
         """The lines of a block that are not the original's."""
         return [line for line in lines_of(code) if self._key(line) not in self._good]
+
+    def _spans_edit(self, key: str) -> bool:
+        start = self._good.find(key, max(0, len(self._good) - self._suffix - len(key)))
+        return 0 <= start <= self._prefix and len(self._good) - len(key) <= len(self._bad)
 
     def _holds_original_lines(self, code: str) -> bool:
         lines = self._lines(code)
