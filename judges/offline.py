@@ -21,7 +21,8 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 # These are matched against the prose just before a quote...
 _OFFERS = _words(
-    r"(?:\b(?:(?:should|must|ought to|needs? to|has to|could|might|may)(?: \w+ly| just| still)? (?:be|read|say|have been)"
+    r"(?:\b(?:(?:should|must|ought to|needs? to|has to|could|might|may)"
+    r"(?: \w+ly| just| still)? (?:be|read|say|have been)"
     r"|use|try|write|pass|return|catch|call|add|set|restore|missing|forgot|meant?|expected|want|needs?"
     r"|(?:try|consider|suggest|by) (?:us|add|pass|return|catch|call)ing"
     r"|(?:change|revert|switch|set|update|correct|fix)(?: \w+){0,3} to"
@@ -34,6 +35,7 @@ _DENIES = _words(
     r"(?:\b(?:not|never|no need to|avoid)|n['\u2019]t)(?: (?:be|use|using|write|call|add|need|remove|drop"
     r"|delete|return|pass|catch|(?:change|replace|revert|switch)(?: \w+){0,2}))?(?: the| an?)?[\s:]*$"
 )
+_STARTS_ITEM = _words(r"(?::|\n *(?:[-*]|\d+[.)])?|\b(?:or|maybe|perhaps|possibly))\s*$")
 _REPLACES = _words(r"\b(?:replace|change|swap)(?: the)?\s*$")
 _AFTER_OR = _words(
     r"\b(?:either|or|alternatively|one of|any of|another (?:option|possibility))\b[,:]?(?: \w+){0,4}[\s:]*$"
@@ -159,7 +161,8 @@ def _has_alternatives(found: list[Quote], fixes: list[Quote], edit: Edit) -> boo
         if quote.suggested and changes_plant and not quote.bare:
             return True
         if edit.is_other_version(quote.code):
-            if quote.suggested or any(_same_shape(quote.code, fix.code) for fix in fixes):
+            is_item = _STARTS_ITEM.search(quote.before) or _LIST_GAP.fullmatch(quote.before)
+            if quote.suggested or (is_item and any(_same_shape(quote.code, fix.code) for fix in fixes)):
                 return True
             if not quote.bare and len(tokens(quote.code)) > 1:
                 mentioned.add(quote.code)

@@ -8,7 +8,7 @@ from judges.verdict import Defect
 
 _TOKEN = re.compile(r"\d++\.\d++|\w+|[=!]==|\*\*=?|//=?|<<=?|>>=?|[-+*/%&|^<>=!:]=|&&|\|\||\+\+|--|[-=]>|\S")
 # `//` counts only after the end of a statement, since it also divides.
-_COMMENT = re.compile(r"(?<=\s)# .*|(?<=[;{},]) ++//.*")
+_COMMENT = re.compile(r"(?<!\S)# .*|(?<=[;{},]) ++//.*")
 # With `not`, these are other operators: `in` is no part of `not in`.
 _NEGATED = {("not", "in"), ("is", "not")}
 
@@ -90,7 +90,8 @@ class Edit:
 
     def added_lines(self, code: str) -> list[str]:
         """The lines of a block that are not the original's."""
-        return [line for line in lines_of(code) if self._key(line) not in self._good]
+        original = set(lines_of(self.defect.original))
+        return [line for line in lines_of(code) if line not in original]
 
     def _spans_edit(self, key: str) -> bool:
         start = self._good.find(key, max(0, len(self._good) - self._suffix - len(key)))

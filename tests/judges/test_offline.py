@@ -38,6 +38,7 @@ def defects(draw):
 @settings(max_examples=400)
 @given(defects())
 @example(defect_of("x + " * 5000 + "1", "x + " * 5000 + "2"))
+@example(defect_of("a()\n# a, b\nb()", "b()"))
 @example(defect_of("    a()", "a()"))
 @example(defect_of("a()", "", following="a()"))
 @example(defect_of("a < b", "a <= b", "Use `a > b` or\n```"))
