@@ -93,7 +93,7 @@ class _Grouper:
     def _places(self, block: Block) -> list[Mention]:
         """The block's mentions of a line, each with its file, less those that only refer to other code."""
         text, places = block.text, []
-        named = next((m for m in block.mentions if m.names_file), self._file)
+        named = next((m for m in block.mentions if m.names_file and m.line is None), self._file)
         for index, mention in enumerate(block.mentions):
             if mention.names_file:
                 named = mention
@@ -157,6 +157,8 @@ class _Grouper:
         title = pending[0] if pending else None
         if block.kind == "heading" or not title:
             pending = []
+        elif "┆" in block.lines[0]:  # a listing, whose message stands above the code
+            pending = pending[-1:]
         elif not (block.bare and (title.kind != "paragraph" or self._places_trail)):
             under_item = title.kind == "item" and block.indent > title.indent
             under_heading = block.kind == "paragraph" and (title.kind == "heading" or title.bare)
@@ -186,7 +188,9 @@ class _Grouper:
             line, end = in_column if in_column[0] is not None else (line, end)
         if line is not None and (named or self._line_column is not None):
             self._keep(
-                _Draft(Mention(0, 0, True, named and named.file, line, end), block, [block.text], False)
+                _Draft(
+                    Mention(0, 0, True, named.file if named else None, line, end), block, [block.text], False
+                )
             )
 
     def _keep(self, draft: _Draft) -> None:

@@ -10,6 +10,7 @@ from calibrate.findings.documents import Document, Fragment, scan
 from calibrate.findings.envelopes import ENVELOPES, error_in, is_log_record
 from calibrate.findings.escapes import excerpt, plain
 from calibrate.findings.locations import Locator
+from calibrate.findings.markup import MARKUP
 from calibrate.findings.model import MAX_OUTPUT_BYTES, Reading, UnusableReview, Usage
 from calibrate.findings.prose import read_prose
 from calibrate.findings.sarif import is_sarif, sarif_records
@@ -18,7 +19,7 @@ from calibrate.findings.signals import reported_error, says_clean
 from calibrate.findings.tree import Tree
 from calibrate.findings.values import as_count, as_dict, as_list, as_text
 
-FORMATS: tuple[str, ...] = (*ENVELOPES, "json", "prose")
+FORMATS: tuple[str, ...] = (*ENVELOPES, *MARKUP, "json", "prose")
 
 _REVIEW_KEY = re.compile(
     rf'"(?:(?:{"|".join(fields.FILE)}|type|verdict|result|response)":"|(?:{"|".join(fields.LISTS)}|runs)":\[)'
@@ -45,6 +46,10 @@ def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool 
     text = plain(text)
     if format == "prose":
         return _read_words(text, locator)
+    for name, read_records in MARKUP.items():
+        if format in (None, name) and (records := read_records(text, locator.tree)) is not None:
+            reading = _read_json([Document(records, standalone=True)], locator)
+            return reading.model_copy(update={"format": name})
     pieces = list(scan(text))
     documents = [piece for piece in pieces if isinstance(piece, Document)]
     for fragment in (piece for piece in pieces if isinstance(piece, Fragment)):
@@ -55,7 +60,7 @@ def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool 
             break
     if unwrap and (reading := _read_envelope(documents, locator, format)):
         return reading
-    if format in ENVELOPES:
+    if format in (*ENVELOPES, *MARKUP):
         return Reading(format=format, understood=False)
     structured = _read_json(documents, locator)
     if format == "json":

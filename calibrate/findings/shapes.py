@@ -45,7 +45,7 @@ def _first(record: object, paths: Iterable[str], convert: Callable[[object], T])
 
 
 def _lines(holder: object) -> tuple[int | None, int | None]:
-    for first, lasts in fields.LINES:
+    for first, lasts in fields.LINES if isinstance(holder, dict) else ():
         if (raw := dig(holder, first)) is None:
             continue
         line, end = line_range(raw) if isinstance(raw, str) else (as_count(raw), None)
@@ -55,6 +55,12 @@ def _lines(holder: object) -> tuple[int | None, int | None]:
                 return line + 1, None if end is None else end + 1
             return line, end
     return None, None
+
+
+def _lists_lines(items: object) -> bool:
+    entry = _normalised(dig(items, "0"))
+    holders = (entry, *(dig(entry, name) for name in fields.PLACE_HOLDERS))
+    return any(_lines(holder)[0] is not None for holder in holders) and bool(_text(as_dict(entry)))
 
 
 def _text(record: Fields) -> str:
@@ -124,7 +130,7 @@ class ShapeReader:
                 named = self._locator.tree.resolve(name) if "." in name else None
                 # Severity words head lists too: {"critical": [...], "minor": [...]}.
                 expected = key in fields.LISTS or bool(named) or (key != "error" and bool(as_severity(key)))
-                if isinstance(item, dict) or not has_text or holds_list or expected or dig(item, "0.line"):
+                if isinstance(item, dict) or not has_text or holds_list or expected or _lists_lines(item):
                     self.read(item, named or path, expected and isinstance(item, list), depth + 1)
         if len(self.findings) == before and not holds_list:
             if has_text and (listed or (path and depth == 0)):

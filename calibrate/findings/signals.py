@@ -8,7 +8,8 @@ _PROBLEMS = r"(?:issues?|bugs?|findings?|problems?|defects?|comments|concerns|re
 _CLEAN = (
     r"(?:(?<!not )(?:lgtm|looks? (?:good|fine|correct|ok))|all checks passed|patch is correct"
     r"|nothing to (?:report|flag|fix)|0 errors, 0 warnings|rated at 10\.00/10"
-    rf"|(?:no|0|zero|(?:not|n.t) (?:find|see|spot|identify|found) any) (?:(?!security)[\w,-]{{1,20}} ){{0,3}}?{_PROBLEMS})"
+    r"|(?:no|0|zero|(?:not|n.t) (?:find|see|spot|identify|found) any) "
+    rf"(?:(?!security)[\w,-]{{1,20}} ){{0,3}}?{_PROBLEMS})"
 )
 _SAYS_CLEAN = re.compile(rf"\b{_CLEAN}\b|^\W{{0,9}}(?:verdict\W{{1,6}})?approved?\b", re.I | re.M)
 _ONLY_CLEAN = re.compile(
