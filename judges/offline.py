@@ -26,10 +26,11 @@ _OFFERS = _words(
     r"|use|try|write|pass|return|catch|call|add|set|restore|missing|forgot|meant?|expected|want|needs?"
     r"|(?:try|consider|suggest|by) (?:us|add|pass|return|catch|call)ing"
     r"|(?:change|revert|switch|set|update|correct|fix)(?: \w+){0,3} to"
-    r"|replace(?: \w+){0,3} with)(?: an?| the)?"
+    r"|replace(?: \w+){0,3} with)(?: only| just)?(?: an?| the)?"
     r"|\b(?:fix|fixed|suggestion|suggested \w+|correction|recommendation|instead|correct \w+)(?: is)?"
     r"|\bfix:(?: \w+){0,2} (?:to|from|with|when|test|raise|assign))[\s:*]*$"
 )
+_FIX_CLAUSE = _words(r"\bfix:(?: \w+){1,3} $")
 _REMOVES = _words(r"\b(?:drop|remove|delete)(?: (?:the|this|that))?(?: (?:stray|extra|line))?[\s:]*$")
 _DENIES = _words(
     r"(?:\b(?:not|never|no need to|avoid)|n['\u2019]t)(?: (?:be|use|using|write|call|add|need|remove|drop"
@@ -95,6 +96,8 @@ def _with_roles(found: list[Quote], edit: Edit) -> list[Quote]:
         if _REPLACES.search(quote.before) and following:
             continue
         offered = quote.suggested or quote.old is not None or bool(_OFFERS.search(quote.before))
+        # Any verb may lead from "Fix:" to an expression, but "Fix: document `x`" only mentions a name.
+        offered = offered or bool(_FIX_CLAUSE.search(quote.before) and not _is_name(quote.code))
         if _is_own_sentence(quote) and not edit.is_planted(quote.code):
             offered = offered or (edit.is_original(quote.code) and not edit.is_beside(quote.code))
         if quote.old is not None:
@@ -127,6 +130,10 @@ def _is_own_sentence(quote: Quote) -> bool:
     return bool(starts and not quote.bare and re.match(r"(?: here| instead)?[.;](?: |$)", quote.after))
 
 
+def _is_name(code: str) -> bool:
+    return bool(re.fullmatch(r"[\w.]+(?:\(\))?", code.strip())) or len(tokens(code)) == 1
+
+
 def _undoes(quote: Quote, edit: Edit) -> bool:
     if quote.old is not None and edit.is_undone_by(quote.old, quote.code):
         return True
@@ -140,8 +147,7 @@ def _undoes(quote: Quote, edit: Edit) -> bool:
         aimed_elsewhere = quote.old and edit.is_planted(quote.old) and len(tokens(quote.code)) == 1
         return not aimed_elsewhere
     # Unless it is offered as a fix, a name or nearby code may be mentioned for any reason.
-    is_name = re.fullmatch(r"[\w.]+(?:\(\))?", quote.code.strip()) or len(tokens(quote.code)) == 1
-    return not (quote.bare or is_name or edit.is_visible(quote.code))
+    return not (quote.bare or _is_name(quote.code) or edit.is_visible(quote.code))
 
 
 def _has_alternatives(found: list[Quote], fixes: list[Quote], edit: Edit) -> bool:

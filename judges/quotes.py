@@ -27,6 +27,7 @@ _CONTRAST = re.compile(r"(?<![\w.])(\w++(?:\.\w++)*+)(, not | instead of | rathe
 _VERB = re.compile(r"(?:return|catch|pass|call) ", re.IGNORECASE)
 # A name that no operator, bracket or operator word makes part of a longer expression.
 _NAME = re.compile(r"\w++(?:\.\w++)*+(?=[.;]?(?:\s*+$|\n)|[.;] | (?!(?:and|or|if|in|is|not)\b)[a-z])")
+_LEAD_IN = re.compile(r"(?:[A-Za-z]++ ){1,6}")
 _SENTENCE_END = re.compile(r"[ \t\r]*+(?:\n|$)|\.(?:\s|$)")
 
 
@@ -81,13 +82,15 @@ def _pieces(text: str, defect: Defect) -> Iterator[str | Quote]:
             if inner.strip().startswith(fence) and not inner.strip().strip(fence[0]):
                 break
             body.append(inner.removeprefix(indent))
-        yield _block(body, label.strip().lower())
+        yield _block(body, label.strip().lower(), defect)
     yield from _prose("\n".join(prose), defect)
 
 
-def _block(lines: list[str], label: str) -> Quote:
+def _block(lines: list[str], label: str, defect: Defect) -> Quote:
     if label in ("diff", "patch") or (not label and _is_diff(lines)):
-        return _diff(lines)
+        # `--- a/x` names a file, unless the planted code itself starts with `-- a/x`.
+        has_names = "".join(lines[:1]).startswith("--- a/") and not defect.mutated.startswith("-- a/")
+        return _diff(lines[2:] if has_names else lines)
     return Quote("\n".join(lines), suggested=label.startswith("suggestion"))
 
 
@@ -97,10 +100,7 @@ def _is_diff(lines: list[str]) -> bool:
 
 
 def _diff(lines: list[str]) -> Quote:
-    # Without a hunk mark or a pair of names, `--- x` is the removal of `-- x`.
     hunk = next((number for number, line in enumerate(lines) if line.startswith("@@")), 0)
-    if len(lines) > 2 and lines[0].startswith("--- a/") and lines[1].startswith("+++ b/"):
-        hunk = max(hunk, 2)
     old, new = ("\n".join(line[1:] for line in lines[hunk:] if line.startswith(sign)) for sign in "-+")
     return Quote(new, old=old, suggested=True)
 
@@ -144,7 +144,7 @@ def _unmarked(text: str, original: str, *, leads_to_quote: bool) -> Iterator[str
             start, end = name.span()
         else:
             end = _end_of_code(text, start)
-        if leads_to_quote and end >= len(text) - 1 and not text.endswith("\n"):
+        if leads_to_quote and (end == len(text) or _LEAD_IN.fullmatch(text, start)):
             break  # "use the `x`": the words only lead up to the quote.
         yield from _contrasts(text[position:start])
         if text[start:end].strip():

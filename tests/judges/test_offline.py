@@ -39,6 +39,7 @@ def defects(draw):
 @given(defects())
 @example(defect_of("x + " * 5000 + "1", "x + " * 5000 + "2"))
 @example(defect_of("a()\n# a, b\nb()", "b()"))
+@example(defect_of("++ b/\nx", "-- a/"))
 @example(defect_of("    a()", "a()"))
 @example(defect_of("a()", "", following="a()"))
 @example(defect_of("a < b", "a <= b", "Use `a > b` or\n```"))
@@ -119,6 +120,7 @@ NAME = ("x = low", "x = high")
         (BOUND, Claim("Off by one.", fix="Use `i < size` here.")),
         (MINUS, Claim("`n - 1` should be `n`.")),
         (MINUS, Claim("Drop the `- 1`.")),
+        (NAME, Claim("Fix: change it to `low`.")),
         (NAME, Claim("It needs low, not high.")),
         (("if x:", "if not x:"), Claim("Remove the `not`.")),
         (("a()", "a()\nb()"), Claim("Delete `b()`.")),
