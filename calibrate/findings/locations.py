@@ -23,7 +23,9 @@ _LINE_AFTER_PATH = re.compile(
 )
 _LINE_ALONE = re.compile(r"(?<![\w-])(?:(?i:lines?)(?:\(s\))?[\s:#*`]{1,6}~?L?|L)" + _RANGE + r"(?!\w)")
 # Listings that give a path once, then `2:10  error` or `8┆ code` under it.
-_LINE_IN_LISTING = re.compile(r"\s*+(?P<line>[0-9]{1,9})(?P<end>)(?::[0-9]{1,9}\s++(?=error|warning)|(?=┆))")
+_LINE_IN_LISTING = re.compile(
+    r"\s*+(?P<line>[0-9]{1,9})(?P<end>)(?::[0-9]{1,9}\s++(?=error|warning|[A-Z]+\d)|(?=┆))"
+)
 _ANY_RANGE = re.compile(_RANGE)
 _BLOB_URL = re.compile(r"//.{1,300}?/blob/[^/]++/(.+)")
 _FILE_NAME = re.compile(r"(?!/).*\.[A-Za-z]\w{0,9}")

@@ -84,6 +84,8 @@ class _Grouper:
         if block.kind == "heading" and level <= self._file_level and not _PART_LABEL.match(block.lines[0]):
             self._file, self._file_level = None, 0
         named = next((mention for mention in block.mentions if mention.names_file), None)
+        if named and named.line is not None and named is not block.mentions[0]:
+            return  # a place of its own, which says nothing about the lone line before it
         if named and (block.kind == "heading" or block.leads or not (self._open or self._file_level)):
             self._file = named
             self._file_level = level if block.kind == "heading" else self._file_level

@@ -48,8 +48,8 @@ def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool 
         return _read_words(text, locator)
     for name, read_records in MARKUP.items():
         if format in (None, name) and (records := read_records(text, locator.tree)) is not None:
-            reading = _read_json([Document(records, standalone=True)], locator)
-            return reading.model_copy(update={"format": name})
+            flattened = _read_json([Document(records, standalone=True)], locator)
+            return flattened.model_copy(update={"format": name})
     pieces = list(scan(text))
     documents = [piece for piece in pieces if isinstance(piece, Document)]
     for fragment in (piece for piece in pieces if isinstance(piece, Fragment)):

@@ -79,6 +79,7 @@ def test_one_finding_however_it_is_written(read, output):
         "{text}\n\nLocation: {file}:{line}\n\n",
         "{file}:{line}\n\n{text}\n\n",
         "{file}:{line}\n{text}\n",
+        "{file}:\n  {line}:5 B006 {text}\n\n",
         "File: {file}\nLine: {line}\nIssue: {text}\n\n",
         "File: {file}\nLine: {line}\nIssue: {text}\n",
         "- **File:** {file}\n- **Line:** {line}\n- **Issue:** {text}\n\n",
