@@ -7,14 +7,25 @@ from mutants.python.tree import Site
 _LOOSEST, _LAMBDA, _CONDITIONAL, _OR, _AND, _NOT, _COMPARISON = range(7)
 _BIT_OR, _BIT_XOR, _BIT_AND, _SHIFT, _SUM, _PRODUCT, _SIGN, _POWER, _AWAIT, _ATOM = range(7, 17)
 
-_BINDING: dict[type[cst.CSTNode], int] = {
-    **dict.fromkeys((cst.Tuple, cst.GeneratorExp, cst.NamedExpr, cst.Yield), _LOOSEST),
-    **{cst.Lambda: _LAMBDA, cst.IfExp: _CONDITIONAL, cst.Or: _OR, cst.And: _AND, cst.Not: _NOT},
-    **{cst.Comparison: _COMPARISON, cst.BitOr: _BIT_OR, cst.BitXor: _BIT_XOR, cst.BitAnd: _BIT_AND},
-    **{cst.LeftShift: _SHIFT, cst.RightShift: _SHIFT, cst.Add: _SUM, cst.Subtract: _SUM},
-    **dict.fromkeys((cst.Multiply, cst.Divide, cst.FloorDivide, cst.Modulo, cst.MatrixMultiply), _PRODUCT),
-    **{cst.Plus: _SIGN, cst.Minus: _SIGN, cst.BitInvert: _SIGN, cst.Power: _POWER, cst.Await: _AWAIT},
+_LEVELS: dict[int, tuple[type[cst.CSTNode], ...]] = {
+    _LOOSEST: (cst.Tuple, cst.GeneratorExp, cst.NamedExpr, cst.Yield),
+    _LAMBDA: (cst.Lambda,),
+    _CONDITIONAL: (cst.IfExp,),
+    _OR: (cst.Or,),
+    _AND: (cst.And,),
+    _NOT: (cst.Not,),
+    _COMPARISON: (cst.Comparison,),
+    _BIT_OR: (cst.BitOr,),
+    _BIT_XOR: (cst.BitXor,),
+    _BIT_AND: (cst.BitAnd,),
+    _SHIFT: (cst.LeftShift, cst.RightShift),
+    _SUM: (cst.Add, cst.Subtract),
+    _PRODUCT: (cst.Multiply, cst.Divide, cst.FloorDivide, cst.Modulo, cst.MatrixMultiply),
+    _SIGN: (cst.Plus, cst.Minus, cst.BitInvert),
+    _POWER: (cst.Power,),
+    _AWAIT: (cst.Await,),
 }
+_BINDING = {node_type: level for level, node_types in _LEVELS.items() for node_type in node_types}
 _OPERATIONS = (cst.BinaryOperation, cst.BooleanOperation, cst.UnaryOperation)
 
 

@@ -8,6 +8,7 @@ import libcst as cst
 from mutants.python.operator import REMOVE, Mutation, operator
 from mutants.python.precedence import negated
 from mutants.python.syntax import (
+    called_name,
     dotted_name,
     has_plain_arguments,
     is_none,
@@ -136,7 +137,8 @@ def dropped_default(node: cst.BooleanOperation | cst.Call, site: Site) -> Iterat
     if _is_condition(site):
         return
     if isinstance(node, cst.BooleanOperation):
-        if isinstance(node.operator, cst.Or) and isinstance(node.right, _LITERALS):
+        never_none = called_name(node.left) in ("str", "int", "len", "list", "dict", "tuple", "set")
+        if isinstance(node.operator, cst.Or) and isinstance(node.right, _LITERALS) and not never_none:
             yield Mutation(node, node.left, "a missing value is passed on in place of the fallback")
     elif dotted_name(node.func).endswith(".get") and len(node.args) == 2 and has_plain_arguments(node):
         key, default = node.args
