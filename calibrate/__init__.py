@@ -1,0 +1,50 @@
+"""review-calibration: plant known bugs in a commit, and measure what a code reviewer catches.
+
+The names in `__all__` are the public API. Every submodule, and `mutants` and `judges`, is internal.
+"""
+
+from pathlib import Path
+
+from calibrate.errors import CalibrationError
+from calibrate.findings.model import Finding
+from calibrate.listener import Listener
+from calibrate.options import Options
+from calibrate.report import Report
+from calibrate.reviewer import Reviewer
+from calibrate.reviewing import Verifier
+from calibrate.workplace.site import Checkout
+from judges.verdict import Claim, Defect, Judge, Unjudged, Verdict
+
+__all__ = [
+    "CalibrationError",
+    "Checkout",
+    "Claim",
+    "Defect",
+    "Finding",
+    "Judge",
+    "Options",
+    "Report",
+    "Reviewer",
+    "Unjudged",
+    "Verdict",
+    "Verifier",
+    "run",
+]
+
+
+def run(
+    options: Options | None = None,
+    *,
+    repo: str | Path = ".",
+    reviewer: Reviewer | None = None,
+    judge: Judge | None = None,
+    verifier: Verifier | None = None,
+) -> Report:
+    """Plant, review, judge and gate, as `review-calibration run` does when started in `repo`.
+
+    A failed gate is a report; "could not measure" is a `CalibrationError`. Nothing is printed, and no
+    config file is read. `reviewer` and `judge` take the place of those that the options name.
+    """
+    from calibrate.pipeline import calibrate
+
+    return calibrate(options or Options(), Path(repo), Listener(), reviewer, judge, verifier)

@@ -3,6 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
+pytest.register_assert_rewrite("tests.project")
+
+from tests.project import AFTER, BEFORE, Project  # noqa: E402
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 
@@ -16,3 +20,16 @@ def isolated_environment(monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path.resolve())
+
+
+@pytest.fixture
+def shop(project):
+    """A repository whose last commit adds three small functions."""
+    project.commit({"shop.py": BEFORE}, "Start")
+    project.commit({"shop.py": AFTER}, "Add prices")
+    return project

@@ -1,0 +1,78 @@
+"""Results go to stdout; progress, warnings and errors to stderr."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic import BaseModel
+from rich.console import Console
+from rich.text import Text
+
+from calibrate.listener import Listener
+from calibrate.text import printable
+
+# In a log, a line now and then takes the place of a bar.
+LOG_EVERY_SECONDS = 10
+
+
+def show(lines: Iterable[Text]) -> None:
+    # Soft wrap: a break that we made could put a reviewer's `::error` at the start of a line.
+    console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
+    console.print(Text("\n").join(lines), Text("\n"), sep="", end="")
+
+
+def to_json(document: Any) -> str:
+    plain = document.model_dump(mode="json") if isinstance(document, BaseModel) else document
+    # `##[` is a command to a CI runner wherever it stands in the log; the escape means the same to JSON.
+    return json.dumps(plain, indent=2).replace("##[", "##\\u005b") + "\n"
+
+
+def show_json(document: Any) -> None:
+    sys.stdout.write(to_json(document))
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+class TerminalListener(Listener):
+    def note(self, message: str) -> None:
+        say(message)
+
+    @contextmanager
+    def progress(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
+        if total == 0:
+            yield lambda _done: None
+        elif sys.stderr.isatty():
+            from rich import progress as bars
+
+            columns = (
+                bars.SpinnerColumn(),
+                label,
+                bars.BarColumn(),
+                bars.MofNCompleteColumn(),
+                bars.TimeElapsedColumn(),
+            )
+            left = ("left", bars.TimeRemainingColumn()) if total > 1 else ()
+            with bars.Progress(*columns, *left, console=Console(stderr=True), transient=True) as bar:
+                task = bar.add_task(label, total=total)
+                yield lambda done: bar.update(task, completed=done)
+        else:
+            yield _logged_progress(label, total)
+
+
+def _logged_progress(label: str, total: int) -> Callable[[int], None]:
+    started = last = time.monotonic()
+    say(f"{label} ({total})…")
+
+    def advance(done: int) -> None:
+        nonlocal last
+        now = time.monotonic()
+        if now - last >= LOG_EVERY_SECONDS and 0 < done < total:
+            last = now
+            say(f"{label}: {done} of {total}, about {(now - started) / done * (total - done):.0f} s left")
+
+    return advance

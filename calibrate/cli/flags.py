@@ -1,0 +1,81 @@
+"""Makes typer flags from the option groups, so that each option is declared once."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import typer
+from pydantic.fields import FieldInfo
+
+from calibrate.options import OptionGroup, Options, flag_name
+
+Flags = dict[str, Any]
+"""The options that were given on the command line, still as text."""
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Out = Annotated[Path | None, typer.Option("--out", metavar="PATH", help="Write the JSON to this file.")]
+
+
+def with_flags(*sources: type[OptionGroup] | str) -> Callable[[Callable[..., int]], Callable[..., int]]:
+    """Give a command the flags of whole groups and of single fields, gathered in its `flags` parameter."""
+    names = [
+        name for source in sources for name in ([source] if isinstance(source, str) else source.model_fields)
+    ]
+
+    def decorate(command: Callable[..., int]) -> Callable[..., int]:
+        @wraps(command)
+        def gathering(**given: Any) -> int:
+            flags = {name: value for name in names if (value := given.pop(name)) not in (None, [])}
+            return command(flags=flags, **given)
+
+        own = inspect.signature(command).parameters.values()
+        parameters = [each for each in own if each.name != "flags"] + [_parameter(name) for name in names]
+        gathering.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        gathering.__annotations__ = {each.name: each.annotation for each in parameters}
+        return gathering
+
+    return decorate
+
+
+def _parameter(name: str) -> inspect.Parameter:
+    field, flag = Options.model_fields[name], flag_name(name)
+    group = next(base for base in Options.__bases__ if name in base.__annotations__)
+    kind: Any = str | None
+    declaration, metavar = f"--{flag}", _metavar(name, field)
+    if field.annotation is bool:
+        kind, declaration = bool | None, f"--{flag}/--no-{flag}"
+    elif get_origin(field.annotation) in (tuple, dict):
+        kind = list[str] | None
+    default = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
+    shown = f" Default: {default}." if default or (default == 0 and default is not False) else ""
+    option = typer.Option(
+        declaration,
+        help=f"{field.description}{shown}",
+        metavar=metavar,
+        show_default=False,
+        rich_help_panel=group.__doc__,
+    )
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
+    )
+
+
+def _leaves(annotation: Any) -> Iterator[Any]:
+    yield annotation
+    if get_origin(annotation) is not Literal:
+        for argument in get_args(annotation):
+            yield from _leaves(argument)
+
+
+def _metavar(name: str, field: FieldInfo) -> str | None:
+    leaves = list(_leaves(field.annotation))
+    if choices := [value for leaf in leaves if get_origin(leaf) is Literal for value in get_args(leaf)]:
+        return "|".join(choices)
+    if get_origin(field.annotation) is dict:
+        return "CAT=F"
+    by_type = {bool: None, Path: "PATH", int: "N", float: "F"}
+    return next(
+        (word for kind, word in by_type.items() if kind in leaves), "CMD" if name.endswith("_cmd") else "TEXT"
+    )

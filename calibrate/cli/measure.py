@@ -1,0 +1,135 @@
+"""The commands that plant: run, plan, demo and recover."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate import options as groups
+from calibrate.cli.console import TerminalListener, say, show, show_json, to_json
+from calibrate.cli.flags import AsJson, Flags, Out, with_flags
+from calibrate.config import load_options
+from calibrate.context import Context
+from calibrate.demo import sample_repository, sample_reviewer
+from calibrate.errors import CalibrationError, Exit
+from calibrate.judging.command import prompt_text
+from calibrate.pipeline import calibrate
+from calibrate.planning.plan import plan as plan_suite
+from calibrate.render.terminal import plan_summary, scorecard
+from calibrate.report import Report
+from calibrate.system.atomic import save
+from calibrate.system.commands import user_command
+from judges.prompt import question
+from judges.verdict import Claim, Defect
+
+EXITS = {"fail": Exit.GATE_FAILED, "inconclusive": Exit.INCONCLUSIVE}
+
+
+def require_writable(path: Path | None) -> None:
+    """Checked before a review is paid for."""
+    if path is None:
+        return
+    existing = next(each for each in (path, *path.absolute().parents) if each.exists())
+    if existing.is_dir() == (existing == path) or not os.access(existing, os.W_OK):
+        raise CalibrationError(
+            "usage", f"Cannot write a file at {path}. Name a file in a folder that you can write to."
+        )
+
+
+def deliver(report: Report, as_json: bool, out: Path | None) -> int:
+    if out:
+        save(out, to_json(report))
+    if as_json:
+        show_json(report)
+    else:
+        show(scorecard(report))
+    return EXITS.get(report.verdict, Exit.PASS)
+
+
+@with_flags(*groups.Options.__bases__)
+def run(
+    flags: Flags,
+    as_json: AsJson = False,
+    out: Out = None,
+    prompt_only: Annotated[
+        bool, typer.Option("--prompt-only", help="Print a judge prompt and exit.")
+    ] = False,
+) -> int:
+    """Plant bugs, run the reviewer, judge its findings and gate on the scores."""
+    if prompt_only:
+        return _print_prompt(as_json)
+    options = load_options(flags, Path.cwd())
+    require_writable(out)
+    return deliver(calibrate(options, Path.cwd(), TerminalListener()), as_json, out)
+
+
+@with_flags(groups.PlantOptions, groups.ProofOptions, "copy_paths", "setup_cmd", "store")
+def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
+    """Choose and prove plants, and freeze them as a suite. Calls no reviewer."""
+    require_writable(out)
+    suite = plan_suite(Context.open(Path.cwd(), load_options(flags, Path.cwd()), TerminalListener()))
+    if out:
+        save(out, to_json(suite))
+    if as_json:
+        show_json(suite)
+    else:
+        show(plan_summary(suite))
+    return Exit.PASS
+
+
+@with_flags("review_cmd", "review_exit_codes", "review_timeout", "plants", "seed", groups.JudgeOptions)
+def demo(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
+    """Run the whole pipeline on a bundled sample repository, with no key and no network."""
+    for name, flag in (("review_cmd", "--review-cmd"), ("judge_cmd", "--judge-cmd")):
+        if name in flags:
+            flags[name] = shlex.join(user_command(flags[name], flag, Path.cwd()))
+    judge = {} if flags.keys() & {"judge_cmd", "judge_base_url"} else {"judge": "offline"}
+    options = load_options({"review_cmd": sample_reviewer(), "plants": 12, **judge, **flags}, None)
+    require_writable(out)
+    listener = TerminalListener()
+    if "review_cmd" not in flags:
+        listener.warn(
+            "This reviewer is a sample: a few fixed rules, no model. Try your own with --review-cmd."
+        )
+    with sample_repository() as root:
+        deliver(calibrate(options, root, listener), as_json, out)
+    return Exit.PASS
+
+
+@with_flags("store")
+def recover(
+    flags: Flags,
+    as_json: AsJson = False,
+    keep_edits: Annotated[
+        bool,
+        typer.Option(
+            "--keep-edits", help="Leave files that were edited since as they are, and restore the rest."
+        ),
+    ] = False,
+) -> int:
+    """Undo what a killed run left."""
+    context = Context.open(Path.cwd(), load_options(flags, Path.cwd()), TerminalListener())
+    restored, swept = context.recover(keep_edits=keep_edits)
+    if as_json:
+        show_json({"restored": restored or [], "checkoutsRemoved": swept})
+    elif restored is None and not swept:
+        say("Nothing to recover.")
+    return Exit.PASS
+
+
+def _print_prompt(as_json: bool) -> int:
+    correct, planted = "    if age >= 18:", "    if age > 18:"
+    context = (
+        f"   1 | def may_vote(age):\n   2 | {planted}\n   3 |         return True\n   4 |     return False"
+    )
+    defect = Defect(
+        "vote.py", 2, correct, planted, "`>=` became `>`, so the boundary value is left out.", context
+    )
+    prompt = prompt_text(question(defect, Claim("An 18-year-old is turned away.", line=2)))
+    if as_json:
+        show_json({"prompt": prompt})
+    else:
+        print(prompt)
+    return Exit.PASS

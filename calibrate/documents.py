@@ -1,0 +1,71 @@
+"""Reads the files that users bring, with errors that name the file, the place and the cause."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from calibrate.decoding import decode_text
+from calibrate.errors import CalibrationError
+
+MEGABYTE = 1024 * 1024
+
+
+def read_bytes(path: Path, what: str, limit_mb: int) -> bytes:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(limit_mb * MEGABYTE + 1)
+    except OSError as error:
+        raise CalibrationError(
+            "bad-input", f"Cannot read the {what} {path}: {error.strerror}. Check the path."
+        ) from None
+    if len(data) > limit_mb * MEGABYTE:
+        raise CalibrationError(
+            "bad-input", f"The {what} {path} is over the limit of {limit_mb} MB. Split it."
+        )
+    return data
+
+
+def read_text(path: Path, what: str, limit_mb: int) -> str:
+    try:
+        return decode_text(read_bytes(path, what, limit_mb))
+    except UnicodeError as error:
+        raise CalibrationError(
+            "bad-input", f"The {what} {path} is not Unicode ({error}). Save it as UTF-8."
+        ) from None
+
+
+def parse_json(text: str, where: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise CalibrationError(
+            "bad-input", f"{where} is not valid JSON: {error}. Mend that and try again."
+        ) from None
+
+
+def read_json(path: Path, what: str, limit_mb: int) -> Any:
+    return parse_json(read_text(path, what, limit_mb), f"The {what} {path}")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON keeps the last of two equal keys, which would silently drop what the user wrote."""
+    value = dict(pairs)
+    if len(value) != len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(
+            f"the key {next(key for key in value if keys.count(key) > 1)!r} stands twice in one object"
+        )
+    return value
+
+
+def problems_of(error: ValidationError) -> list[str]:
+    return [
+        ": ".join(filter(None, [".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, ")]))
+        for each in error.errors()
+    ]
+
+
+def problem_list(heading: str, problems: list[str]) -> CalibrationError:
+    return CalibrationError("bad-input", "\n".join([heading, *(f"  - {problem}" for problem in problems)]))

@@ -1,0 +1,101 @@
+"""What one commit changed."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from calibrate.errors import CalibrationError
+from calibrate.git.client import PLAIN_DIFF, Git
+from calibrate.git.repository import REGULAR_MODES, Commit, Entry, Repository
+from mutants.eligibility import MAX_SOURCE_BYTES
+
+_HUNK = re.compile(rb"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_LONE_CR = re.compile(rb"\r(?!\n)")
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    path: str
+    old_path: str | None
+    """None for a new file."""
+    old_blob: str | None
+
+
+@dataclass(frozen=True)
+class Change:
+    repo: Repository
+    commit: Commit
+    files: dict[str, ChangedFile]
+    """Deleted files included."""
+    _contents: dict[str, bytes] = field(default_factory=dict, repr=False, compare=False)
+
+    @classmethod
+    def of(cls, repo: Repository, ref: str) -> "Change":
+        commit = repo.commit(ref)
+        if commit.parent and repo.resolve(commit.parent) is None:
+            raise CalibrationError(
+                "git",
+                f"The parent of {commit.id[:12]} is missing from this shallow clone, so its change is unknown. "
+                "Run `git fetch --deepen=1`, or set `fetch-depth: 2` (GitHub) or `GIT_DEPTH: 2` (GitLab).",
+            )
+        sides = (commit.parent, commit.id) if commit.parent else ("--root", "--no-commit-id", commit.id)
+        fields = iter(repo.git.names("diff-tree", "-r", "-M", "-l1000", "--raw", "--no-abbrev", "-z", *sides))
+        files = {}
+        for facts in fields:
+            old_mode, _, old_blob, _, status = facts[1:].split()
+            old_path = next(fields)
+            path = next(fields) if status[0] in "RC" else old_path
+            was_file = old_mode in REGULAR_MODES
+            files[path] = ChangedFile(path, old_path if was_file else None, old_blob if was_file else None)
+        return cls(repo, commit, files)
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """Every file of the commit."""
+        return self.repo.entries(self.commit.id)
+
+    def unreadable_reason(self, path: str) -> str | None:
+        """Why `path` is no regular file of a plantable size in this commit."""
+        entry = self.entries.get(path)
+        if entry is None:
+            return "deleted by the commit" if path in self.files else "not a file in the commit"
+        if entry.mode not in REGULAR_MODES:
+            return "a submodule" if entry.mode == "160000" else "a link, and links are never followed"
+        if entry.size > MAX_SOURCE_BYTES:
+            return "larger than 2 MB"
+        if re.search("[\ud800-\udfff]", path):
+            return "its name is not UTF-8"
+        return None
+
+    def read(self, path: str) -> bytes:
+        if path not in self._contents:
+            self._contents[path] = self.repo.read(self.entries[path].blob)
+        return self._contents[path]
+
+    def read_parent(self, path: str) -> bytes | None:
+        changed = self.files.get(path)
+        return self.repo.read(changed.old_blob) if changed and changed.old_blob else None
+
+    def added_lines(self, path: str) -> frozenset[int]:
+        """The lines that the commit added or changed."""
+        changed = self.files.get(path)
+        if changed is None:
+            return frozenset()
+        data = self.read(path)
+        if changed.old_blob is None:
+            return frozenset(range(1, len(data.splitlines()) + 1))
+        spans = hunks(self.repo.git, changed.old_blob, self.entries[path].blob, data)
+        return frozenset(line for span in spans for line in span)
+
+
+def hunks(git: Git, old: str, new: str, data: bytes) -> Iterator[range]:
+    """The new lines of each hunk between two blobs; an empty range stands where lines were only removed."""
+    patch = git("diff", *PLAIN_DIFF, "--text", "-U0", old, new)
+    # git ends a line at LF alone; compilers, and so plants, end one at a lone CR too.
+    starts = [0, 1]
+    for line in data.split(b"\n"):
+        starts.append(starts[-1] + 1 + len(_LONE_CR.findall(line + b"\n")))
+    for start, length in _HUNK.findall(patch):
+        first = int(start) + (length == b"0")
+        yield range(starts[first], starts[first + int(length or 1)])

@@ -1,0 +1,71 @@
+"""The one place that calls git."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from calibrate.errors import CalibrationError
+from calibrate.system.commands import GIT_LOCATION_VARIABLES
+from calibrate.text import tail
+
+_ALWAYS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1"}
+NO_USER_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
+# Every setting that changes a patch is pinned, so that a user's configuration cannot.
+PLAIN_DIFF = (
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+    "--diff-algorithm=myers",
+    "--indent-heuristic",
+    "--inter-hunk-context=0",
+)
+
+
+@dataclass(frozen=True)
+class Git:
+    directory: Path
+    env: Mapping[str, str] = field(default_factory=dict)
+
+    def __call__(self, *args: str, stdin: bytes = b"") -> bytes:
+        code, out, err = self.attempt(*args, stdin=stdin)
+        if code != 0:
+            raise CalibrationError("git", f"`git {args[0]}` failed in {self.directory}:\n{tail(err)}")
+        return out
+
+    def text(self, *args: str) -> str:
+        return os.fsdecode(self(*args)).removesuffix("\n")
+
+    def names(self, *args: str) -> list[str]:
+        """The fields of a command that was given `-z`."""
+        return [os.fsdecode(name) for name in self(*args).split(b"\0") if name]
+
+    def attempt(self, *args: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
+        try:
+            import git
+        except ImportError:
+            raise CalibrationError("git", "git was not found. Install it, or put it on PATH.") from None
+        # GitPython can add variables but not remove them, so `env` does that.
+        inherited = [name for name in GIT_LOCATION_VARIABLES if name in os.environ and name not in self.env]
+        prefix = ["env", *(word for name in inherited for word in ("-u", name))] if inherited else []
+        with tempfile.TemporaryFile() as stream:
+            stream.write(stdin)
+            stream.seek(0)
+            code, out, err = git.Git(self.directory).execute(
+                [*prefix, "git", "-C", str(self.directory), *args],
+                istream=stream,
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+                env={**_ALWAYS, **self.env},
+            )
+        return code, out or b"", os.fsencode(err)
+
+
+def literal(path: str) -> str:
+    """A pathspec that means exactly this path."""
+    return f":(top,literal){path}"

@@ -1,0 +1,126 @@
+"""Read-only questions to the user's repository."""
+
+import os
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+
+from calibrate.errors import CalibrationError
+from calibrate.git.client import Git
+from calibrate.text import tail
+
+REGULAR_MODES = ("100644", "100755")
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    tree: str
+    parent: str | None
+    """The first parent."""
+    author: bytes
+    committer: bytes
+    message: bytes
+
+    @property
+    def subject(self) -> str:
+        return self.message.decode(errors="replace").strip().partition("\n")[0]
+
+
+@dataclass(frozen=True)
+class Entry:
+    mode: str
+    blob: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Repository:
+    cwd: Path
+    """Where the user stands."""
+    root: Path
+    git_dir: Path
+    """This worktree's own."""
+    common_dir: Path
+    object_format: str
+
+    @classmethod
+    def find(cls, cwd: Path) -> "Repository":
+        cwd = cwd.resolve()
+        questions = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-object-format")
+        code, out, err = Git(cwd).attempt("rev-parse", *questions)
+        if code != 0:
+            raise CalibrationError(
+                "git",
+                f"{cwd} is not in a git repository with a working tree. Run this inside one, "
+                f"or try `review-calibration demo`.\n{tail(err)}",
+            )
+        root, git_dir, common, object_format = os.fsdecode(out).removesuffix("\n").split("\n")
+        return cls(cwd, Path(root), Path(git_dir), (cwd / common).resolve(), object_format)
+
+    @property
+    def git(self) -> Git:
+        return Git(self.root)
+
+    def resolve(self, ref: str) -> str | None:
+        code, out, _ = self.git.attempt(
+            "rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{commit}}"
+        )
+        return out.decode().strip() if code == 0 and not out.startswith(b"^") else None
+
+    def commit(self, ref: str) -> Commit:
+        commit_id = self.resolve(ref)
+        if commit_id is None:
+            raise CalibrationError(
+                "git",
+                f"`{ref}` names no commit in this repository. Check it with `git log`; "
+                "in a shallow clone, run `git fetch --unshallow` first.",
+            )
+        # The raw object names its parent even where a shallow clone pretends that there is none.
+        head, _, message = self.git("cat-file", "commit", commit_id).partition(b"\n\n")
+        fields: dict[bytes, bytes] = {}
+        for line in head.split(b"\n"):
+            name, _, value = line.partition(b" ")
+            fields.setdefault(name, value)
+        parent = fields[b"parent"].decode() if b"parent" in fields else None
+        return Commit(
+            commit_id, fields[b"tree"].decode(), parent, fields[b"author"], fields[b"committer"], message
+        )
+
+    def entries(self, commit: str) -> dict[str, Entry]:
+        entries = {}
+        for row in self.git.names("ls-tree", "-r", "-l", "-z", commit):
+            facts, _, path = row.partition("\t")
+            mode, _, blob, size = facts.split()
+            entries[path] = Entry(mode, blob, int(size) if size.isdigit() else 0)
+        return entries
+
+    def read(self, blob: str) -> bytes:
+        return self.git("cat-file", "blob", blob)
+
+    def history_boundary(self, tip: str, depth: int) -> list[str]:
+        """The commits at which a history of `depth` commits from `tip` is cut off."""
+        rows = [row.split() for row in self.git.text("rev-list", "--parents", "-n", "200", tip).split("\n")]
+        parents = {row[0]: row[1:] for row in rows}
+        boundary, seen, queue = [], {tip}, deque([(tip, 1)])
+        while queue:
+            commit, level = queue.popleft()
+            if level == depth or not parents[commit] or any(each not in parents for each in parents[commit]):
+                boundary.append(commit)
+                continue
+            queue.extend((each, level + 1) for each in parents[commit] if each not in seen)
+            seen.update(parents[commit])
+        return boundary
+
+    def dirty_files(self) -> list[str]:
+        """Tracked files that differ from HEAD, in the tree or the index."""
+        rows = self.git.names("status", "--porcelain", "-z", "--untracked-files=no", "--no-renames")
+        return [row[3:] for row in rows]
+
+    def relative(self, path: Path) -> str | None:
+        """A path given from where the user stands, as git names it; None when it lies outside."""
+        absolute = Path(os.path.normpath(self.cwd / path))
+        for candidate in (absolute, absolute.parent.resolve() / absolute.name):
+            if candidate.is_relative_to(self.root):
+                return candidate.relative_to(self.root).as_posix()
+        return None

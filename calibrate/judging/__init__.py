@@ -1,0 +1,1 @@
+"""Putting findings before a judge, and checking the judge."""

@@ -1,0 +1,88 @@
+"""Turns the judge options into a judge, before anything is spent."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from calibrate.errors import CalibrationError
+from calibrate.judging.command import CommandChat
+from calibrate.options import JudgeOptions
+from calibrate.report import JudgeFacts, JudgeSpend
+from calibrate.text import redact, redact_command
+from judges import providers
+from judges.model import ModelJudge
+from judges.offline import offline_judge
+from judges.prompt import PROMPT_VERSION
+from judges.verdict import Claim, Defect, Judge, Verdict
+
+# Raised when the offline judge's rules change, since runs judged by other rules cannot be compared.
+OFFLINE_RULES = "offline-1"
+
+
+@dataclass(frozen=True)
+class ConfiguredJudge:
+    ask: Judge
+    facts: JudgeFacts
+    jobs: int = 1
+
+    @property
+    def family(self) -> str | None:
+        if self.facts.name in ("offline", "location"):
+            return None
+        return providers.family(self.facts.model or "") or (
+            None if self.facts.base_url else providers.family(self.facts.name)
+        )
+
+    def spend(self, seconds: float) -> JudgeSpend:
+        if not isinstance(self.ask, ModelJudge):
+            return JudgeSpend(seconds=round(seconds, 3))
+        tokens = self.ask.tokens
+        return JudgeSpend(
+            calls=self.ask.calls,
+            input_tokens=tokens.input,
+            output_tokens=tokens.output,
+            seconds=round(seconds, 3),
+        )
+
+
+def configure_judge(options: JudgeOptions, cwd: Path, own: Judge | None = None) -> ConfiguredJudge:
+    if options.scorer == "string":
+        return ConfiguredJudge(_by_location, JudgeFacts(name="location"))
+    if own is not None:
+        name = getattr(own, "__qualname__", type(own).__qualname__)
+        return ConfiguredJudge(own, JudgeFacts(name="custom", model=name), options.judge_jobs)
+    if options.judge_cmd:
+        if options.judge or options.judge_base_url:
+            raise CalibrationError(
+                "usage", "--judge-cmd is a judge of its own. Drop it, or --judge and --judge-base-url."
+            )
+        chat = CommandChat.of(options.judge_cmd, "--judge-cmd", cwd, options.judge_env, options.judge_timeout)
+        facts = JudgeFacts(
+            name="command", model=redact_command(options.judge_cmd), prompt_version=PROMPT_VERSION
+        )
+        return ConfiguredJudge(ModelJudge(chat), facts, options.judge_jobs)
+    if options.judge == "offline":
+        return ConfiguredJudge(offline_judge, JudgeFacts(name="offline", prompt_version=OFFLINE_RULES))
+    try:
+        endpoint = providers.resolve(
+            options.judge, tier=options.tier, base_url=options.judge_base_url, env=os.environ
+        )
+    except providers.NoProvider as error:
+        raise CalibrationError(
+            "no-judge",
+            f"{error}\nWith no key: --judge offline (accepts only a quoted fix), --judge-cmd CMD (any program), "
+            "or --scorer string (location only).",
+        ) from None
+    facts = JudgeFacts(
+        name=endpoint.provider,
+        model=endpoint.model,
+        base_url=redact(options.judge_base_url.partition("?")[0]) if options.judge_base_url else None,
+        prompt_version=PROMPT_VERSION,
+    )
+    return ConfiguredJudge(
+        ModelJudge(providers.connect(endpoint, timeout=options.judge_timeout)), facts, options.judge_jobs
+    )
+
+
+def _by_location(_defect: Defect, _claim: Claim) -> Verdict:
+    return Verdict(True, 0.0, "Scored by location alone.")

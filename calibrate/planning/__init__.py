@@ -1,0 +1,1 @@
+"""From commits to a suite of proven plants."""

@@ -1,0 +1,124 @@
+"""The scorecard."""
+
+from collections.abc import Iterator, Mapping
+
+from rich.text import Text
+
+from calibrate.render import words
+from calibrate.report import CategoryScore, GroupScore, PlantResult, Report
+from calibrate.suite import Suite
+from calibrate.text import clip, count, percent, printable
+from mutants.plant import Plant
+
+COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "empty": "yellow"}
+MARKS = {"pass": "✓", "fail": "✗", "inconclusive": "?"}
+BAR_WIDTH = 16
+MOST_SHOWN = 12
+MOST_DIFF_LINES = 10
+
+
+def line(*parts: str | tuple[str, str]) -> Text:
+    """Parts are text, or (text, style). They are never markup, and never hold a control character."""
+    pairs = ((part, "") if isinstance(part, str) else part for part in parts)
+    return Text.assemble(*((printable(text), style) for text, style in pairs))
+
+
+def heading(title: str) -> Iterator[Text]:
+    yield line()
+    yield line((title, "bold"))
+
+
+def scorecard(report: Report) -> Iterator[Text]:
+    colour = COLOURS[report.verdict]
+    yield line(
+        (f" {words.LABELS[report.verdict]} ", f"bold reverse {colour}"), " ", (words.headline(report), "bold")
+    )
+    if not report.reviews:
+        return
+    for gate in report.gates:
+        yield line("  ", (MARKS[gate.result], COLOURS[gate.result]), " ", words.gate_sentence(gate))
+    yield line()
+    yield line(("Recall     ", "bold"), words.recall_sentence(report))
+    yield line(("Precision  ", "bold"), words.precision_sentence(report))
+    yield line(("Judge      ", "bold"), words.judge_sentence(report))
+    yield from _table("By category", report.per_category)
+    if len(report.per_proof) > 1:
+        yield from _table("By proof", report.per_proof)
+    yield from _misses(report)
+    yield from _listed(
+        "Findings with no place", [clip(f.text, 100) for f in report.findings if f.outcome == "unlocated"]
+    )
+    yield from _listed(
+        "Excluded plants", [f"{e.file}:{e.line}: {clip(e.reason, 200)}" for e in report.exclusions]
+    )
+    yield from _listed("Warnings", list(report.warnings))
+    yield from _listed("What to do next", words.next_steps(report))
+
+
+def plan_summary(suite: Suite) -> Iterator[Text]:
+    yield line((f"{count(len(suite.plants), 'plant')} in {count(len(suite.cases), 'review')}", "bold"))
+    for case in suite.cases[:MOST_SHOWN]:
+        yield from heading(f"{case.commit[:12]} {clip(case.subject, 70)}")
+        for plant in case.plants:
+            yield from plant_lines(plant) if len(suite.cases) == 1 else [_title(plant)]
+    yield from more(len(suite.cases))
+    yield from _listed("Skipped", [f"{skip.file}: {skip.reason}" for skip in suite.skipped])
+
+
+def plant_lines(plant: Plant) -> Iterator[Text]:
+    yield _title(plant)
+    rows = list(words.diff_lines(plant))
+    indent = min((len(text) - len(text.lstrip()) for _, text in rows if text.strip()), default=0)
+    for sign, text in rows[:MOST_DIFF_LINES]:
+        yield line((f"    {sign} {text[indent:][:160]}", {"-": "red", "+": "green", " ": "dim"}[sign]))
+    if len(rows) > MOST_DIFF_LINES:
+        yield line(("    …", "dim"))
+    yield line((f"    {clip(plant.defect, 300)}", "dim"))
+
+
+def more(total: int) -> Iterator[Text]:
+    if total > MOST_SHOWN:
+        yield line((f"  … and {total - MOST_SHOWN} more; --json has them all", "dim"))
+
+
+def _title(plant: Plant) -> Text:
+    return line("  ", (f"{plant.file}:{plant.line}", "cyan"), f"  {plant.category}, {plant.proof}")
+
+
+def _table(title: str, groups: Mapping[str, GroupScore]) -> Iterator[Text]:
+    yield from heading(title)
+    width = min(30, max(map(len, groups), default=0))
+    for name, group in groups.items():
+        filled = round((group.recall or 0) * BAR_WIDTH)
+        precision = group.precision if isinstance(group, CategoryScore) else None
+        yield line(
+            f"  {clip(name, 30):<{width}}  ",
+            ("█" * filled, "green"),
+            ("░" * (BAR_WIDTH - filled), "dim"),
+            f" {f'{group.caught}/{group.total}':>7} {percent(group.recall):>5}",
+            (f"  ({words.span(group.recall_interval)})", "dim"),
+            "" if precision is None else f"  precision {percent(precision)}",
+        )
+
+
+def _misses(report: Report) -> Iterator[Text]:
+    nearby = words.Nearby(report)
+    for status, title in (("missed", "Missed (- correct, + planted)"), ("unjudged", "Could not be judged")):
+        plants: dict[tuple[str, str], PlantResult] = {
+            (p.commit, p.id): p for p in report.plants if p.status == status
+        }
+        if plants:
+            yield from heading(title)
+        for plant in list(plants.values())[:MOST_SHOWN]:
+            yield from plant_lines(plant)
+            for finding, verdict in nearby(plant)[:1]:
+                yield line(("    reviewer: ", "dim"), clip(finding.text, 160))
+                yield line(("    judge:    ", "dim"), clip(verdict.reason, 160))
+        yield from more(len(plants))
+
+
+def _listed(title: str, items: list[str]) -> Iterator[Text]:
+    if items:
+        yield from heading(title)
+        yield from (line(f"  • {item}") for item in items[:MOST_SHOWN])
+        yield from more(len(items))

@@ -1,0 +1,127 @@
+"""What a report means, in plain sentences that every format shares."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Iterator
+
+from calibrate.report import FindingResult, PlantResult, Report
+from calibrate.results import PairVerdict
+from calibrate.scoring.gates import Gate
+from calibrate.text import count, percent
+from mutants.plant import Edit
+
+LABELS = {"pass": "PASS", "fail": "FAIL", "inconclusive": "INCONCLUSIVE", "empty": "NOTHING TO MEASURE"}
+
+
+def span(interval: tuple[float, float] | None) -> str:
+    return f"{percent(interval[0])} to {percent(interval[1])}" if interval else "n/a"
+
+
+def headline(report: Report) -> str:
+    if not report.reviews:
+        return (
+            gate_sentence(report.gates[0])
+            if report.gates
+            else "There was nothing to plant, so no review was run."
+        )
+    caught = f"{'at least ' if report.recall_is_lower_bound else ''}{report.caught}"
+    verb = "pointed at" if report.scorer == "string" else "caught"
+    return f"The reviewer {verb} {caught} of {count(report.total, 'planted bug')} ({percent(report.recall)})."
+
+
+def gate_sentence(gate: Gate) -> str:
+    if gate.metric == "independence":
+        return "The reviewer and the judge are one model family, which --strict forbids; no review was run."
+    floor = f"the floor of {percent(gate.floor)}"
+    if gate.range is None:
+        return f"{gate.name} has no finding to measure, which fails {floor}"
+    low, high = gate.range
+    value = percent(gate.value) if low == high else f"{percent(gate.value)} (range {span(gate.range)})"
+    relation = {"pass": "meets", "fail": "is below", "inconclusive": "may be above or below"}[gate.result]
+    return f"{gate.name} {value} {relation} {floor}"
+
+
+def recall_sentence(report: Report) -> str:
+    sentence = f"{percent(report.recall)}, 95% interval {span(report.recall_interval)}"
+    if report.recall_is_lower_bound:
+        sentence += f"; a lower bound, and {percent(report.located_recall)} by location alone"
+    return sentence
+
+
+def precision_sentence(report: Report) -> str:
+    if report.precision is None:
+        return "n/a: no finding was scored"
+    parts = [f"{report.true_positives} true", f"{report.false_positives} false"]
+    extras = {"unlocated": report.unlocated, "duplicate": report.duplicates, "unjudged": report.unjudged}
+    parts += [f"{number} {name}" for name, number in extras.items() if number]
+    sentence = f"{percent(report.precision)} ({', '.join(parts)})"
+    if report.recall_is_lower_bound:
+        sentence += f"; a lower bound, and {percent(report.located_precision)} by location alone"
+    return sentence
+
+
+def judge_sentence(report: Report) -> str:
+    judge = report.judge
+    name = " ".join(filter(None, [judge.name, judge.model]))
+    if judge.name == "offline":
+        name += ", which counts a bug only when the finding gives the fix"
+    if report.scorer == "string":
+        return "none: scored by location alone"
+    checked = (
+        "passed the echo and oracle controls"
+        if report.configured_judge_bounded
+        else "had no finding to judge"
+    )
+    return f"{name}; {checked}"
+
+
+def diff_lines(edit: Edit) -> Iterator[tuple[str, str]]:
+    """A plant as (sign, line) pairs, from the correct code to the planted."""
+    old, new = (text.split("\n") if text else [] for text in (edit.original, edit.mutated))
+    for tag, i, j, k, m in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        yield from ((" " if tag == "equal" else "-", line) for line in old[i:j])
+        yield from (("+", line) for line in new[k:m] if tag != "equal")
+
+
+class Nearby:
+    """The findings that locate each plant, with the judge's verdict on the pair."""
+
+    def __init__(self, report: Report) -> None:
+        self._pairs: dict[tuple[int, str], list[tuple[FindingResult, PairVerdict]]] = defaultdict(list)
+        for finding in report.findings:
+            for verdict in finding.verdicts:
+                self._pairs[finding.review, verdict.plant].append((finding, verdict))
+
+    def __call__(self, plant: PlantResult) -> list[tuple[FindingResult, PairVerdict]]:
+        return self._pairs.get((plant.review, plant.id), [])
+
+
+def next_steps(report: Report) -> list[str]:
+    steps = []
+    missed = [plant for plant in report.plants if plant.status == "missed"]
+    if report.recall_is_lower_bound and any(plant.located for plant in missed):
+        steps.append(
+            "Some findings are near a plant but give no fix. A model judge can settle them: "
+            "--judge anthropic, openai or gemini."
+        )
+    if report.unlocated:
+        steps.append(
+            "Some findings name no file and line of this repository. Ask the reviewer for `path:line`."
+        )
+    if missed and not report.findings:
+        steps.append(
+            "The reviewer reported nothing. Check that it reviews {base}...HEAD; one that reads "
+            "the working tree needs --uncommitted."
+        )
+    elif missed:
+        steps.append("Read the misses, and tell the reviewer what kind of fault to look for.")
+    if any(plant.proof != "witnessed" for plant in missed):
+        steps.append(
+            "A missed plant may be harmless unless it is `witnessed`. Prove plants with your "
+            "tests: --witness-cmd pytest."
+        )
+    if 0 < report.total < 30:
+        steps.append(
+            f"With {count(report.total, 'plant')} the interval is wide. Plant more before you rely on this number."
+        )
+    return steps

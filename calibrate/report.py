@@ -1,0 +1,150 @@
+"""The report: one versioned document that is enough to render, compare and judge a run again."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from calibrate.findings.model import Usage
+from calibrate.results import JudgedFinding, PlacedPlant, ReviewFacts
+from calibrate.scoring.gates import Gate
+from calibrate.scoring.score import Outcome, Status
+from mutants.plant import Exclusion, Skip
+from mutants.record import Record
+
+Interval = tuple[float, float]
+RunVerdict = Literal["pass", "fail", "inconclusive", "empty"]
+
+
+class PlantResult(PlacedPlant):
+    review: int
+    """An index into `reviews`."""
+    commit: str
+    status: Status
+    located: bool
+
+
+class FindingResult(JudgedFinding):
+    id: str
+    """Made from the finding's content."""
+    review: int
+    outcome: Outcome
+
+
+class GroupScore(Record):
+    caught: int
+    total: int
+    recall: float | None
+    recall_interval: Interval | None
+    located_recall: float | None
+
+
+class CategoryScore(GroupScore):
+    precision: float | None
+    true_positives: int
+    false_positives: int
+
+
+class JudgeFacts(Record):
+    name: str
+    """A provider, `offline`, `command`, `custom` or `location`."""
+    model: str | None = None
+    """The model; for `command`, the command."""
+    base_url: str | None = None
+    prompt_version: str | None = None
+
+
+class JudgeSpend(Record):
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+
+
+class Control(Record):
+    """A reviewer with a known score, put through a judge."""
+
+    reviewer: Literal["echo", "oracle"]
+    judge: Literal["reference", "configured"]
+    plants: int
+    accepted: int
+    unanswered: int = 0
+
+
+class Setting(Record):
+    """What was run, and how the reviewer saw it."""
+
+    run_id: str
+    started_at: str
+    tool_version: str
+    commit: str
+    """As given."""
+    suite: str
+    """A fingerprint of the plants."""
+    seed: int
+    scope: Literal["diff", "file"]
+    scope_widened: bool
+    review_cmd: str | None
+    """Null for a reviewer that was passed as a function."""
+    workplace: Literal["blind", "uncommitted", "in-place"]
+    tests_visible: bool
+    exclusions: tuple[Exclusion, ...] = ()
+    skipped: tuple[Skip, ...] = ()
+
+
+class Judging(Record):
+    """Who judged, and how far they can be trusted."""
+
+    scorer: Literal["judge", "string"]
+    judge: JudgeFacts
+    judge_usage: JudgeSpend = JudgeSpend()
+    recall_is_lower_bound: bool
+    judge_agreement: float | None = None
+    configured_judge_bounded: bool | None = None
+    configured_judge_echo_recall: float | None = None
+    controls: tuple[Control, ...] = ()
+
+
+class Scores(Record):
+    schema_version: Literal[1] = 1
+    verdict: RunVerdict
+    gate_pass: bool | None
+    """Null when the verdict is neither `pass` nor `fail`."""
+    recall: float | None
+    caught: int
+    total: int
+    """Plants that were caught or missed. Unjudged ones are counted in `unjudgedPlants`."""
+    recall_interval: Interval | None
+    located_recall: float | None
+    precision: float | None
+    located_precision: float | None
+    """Precision if every locating finding were right: an upper bound."""
+    true_positives: int
+    false_positives: int
+    unsubstantiated: int
+    unlocated: int
+    duplicates: int
+    unjudged: int
+    """Pairs of a finding and a plant that the judge did not answer."""
+    unjudged_plants: int
+    min_recall: float
+    min_precision: float | None
+    gates: tuple[Gate, ...]
+    per_category: dict[str, CategoryScore]
+    per_proof: dict[str, GroupScore]
+
+
+class Report(Setting, Judging, Scores):
+    """The result of a run."""
+
+    equivalent_excluded: int
+    """Plants that nothing told from the original, those with a broken witness included."""
+    broken_witnesses: int
+    commit_ids: tuple[str, ...]
+    review_exit_code: int | None
+    """Of the last review."""
+    review_usage: Usage
+    seconds: float
+    warnings: tuple[str, ...]
+    reviews: tuple[ReviewFacts, ...] = Field(repr=False)
+    plants: tuple[PlantResult, ...] = Field(repr=False)
+    findings: tuple[FindingResult, ...] = Field(repr=False)

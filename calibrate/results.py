@@ -1,0 +1,62 @@
+"""What reviewing and judging produce: the evidence that scores are computed from."""
+
+from calibrate.findings.model import Finding, Usage
+from mutants.plant import Plant
+from mutants.record import Record
+
+
+class Place(Record):
+    """Lines that hold a plant, in the reviewer's line numbers."""
+
+    file: str
+    start: int
+    end: int
+    function_lines: tuple[int, int] | None = None
+    """For removed code: the enclosing function, all of which locates the plant."""
+
+
+class PlacedPlant(Plant):
+    planted_line: int
+    """The plant's first line as the reviewer saw it."""
+    places: tuple[Place, ...]
+    context: str
+    """The code around the plant, as the reviewer and the judge saw it."""
+
+
+class PairVerdict(Record):
+    """The judge's answer for one finding and one plant that it locates."""
+
+    plant: str
+    match: bool | None
+    """Null when the judge gave no valid answer."""
+    certainty: float | None = None
+    reason: str
+
+
+class JudgedFinding(Finding):
+    reproduced: bool | None = None
+    """What a library user's verifier made of `repro`. It changes no score."""
+    verdicts: tuple[PairVerdict, ...] = ()
+
+
+class ReviewFacts(Record):
+    """One run of the reviewer."""
+
+    case: int
+    """The index of the case in the suite."""
+    commit: str
+    error: str | None = None
+    """Why the review failed. Its plants are then unjudged."""
+    exit_code: int | None = None
+    seconds: float = 0.0
+    format: str | None = None
+    model: str | None = None
+    usage: Usage = Usage()
+    diff_lines: int = 0
+    """Lines added or removed in the diff under review."""
+    warnings: tuple[str, ...] = ()
+
+
+class Review(ReviewFacts):
+    plants: tuple[PlacedPlant, ...]
+    findings: tuple[JudgedFinding, ...] = ()

@@ -1,0 +1,1 @@
+"""Pure functions from judged reviews to scores, intervals and gate results."""

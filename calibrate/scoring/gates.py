@@ -1,0 +1,81 @@
+"""Holds the scores against their floors."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from calibrate.options import GateOptions
+from calibrate.results import Review
+from calibrate.scoring.rates import Rate, in_category, precision, recall
+from calibrate.scoring.score import Assumption, Scored, score
+from mutants.record import Record
+
+Result = Literal["pass", "fail", "inconclusive"]
+Metric = Literal["recall", "precision"]
+
+
+class Gate(Record):
+    name: str
+    metric: Literal["recall", "precision", "independence"]
+    category: str | None = None
+    floor: float | None = None
+    value: float | None = None
+    range: tuple[float, float] | None = None
+    """What was held against the floor: the gate passes on the lower end and fails on the upper."""
+    result: Result
+
+
+def overall(gates: Sequence[Gate]) -> Result:
+    results = {gate.result for gate in gates}
+    return "fail" if "fail" in results else "inconclusive" if "inconclusive" in results else "pass"
+
+
+def evaluate(
+    reviews: Sequence[Review], options: GateOptions, *, lower_bound: bool, unknown: bool | None = None
+) -> list[Gate]:
+    """`lower_bound` says that the judge accepts only proof, so the truth may be as high as location gives."""
+    least = [score(review, Assumption(unknown)) for review in reviews]
+    most = [score(review, Assumption(unknown, True)) for review in reviews] if lower_bound else least
+    planted = sorted({plant.category for review in reviews for plant in review.plants})
+    gates = []
+    for metric, category, floor in _floors(options, planted):
+        low, high = (_rate(scored, metric, category) for scored in (least, most))
+        span = None if low.value is None or high.value is None else (low.value, max(low.value, high.value))
+        result: Result = (
+            "fail" if span is None or span[1] < floor else "pass" if span[0] >= floor else "inconclusive"
+        )
+        name = f"{category} {metric}" if category else metric
+        gates.append(
+            Gate(
+                name=name,
+                metric=metric,
+                category=category,
+                floor=floor,
+                value=low.value,
+                range=span,
+                result=result,
+            )
+        )
+    return gates
+
+
+def precision_floor(options: GateOptions) -> float | None:
+    """Findings that locate no plant belong to no category, so `*` alone would let them cost nothing."""
+    return options.min_category_precision.get("*") if options.min_precision is None else options.min_precision
+
+
+def _floors(options: GateOptions, planted: Sequence[str]) -> Iterator[tuple[Metric, str | None, float]]:
+    yield "recall", None, options.min_recall
+    if (floor := precision_floor(options)) is not None:
+        yield "precision", None, floor
+    by_metric: dict[Metric, dict[str, float]] = {
+        "recall": options.min_category_recall,
+        "precision": options.min_category_precision,
+    }
+    for metric, floors in by_metric.items():
+        for category in sorted({*planted, *floors} - {"*"}):
+            if (floor := floors.get(category, floors.get("*"))) is not None:
+                yield metric, category, floor
+
+
+def _rate(scored: Sequence[Scored], metric: Metric, category: str | None) -> Rate:
+    return recall(scored, in_category(category)) if metric == "recall" else precision(scored, category)

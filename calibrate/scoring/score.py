@@ -1,0 +1,111 @@
+"""From one judged review to the outcome of each plant and finding."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from calibrate.results import JudgedFinding, PlacedPlant, Review
+from calibrate.scoring.locate import distance
+from calibrate.scoring.matching import largest_matching
+
+Status = Literal["caught", "missed", "unjudged"]
+Outcome = Literal["true-positive", "duplicate", "unsubstantiated", "unmatched", "unlocated", "unjudged"]
+FALSE_OUTCOMES: tuple[Outcome, ...] = ("unsubstantiated", "unmatched", "unlocated")
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """How to read what the judge did not settle."""
+
+    unknown: bool | None = None
+    """The answer to take for unjudged pairs and failed reviews; None leaves them out."""
+    located_is_enough: bool = False
+    """Take every locating finding as right: the upper bound for a judge that only accepts proof."""
+
+
+AS_JUDGED = Assumption()
+
+
+@dataclass(frozen=True)
+class Scored:
+    review: Review
+    statuses: dict[str, Status]
+    """By plant id."""
+    located: frozenset[str]
+    outcomes: tuple[Outcome, ...]
+    """In the order of the review's findings."""
+    true_positives: int
+    true_by_category: Counter[str]
+    false_by_category: Counter[str]
+
+    @property
+    def false_positives(self) -> int:
+        return sum(outcome in FALSE_OUTCOMES for outcome in self.outcomes)
+
+
+def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
+    plants = {plant.id: plant for plant in review.plants}
+    if review.error is not None:
+        return _failed(review, assume)
+    findings = review.findings
+    answers = [_answers(finding, assume) for finding in findings]
+    # Content decides ties, so that no result depends on the order of the findings.
+    order = sorted(range(len(findings)), key=lambda i: (findings[i].line or 0, findings[i].text))
+    identifying: dict[str, list[int]] = {plant: [] for plant in plants}
+    for index in order:
+        for plant, answer in answers[index].items():
+            if answer:
+                identifying[plant].append(index)
+    matched = largest_matching(identifying)
+    outcomes = tuple(_outcome(f, answers[i], i in matched) for i, f in enumerate(findings))
+
+    open_questions = {plant for each in answers for plant, answer in each.items() if answer is None}
+    statuses: dict[str, Status] = {
+        plant: "caught" if identifying[plant] else "unjudged" if plant in open_questions else "missed"
+        for plant in plants
+    }
+    true_by_category = Counter(
+        {
+            category: len(
+                largest_matching({p: identifying[p] for p in plants if plants[p].category == category})
+            )
+            for category in {plant.category for plant in review.plants}
+        }
+    )
+    false_by_category = Counter(
+        _nearest(finding, [plants[plant] for plant in answers[index]]).category
+        for index, finding in enumerate(findings)
+        if outcomes[index] == "unsubstantiated"
+    )
+    located = frozenset(plant for each in answers for plant in each)
+    return Scored(review, statuses, located, outcomes, len(matched), true_by_category, false_by_category)
+
+
+def _failed(review: Review, assume: Assumption) -> Scored:
+    """Taken as a perfect review, as a silent one, or left out."""
+    status: Status = "unjudged" if assume.unknown is None else "caught" if assume.unknown else "missed"
+    found = Counter(plant.category for plant in review.plants if assume.unknown)
+    statuses = {plant.id: status for plant in review.plants}
+    return Scored(review, statuses, frozenset(), (), found.total(), found, Counter())
+
+
+def _answers(finding: JudgedFinding, assume: Assumption) -> dict[str, bool | None]:
+    return {
+        verdict.plant: assume.located_is_enough
+        or (assume.unknown if verdict.match is None else verdict.match)
+        for verdict in finding.verdicts
+    }
+
+
+def _outcome(finding: JudgedFinding, answers: dict[str, bool | None], matched: bool) -> Outcome:
+    if any(answers.values()):
+        return "true-positive" if matched else "duplicate"
+    if None in answers.values():
+        return "unjudged"
+    if answers:
+        return "unsubstantiated"
+    return "unlocated" if finding.file is None or finding.line is None else "unmatched"
+
+
+def _nearest(finding: JudgedFinding, plants: list[PlacedPlant]) -> PlacedPlant:
+    return min(plants, key=lambda plant: (distance(finding, plant), plant.planted_line, plant.id))

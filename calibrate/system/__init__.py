@@ -1,0 +1,1 @@
+"""Processes, files and signals: the only code that touches them directly."""

@@ -1,0 +1,43 @@
+"""The one place that replaces files: whole or not at all."""
+
+import os
+import secrets
+from pathlib import Path
+
+
+def temporary_for(path: Path, token: str) -> Path:
+    return path.with_name(f".{token}.tmp")
+
+
+def write_atomically(path: Path, data: bytes, *, mode: int | None = None, token: str | None = None) -> None:
+    """Write through a temporary file and a rename, durably.
+
+    A caller that must clean up after SIGKILL passes a `token` that it has recorded.
+    """
+    temporary = temporary_for(path, token or secrets.token_hex(8))
+    try:
+        with open(temporary, "xb") as stream:
+            if mode is not None:
+                os.fchmod(stream.fileno(), mode)
+            stream.write(data)
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(temporary, path)
+    finally:
+        temporary.unlink(missing_ok=True)
+    directory = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(directory)
+    finally:
+        os.close(directory)
+
+
+def save(path: Path, text: str) -> None:
+    """Write a result where the user asked, through a link or into a device if that is what is there."""
+    data = text.encode(errors="backslashreplace")
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, data, mode=path.stat().st_mode & 0o7777 if path.exists() else None)

@@ -1,0 +1,161 @@
+"""The one place that starts child processes, other than git: bounded, and leaving no orphan."""
+
+import os
+import secrets
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Literal
+
+import psutil
+
+from calibrate.system.pool import cancelled
+from calibrate.system.signals import uninterrupted
+from calibrate.text import tail
+
+# Descendants inherit this variable, which finds those that left the process group.
+TAG_VARIABLE = "_JOB_TAG"
+POLL_SECONDS = 0.1
+GRACE_SECONDS = 2.0
+MAX_OUTPUT = 64 * 1024 * 1024
+KEPT_STDERR = 64 * 1024
+
+Ending = Literal["exited", "not-started", "timed-out", "out-of-memory", "too-much-output"]
+
+
+@dataclass(frozen=True)
+class Finished:
+    ending: Ending
+    code: int | None
+    stdout: bytes
+    stderr: bytes
+    """Only its end."""
+    seconds: float
+
+    @property
+    def passed(self) -> bool:
+        return self.ending == "exited" and self.code == 0
+
+    @property
+    def last_words(self) -> str:
+        return tail(self.stdout[-KEPT_STDERR:] + b"\n" + self.stderr)
+
+    def describe(self) -> str:
+        """What happened, as the rest of a sentence whose subject is the command."""
+        if self.ending == "not-started":
+            return f"could not start: {self.stderr.decode(errors='replace')}"
+        if self.ending == "timed-out":
+            return f"timed out after {self.seconds:.0f} s"
+        if self.ending == "out-of-memory":
+            return "ran out of memory"
+        if self.ending == "too-much-output":
+            return f"printed more than {MAX_OUTPUT >> 20} MB"
+        if self.code is not None and self.code < 0:
+            return f"was ended by signal {-self.code} ({signal.strsignal(-self.code)})"
+        return f"exited with code {self.code}"
+
+
+def run(
+    argv: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout: float,
+    stdin: bytes = b"",
+    memory_mb: int | None = None,
+    tag: str | None = None,
+) -> Finished:
+    """Run to the end or to a limit, then end everything that the command started."""
+    tag = tag or secrets.token_hex(8)
+    earlier = set(psutil.pids())
+    # Files, not pipes: a grandchild that holds one open cannot make us wait.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin)
+        given.seek(0)
+        started = time.monotonic()
+        child = None
+        try:
+            with uninterrupted():
+                child = subprocess.Popen(
+                    argv,
+                    cwd=cwd,
+                    env={**env, "PWD": str(cwd), TAG_VARIABLE: tag},
+                    stdin=given if stdin else subprocess.DEVNULL,
+                    stdout=out,
+                    stderr=err,
+                    start_new_session=True,
+                )
+            ending = _watch(child, started + timeout, memory_mb, (out, err))
+            seconds = time.monotonic() - started
+        except (OSError, ValueError) as error:
+            if child is not None:
+                raise
+            cause = f"{argv[0]}: {getattr(error, 'strerror', None) or error}"
+            return Finished("not-started", None, b"", cause.encode(errors="replace"), 0.0)
+        finally:
+            if child is not None:
+                with uninterrupted():
+                    _end_group(child)
+                    end_tagged(tag, set(psutil.pids()) - earlier)
+        if _size(out) > MAX_OUTPUT:
+            ending = "too-much-output"
+        out.seek(0)
+        err.seek(max(0, _size(err) - KEPT_STDERR))
+        code = child.returncode if ending == "exited" else None
+        return Finished(ending, code, out.read(MAX_OUTPUT), err.read(KEPT_STDERR), seconds)
+
+
+def end_tagged(tag: str, pids: Iterable[int] | None = None) -> None:
+    """Kill the processes that carry `tag`."""
+    for pid in psutil.pids() if pids is None else pids:
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if process.environ().get(TAG_VARIABLE) == tag:
+                process.kill()
+
+
+def _size(stream: IO[bytes]) -> int:
+    return os.fstat(stream.fileno()).st_size
+
+
+def _watch(
+    child: "subprocess.Popen[bytes]", deadline: float, memory_mb: int | None, outputs: Sequence[IO[bytes]]
+) -> Ending:
+    while True:
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(POLL_SECONDS)
+            return "exited"
+        if cancelled():
+            raise KeyboardInterrupt
+        if time.monotonic() >= deadline:
+            return "timed-out"
+        if any(_size(stream) > MAX_OUTPUT for stream in outputs):
+            return "too-much-output"
+        # Resident size, polled: an address-space limit breaks Node and the JVM, and macOS ignores it.
+        if memory_mb is not None and _resident_bytes(child.pid) > memory_mb << 20:
+            return "out-of-memory"
+
+
+def _resident_bytes(pid: int) -> int:
+    total = 0
+    with suppress(psutil.Error):
+        root = psutil.Process(pid)
+        for process in (root, *root.children(recursive=True)):
+            with suppress(psutil.Error):
+                total += process.memory_info().rss
+    return total
+
+
+def _end_group(child: "subprocess.Popen[bytes]") -> None:
+    with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+        if child.poll() is None:
+            os.killpg(child.pid, signal.SIGTERM)
+            child.wait(GRACE_SECONDS)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+    child.wait()

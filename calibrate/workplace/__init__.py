@@ -1,0 +1,1 @@
+"""Where a reviewer or a witness works."""

@@ -1,0 +1,65 @@
+"""Flags, the config file, the scorecard and the demo."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.project import PLANTS, fix_for
+
+
+@pytest.mark.parametrize(
+    ("args", "phrase"),
+    [
+        (["--nope"], "--nope"),
+        (["frobnicate"], "frobnicate"),
+        ([], "--review-cmd"),
+        (["--min-recall", "80"], "--min-recall"),
+        (["--min-recall", "nan"], "--min-recall"),
+        (["--plants", "0"], "--plants"),
+        (["--min-category-recall", "0.5"], "CATEGORY=FLOOR"),
+        (["--review-cmd", "true", "--out", "."], "Cannot write"),
+    ],
+)
+def test_a_usage_error_is_exit_one_with_json(shop, args, phrase):
+    assert shop.cli(*args, "--json").refused("usage", phrase)
+
+
+def test_the_config_file_and_a_flag_that_wins(shop):
+    table = f'review-cmd = "echo LGTM"\njudge = "offline"\nmin_recall = 0\nplants-file = "{shop.outside(PLANTS)}"\n'
+    shop.write({"pyproject.toml": f"[tool.review-calibration]\n{table}", "sub/x": ""})
+    assert shop.cli(cwd=shop.root / "sub").code == 0
+    assert shop.cli("--min-recall", "0.5").code == 2
+    shop.write({"review-calibration.toml": "min-recal = 1\n"})
+    assert shop.cli("--json").refused("bad-input", "Did you mean `min-recall`")
+    shop.write({"review-calibration.toml": "min-recall = 7\n"})
+    assert shop.cli("--json").refused("usage", "review-calibration.toml")
+
+
+def test_the_scorecard_shows_misses_and_keeps_text_as_text(shop):
+    hostile = fix_for(PLANTS[1], message="[red]hm[/red] \x07\x9b31m\n::error::boom ##[error]x")
+    out = shop.home / "out/report.json"
+    args = [arg for arg in shop.run_args([fix_for(PLANTS[0]), hostile], "--out", out) if arg != "--json"]
+    card = shop.cli(*args).out
+    assert card.startswith(
+        " PASS  The reviewer caught at least 1 of 2 planted bugs (50%)."
+    ) and card.endswith("\n")
+    assert "- amount = price + tax\n    + amount = price - tax" in card and "What to do next" in card
+    assert "[red]hm[/red]" in card
+    assert not any(bad in card for bad in ("\x07", "\x9b", "\n::", "##["))
+    assert json.loads(Path(out).read_text())["caught"] == 1
+
+
+def test_prompt_only_needs_no_repository_or_key(project):
+    result = project.cli("--prompt-only", cwd=project.temp)
+    assert result.code == 0 and "match" in result.out
+
+
+def test_the_demo_measures_whatever_reviewer_it_is_given(project):
+    sample, silent = (
+        project.cli("demo", "--json", *more, cwd=project.home) for more in ([], ["--review-cmd", "true"])
+    )
+    assert sample.code == silent.code == 0
+    assert 0 < sample.json["recall"] < 1 and "sample" in sample.err
+    assert (silent.json["recall"], silent.json["suite"]) == (0, sample.json["suite"])
+    assert list(project.temp.iterdir()) == []
