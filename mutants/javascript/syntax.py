@@ -1,0 +1,54 @@
+"""Small questions about nodes."""
+
+from mutants.javascript.tree import FUNCTIONS, Node
+
+LOGICAL = ("&&", "||", "??")
+SIMPLE = {"identifier", "member_expression", "subscript_expression", "call_expression"}
+CONDITIONS = {"if_statement", "while_statement", "do_statement", "switch_statement", "with_statement"}
+
+
+def symbol(node: Node | None) -> str:
+    """The node's operator, or nothing."""
+    return node.text_of("operator") if node else ""
+
+
+def callee(node: Node) -> str:
+    return node.text_of("function") if node.type == "call_expression" else ""
+
+
+def called_name(node: Node) -> str:
+    """The last part of the callee: `trim` for `a.b.trim()`."""
+    return callee(node).rpartition(".")[2]
+
+
+def arguments(call: Node) -> list[Node]:
+    found = call.get("arguments")
+    return found.parts if found and found.type == "arguments" else []
+
+
+def statements(body: Node) -> list[Node]:
+    return body.parts if body.type == "statement_block" else [body]
+
+
+def is_tested(node: Node) -> bool:
+    """Whether only the truth of the expression is used."""
+    while node.parent and (
+        node.parent.type == "parenthesized_expression" or symbol(node.parent) in ("&&", "||")
+    ):
+        node = node.parent
+    return node.role == "condition" or symbol(node.parent) == "!"
+
+
+def function_name(node: Node) -> str | None:
+    """The named classes and functions around the node, joined by dots."""
+    names = []
+    for scope in node.ancestors():
+        if scope.parent and (scope.type in FUNCTIONS or scope.type in ("class", "class_declaration")):
+            owner = scope.parent
+            names.append(
+                scope.text_of("name")
+                or owner.text_of("name")
+                or owner.text_of("key")
+                or (owner.text_of("left") if owner.type == "assignment_expression" else "")
+            )
+    return ".".join(filter(None, reversed(names))) or None
