@@ -8,7 +8,7 @@ from collections import Counter
 from mutants.worlds.change import Rewrite, sole_difference
 from mutants.worlds.interpreter import OPERATORS
 from mutants.worlds.scope import Module, parameters
-from mutants.worlds.syntax import bound_names, has_effects, integer, is_none, same
+from mutants.worlds.syntax import bound_names, has_effects, integer, same
 
 _MAX_WORLDS = 512
 _ORDER = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
@@ -24,7 +24,8 @@ def covered_reason(change: Rewrite) -> str | None:
         if isinstance(old, ast.expr) and isinstance(new, ast.expr):
             if _spells_out_default(old, new, change.module):
                 return f"`{ast.unparse(old)}` and `{ast.unparse(new)}` differ only by a default written out"
-            if (is_condition or (_is_bool(old) and _is_bool(new))) and _Cases(change).agree(old, new):
+            both_bool = _is_bool(old, change.module) and _is_bool(new, change.module)
+            if (is_condition or both_bool) and _Cases(change).agree(old, new):
                 return f"`{ast.unparse(old)}` and `{ast.unparse(new)}` are true in exactly the same cases"
         found = sole_difference(old, new)
         if not found or not (isinstance(found[1], ast.AST) and isinstance(found[2], ast.AST)):
@@ -54,18 +55,16 @@ def _with_defaults(node: ast.expr, module: Module) -> list[object] | None:
     return None
 
 
-def _is_bool(node: ast.expr) -> bool:
+def _is_bool(node: ast.expr, module: Module) -> bool:
     match node:
         case ast.BoolOp():
-            return all(map(_is_bool, node.values))
+            return all(_is_bool(value, module) for value in node.values)
         case ast.UnaryOp(op=ast.Not()) | ast.Compare(ops=[ast.Is() | ast.IsNot() | ast.In() | ast.NotIn()]):
             return True
         case ast.Compare(left=left, comparators=[right]):
-            # Another class may compare to anything, but then the test is opaque and must stand unchanged.
-            return any(integer(side) is not None for side in (left, right)) and any(
-                isinstance(side, ast.Call) and isinstance(side.func, ast.Name) and side.func.id == "len"
-                for side in (left, right)
-            )
+            # Other classes may compare to anything, as arrays do.
+            is_length = isinstance(left, ast.Call) and module.is_builtin(left.func, "len")
+            return is_length and integer(right) is not None
     return False
 
 
@@ -135,10 +134,10 @@ class _Cases:
         self.counts[key] += 1
         self.effects |= has_effects(length_of or node)
         match node:
-            case ast.Name():
-                self.inert.add(key)
-            case ast.Compare(ast.Name(), [ast.Is()], [right]) if is_none(right):
-                self.inert.add(key)
+            case ast.Name(name) | ast.Compare(ast.Name(name), [ast.Is()], [ast.Constant(None)]):
+                # Only a parameter is surely bound, so that testing it cannot raise.
+                if any(parameter.arg == name for parameter, _ in parameters(self.change.scope)):
+                    self.inert.add(key)
         return ast.Compare(ast.Name(key), [op], [ast.Constant(bound)])
 
     def _length_of(self, node: ast.expr) -> ast.expr | None:

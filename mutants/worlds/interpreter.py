@@ -90,11 +90,11 @@ class Interpreter:
             case ast.IfExp():
                 return self.value(node.body if self.value(node.test, local) else node.orelse, local)
             case ast.List() | ast.Tuple():
-                items = [self.value(item, local) for item in node.elts]
+                items = [self._known(item, local) for item in node.elts]
                 return items if isinstance(node, ast.List) else tuple(items)
             case ast.Dict() if all(node.keys):
                 pairs = zip(node.keys, node.values, strict=True)
-                return dict([(self._known(k, local), self.value(v, local)) for k, v in pairs if k])  # noqa: C404
+                return dict([(self._known(k, local), self._known(v, local)) for k, v in pairs if k])  # noqa: C404
             case ast.Subscript():
                 return self._known(node.value, local)[self._known(node.slice, local)]
             case ast.Slice():

@@ -43,7 +43,7 @@ class _Object:
     def _refuse(self, *_: object) -> Any:
         raise Unsupported
 
-    # These are reached through containers, as in `[a] == [b]`.
+    # Its class may define any of these.
     __eq__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = _refuse
 
 

@@ -81,7 +81,7 @@ def find_example(change: Rewrite) -> str | None:
                 mistyped = issubclass(after.error, TypeError | AttributeError)
                 if not mistyped or any(value is None for value in read.values()):
                     crash = crash or _sentence(read, before, f"raises {after.error.__name__}")
-            elif before != after and (example := _sentence(read, before, repr(after))):
+            elif _differ(before, after) and (example := _sentence(read, before, repr(after))):
                 return example
         except Unsupported:
             continue
@@ -109,6 +109,12 @@ def _outcome(interpreter: Interpreter, node: ast.expr, change: Rewrite) -> Any:
         return value if value is OBJECT else plain(list(value) if change.use == "items" else value)
     except _PYTHON_ERRORS as error:
         return _Raised(type(error))
+
+
+def _differ(before: object, after: object) -> bool:
+    if before is OBJECT or after is OBJECT:
+        return before is None or after is None
+    return before != after
 
 
 def _sentence(read: dict[str, Any], before: object, after: str) -> str | None:

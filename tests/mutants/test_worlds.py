@@ -57,6 +57,8 @@ CACHE = "if x in cache: return cache[x]\nv = g(x)\ncache[x] = v\nreturn v"
         ("return 'a' * 10**12 + x", "'a'", "'b'", "unproven"),
         ("return sum(range(10**15)) + x", "+", "-", "unproven"),
         ("len = y\nreturn len(x) > 0", "> 0", "!= 0", "differs"),
+        ("if x: z = y\nif x and z: g()", "x and z", "z and x", "unproven"),
+        ("return self if x else None", "if x", "if not x", "differs"),
         ("return len(x) > 0", ">", "!=", "equivalent"),
         ("return g(x[0:y])", "0", "", "equivalent"),
         ("if not (x and y): g()", "not (x and y)", "not x or not y", "equivalent"),
@@ -86,7 +88,7 @@ def test_signatures_narrow_the_worlds(signature, body, old, new, expected):
 
 
 def test_example_uses_the_real_value_of_a_constant():
-    result = look("LIMIT = 3\nclass A:\n  def f(self, used):\n    return used > LIMIT"[10:], ">", ">=")
+    result = look("class A:\n  def f(self, used):\n    return used > LIMIT", ">", ">=")
     assert result.proof == "differs"
     plant = result.model_copy(update={"line": 2})
     assert examine(f"LIMIT = 3\n{plant.original}".encode(), plant).example == (
