@@ -13,15 +13,18 @@ SKIP_MARK = re.compile(r"#\s*calibrate:\s*skip\b")
 
 _LOGGING = re.compile(
     r"(.*[._])?(log|logger|logging|getlogger)?\.(debug|info|warn|warning|critical|isenabledfor)"
-    r"|(.*[._])?(log|logger|logging)\.\w+|\.(error|exception)|(.*\.)?_?log(_\w+)?|warn",
+    r"|(.*[._])?(log|logger|logging)\.\w+|\.(error|exception)|(.*\.)?_?log(_\w+)?|warn|warnings\.\w+",
     re.IGNORECASE,
 )
+_PRINTING = re.compile(r"(.*\.)?(p?print|print_exc|s?echo)|sys\.stderr\.write")
 _MATHS = re.compile(r"(math|cmath|np|numpy|torch)\..*")
 _TYPING = re.compile(r"(\w+\.)?(TypeVar|NewType|ParamSpec|Literal|Annotated|TypeAlias)")
 _TUNING = re.compile(
-    r"(.*[._])?(timeout|sleep|delay|backoff|stacklevel|maxsize|(chunk|buf|buffer|batch)_?size)", re.IGNORECASE
+    r"(.*[._])?(timeout|sleep|delay|backoff|stacklevel|maxsize|(chunk|buf|buffer|batch|pool|cache)_?size"
+    r"|buffering|max_workers|max_retries|poll_interval|compresslevel)",
+    re.IGNORECASE,
 )
-_WORDING = re.compile(r"(.*[._])?(msg|message|help)|(.*\.)?(_|n?gettext)")
+_WORDING = re.compile(r"(.*[._])?(msg|message|help|_doc__)|(.*\.)?(_|n?gettext)")
 _SET_UP = re.compile(r"\b(TYPE_CHECKING|__name__ ==|version_info)")
 
 
@@ -34,18 +37,22 @@ def _is_logging(node: cst.CSTNode) -> bool:
     return bool(_LOGGING.fullmatch(name)) and not _MATHS.fullmatch(name)
 
 
+def is_output(node: cst.CSTNode) -> bool:
+    """Whether this call only logs, prints, words a message or pauses."""
+    name = called_name(node)
+    return bool(name) and (_is_logging(node) or bool(_PRINTING.fullmatch(name)) or is_wording_or_tuning(name))
+
+
 def _call(node: cst.Call, site: Site) -> Iterable[cst.CSTNode]:
     name = dotted_name(node.func)
-    if _is_logging(node) or _TYPING.fullmatch(name):
+    if is_output(node) or _TYPING.fullmatch(name):
         return (node,)
-    if name == "print" or _WORDING.fullmatch(name) or _TUNING.fullmatch(name):
-        return node.args
     if name.rpartition(".")[2] == "cast":
         return node.args[:1]
-    return [arg.value for arg in node.args if arg.keyword and _is_wording_or_tuning(arg.keyword.value)]
+    return [arg.value for arg in node.args if arg.keyword and is_wording_or_tuning(arg.keyword.value)]
 
 
-def _is_wording_or_tuning(name: str) -> bool:
+def is_wording_or_tuning(name: str) -> bool:
     return bool(_WORDING.fullmatch(name) or _TUNING.fullmatch(name))
 
 
@@ -56,7 +63,7 @@ def _expression_statement(node: cst.Expr, site: Site) -> Iterable[cst.CSTNode]:
 def _if(node: cst.If, site: Site) -> Iterable[cst.CSTNode]:
     if _SET_UP.search(site.code(node.test)):
         return (node,) if "TYPE_CHECKING" in site.code(node.test) else (node.test,)
-    only_logs = all(isinstance(part, cst.Expr) and _is_logging(part.value) for part in statements(node.body))
+    only_logs = all(isinstance(part, cst.Expr) and is_output(part.value) for part in statements(node.body))
     return (node,) if only_logs and node.orelse is None else ()
 
 
@@ -65,7 +72,7 @@ def _function(node: cst.FunctionDef, site: Site) -> Iterable[cst.CSTNode]:
 
 
 def _raise(node: cst.Raise, site: Site) -> Iterable[cst.CSTNode]:
-    return node.exc.args if isinstance(node.exc, cst.Call) else ()
+    return (node.exc,) if isinstance(node.exc, cst.Call) else ()
 
 
 def _subscript(node: cst.Subscript, site: Site) -> Iterable[cst.CSTNode]:
@@ -76,7 +83,7 @@ def _assignment(node: cst.Assign | cst.AnnAssign | cst.AugAssign, site: Site) ->
     if isinstance(node, cst.AnnAssign) and _TYPING.fullmatch(dotted_name(node.annotation.annotation)):
         return (node,)
     target = node.targets[0].target if isinstance(node, cst.Assign) else node.target
-    return (node,) if _is_wording_or_tuning(dotted_name(target)) else ()
+    return (node,) if is_wording_or_tuning(dotted_name(target)) else ()
 
 
 def _arithmetic(node: cst.BinaryOperation, site: Site) -> Iterable[cst.CSTNode]:

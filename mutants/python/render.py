@@ -10,6 +10,7 @@ from mutants.python import compiled
 from mutants.python.operator import Mutation, Operator
 from mutants.python.precedence import fit
 from mutants.python.regions import standalone
+from mutants.python.tells import layout_tell, lint_tell
 from mutants.python.tree import Site
 from mutants.text import common_ends
 from mutants.wording import describe_edit
@@ -30,9 +31,13 @@ def render(site: Site, operator: Operator, mutation: Mutation) -> Plant | Exclus
         return Exclusion(file=source.path, line=edit.line, kind=problem[0], reason=problem[1])
 
     function = site.function
-    removes = not edit.mutated or (
-        isinstance(target.node, cst.BaseStatement | cst.BaseSmallStatement)
-        and removes_code(edit.original, edit.mutated)
+    removes = (
+        not edit.mutated
+        or isinstance(mutation.replacement, tuple)
+        or (
+            isinstance(target.node, cst.BaseStatement | cst.BaseSmallStatement | cst.ExceptHandler)
+            and removes_code(edit.original, edit.mutated)
+        )
     )
     return Plant(
         id=plant_id(edit.file, edit.line, edit.original, edit.mutated),
@@ -118,7 +123,18 @@ def _find_problem(target: Site, edit: Edit) -> compiled.Problem | None:
         problem = _find_problem_in_part(target, edit)
     if problem is None and not shows_in_diff(source, edit):
         return "invalid", "it restores the parent's code, so the diff would not show it"
+    if problem is None and (tell := _find_tell(target, edit, planted)):
+        return "invalid", f"it would give itself away by {tell}"
     return problem
+
+
+def _find_tell(target: Site, edit: Edit, planted: bytes) -> str | None:
+    file, region = target.tree.file, target.tree.region
+    if tell := layout_tell(file.lines, edit):
+        return tell
+    if file.module is None:
+        return lint_tell(target.tree.text, _planted_part(file.lines, region.first, region.last, edit))
+    return lint_tell(file.source.data, planted)
 
 
 def _find_problem_in_part(target: Site, edit: Edit) -> compiled.Problem | None:

@@ -85,7 +85,10 @@ class Site:
     @property
     def function(self) -> Site | None:
         """The innermost function around the node."""
-        return next((site for site in self.ancestors() if isinstance(site.node, cst.FunctionDef)), None)
+        site = self.parent
+        while site and type(site.node) is not cst.FunctionDef:
+            site = site.parent
+        return site
 
     @property
     def function_name(self) -> str | None:
@@ -115,6 +118,7 @@ class Tree:
         self.text, self.added_lines = standalone(file.lines[region.first - 1 : region.last])
         self.sites: list[Site] = []
         self.site_of: dict[int, Site] = {}
+        self.facts: dict[object, object] = {}
         try:
             self.module = cst.parse_module(self.text)
         except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError) as error:

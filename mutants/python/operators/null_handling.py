@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from mutants.python.editing import is_removable
 from mutants.python.operator import REMOVE, Mutation, operator
 from mutants.python.precedence import negated
 from mutants.python.syntax import (
@@ -94,6 +95,7 @@ def dropped_none_guard(node: cst.If, site: Site) -> Iterator[Mutation]:
     later = site.tree.sites[site.stop : block.stop]
     if (
         name
+        and is_removable(site)
         and (leaves or fills)
         and any(dotted_name(use.node) == name and _needs_a_value(use) for use in later)
     ):

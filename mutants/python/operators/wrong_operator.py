@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from mutants.python.facts import declared_kind
+from mutants.python.names import suggests_sequence
 from mutants.python.operator import Mutation, operator
 from mutants.python.syntax import called_name, dotted_name, respelled, sole_comparison, with_comparator
 from mutants.python.tree import Site
@@ -45,6 +47,25 @@ def _is_arithmetic(node: cst.BinaryOperation) -> bool:
     return any(map(_is_number, sides))
 
 
+def _is_plain_sum(node: cst.BinaryOperation, site: Site) -> bool:
+    """A sum of names, with no sign that any of them is a string or a sequence."""
+    if not isinstance(node.operator, cst.Add):
+        return False
+    while site.parent and isinstance(site.parent_node, cst.BinaryOperation):
+        site = site.parent
+    if any(isinstance(part.node, (*_COLLECTIONS, cst.Slice)) for part in site.descendants()):
+        return False
+    return all(_may_be_number(side, site) for side in (node.left, node.right))
+
+
+def _may_be_number(node: cst.BaseExpression, site: Site) -> bool:
+    if isinstance(node, cst.BinaryOperation):
+        return _may_be_number(node.left, site) and _may_be_number(node.right, site)
+    if kind := declared_kind(site, node):
+        return kind.startswith(("int", "float", "Decimal", "Fraction", "datetime", "timedelta"))
+    return isinstance(node, cst.Name | cst.Attribute) and not suggests_sequence(dotted_name(node))
+
+
 @operator(
     "wrong-operator",
     cst.BinaryOperation,
@@ -53,7 +74,7 @@ def _is_arithmetic(node: cst.BinaryOperation) -> bool:
 )
 def wrong_arithmetic(node: cst.BinaryOperation, site: Site) -> Iterator[Mutation]:
     """`+` becomes `-`, `//` becomes `/`, and the like."""
-    if type(node.operator) in _ARITHMETIC and _is_arithmetic(node):
+    if type(node.operator) in _ARITHMETIC and (_is_arithmetic(node) or _is_plain_sum(node, site)):
         new, effect = _ARITHMETIC[type(node.operator)]
         yield Mutation(node, node.with_changes(operator=respelled(node.operator, new)), effect, node.operator)
 
