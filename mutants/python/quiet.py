@@ -17,6 +17,7 @@ _LOGGING = re.compile(
     re.IGNORECASE,
 )
 _PRINTING = re.compile(r"(.*\.)?(p?print|print_exc|s?echo)|sys\.stderr\.write")
+_REPORTING_FUNCTION = re.compile(r"__(rich_)?repr__|_?log(_(?!in$|out$|on$|off$)\w+)?")
 _MATHS = re.compile(r"(math|cmath|np|numpy|torch)\..*")
 _TYPING = re.compile(r"(\w+\.)?(TypeVar|NewType|ParamSpec|Literal|Annotated|TypeAlias)")
 _TUNING = re.compile(
@@ -68,7 +69,7 @@ def _if(node: cst.If, site: Site) -> Iterable[cst.CSTNode]:
 
 
 def _function(node: cst.FunctionDef, site: Site) -> Iterable[cst.CSTNode]:
-    return (node,) if node.name.value in ("__repr__", "__rich_repr__") else node.decorators
+    return (node,) if _REPORTING_FUNCTION.fullmatch(node.name.value) else node.decorators
 
 
 def _raise(node: cst.Raise, site: Site) -> Iterable[cst.CSTNode]:

@@ -36,7 +36,7 @@ _CHECKING_CALL = re.compile(
 )
 _VALIDATING_CALL = re.compile(r"(.*[._])?(check|verify|ensure|validate|raise_for|rollback)(_\w+)?")
 _CLOSING_CALL = re.compile(
-    r"(.*[._])?(a?close|disconnect|dispose|shutdown|terminate|cleanup|unlink|rmtree|putconn|release)(_\w+)?"
+    r"(?!.*\bon_)(.*[._])?(a?close|disconnect|dispose|shutdown|terminate|cleanup|unlink|rmtree|putconn|release)(_\w+)?"
     r"|os\.remove"
 )
 _SYNCHRONISING_CALL = re.compile(

@@ -15,7 +15,9 @@ _ODD_LAYOUT = {
     "a dangling comma": re.compile(r",[ \t]*[)\]}]|[(\[{,][ \t]*,"),
     "odd spacing": re.compile(r"[(\[][ \t]+[^\s#]|\S[ \t]+[)\],]|[ \t]$|\(\n\s*\)", re.MULTILINE),
     "assigning a name to itself": re.compile(r"^[ \t]*([\w.]+) = \1$", re.MULTILINE),
-    "a comprehension that does nothing": re.compile(r"[(\[{](\w+) for \1 in [\w.]+[)\]}]"),
+    "a comprehension that does nothing": re.compile(
+        r"[(\[{](\w+) for \1 in (?:(?! if | for )[^\n])+[)\]}]\)*$", re.MULTILINE
+    ),
     "doubled blank lines": re.compile(r"\n(?=[ \t]*\n[ \t]*\n)"),
 }
 _COMMENT = re.compile(r"(?:^|\s)#(.*)")

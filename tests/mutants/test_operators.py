@@ -84,6 +84,11 @@ def test_a_lost_decorator_is_located_by_its_function():
     ("name", "before", "after"),
     [
         ("wrong-arithmetic", "return a + b", "return a - b"),
+        (
+            "swallowed-exception",
+            "try:\n    g()\nexcept E:\n    raise F",
+            "try:\n    g()\nexcept E:\n    return",
+        ),
         ("dropped-await", "await a.save()", "a.save()"),
         ("dropped-keyword", "g(\n    a, key=b\n)", "g(\n    a\n)"),
         (
@@ -113,6 +118,9 @@ def test_a_change_in_place_is_located_by_its_lines(name, before, after):
             "dropped-permission-check",
             "def f(a):\n    if not isinstance(a, Authorization):\n        return\n    g()",
         ),
+        ("dropped-close", "def f(a):\n    a.on_disconnect()\n    g()"),
+        ("dropped-optional-argument", "def f(a):\n    return list.index(a, key)"),
+        ("dropped-normalisation", "def log_reload(a):\n    g(a.strip())"),
         ("dropped-call", 'def f(a):\n    """Save."""\n    a.save()'),
         ("lost-with", "def f(a):\n    with sqlite3.connect(a) as db:\n        g(db)"),
     ],
@@ -141,6 +149,7 @@ def test_what_no_reviewer_should_flag_is_left_alone(body):
         ("timing-unsafe-comparison", "return hmac.compare_digest(a, b)", "'hmac' imported but unused"),
         ("dropped-call", "x = g()\na.append(x)", "'x' is assigned to but never used"),
         ("unsafe-variant", "return safe_join(a, b)", "undefined name 'os'"),
+        ("dropped-wrapper", "return {abs(x) for x in a or ()}", "a comprehension that does nothing"),
         ("dropped-wrapper", "# Sorted, to be stable.\nreturn sorted(a)", "a comment about code that is gone"),
         ("dropped-normalisation", "if b:\n    a = a.strip()\nreturn a", "assigning a name to itself"),
     ],

@@ -36,15 +36,18 @@ def swallowed_exception(node: cst.ExceptHandler, site: Site) -> Iterator[Mutatio
     if not isinstance(last, cst.Raise) or not site.function:
         return
     effect = "the error is swallowed, so the caller never learns of the failure"
+    # `return None` would stand out in a function that returns nothing.
+    returns = (part.node for part in site.function.descendants() if isinstance(part.node, cst.Return))
+    leave = cst.Return(cst.Name("None") if any(each.value for each in returns) else None)
     if is_removable(site.of(last)):
         yield Mutation(last, REMOVE, effect)
     elif node.name:
         # The `as` name would be left unused.
-        body = node.body.with_changes(body=[cst.parse_statement("return None")])
+        body = node.body.with_changes(body=[cst.SimpleStatementLine([leave])])
         if isinstance(body, cst.IndentedBlock):
             yield Mutation(node, node.with_changes(name=None, body=body), effect, last)
     else:
-        yield Mutation(last, cst.Return(cst.Name("None")), effect)
+        yield Mutation(last, leave, effect)
 
 
 @operator(

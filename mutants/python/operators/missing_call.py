@@ -141,6 +141,11 @@ def dropped_call(node: cst.Expr, site: Site) -> Iterator[Mutation]:
     call = call_of(node)
     if not call or "cache" in (name := called_name(call)).lower().rpartition(".")[0]:
         return
-    passes_up = name.startswith(".__") and call.args and site.code(call).startswith("super(")
+    passes_up = (
+        name.startswith(".__")
+        and "subclass" not in name
+        and call.args
+        and site.code(call).startswith("super(")
+    )
     if (passes_up or _EFFECTS.fullmatch(name.rpartition(".")[2])) and call_role(node, site) == "other":
         yield Mutation(node, REMOVE, "the call is never made, so its effect is lost")

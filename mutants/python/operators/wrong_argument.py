@@ -111,7 +111,7 @@ def dropped_optional_argument(node: cst.Call, site: Site) -> Iterator[Mutation]:
         return
     last = node.args[-1].value
     limits = name.endswith((".split", ".rsplit", ".find", ".index")) and not name.startswith(
-        ("re.", "shlex.")
+        ("re.", "shlex.", "list.", "str.", "tuple.")
     )
     if (
         (count == 2 and (limits or name in ("enumerate", "round", "int", "next")))
