@@ -1,6 +1,7 @@
 """review-calibration: plant known bugs in a commit, and measure what a code reviewer catches.
 
-The names in `__all__` are the public API. Every submodule, and `mutants` and `judges`, is internal.
+The names in `__all__`, here and in `calibrate.operators`, are the public API. Every other module, and the
+packages `mutants` and `judges`, are internal.
 """
 
 from pathlib import Path

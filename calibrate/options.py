@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pathspec import GitIgnoreSpec
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 DEFAULT_PLANTS = 8
 
@@ -28,10 +29,17 @@ def _floors(value: Any) -> Any:
     return {name.strip(): floor for name, _, floor in pairs}
 
 
+def _patterns(value: tuple[str, ...]) -> tuple[str, ...]:
+    patterns = tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in value)
+    GitIgnoreSpec.from_lines(patterns)  # A malformed pattern raises a ValueError that names it.
+    return patterns
+
+
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[int, Field(ge=1)]
 Seconds = Annotated[float, Field(gt=0)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_comma_separated)]
+Patterns = Annotated[Names, AfterValidator(_patterns)]
 Floors = Annotated[dict[str, Fraction], BeforeValidator(_floors)]
 
 
@@ -58,6 +66,14 @@ class PlantOptions(OptionGroup):
     """Files to plant in, whole, when the commit has no eligible file (a,b)."""
     plants_file: Path | None = None
     """Authored plants, for any language."""
+    categories: Names = ()
+    """Plant only these categories (a,b)."""
+    operators: Names = ()
+    """Use only these operators (a,b)."""
+    include: Patterns = ()
+    """Plant only in files that match this pattern, written as in .gitignore; repeatable."""
+    exclude: Patterns = ()
+    """Never plant in files that match this pattern; repeatable."""
     seed: int = 0
     """The same commit, options, version and seed give the same plants."""
 
@@ -65,12 +81,16 @@ class PlantOptions(OptionGroup):
 class ProofOptions(OptionGroup):
     """Proof"""
 
+    witness_cmd: str | None = None
+    """The project's tests, used to prove plants."""
     require_proof: Literal["witnessed", "differs"] | None = None
     """Plant nothing weaker than this."""
     witness_timeout: Seconds = 600
     """Seconds for a witness on the original. A mutant gets a multiple of the time that it took."""
     witness_memory: Positive = 4096
     """Megabytes for a witness."""
+    witness_trials: Positive = 100
+    """Most candidates to test for one review, before survivors fill its remaining places."""
     witness_jobs: Positive | None = None
     """Witnesses to run side by side; by default one a core, up to 8."""
 

@@ -7,13 +7,15 @@ from typing import Literal
 from mutants.plant import Exclusion, Plant, Skip
 from mutants.record import Record
 
+Scope = Literal["diff", "file"]
+
 
 class Case(Record):
     """One review."""
 
     commit: str
     subject: str = ""
-    scope: Literal["diff", "file"] = "diff"
+    scope: Scope = "diff"
     plants: tuple[Plant, ...]
 
 

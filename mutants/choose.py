@@ -1,43 +1,105 @@
 """Pick a varied, well-spaced set of plants, rendering only the candidates that get a turn."""
 
 import random
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Sequence
 
 from mutants.apply import last_line
 from mutants.candidate import Candidate
 from mutants.plant import NEAR_LINES, Edit, Exclusion, Plant
 
-# A category's candidates: one queue per operator, the operator whose turn it is first.
-_Turns = deque[deque[Candidate]]
+# By category and operator, the candidates that have not had their turn.
+_Queues = dict[str, dict[str, deque[Candidate]]]
 
 
-def choose(
-    candidates: Iterable[Candidate], *, count: int, seed: int, first: Sequence[str] = ()
-) -> tuple[list[Plant], list[Exclusion]]:
-    """Up to `count` plants in file order, and the candidates that were tried and proved to be no plant."""
-    ordered = sorted(candidates, key=lambda c: (c.category, c.operator, c.file, c.line))
-    # Seeded with text, because an integer seed loses its sign.
-    random.Random(str(seed)).shuffle(ordered)
-    present = sorted({candidate.category for candidate in ordered})
-    random.Random(f"categories {seed}").shuffle(present)
-    named = [category for category in dict.fromkeys(first) if category in present]
-    categories = named + [category for category in present if category not in named]
+class Chooser:
+    """Chooses among one change's candidates, as often as asked, rendering each at most once."""
 
-    chosen = _Selection()
-    spread = {category: _turns(ordered, category) for category in categories}
-    crowded = {category: _turns(ordered, category) for category in categories}
-    # A named category needs its plant more than the plants need a function each.
-    for category in named:
-        if len(chosen.plants) < count and not chosen.take(spread[category], share_function=False):
-            chosen.take(crowded[category], share_function=True)
-    for turns, share_function in ((spread, False), (crowded, True)):
-        waiting = deque(sorted(categories, key=chosen.count_of))
-        while waiting and len(chosen.plants) < count:
-            category = waiting.popleft()
-            if chosen.take(turns[category], share_function=share_function):
-                waiting.append(category)
-    return sorted(chosen.plants, key=lambda plant: (plant.file, plant.line)), chosen.exclusions()
+    def __init__(
+        self, candidates: Iterable[Candidate], *, seed: int | str, first: Sequence[str] = ()
+    ) -> None:
+        """Categories in `first` get a plant before any other does."""
+        self._candidates = sorted(candidates, key=lambda c: (c.category, c.operator, c.file, c.line))
+        # Seeded with text, because an integer seed loses its sign.
+        draw = random.Random(str(seed))
+        draw.shuffle(self._candidates)
+        # Ties are broken by lot, or the name with the most candidates would nearly always lead.
+        names = sorted({name for each in self._candidates for name in (each.category, each.operator)})
+        self._lot = {name: draw.random() for name in names}
+        self._first = first
+        self._rendered: dict[Candidate, Plant | Exclusion] = {}
+
+    @property
+    def exclusions(self) -> list[Exclusion]:
+        """The candidates that were tried and proved to be no plant."""
+        return [result for result in self._rendered.values() if isinstance(result, Exclusion)]
+
+    def choose(
+        self,
+        count: int,
+        *,
+        keep: Sequence[Plant] = (),
+        earlier: Sequence[Plant] = (),
+        accept: Callable[[Plant], bool] = lambda _plant: True,
+    ) -> list[Plant]:
+        """Add to `keep` up to `count` plants, in file order.
+
+        `earlier` holds the plants of a suite's other reviews: what is rare among them goes first here.
+        """
+        plants = list(keep)
+        tally = Counter(name for plant in earlier for name in (plant.category, plant.operator))
+
+        def turn(name: str) -> tuple[int, int, float]:
+            return (
+                sum(name in (plant.category, plant.operator) for plant in plants),
+                tally[name],
+                self._lot[name],
+            )
+
+        def take(operators: dict[str, deque[Candidate]], share_function: bool) -> bool:
+            for operator in sorted(operators, key=turn):
+                while operators[operator]:
+                    plant = self._fitting(operators[operator].popleft(), plants, share_function)
+                    if plant and accept(plant):
+                        plants.append(plant)
+                        return True
+            return False
+
+        spread, crowded = self._queues(), self._queues()
+        # A named category needs its plant more than the plants need a function each.
+        for category in self._first:
+            wanting = category in spread and len(plants) < count and not turn(category)[0]
+            if wanting and not take(spread[category], share_function=False):
+                take(crowded[category], share_function=True)
+        for queues, share_function in ((spread, False), (crowded, True)):
+            while queues and len(plants) < count:
+                category = min(queues, key=turn)
+                if not take(queues[category], share_function):
+                    del queues[category]
+        return sorted(plants, key=lambda plant: (plant.file, plant.line))
+
+    def _queues(self) -> _Queues:
+        queues: _Queues = {}
+        for candidate in self._candidates:
+            queues.setdefault(candidate.category, {}).setdefault(candidate.operator, deque()).append(
+                candidate
+            )
+        return queues
+
+    def _fitting(self, candidate: Candidate, plants: Sequence[Plant], share_function: bool) -> Plant | None:
+        neighbours = [plant for plant in plants if plant.file == candidate.file]
+        for plant in neighbours:
+            first, last = _reach(plant)
+            if first - NEAR_LINES <= candidate.line <= last + NEAR_LINES:
+                return None
+            if not share_function and candidate.function and candidate.function == plant.function:
+                return None
+        if candidate not in self._rendered:
+            self._rendered[candidate] = candidate.render()
+        result = self._rendered[candidate]
+        if isinstance(result, Exclusion) or any(too_close(result, plant) for plant in neighbours):
+            return None
+        return result
 
 
 def too_close(a: Edit, b: Edit) -> bool:
@@ -54,51 +116,3 @@ def _reach(edit: Edit) -> tuple[int, int]:
     if edit.function_lines:
         return min(first, edit.function_lines[0]), max(last, edit.function_lines[1])
     return first, last
-
-
-def _turns(candidates: list[Candidate], category: str) -> _Turns:
-    by_operator: dict[str, deque[Candidate]] = {}
-    for candidate in candidates:
-        if candidate.category == category:
-            by_operator.setdefault(candidate.operator, deque()).append(candidate)
-    # Shuffled again, or the operator with the most candidates would nearly always lead.
-    draw = random.Random(repr([(queue[0].file, queue[0].line) for queue in by_operator.values()]))
-    return deque(draw.sample(list(by_operator.values()), len(by_operator)))
-
-
-class _Selection:
-    def __init__(self) -> None:
-        self.plants: list[Plant] = []
-        self._rendered: dict[Candidate, Plant | Exclusion] = {}
-
-    def count_of(self, category: str) -> int:
-        return sum(plant.category == category for plant in self.plants)
-
-    def exclusions(self) -> list[Exclusion]:
-        return [result for result in self._rendered.values() if isinstance(result, Exclusion)]
-
-    def take(self, turns: _Turns, *, share_function: bool) -> bool:
-        """Add a plant from the next operator that still has one that fits."""
-        while turns:
-            queue = turns.popleft()
-            while queue:
-                if plant := self._fitting_plant(queue.popleft(), share_function):
-                    self.plants.append(plant)
-                    turns.append(queue)
-                    return True
-        return False
-
-    def _fitting_plant(self, candidate: Candidate, share_function: bool) -> Plant | None:
-        neighbours = [plant for plant in self.plants if plant.file == candidate.file]
-        for plant in neighbours:
-            first, last = _reach(plant)
-            if first - NEAR_LINES <= candidate.line <= last + NEAR_LINES:
-                return None
-            if not share_function and candidate.function and candidate.function == plant.function:
-                return None
-        if candidate not in self._rendered:
-            self._rendered[candidate] = candidate.render()
-        result = self._rendered[candidate]
-        if isinstance(result, Exclusion) or any(too_close(result, plant) for plant in neighbours):
-            return None
-        return result

@@ -51,7 +51,7 @@ def path_skip_reason(path: str) -> str | None:
     file = PurePosixPath(path)
     directories = set(file.parts[:-1])
     if file.suffix not in (".py", *JAVASCRIPT_SUFFIXES):
-        return "not Python source"
+        return "not Python, JavaScript or TypeScript source"
     if re.search("[\ud800-\udfff]", path):
         return "its name is not valid UTF-8"
     if is_test(path):

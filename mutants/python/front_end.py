@@ -7,6 +7,7 @@ from functools import partial
 import libcst as cst
 
 from mutants.candidate import Candidate, SourceFile
+from mutants.catalogue import BadOperator, added_operators
 from mutants.plant import Skip
 from mutants.python import compiled
 from mutants.python.depth import is_too_deep
@@ -62,6 +63,12 @@ def _region_candidates(file: PythonFile, region: Region, dispatch: _Dispatch) ->
                 mutations = list(operator.mutate(site.node, site))
             except cst.CSTValidationError:
                 continue  # Such as a keyword put where the author left no spaces.
+            except Exception as error:
+                if operator not in added_operators():
+                    raise
+                raise BadOperator(
+                    f"The operator `{operator.name}` raised {error!r} on {file.source.path}."
+                ) from error
             for mutation in mutations:
                 if line := _wanted_line(site, mutation):
                     make = partial(render, site, operator, mutation)

@@ -100,3 +100,55 @@ def test_witnesses_prove_or_exclude(shop):
     assert [(plant["line"], plant["proof"]) for plant in report["plants"]] == [(7, "witnessed")]
     assert (report["total"], report["equivalentExcluded"], report["brokenWitnesses"]) == (1, 4, 2)
     assert "always wrong" in result.err and "could not start" in result.err and "timed out" not in result.err
+
+
+def planted(project, field, *args, **where):
+    result = project.cli("plan", "--json", *args, **where)
+    assert result.code == 0, result.err
+    return {plant[field] for plant in result.json["cases"][0]["plants"]}
+
+
+def test_users_choose_categories_operators_and_files(shop):
+    shop.commit(
+        {
+            "a/one.py": AFTER,
+            "b/deep/two.py": AFTER,
+            "web/app.ts": "export const ok = (n: number, m: number) => n < m;\n",
+        }
+    )
+    assert planted(shop, "category", "--categories", "off-by-one,null-handling") == {
+        "off-by-one",
+        "null-handling",
+    }
+    assert planted(shop, "operator", "--operators", "comparison-boundary") == {"comparison-boundary"}
+    assert planted(shop, "file", "--include", "b/") == {"b/deep/two.py"}
+    assert planted(shop, "file", "--exclude", "*.py") == {"web/app.ts"}
+    assert planted(shop, "proof", "--require-proof", "differs") == {"differs"}
+    assert shop.cli("plan", "--json", "--operators", "comparison-bondary").refused("usage", "Did you mean")
+    assert shop.cli("plan", "--json", "--require-proof", "witnessed").refused("usage", "--witness-cmd")
+
+
+PLUGIN = '''
+import libcst as cst
+from calibrate.operators import Mutation, operator
+
+@operator("text", cst.Attribute, fires=("return a.title()", "return a.upper()"), spares="return a.lower()")
+def shouting(node, site):
+    """`title` becomes `upper`."""
+    if node.attr.value == "title":
+        yield Mutation(node, node.with_changes(attr=cst.Name("upper")), "the name is shouted")
+'''
+
+
+def test_an_operator_is_added_through_an_entry_point(shop):
+    site = shop.home / "site"
+    (site / "extra-1.dist-info").mkdir(parents=True)
+    (site / "extra-1.dist-info/METADATA").write_text("Metadata-Version: 2.1\nName: extra\nVersion: 1\n")
+    (site / "extra-1.dist-info/entry_points.txt").write_text(
+        "[review_calibration.operators]\nextra = extra\n"
+    )
+    (site / "extra.py").write_text(PLUGIN)
+    env = {"PYTHONPATH": str(site)}
+    assert planted(shop, "mutated", "--categories", "text", env=env) == {"    return name.upper()"}
+    (site / "extra.py").write_text(PLUGIN.replace("node.attr.value", "node.nothing"))
+    assert shop.cli("plan", "--json", env=env).refused("setup-failed", "shouting", "AttributeError")

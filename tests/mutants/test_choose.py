@@ -11,12 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mutants.apply import apply_edits
-from mutants.choose import choose
+from mutants.choose import Chooser
 from mutants.generate import SourceFile, find_candidates
 from mutants.plant import NEAR_LINES
 
 BODY = "    if a is None:\n        return True\n    if not a.ok or b < 2:\n        b -= 1\n    return a[0]\n"
 DATA = "".join(f"def f{n}(a, b):\n{BODY}\n" for n in range(20)).encode()
+
+
+def choose(candidates, *, count, **settings):
+    chooser = Chooser(candidates, **settings)
+    return chooser.choose(count), chooser.exclusions
 
 
 def candidates_of(data):
@@ -42,7 +47,9 @@ def test_no_line_locates_two_plants(candidates, seed, count):
 
 def test_categories_and_operators_take_turns(candidates):
     plants, _ = choose(candidates, count=8, seed=0)
-    assert list(Counter(plant.category for plant in plants).values()) == [2, 2, 2, 2]
+    counts = Counter(plant.category for plant in plants)
+    assert counts.keys() == {candidate.category for candidate in candidates}
+    assert counts.total() == 8 and max(counts.values()) - min(counts.values()) <= 1
     assert len({plant.operator for plant in plants}) == len({plant.function for plant in plants}) == 8
 
 
@@ -72,9 +79,9 @@ def test_the_seed_alone_decides(candidates):
         return [plant.id for plant in choose(found, count=8, seed=seed)[0]]
 
     script = f"""
-from mutants.choose import choose
+from mutants.choose import Chooser
 from mutants.generate import SourceFile, find_candidates
-print([p.id for p in choose(find_candidates([SourceFile("a.py", {DATA!r})])[0], count=8, seed=1)[0]])
+print([p.id for p in Chooser(find_candidates([SourceFile("a.py", {DATA!r})])[0], seed=1).choose(8)])
 """
     env = {**os.environ, "PYTHONHASHSEED": "7"}
     other = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=env)

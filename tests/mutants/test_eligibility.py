@@ -21,7 +21,7 @@ def test_source_that_only_sounds_like_a_test(path):
         ("docs/conf.py", "documentation settings"),
         ("pip/_vendor/six.py", "vendored code"),
         ("api_pb2.py", "generated code"),
-        ("logo.png", "not Python source"),
+        ("logo.png", "not Python, JavaScript or TypeScript source"),
         ("caf\udce9.py", "its name is not valid UTF-8"),
     ],
 )

@@ -1,0 +1,111 @@
+"""For each operator: how many plants a project's tests fail on, and how many crash on any call. Also times proofs.
+
+Usage: python benchmarks/operator_strength.py run CLONE 'PYTEST COMMAND' RESULTS.jsonl
+       python benchmarks/operator_strength.py table RESULTS.jsonl...
+
+Plants lie in the lines that the last 300 commits changed, and are tested at HEAD.
+"""
+
+import json
+import random
+import shlex
+import statistics
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+
+from common import git
+
+from calibrate.context import Context
+from calibrate.git.change import hunks
+from calibrate.listener import Listener
+from calibrate.options import Options
+from calibrate.proving.bench import Bench
+from calibrate.proving.pytest_run import Request, run_pytest
+from calibrate.proving.pytest_witness import PytestWitness
+from mutants.eligibility import path_skip_reason
+from mutants.generate import SourceFile, examined, find_candidates
+from mutants.plant import Plant
+
+PER_OPERATOR = 3
+COMMITS = 300
+
+
+def sample(context: Context) -> list[Plant]:
+    change, repo = context.change("HEAD"), context.repo
+    old = repo.entries(git(repo.root, "rev-list", "--first-parent", "-n", str(COMMITS), "HEAD").split()[-1])
+    sources = []
+    for path, entry in change.entries.items():
+        if (
+            path.endswith(".py")
+            and not path_skip_reason(path)
+            and path.startswith(("src/", f"{repo.root.name}/"))
+        ):
+            spans = hunks(repo.git, old[path].blob, entry.blob, change.read(path)) if path in old else None
+            lines = None if spans is None else frozenset(line for span in spans for line in span)
+            sources.append(SourceFile(path, change.read(path), lines))
+    candidates = find_candidates(sources)[0]
+    random.Random(0).shuffle(candidates)
+    chosen = defaultdict(list)
+    for candidate in candidates:
+        if len(chosen[candidate.operator]) < PER_OPERATOR:
+            plant = examined(candidate, change.read(candidate.file)).render()
+            chosen[candidate.operator] += [plant] if isinstance(plant, Plant) else []
+    return [plant for plants in chosen.values() for plant in plants]
+
+
+def crashes_always(bench: Bench, argv: list[str], plant: Plant, tests: list[str] | None) -> bool:
+    """Every one of the nearest tests that reach the plant ends in an exception that is no failed assertion."""
+    with bench.variant(bench.files_of(plant)) as mutant:
+        _, probed = run_pytest(mutant, argv, Request(tests=tests and tests[:30]), 20)
+    crashed = {each.test for each in probed.failures if each.error not in ("AssertionError", "Failed")}
+    return bool(crashed) and crashed >= probed.seconds.keys()
+
+
+def run(clone: str, command: str, results: str) -> None:
+    context, argv = Context.open(Path(clone), Options(), Listener()), shlex.split(command)
+    plants, lines = sample(context), defaultdict(set)
+    for plant in plants:
+        lines[plant.file].add(plant.line)
+    with Bench(context, context.change("HEAD"), reuse=True) as bench, open(results, "w") as out:
+        witness = PytestWitness(bench, argv, lines)
+        with bench.variant({}) as original:
+            suite_seconds = original.run(argv).seconds
+        for plant in plants:
+            started = time.monotonic()
+            failed = witness.trial(plant).outcome == "failed"
+            seconds = time.monotonic() - started
+            stages = witness.reaching(plant)
+            facts = {
+                "project": Path(clone).name,
+                "failed": failed,
+                "reached": bool(stages),
+                "seconds": seconds,
+            }
+            facts |= {
+                "crash": failed and crashes_always(bench, argv, plant, stages[0]),
+                "suite": suite_seconds,
+            }
+            print(json.dumps({**plant.model_dump(), **facts}), file=out, flush=True)
+
+
+def table(*results: str) -> None:
+    rows = [json.loads(line) for path in results for line in Path(path).read_text().splitlines()]
+    print("| Operator | Plants | Reached by a test | Tests fail | Crash on any call |\n|---|--:|--:|--:|--:|")
+    for name in [*sorted({row["operator"] for row in rows}), "all"]:
+        group = [row for row in rows if name in (row["operator"], "all")]
+        counts = (sum(row[field] for row in group) for field in ("reached", "failed", "crash"))
+        print(f"| {name} | {len(group)} | {' | '.join(map(str, counts))} |")
+    for project in sorted({row["project"] for row in rows}):
+        group = [row for row in rows if row["project"] == project]
+        median, suite = (
+            statistics.median(row["seconds"] for row in group if row["reached"]),
+            group[0]["suite"],
+        )
+        print(
+            f"{project}: suite {suite:.1f} s, median reached plant {median:.2f} s, {suite / median:.1f} times as fast"
+        )
+
+
+{"run": run, "table": table}[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,62 @@
+"""Plants that operators make in one commit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from calibrate.context import Context
+from calibrate.git.change import Change
+from calibrate.options import DEFAULT_PLANTS
+from calibrate.planning.choosing import Picker
+from calibrate.planning.sources import changed_sources, named_sources
+from calibrate.proving.project_tests import project_tests
+from calibrate.suite import Case, Scope, Suite
+from mutants.catalogue import Selection
+from mutants.choose import Chooser
+from mutants.generate import Candidate, SourceFile, examined, find_candidates
+from mutants.plant import Plant, Skip
+
+
+def generated(context: Context, change: Change) -> Suite:
+    options = context.options
+    sources, skipped = changed_sources(context, change)
+    scope: Scope = options.scope
+    if not sources and options.files:
+        sources, scope = named_sources(context, change, options.files), "file"
+    suite = _from_operators(context, change, sources, scope, skipped)
+    if not suite.cases and scope == "diff":
+        wider = _from_operators(context, change, sources, "file", skipped)
+        if wider.cases:
+            context.listener.warn("The changed lines hold no plant, so the scope was widened to whole files.")
+            return wider
+    return suite
+
+
+def _from_operators(
+    context: Context, change: Change, sources: Sequence[SourceFile], scope: Scope, skipped: list[Skip]
+) -> Suite:
+    files = [replace(source, lines=None) if scope == "file" else source for source in sources]
+    candidates, unread = find_candidates(
+        files, Selection(context.options.categories, context.options.operators)
+    )
+    suite = from_candidates(context, change, candidates, scope, ())
+    return suite.model_copy(update={"skipped": (*skipped, *unread)})
+
+
+def from_candidates(
+    context: Context, change: Change, candidates: Sequence[Candidate], scope: Scope, earlier: Sequence[Plant]
+) -> Suite:
+    """Prove and choose among candidates, wherever they came from."""
+    options, commit = context.options, change.commit
+    with_proof = [examined(candidate, change.read(candidate.file)) for candidate in candidates]
+    chooser = Chooser(with_proof, seed=options.seed, first=options.named_categories)
+    with project_tests(context, change, [(each.file, each.line) for each in candidates]) as prove:
+        picker = Picker(chooser, prove, options.require_proof, options.witness_trials)
+        plants = picker.pick(options.plants or DEFAULT_PLANTS, earlier)
+    if picker.gave_up:
+        context.listener.note(
+            f"Stopped looking for witnessed plants after {options.witness_trials} (--witness-trials)."
+        )
+    cases = (
+        (Case(commit=commit.id, subject=commit.subject, scope=scope, plants=tuple(plants)),) if plants else ()
+    )
+    return Suite(seed=options.seed, cases=cases, exclusions=tuple(chooser.exclusions))

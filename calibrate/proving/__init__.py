@@ -1,0 +1,1 @@
+"""Proving plants by running the project's own commands on them."""

@@ -1,0 +1,64 @@
+"""Plants that bring a witness of their own."""
+
+import os
+import shlex
+from collections.abc import Sequence
+
+from calibrate.context import Context
+from calibrate.git.change import Change
+from calibrate.proving.bench import Bench
+from calibrate.proving.command import BrokenWitness, CommandWitness
+from calibrate.system.pool import parallel
+from mutants.plant import Exclusion, Plant, Witness
+
+_NO_PROOF = {
+    "flaky": "its witness is flaky: it failed on the mutant, then passed",
+    "unprepared": "its witness could not start on the mutant; check --setup-cmd",
+}
+
+
+def prove_authored(context: Context, change: Change, plants: Sequence[Plant]) -> list[Plant | Exclusion]:
+    """Plants that have no witness pass through."""
+    witnesses = list(dict.fromkeys(plant.witness for plant in plants if plant.witness))
+    if not witnesses:
+        return list(plants)
+    with (
+        Bench(context, change) as bench,
+        context.listener.progress("Running witnesses", len(plants)) as advance,
+    ):
+        ready: dict[Witness, CommandWitness | BrokenWitness] = {}
+        for witness in witnesses:
+            try:
+                ready[witness] = CommandWitness(bench, _argv(witness, change))
+            except BrokenWitness as error:
+                ready[witness] = error
+        return parallel(
+            lambda p: _prove(p, ready[p.witness]) if p.witness else p, plants, bench.jobs, advance
+        )
+
+
+def _argv(witness: Witness, change: Change) -> list[str]:
+    """`cmd` is one program; a whole line is split only where it cannot be a file's name."""
+    if witness.args or os.path.exists(change.repo.root / witness.cmd):
+        return [witness.cmd, *witness.args]
+    try:
+        return shlex.split(witness.cmd) or [witness.cmd]
+    except ValueError:
+        return [witness.cmd]
+
+
+def _prove(plant: Plant, witness: CommandWitness | BrokenWitness) -> Plant | Exclusion:
+    if isinstance(witness, BrokenWitness):
+        reason = f"its witness is broken: it {witness}"
+        return Exclusion(file=plant.file, line=plant.line, kind="broken-witness", reason=reason)
+    trial = witness.trial(plant)
+    if trial.outcome == "failed":
+        return trial.applied_to(plant)
+    if trial.outcome != "survived":
+        return Exclusion(
+            file=plant.file, line=plant.line, kind="broken-witness", reason=_NO_PROOF[trial.outcome]
+        )
+    reason = "its witness passes on the mutant too, so it does not tell them apart"
+    if not witness.notices([plant.file]):
+        reason += f"; it even passes with {plant.file} destroyed, so check that it loads the checkout's copy"
+    return Exclusion(file=plant.file, line=plant.line, kind="equivalent", reason=reason)

@@ -1,0 +1,154 @@
+"""Throwaway checkouts in which commands run on one variant of a commit."""
+
+import glob
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from queue import Empty, SimpleQueue
+
+from calibrate.context import Context
+from calibrate.git.change import Change
+from calibrate.git.client import Git
+from calibrate.git.snapshot import Layout, write_snapshot
+from calibrate.system import process
+from calibrate.system.commands import child_environment
+from calibrate.workplace.prepare import Preparation, project_command
+from calibrate.workplace.scratch import Scratch, scratch
+from mutants.apply import apply_edits
+from mutants.plant import Plant
+
+# A mutant may take this many times as long as the original, plus the allowance.
+SLOWDOWN = 5
+ALLOWANCE_SECONDS = 4.0
+CANARY = b")( this file must not load\n"
+MEND_HINT = (
+    "It runs in a fresh checkout of the commit, with no ignored files and no submodules: "
+    "bring those with --copy, or make them with --setup-cmd."
+)
+_IMPORT_ROOTS = ("src", "lib", "python")
+
+Files = Mapping[str, bytes]
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A checkout that is ready for commands."""
+
+    context: Context
+    place: Scratch
+    git: Git
+    env: dict[str, str]
+    setup: process.Finished | None
+
+    @property
+    def root(self) -> Path:
+        return self.git.directory
+
+    @property
+    def ready(self) -> bool:
+        return self.setup is None or self.setup.passed
+
+    def run(
+        self, argv: Sequence[str], timeout: float | None = None, env: Mapping[str, str] | None = None
+    ) -> process.Finished:
+        options = self.context.options
+        return process.run(
+            project_command(tuple(argv), self.context.repo, self.root),
+            cwd=self.root,
+            env={**self.env, **(env or {})},
+            timeout=timeout or options.witness_timeout,
+            memory_mb=options.witness_memory,
+            tag=self.place.tag,
+        )
+
+
+class Bench(ExitStack):
+    """Hands out variants of one commit. No bytecode is ever shared between two versions of a file."""
+
+    def __init__(self, context: Context, change: Change, *, reuse: bool = False) -> None:
+        """`reuse` keeps checkouts, with the bytecode of unchanged files, from one variant to the next."""
+        super().__init__()
+        self.context, self.change = context, change
+        self._preparation = Preparation.of(context.repo, context.options)
+        # What a set-up command built cannot be told from what it built of the last plant.
+        self._reuse = reuse and not self._preparation.setup
+        self._idle: SimpleQueue[Variant] = SimpleQueue()
+
+    @property
+    def jobs(self) -> int:
+        return self.context.options.witness_jobs or min(8, os.cpu_count() or 1)
+
+    def files_of(self, plant: Plant) -> Files:
+        return {plant.file: apply_edits(plant.file, self.change.read(plant.file), [plant]).data}
+
+    @contextmanager
+    def variant(self, files: Files) -> Iterator[Variant]:
+        """The commit with `files` replaced."""
+        if not self._reuse or any(self.change.unreadable_reason(path) for path in files):
+            with self._fresh(files) as fresh:
+                yield fresh
+            return
+        try:
+            kept = self._idle.get_nowait()
+        except Empty:
+            kept = self.enter_context(self._fresh({}))
+        for path, data in files.items():
+            _drop_bytecode(kept.root / path)
+            (kept.root / path).write_bytes(data)
+        yield kept
+        spared = [word for path in ("__pycache__", *self._preparation.copies) for word in ("-e", path)]
+        # A checkout that the tests have wrecked is not used again.
+        if (
+            kept.git.attempt("reset", "-q", "--hard")[0] == 0
+            and kept.git.attempt("clean", "-qffdx", *spared)[0] == 0
+        ):
+            for path in files:
+                _drop_bytecode(kept.root / path)
+            self._idle.put(kept)
+
+    @contextmanager
+    def _fresh(self, files: Files) -> Iterator[Variant]:
+        with scratch(self.context.store.leases) as place:
+            root = place.path / "repo"
+            git = write_snapshot(self.change, Layout(head=files, history=False), root)
+            env = child_environment(self.context.repo.cwd, root)
+            for name in ("PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE"):
+                env.pop(name, None)
+            env["PYTHONPATH"] = _import_path(self.change, root, env.get("PYTHONPATH", ""))
+            self._preparation.copy_into(root)
+            yield Variant(self.context, place, git, env, self._preparation.set_up(root, env, place.tag))
+
+
+def time_limit(original_seconds: float) -> float:
+    return ALLOWANCE_SECONDS + SLOWDOWN * original_seconds
+
+
+def _drop_bytecode(source: Path) -> None:
+    """Python trusts bytecode whose source has the same size and mtime, which two variants often do."""
+    for stale in (source.parent / "__pycache__").glob(f"{glob.escape(source.stem)}.*"):
+        with suppress(FileNotFoundError):
+            stale.unlink()
+
+
+def _import_path(change: Change, root: Path, inherited: str) -> str:
+    """Put the copy ahead of any installed version of the project."""
+    manifests = [
+        PurePosixPath(path) for path in change.entries if path.endswith(("/pyproject.toml", "/setup.py"))
+    ]
+    members = (
+        root / path.parent
+        for path in manifests
+        if len(path.parts) <= 3 and not path.parts[0].startswith(("test", "example", "doc"))
+    )
+    folders = [
+        folder
+        for project in (root, *sorted(set(members)))
+        for folder in (*(project / name for name in _IMPORT_ROOTS), project)
+        # A package on the path would let its modules shadow the standard library's.
+        if folder.is_dir() and not (folder / "__init__.py").exists()
+    ]
+    home, entries = change.repo.root, [Path(entry) for entry in inherited.split(os.pathsep) if entry]
+    moved = [root / entry.relative_to(home) for entry in entries if entry.is_relative_to(home)]
+    return os.pathsep.join(dict.fromkeys(map(str, [*folders, *moved, *entries])))

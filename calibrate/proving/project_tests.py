@@ -1,0 +1,78 @@
+"""`--witness-cmd`: the project's tests, as the witness of every plant in a commit."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from calibrate.context import Context
+from calibrate.errors import CalibrationError
+from calibrate.git.change import Change
+from calibrate.proving.bench import Bench
+from calibrate.proving.command import BrokenWitness, CommandWitness
+from calibrate.proving.pytest_run import pytest_position
+from calibrate.proving.pytest_witness import PytestWitness
+from calibrate.system.commands import split_command
+from calibrate.system.pool import parallel
+from mutants.eligibility import path_skip_reason
+from mutants.plant import Plant
+
+Prover = Callable[[Sequence[Plant]], list[Plant]]
+"""Returns the same plants, those that a test fails on marked as witnessed."""
+
+
+class TestsUnusable(CalibrationError):
+    """The tests prove nothing at this commit. Over many commits, that only drops this one."""
+
+    def __init__(self, change: Change, cause: object) -> None:
+        super().__init__(
+            "setup-failed", f"--witness-cmd cannot prove plants in {change.commit.id[:12]}: it {cause}"
+        )
+
+
+@contextmanager
+def project_tests(
+    context: Context, change: Change, sites: Iterable[tuple[str, int]]
+) -> Iterator[Prover | None]:
+    """A prover for plants at these files and lines; None when there is no command or nothing it can prove."""
+    lines: dict[str, set[int]] = defaultdict(set)
+    for file, line in sites:
+        lines[file].add(line)
+    if not context.options.witness_cmd or not lines:
+        yield None
+        return
+    argv = split_command(context.options.witness_cmd, "--witness-cmd")
+    is_pytest = pytest_position(argv) is not None
+    with Bench(context, change, reuse=is_pytest) as bench:
+        try:
+            with context.listener.progress(f"Running the tests of {change.commit.id[:12]}, unplanted", 1):
+                witness = PytestWitness(bench, argv, lines) if is_pytest else CommandWitness(bench, argv)
+        except BrokenWitness as error:
+            raise TestsUnusable(change, error) from None
+
+        def prove(plants: Sequence[Plant]) -> list[Plant]:
+            with context.listener.progress("Proving plants", len(plants)) as advance:
+                return parallel(
+                    lambda plant: witness.trial(plant).applied_to(plant), plants, bench.jobs, advance
+                )
+
+        yield prove if _sees_the_files(context, change, witness, list(lines)) else None
+
+
+def _sees_the_files(
+    context: Context, change: Change, witness: PytestWitness | CommandWitness, paths: list[str]
+) -> bool:
+    if witness.notices(paths):
+        return True
+    sources = [
+        path for path in change.entries if not (path_skip_reason(path) or change.unreadable_reason(path))
+    ]
+    if set(sources) <= set(paths) or not witness.notices(sources):
+        raise TestsUnusable(
+            change,
+            "passes even with every source file of the checkout destroyed, so it tests another copy, or nothing. "
+            "Make it use its working directory, or install the checkout with --setup-cmd.",
+        )
+    context.listener.warn(
+        f"No test loads the checkout's {', '.join(paths[:3])}, so plants there cannot be witnessed."
+    )
+    return False
