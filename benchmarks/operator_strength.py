@@ -3,7 +3,8 @@
 Usage: python benchmarks/operator_strength.py run CLONE 'PYTEST COMMAND' RESULTS.jsonl
        python benchmarks/operator_strength.py table RESULTS.jsonl...
 
-Plants lie in the lines that the last 300 commits changed, and are tested at HEAD.
+Plants lie in the lines that the last 300 commits changed, or anywhere in the package for an operator that finds
+too few there. They are tested at HEAD.
 """
 
 import json
@@ -13,6 +14,7 @@ import statistics
 import sys
 import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from common import git
@@ -45,13 +47,17 @@ def sample(context: Context) -> list[Plant]:
             spans = hunks(repo.git, old[path].blob, entry.blob, change.read(path)) if path in old else None
             lines = None if spans is None else frozenset(line for span in spans for line in span)
             sources.append(SourceFile(path, change.read(path), lines))
-    candidates = find_candidates(sources)[0]
-    random.Random(0).shuffle(candidates)
+    candidates = []
+    for files in (sources, [replace(source, lines=None) for source in sources]):
+        found = find_candidates(files)[0]
+        candidates += random.Random(0).sample(found, len(found))
     chosen = defaultdict(list)
     for candidate in candidates:
         if len(chosen[candidate.operator]) < PER_OPERATOR:
             plant = examined(candidate, change.read(candidate.file)).render()
-            chosen[candidate.operator] += [plant] if isinstance(plant, Plant) else []
+            chosen[candidate.operator] += (
+                [plant] if isinstance(plant, Plant) and plant not in chosen[candidate.operator] else []
+            )
     return [plant for plants in chosen.values() for plant in plants]
 
 

@@ -22,7 +22,7 @@ _MATHS = re.compile(r"(math|cmath|np|numpy|torch)\..*")
 _TYPING = re.compile(r"(\w+\.)?(TypeVar|NewType|ParamSpec|Literal|Annotated|TypeAlias)")
 _TUNING = re.compile(
     r"(.*[._])?(timeout|sleep|delay|backoff|stacklevel|maxsize|(chunk|buf|buffer|batch|pool|cache)_?size"
-    r"|buffering|max_workers|max_retries|poll_interval|compresslevel)",
+    r"|buffering|max_workers|max_retries|poll_interval|compresslevel|usedforsecurity)",
     re.IGNORECASE,
 )
 _WORDING = re.compile(r"(.*[._])?(msg|message|help|_doc__)|(.*\.)?(_|n?gettext)")
@@ -48,6 +48,12 @@ def _call(node: cst.Call, site: Site) -> Iterable[cst.CSTNode]:
     name = dotted_name(node.func)
     if is_output(node) or _TYPING.fullmatch(name):
         return (node,)
+    if (
+        isinstance(node.func, cst.Attribute)
+        and node.func.attr.value == "format"
+        and is_output(node.func.value)
+    ):
+        return (node,)  # A translated message, being filled in.
     if name.rpartition(".")[2] == "cast":
         return node.args[:1]
     return [arg.value for arg in node.args if arg.keyword and is_wording_or_tuning(arg.keyword.value)]

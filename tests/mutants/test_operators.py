@@ -5,6 +5,7 @@ import pytest
 
 from mutants.apply import apply_edits
 from mutants.candidate import SourceFile
+from mutants.generate import SourceFile, find_candidates
 from mutants.plant import Edit, Plant
 from mutants.python.front_end import python_candidates
 from mutants.python.operators import all_operators
@@ -176,3 +177,16 @@ def test_a_plant_with_a_tell_is_excluded(name, body, tell):
 def test_layout_tells(mutated, tell):
     lines = ["def f():", "    g(a, b)", "    h()"]
     assert layout_tell(lines, Edit(file="a.py", line=2, original=lines[1], mutated=mutated)) == tell
+
+
+@pytest.mark.parametrize(
+    ("body", "spared"),
+    [
+        ("return text.rstrip('\\n')", "dropped-optional-argument"),
+        ("return sha1(text, usedforsecurity=False)", "flipped-flag"),
+        ("return _('No {name}').format(name=text.title())", "dropped-normalisation"),
+    ],
+)
+def test_edits_that_change_nothing_a_reviewer_should_flag(body, spared):
+    candidates, _ = find_candidates([SourceFile("a.py", f"def f(text):\n    {body}\n".encode())])
+    assert spared not in {candidate.operator for candidate in candidates}

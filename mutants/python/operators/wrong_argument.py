@@ -115,11 +115,16 @@ def dropped_optional_argument(node: cst.Call, site: Site) -> Iterator[Mutation]:
     )
     if (
         (count == 2 and (limits or name in ("enumerate", "round", "int", "next")))
-        or (count == 1 and name.endswith((".strip", ".lstrip", ".rstrip")))
+        or (count == 1 and name.endswith((".strip", ".lstrip", ".rstrip")) and not _is_blank(last))
         or (count == 3 and name == "getattr")
     ) and int_value(last) not in (0, -1, 10):
         effect = f"`{site.code(last)}` is not passed, so the call falls back on its usual behaviour"
         yield Mutation(node, without_argument(node, count - 1), effect, last)
+
+
+def _is_blank(node: cst.BaseExpression) -> bool:
+    """Stripping some white space, or all of it, seldom gives another result that anyone would mind."""
+    return isinstance(node, cst.SimpleString) and not re.sub(r"\\[nrt]| ", "", node.raw_value)
 
 
 @operator(
