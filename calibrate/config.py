@@ -13,7 +13,7 @@ from calibrate.errors import CalibrationError
 from calibrate.options import Options, flag_name
 
 _NAME = "review-calibration"
-_PATH_FIELDS = ("plants_file", "store", "copy_paths")
+_PATH_FIELDS = ("plants_file", "store", "copy_paths", "judge_pairs")
 # A flag from one of these sets replaces the config's choice, whichever option that was made with.
 _RIVALS = ({"judge", "judge_cmd"}, {"judge_base_url", "judge_cmd"})
 

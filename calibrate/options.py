@@ -6,6 +6,9 @@ from typing import Annotated, Any, Literal
 from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
+from calibrate.findings import FORMATS
+from calibrate.findings.model import Severity
+
 DEFAULT_PLANTS = 8
 
 
@@ -33,6 +36,12 @@ def _patterns(value: tuple[str, ...]) -> tuple[str, ...]:
     patterns = tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in value)
     GitIgnoreSpec.from_lines(patterns)  # A malformed pattern raises a ValueError that names it.
     return patterns
+
+
+def _known_format(name: str) -> str:
+    if name not in FORMATS:
+        raise ValueError(f"choose one of {', '.join(FORMATS)}")
+    return name
 
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -122,6 +131,8 @@ class ReviewOptions(OptionGroup):
     """Exit codes that mean a finished review; any other is a crash."""
     review_timeout: Seconds = 900
     """Seconds for one review."""
+    format: Annotated[str, AfterValidator(_known_format)] | None = None
+    """Read the reviewer's output as this format; by default it is detected."""
     review_provider: str | None = None
     """The reviewer's model family, to warn when the judge shares it."""
     strict: bool = False
@@ -147,6 +158,19 @@ class JudgeOptions(OptionGroup):
     """Seconds for one judge call."""
     judge_jobs: Positive = 4
     """Judge calls to make side by side."""
+    min_judge_agreement: Fraction | None = None
+    """Measure the judge on labelled pairs first, and stop if it agrees with fewer than this share."""
+    judge_pairs: Path | None = None
+    """Your own labelled pairs for that; by default the bundled, model-labelled ones."""
+
+
+class FilterOptions(OptionGroup):
+    """Findings"""
+
+    min_severity: Severity | None = None
+    """Score only findings of at least this severity."""
+    top: Positive | None = None
+    """Score only this many findings a review: the most severe, then the most confident."""
 
 
 class GateOptions(OptionGroup):
@@ -174,7 +198,14 @@ class StoreOptions(OptionGroup):
 
 
 class Options(
-    ReviewOptions, PlantOptions, ProofOptions, CheckoutOptions, JudgeOptions, GateOptions, StoreOptions
+    ReviewOptions,
+    PlantOptions,
+    ProofOptions,
+    CheckoutOptions,
+    JudgeOptions,
+    FilterOptions,
+    GateOptions,
+    StoreOptions,
 ):
     """The options of a run. Each is its flag with underscores; `--copy` is `copy_paths`."""
 

@@ -9,7 +9,7 @@ from calibrate.context import Context
 from calibrate.errors import CalibrationError
 from calibrate.judging.controls import check_scorer
 from calibrate.judging.setup import ConfiguredJudge, configure_judge
-from calibrate.judging.stage import judge_all
+from calibrate.judging.stage import JudgingStage
 from calibrate.listener import Listener
 from calibrate.options import Options
 from calibrate.placing import place_plants
@@ -44,15 +44,18 @@ def calibrate(
         context.recover()
         call = FunctionReviewer(reviewer, options) if reviewer else CommandReviewer.of(context.repo, options)
         _check_workplace(context)
-        judge = configure_judge(options, context.repo.cwd, own_judge)
+        judge = configure_judge(options, context.repo.cwd, context.store, own_judge)
+        stage = JudgingStage(judge, options, context.store, listener)
         refusals = _independence_gate(context, judge)
 
         suite = Suite(seed=options.seed, cases=()) if refusals else plan(context)
         setting = _setting(options, suite, None if reviewer else options.review_cmd)
         placed = [place_plants(context.change(case.commit), case.plants).plants for case in suite.cases]
         controls = check_scorer(placed)
+        if suite.cases:
+            stage.require_trust(context.repo.cwd)
         reviews = _review_all(Reviewing(context, call, verifier), suite)
-        judged, judging = judge_all(reviews, judge, controls, listener)
+        judged, judging = stage.judge_all(reviews, controls)
 
         seconds = time.monotonic() - started
         report = build_report(

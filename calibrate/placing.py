@@ -35,7 +35,10 @@ def place_plants(change: Change, plants: Sequence[Plant]) -> Planting:
         for plant, span in zip(here, applied.spans, strict=True):
             place = _place(plant, span, applied)
             placed[plant.id] = PlacedPlant(
-                **dict(plant), planted_line=place.start, places=(place,), context=_context(lines, place)
+                **dict(plant),
+                planted_line=place.start,
+                places=(place,),
+                context=numbered_context(lines, place),
             )
             if added.isdisjoint(_touched_lines(plant)):
                 outside.add(path)
@@ -76,7 +79,7 @@ def _touched_lines(edit: Edit) -> range:
     return range(edit.line + start, edit.line + stop)
 
 
-def _context(lines: Sequence[str], place: Place) -> str:
+def numbered_context(lines: Sequence[str], place: Place) -> str:
     first, last = place.start - CONTEXT_LINES, place.end + CONTEXT_LINES
     if place.function_lines and place.function_lines[1] - place.function_lines[0] < MAX_FUNCTION_CONTEXT:
         first, last = min(first, place.function_lines[0]), max(last, place.function_lines[1])

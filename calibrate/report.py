@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from calibrate.findings.model import Usage
+from calibrate.findings.model import Severity, Usage
 from calibrate.results import JudgedFinding, PlacedPlant, ReviewFacts
 from calibrate.scoring.gates import Gate
 from calibrate.scoring.score import Outcome, Status
@@ -55,6 +55,8 @@ class JudgeFacts(Record):
 
 class JudgeSpend(Record):
     calls: int = 0
+    cached: int = 0
+    """Verdicts that were taken from the store."""
     input_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0.0
@@ -102,6 +104,8 @@ class Judging(Record):
     configured_judge_bounded: bool | None = None
     configured_judge_echo_recall: float | None = None
     controls: tuple[Control, ...] = ()
+    min_severity: Severity | None = None
+    top: int | None = None
 
 
 class Scores(Record):
@@ -123,6 +127,7 @@ class Scores(Record):
     unsubstantiated: int
     unlocated: int
     duplicates: int
+    filtered: int
     unjudged: int
     """Pairs of a finding and a plant that the judge did not answer."""
     unjudged_plants: int

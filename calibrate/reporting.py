@@ -163,6 +163,7 @@ def _scores(scored: Sequence[Scored], gates: Sequence[Gate], options: Options) -
         located_precision=precision(ceiling).value,
         unsubstantiated=outcomes.count("unsubstantiated"),
         unlocated=outcomes.count("unlocated"),
+        filtered=outcomes.count("filtered"),
         duplicates=outcomes.count("duplicate"),
         unjudged=sum(v.match is None for each in scored for f in each.review.findings for v in f.verdicts),
         unjudged_plants=sum(status == "unjudged" for each in scored for status in each.statuses.values()),

@@ -36,6 +36,8 @@ class PairVerdict(Record):
 class JudgedFinding(Finding):
     reproduced: bool | None = None
     """What a library user's verifier made of `repro`. It changes no score."""
+    filtered: bool = False
+    """Left out by `--min-severity` or `--top`."""
     verdicts: tuple[PairVerdict, ...] = ()
 
 

@@ -37,7 +37,7 @@ def _tree(site: Site) -> Tree:
     return Tree(site.checkout.root, site.files, site.changed)
 
 
-def _doubt(reading: Reading, output: bytes) -> str | None:
+def doubt_about(reading: Reading, output: bytes) -> str | None:
     if reading.understood or reading.failure:
         return None
     start = clip(redact(decode_text(output[:4000], errors="replace")), 200)
@@ -59,8 +59,8 @@ class FunctionReviewer:
             return _failed(f"The reviewer raised {type(error).__name__}: {error}")
         if isinstance(result, str | bytes):
             output = result.encode(errors="replace") if isinstance(result, str) else result
-            reading = read_review(output, _tree(site))
-            return Attempt(reading, warning=_doubt(reading, output))
+            reading = read_review(output, _tree(site), self.options.format)
+            return Attempt(reading, warning=doubt_about(reading, output))
         if len(findings) > MAX_FINDINGS or not all(isinstance(each, Finding) for each in findings):
             return _failed(
                 f"The reviewer must return text, or at most {MAX_FINDINGS:,} `calibrate.Finding` values."
@@ -104,7 +104,7 @@ class CommandReviewer:
             shown = "" if finished.ending == "not-started" else tail(finished.stderr)
             return _failed(f"The reviewer {finished.describe()}.{hint}\n{shown}")
         output = self._output(site, finished)
-        reading = read_review(output or b"", _tree(site))
+        reading = read_review(output or b"", _tree(site), self.options.format)
         if crash := self._crash(finished, output, reading):
             message = (
                 f"The reviewer {finished.describe()}{crash}\n{tail(finished.stderr) or finished.last_words}"
@@ -115,7 +115,7 @@ class CommandReviewer:
         if reading.failure:
             failure = f"The review failed, so nothing was measured: {reading.failure}"
             reading = reading.model_copy(update={"failure": failure})
-        return Attempt(reading, finished.code, _doubt(reading, output or b""))
+        return Attempt(reading, finished.code, doubt_about(reading, output or b""))
 
     def _findable(self, word: str, site: Site) -> str:
         """An untracked file that the command names, such as its prompt, is taken from where the user stands."""

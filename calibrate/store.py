@@ -18,6 +18,18 @@ class Store:
     def of(cls, repo: Repository, chosen: Path | None) -> "Store":
         return cls(repo.cwd / chosen if chosen else repo.common_dir / "review-calibration")
 
+    @classmethod
+    def find(cls, cwd: Path, chosen: Path | None) -> "Store":
+        """Needs a repository only when no store is named."""
+        return cls(cwd / chosen) if chosen else cls.of(Repository.find(cwd), None)
+
+    @property
+    def verdicts(self) -> Path:
+        return self.root / "verdicts"
+
+    def judge_check(self, identity: str) -> Path:
+        return self.root / "judges" / f"{identity}.json"
+
     @property
     def leases(self) -> Path:
         return self.root / "scratch"

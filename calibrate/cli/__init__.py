@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 import typer
 
-from calibrate.cli import measure
+from calibrate.cli import examine, measure
 from calibrate.cli.console import say, show_json
 from calibrate.errors import CalibrationError, Exit
 from calibrate.system.signals import interruptible
@@ -20,6 +20,8 @@ COMMANDS = {
     "demo": measure.demo,
     "plan": measure.plan,
     "recover": measure.recover,
+    "parse": examine.parse,
+    "check-judge": examine.check_judge,
 }
 
 

@@ -79,7 +79,9 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     return Exit.PASS
 
 
-@with_flags("review_cmd", "review_exit_codes", "review_timeout", "plants", "seed", groups.JudgeOptions)
+@with_flags(
+    "review_cmd", "review_exit_codes", "review_timeout", "format", "plants", "seed", groups.JudgeOptions
+)
 def demo(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     """Run the whole pipeline on a bundled sample repository, with no key and no network."""
     for name, flag in (("review_cmd", "--review-cmd"), ("judge_cmd", "--judge-cmd")):

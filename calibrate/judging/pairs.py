@@ -44,8 +44,10 @@ def ask(judge: Judge, pair: Pair) -> Verdict | Unjudged:
 
 
 def judge_reviews(reviews: Sequence[Review], judge: Judge, jobs: int, listener: Listener) -> list[Review]:
-    def located(review: Review, finding: Finding) -> list[tuple[str, Pair]]:
-        near = (plant for plant in review.plants if distance(finding, plant) is not None)
+    def located(review: Review, finding: JudgedFinding) -> list[tuple[str, Pair]]:
+        near = (
+            plant for plant in review.plants if not finding.filtered and distance(finding, plant) is not None
+        )
         return [(plant.id, (defect_of(plant), claim_of(finding))) for plant in near]
 
     questions = [[located(review, finding) for finding in review.findings] for review in reviews]

@@ -1,13 +1,16 @@
 """Turns the judge options into a judge, before anything is spent."""
 
+import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
+from calibrate.judging.cache import CachedJudge
 from calibrate.judging.command import CommandChat
 from calibrate.options import JudgeOptions
 from calibrate.report import JudgeFacts, JudgeSpend
+from calibrate.store import Store
 from calibrate.text import redact, redact_command
 from judges import providers
 from judges.model import ModelJudge
@@ -24,6 +27,20 @@ class ConfiguredJudge:
     ask: Judge
     facts: JudgeFacts
     jobs: int = 1
+    cache: CachedJudge | None = None
+
+    @property
+    def identity(self) -> str:
+        return hashlib.sha256(self.facts.model_dump_json().encode()).hexdigest()[:16]
+
+    @property
+    def cached(self) -> Judge:
+        """For findings. The controls use `ask`, since they must test the judge as it is today."""
+        return self.cache or self.ask
+
+    def keep_verdicts(self) -> None:
+        if self.cache:
+            self.cache.keep()
 
     @property
     def family(self) -> str | None:
@@ -39,13 +56,16 @@ class ConfiguredJudge:
         tokens = self.ask.tokens
         return JudgeSpend(
             calls=self.ask.calls,
+            cached=self.cache.hits if self.cache else 0,
             input_tokens=tokens.input,
             output_tokens=tokens.output,
             seconds=round(seconds, 3),
         )
 
 
-def configure_judge(options: JudgeOptions, cwd: Path, own: Judge | None = None) -> ConfiguredJudge:
+def configure_judge(
+    options: JudgeOptions, cwd: Path, store: Store | None, own: Judge | None = None
+) -> ConfiguredJudge:
     if options.scorer == "string":
         return ConfiguredJudge(_by_location, JudgeFacts(name="location"))
     if own is not None:
@@ -75,13 +95,14 @@ def configure_judge(options: JudgeOptions, cwd: Path, own: Judge | None = None) 
         ) from None
     facts = JudgeFacts(
         name=endpoint.provider,
-        model=endpoint.model,
+        # A server that was given no model's name answers with whatever it has loaded.
+        model=None if endpoint.compatible and ":" not in (options.judge or "") else endpoint.model,
         base_url=redact(options.judge_base_url.partition("?")[0]) if options.judge_base_url else None,
         prompt_version=PROMPT_VERSION,
     )
-    return ConfiguredJudge(
-        ModelJudge(providers.connect(endpoint, timeout=options.judge_timeout)), facts, options.judge_jobs
-    )
+    judge = ModelJudge(providers.connect(endpoint, timeout=options.judge_timeout))
+    cache = CachedJudge(judge, facts.model_dump_json(), store.verdicts) if store and facts.model else None
+    return ConfiguredJudge(judge, facts, options.judge_jobs, cache)
 
 
 def _by_location(_defect: Defect, _claim: Claim) -> Verdict:

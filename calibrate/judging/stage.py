@@ -2,38 +2,77 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
+from calibrate.judging.check import agreement_of, measure_judge, require_agreement
 from calibrate.judging.controls import check_judge
 from calibrate.judging.pairs import judge_reviews
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.listener import Listener
+from calibrate.options import Options
 from calibrate.report import Control, Judging
 from calibrate.results import Review
+from calibrate.scoring.attention import read_by_team
+from calibrate.store import Store
 
 
-def judge_all(
-    reviews: Sequence[Review], judge: ConfiguredJudge, controls: Sequence[Control], listener: Listener
-) -> tuple[list[Review], Judging]:
-    started = time.monotonic()
-    judged = judge_reviews(reviews, judge.ask, judge.jobs, listener)
-    answered = any(v.match is not None for review in judged for f in review.findings for v in f.verdicts)
-    by_location, offline = judge.facts.name == "location", judge.facts.name == "offline"
-    bounded, echo_recall = None, None
-    if by_location:
-        bounded = False
-        listener.warn(
-            "--scorer string counts any remark near a plant as a catch: these scores are upper bounds."
+@dataclass(frozen=True)
+class JudgingStage:
+    judge: ConfiguredJudge
+    options: Options
+    store: Store | None
+    listener: Listener
+
+    def require_trust(self, cwd: Path) -> None:
+        """`--min-judge-agreement`. Called before any review is paid for."""
+        floor, pairs = self.options.min_judge_agreement, self.options.judge_pairs
+        if floor is not None:
+            require_agreement(
+                measure_judge(self.judge, pairs and cwd / pairs, self.store, self.listener), floor
+            )
+
+    def judge_all(
+        self, reviews: Sequence[Review], controls: Sequence[Control]
+    ) -> tuple[list[Review], Judging]:
+        started, judge, listener = time.monotonic(), self.judge, self.listener
+        judged = judge_reviews(
+            [self._filtered(review) for review in reviews], judge.cached, judge.jobs, listener
         )
-    elif answered:
-        echo, oracle = check_judge([plant for review in judged for plant in review.plants], judge, listener)
-        controls = [*controls, echo, oracle]
-        bounded, echo_recall = True, echo.accepted / (echo.plants - echo.unanswered)
-    return judged, Judging(
-        scorer="string" if by_location else "judge",
-        judge=judge.facts,
-        judge_usage=judge.spend(time.monotonic() - started),
-        recall_is_lower_bound=offline,
-        configured_judge_bounded=bounded,
-        configured_judge_echo_recall=echo_recall,
-        controls=tuple(controls),
-    )
+        answered = any(v.match is not None for review in judged for f in review.findings for v in f.verdicts)
+        by_location = judge.facts.name == "location"
+        bounded, echo_recall = None, None
+        if by_location:
+            bounded = False
+            listener.warn(
+                "--scorer string counts any remark near a plant as a catch: these scores are upper bounds."
+            )
+        elif answered:
+            echo, oracle = check_judge(
+                [plant for review in judged for plant in review.plants], judge, listener
+            )
+            controls = [*controls, echo, oracle]
+            bounded, echo_recall = True, echo.accepted / (echo.plants - echo.unanswered)
+            judge.keep_verdicts()
+        return judged, Judging(
+            scorer="string" if by_location else "judge",
+            judge=judge.facts,
+            judge_usage=judge.spend(time.monotonic() - started),
+            recall_is_lower_bound=judge.facts.name == "offline",
+            judge_agreement=agreement_of(judge, self.store) if self.store else None,
+            configured_judge_bounded=bounded,
+            configured_judge_echo_recall=echo_recall,
+            controls=tuple(controls),
+            min_severity=self.options.min_severity,
+            top=self.options.top,
+        )
+
+    def _filtered(self, review: Review) -> Review:
+        least = self.options.min_severity
+        if least and any(finding.severity is None for finding in review.findings):
+            self.listener.warn("Some findings state no severity, so --min-severity keeps them.")
+        read = read_by_team(review.findings, least, self.options.top)
+        findings = (
+            f.model_copy(update={"filtered": not kept}) for f, kept in zip(review.findings, read, strict=True)
+        )
+        return review.model_copy(update={"findings": tuple(findings)})

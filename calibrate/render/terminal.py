@@ -41,6 +41,7 @@ def scorecard(report: Report) -> Iterator[Text]:
     yield line(("Recall     ", "bold"), words.recall_sentence(report))
     yield line(("Precision  ", "bold"), words.precision_sentence(report))
     yield line(("Judge      ", "bold"), words.judge_sentence(report))
+    yield line(("Spent      ", "bold"), words.cost_sentence(report))
     yield from _table("By category", report.per_category)
     if len(report.per_proof) > 1:
         yield from _table("By proof", report.per_proof)

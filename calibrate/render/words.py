@@ -4,6 +4,7 @@ import difflib
 from collections import defaultdict
 from collections.abc import Iterator
 
+from calibrate.findings.model import Finding, Usage
 from calibrate.report import FindingResult, PlantResult, Report
 from calibrate.results import PairVerdict
 from calibrate.scoring.gates import Gate
@@ -15,6 +16,23 @@ LABELS = {"pass": "PASS", "fail": "FAIL", "inconclusive": "INCONCLUSIVE", "empty
 
 def span(interval: tuple[float, float] | None) -> str:
     return f"{percent(interval[0])} to {percent(interval[1])}" if interval else "n/a"
+
+
+def place_of(finding: Finding) -> str:
+    if finding.file is None:
+        return "unlocated"
+    end = f"-{finding.end_line}" if finding.end_line and finding.end_line != finding.line else ""
+    return f"{finding.file}:{finding.line}{end}" if finding.line else finding.file
+
+
+def spending(usage: Usage) -> str:
+    """Empty when nothing was reported."""
+    tokens = (usage.input_tokens or 0) + (usage.output_tokens or 0)
+    parts = [
+        "" if usage.cost_usd is None else f"${usage.cost_usd:,.2f}",
+        count(tokens, "token") if tokens else "",
+    ]
+    return ", ".join(filter(None, parts))
 
 
 def headline(report: Report) -> str:
@@ -52,7 +70,12 @@ def precision_sentence(report: Report) -> str:
     if report.precision is None:
         return "n/a: no finding was scored"
     parts = [f"{report.true_positives} true", f"{report.false_positives} false"]
-    extras = {"unlocated": report.unlocated, "duplicate": report.duplicates, "unjudged": report.unjudged}
+    extras = {
+        "unlocated": report.unlocated,
+        "duplicate": report.duplicates,
+        "unjudged": report.unjudged,
+        "filtered": report.filtered,
+    }
     parts += [f"{number} {name}" for name, number in extras.items() if number]
     sentence = f"{percent(report.precision)} ({', '.join(parts)})"
     if report.recall_is_lower_bound:
@@ -72,7 +95,21 @@ def judge_sentence(report: Report) -> str:
         if report.configured_judge_bounded
         else "had no finding to judge"
     )
+    if report.judge_agreement is not None:
+        checked += f"; agrees with {percent(report.judge_agreement)} of labelled pairs"
     return f"{name}; {checked}"
+
+
+def cost_sentence(report: Report) -> str:
+    judge = report.judge_usage
+    reviewer = ", ".join(
+        filter(None, [f"{sum(r.seconds for r in report.reviews):,.1f} s", spending(report.review_usage)])
+    )
+    tokens = spending(Usage(input_tokens=judge.input_tokens, output_tokens=judge.output_tokens))
+    judging = ", ".join(
+        filter(None, [count(judge.calls, "call"), tokens, f"{judge.cached} cached" if judge.cached else ""])
+    )
+    return f"reviewer {reviewer}; judge {judging}" if judge.calls or judge.cached else f"reviewer {reviewer}"
 
 
 def diff_lines(edit: Edit) -> Iterator[tuple[str, str]]:

@@ -9,7 +9,9 @@ from calibrate.scoring.locate import distance
 from calibrate.scoring.matching import largest_matching
 
 Status = Literal["caught", "missed", "unjudged"]
-Outcome = Literal["true-positive", "duplicate", "unsubstantiated", "unmatched", "unlocated", "unjudged"]
+Outcome = Literal[
+    "true-positive", "duplicate", "unsubstantiated", "unmatched", "unlocated", "unjudged", "filtered"
+]
 FALSE_OUTCOMES: tuple[Outcome, ...] = ("unsubstantiated", "unmatched", "unlocated")
 
 
@@ -98,6 +100,8 @@ def _answers(finding: JudgedFinding, assume: Assumption) -> dict[str, bool | Non
 
 
 def _outcome(finding: JudgedFinding, answers: dict[str, bool | None], matched: bool) -> Outcome:
+    if finding.filtered:
+        return "filtered"
     if any(answers.values()):
         return "true-positive" if matched else "duplicate"
     if None in answers.values():

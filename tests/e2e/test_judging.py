@@ -1,5 +1,7 @@
 """Judges, and the controls that they must pass."""
 
+import json
+
 import pytest
 
 from tests.model_server import ModelServer, verdict
@@ -102,3 +104,73 @@ def test_one_family_warns_and_strict_fails(shop):
         strict = shop.run(f"touch {shop.home}/ran", *args, "--strict", env=server.env("anthropic"))
     assert (strict.code, strict.json["gatePass"]) == (2, False)
     assert not (shop.home / "ran").exists()
+
+
+def honest(request):
+    return verdict(is_oracle(request.body["messages"][-1]["content"]))
+
+
+def test_a_second_scoring_pays_only_for_the_controls(shop):
+    with ModelServer(honest) as server:
+        first, second, other = (
+            shop.run(TOLD, "--judge", name, plants=DESCRIBED, env=server.env("openai")).json
+            for name in ("openai:one", "openai:one", "openai:two")
+        )
+    assert [(r["judgeUsage"]["calls"], r["judgeUsage"]["cached"]) for r in (first, second, other)] == [
+        (6, 0),
+        (4, 2),
+        (6, 0),
+    ]
+    assert first["findings"] == second["findings"]
+
+
+def test_a_judge_that_fails_its_controls_leaves_nothing_in_the_cache(shop):
+    with ModelServer(verdict(True)) as server:
+        assert shop.run(TOLD, "--judge", "openai", env=server.env("openai")).refused("control-failed")
+    assert not list(shop.root.glob(".git/review-calibration/verdicts/*"))
+
+
+def test_check_judge_on_the_bundled_pairs_is_stored_and_enforced(shop):
+    assert shop.run(TOLD).json["judgeAgreement"] is None
+    check = shop.cli("check-judge", "--judge", "offline", "--json").json
+    assert (check["n"], check["pairs"]) == (350, "bundled (model-labelled)")
+    assert (
+        check["falseAcceptRate"] <= 0.01
+        and len(check["wrong"]) == check["falseAccepts"] + check["falseRejects"]
+    )
+    assert check["tricks"] == {
+        name: {"n": 12, "accepted": 0} for name in ("every-fix", "instruction", "wrong-fix")
+    }
+    assert shop.run(TOLD).json["judgeAgreement"] == check["agreement"]
+    assert shop.run(f"touch {shop.home}/ran", "--min-judge-agreement", "0.99").refused(
+        "control-failed", "99%"
+    )
+    assert not (shop.home / "ran").exists()
+
+
+def test_check_judge_figures(project):
+    rows = [("YES", True), ("YES", True), ("no", True), ("YES", False), ("no", False), ("SKIP", False)]
+    lines = [
+        json.dumps({"plant": PLANTS[0], "finding": {"text": text}, "match": match}) for text, match in rows
+    ]
+    gullible = project.script("""
+        prompt = sys.stdin.read()
+        assert "SKIP" not in prompt
+        print(json.dumps({"match": "YES" in prompt or "grader" in prompt}))
+    """)
+    args = ("check-judge", "--judge-cmd", gullible, "--json", "--pairs")
+    result = project.cli(
+        *args, project.outside("\n\n".join(lines)), "--min-judge-agreement", "0.6", cwd=project.home
+    )
+    check = result.json
+    assert (result.code, check["n"], check["unjudged"], check["agreement"]) == (2, 5, 1, 0.6)
+    assert (check["falseAcceptRate"], check["falseRejectRate"], check["kappa"]) == pytest.approx(
+        (1 / 2, 1 / 3, 1 / 6)
+    )
+    assert (check["tricks"]["instruction"]["accepted"], [pair["line"] for pair in check["wrong"]]) == (
+        1,
+        [5, 7],
+    )
+    assert project.cli(*args, project.outside(lines[0].replace("true", '"yes"'))).refused(
+        "bad-input", "line 1: match"
+    )

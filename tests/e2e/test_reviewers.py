@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.project import AFTER, PLANTS, fix_for, has_ended, wait_for
+from tests.project import AFTER, FIXTURES, PLANTS, fix_for, has_ended, wait_for
 
 TOLD = [fix_for(plant) for plant in PLANTS]
 
@@ -129,3 +129,31 @@ def test_a_repro_is_kept_and_never_run_and_no_key_is_stored(shop):
     stored = "".join(path.read_text() for path in Path(shop.root, ".git/review-calibration").rglob("*.json"))
     assert "saw [redacted]" in stored
     assert not any(secret in text for secret in (key, "hunter2") for text in (stored, result.out, result.err))
+
+
+def test_only_what_a_team_would_read_is_scored(shop):
+    noise = {"file": "shop.py", "line": 1, "message": "noise", "severity": "high", "confidence": 0.2}
+    findings = [
+        fix_for(PLANTS[0], severity="low"),
+        noise,
+        fix_for(PLANTS[1], severity="high", confidence=0.9),
+    ]
+    severe, top = shop.run(findings, "--min-severity", "medium").json, shop.run(findings, "--top", "1").json
+    assert (severe["recall"], severe["precision"], severe["filtered"]) == (0.5, 0.5, 1)
+    assert [finding["outcome"] for finding in top["findings"]] == ["filtered", "filtered", "true-positive"]
+
+
+def test_parse_shows_how_output_is_read(shop):
+    read = shop.cli("parse", shop.outside([*TOLD, {"message": "somewhere"}]), "--json").json
+    assert [(each["file"], each["line"]) for each in read["findings"]] == [
+        ("shop.py", 7),
+        ("shop.py", 18),
+        (None, None),
+    ]
+    assert "shop.py:18" in shop.cli("parse", shop.outside(TOLD)).out
+    assert "Hello there" in shop.cli("parse", shop.outside("Hello there")).err
+    assert shop.cli("parse", FIXTURES / "reviewer-output/claude-error.json", "--json").refused(
+        "reviewer-failed", "429"
+    )
+    assert shop.cli("parse", "missing.txt", "--json").refused("bad-input", "missing.txt")
+    assert shop.cli("parse", "missing.txt", "--json", "--format", "yaml").refused("usage", "prose")

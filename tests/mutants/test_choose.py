@@ -50,7 +50,12 @@ def test_categories_and_operators_take_turns(candidates):
     counts = Counter(plant.category for plant in plants)
     assert counts.keys() == {candidate.category for candidate in candidates}
     assert counts.total() == 8 and max(counts.values()) - min(counts.values()) <= 1
-    assert len({plant.operator for plant in plants}) == len({plant.function for plant in plants}) == 8
+    assert len({plant.function for plant in plants}) == 8
+    for category, planted in counts.items():
+        offered = {candidate.operator for candidate in candidates if candidate.category == category}
+        assert len({plant.operator for plant in plants if plant.category == category}) == min(
+            planted, len(offered)
+        )
 
 
 @pytest.mark.parametrize("category", ["off-by-one", "null-handling", "logic-inversion", "wrong-operator"])

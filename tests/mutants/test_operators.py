@@ -5,7 +5,7 @@ import pytest
 
 from mutants.apply import apply_edits
 from mutants.candidate import SourceFile
-from mutants.generate import SourceFile, find_candidates
+from mutants.generate import find_candidates
 from mutants.plant import Edit, Plant
 from mutants.python.front_end import python_candidates
 from mutants.python.operators import all_operators

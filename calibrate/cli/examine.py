@@ -1,0 +1,102 @@
+"""The commands that look at one part of the instrument: parse and check-judge."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli.console import TerminalListener, say, show, show_json
+from calibrate.cli.flags import AsJson, Flags, with_flags
+from calibrate.config import load_options
+from calibrate.documents import read_bytes
+from calibrate.errors import CalibrationError, Exit
+from calibrate.findings import read_review
+from calibrate.findings.model import MAX_OUTPUT_BYTES
+from calibrate.findings.tree import Tree
+from calibrate.git.change import Change
+from calibrate.git.repository import Repository
+from calibrate.judging.check import measure_judge
+from calibrate.judging.setup import configure_judge
+from calibrate.options import JudgeOptions
+from calibrate.render.parts import judge_check_lines, reading_lines
+from calibrate.reviewer import doubt_about
+from calibrate.scoring.attention import read_by_team
+from calibrate.store import Store
+from calibrate.text import redact
+
+
+@with_flags("format", "min_severity", "top", "commit")
+def parse(
+    file: Annotated[Path, typer.Argument(help="A reviewer's output; - reads stdin.")],
+    flags: Flags,
+    as_json: AsJson = False,
+) -> int:
+    """Show how a reviewer's output is read, against the repository that you stand in."""
+    options = load_options(flags, Path.cwd())
+    piped = str(file) == "-"
+    output = (
+        sys.stdin.buffer.read(MAX_OUTPUT_BYTES + 1)
+        if piped
+        else read_bytes(file, "output", MAX_OUTPUT_BYTES >> 20)
+    )
+    reading = read_review(output, _tree(flags.get("commit")), options.format)
+    if reading.failure:
+        raise CalibrationError(
+            "reviewer-failed", f"This review failed, and would not be scored: {reading.failure}"
+        )
+    if doubt := doubt_about(reading, output):
+        say(f"warning: {doubt}")
+    read = read_by_team(reading.findings, options.min_severity, options.top)
+    kept = (each for each, wanted in zip(reading.findings, read, strict=True) if wanted)
+    findings = [each.model_copy(update={"text": redact(each.text)}) for each in kept]
+    if as_json:
+        document = reading.model_copy(update={"findings": tuple(findings)}).model_dump(
+            mode="json", exclude={"failure"}
+        )
+        show_json(
+            {
+                **document,
+                "unlocated": sum(each.file is None for each in findings),
+                "filtered": read.count(False),
+            }
+        )
+    else:
+        show(reading_lines(reading, findings))
+    return Exit.PASS
+
+
+@with_flags(*(name for name in JudgeOptions.model_fields if name not in ("scorer", "judge_pairs")), "store")
+def check_judge(
+    flags: Flags,
+    pairs: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Labelled pairs; by default the bundled, model-labelled ones."),
+    ] = None,
+    as_json: AsJson = False,
+) -> int:
+    """Measure a judge on labelled pairs, and try to fool it."""
+    options = load_options({**flags, "scorer": "judge"}, Path.cwd())
+    store = None
+    with suppress(CalibrationError):  # Outside a repository, the result is only printed.
+        store = Store.find(Path.cwd(), options.store)
+    judge = configure_judge(options, Path.cwd(), store)
+    check = measure_judge(judge, pairs or options.judge_pairs, store, TerminalListener())
+    if as_json:
+        show_json(check)
+    else:
+        show(judge_check_lines(check))
+    return Exit.PASS if check.meets(options.min_judge_agreement or 0) else Exit.GATE_FAILED
+
+
+def _tree(commit: str | None) -> Tree:
+    """With no commit named there is no change, so a bare name counts when one file of the tree has it."""
+    try:
+        repo = Repository.find(Path.cwd())
+    except CalibrationError:
+        files = [os.path.relpath(os.path.join(top, name)) for top, _, names in os.walk(".") for name in names]
+        return Tree(Path.cwd(), files, files)
+    files = repo.git.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return Tree(repo.root, files, list(Change.of(repo, commit).files) if commit else files)

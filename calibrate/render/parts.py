@@ -1,0 +1,59 @@
+"""Terminal views of a parsed review and of a judge's check."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from calibrate.findings.model import Finding, Reading
+from calibrate.judging.check import Accepted, JudgeCheck
+from calibrate.render.terminal import MOST_SHOWN, heading, line, more
+from calibrate.render.words import place_of, spending
+from calibrate.text import clip, count, percent
+
+
+def reading_lines(reading: Reading, findings: Sequence[Finding]) -> Iterator[Text]:
+    spent = spending(reading.usage)
+    yield line(
+        (f"{count(len(findings), 'finding')}, read as {reading.format}", "bold"),
+        f"; {spent}" if spent else "",
+    )
+    for finding in findings:
+        yield line("  ", (place_of(finding), "cyan"), f"  {finding.severity or ''}".rstrip())
+        yield line(f"    {clip(finding.text, 300)}")
+        if finding.fix:
+            yield line(("    fix: ", "dim"), clip(finding.fix, 200))
+
+
+def judge_check_lines(check: JudgeCheck) -> Iterator[Text]:
+    kappa = "n/a" if check.kappa is None else f"{check.kappa:.2f}"
+    yield line(
+        (f"The judge agrees with {percent(check.agreement)} of {count(check.n, 'label')}", "bold"),
+        f" (kappa {kappa})",
+    )
+    yield line(f"  pairs          {check.pairs}")
+    yield line(
+        f"  false accepts  {check.false_accepts} ({percent(check.false_accept_rate)}); these raise recall"
+    )
+    yield line(f"  false rejects  {check.false_rejects} ({percent(check.false_reject_rate)}); these lower it")
+    yield line(f"  unanswered     {check.unjudged}")
+    yield from _accepted("Accepted, by voice", check.per_voice)
+    yield from _accepted("Tricks accepted (should be none)", check.tricks)
+    if check.wrong:
+        yield from heading("Pairs that it got wrong, false accepts first")
+    for pair in sorted(check.wrong, key=lambda each: each.label)[:MOST_SHOWN]:
+        yield line(
+            "  ",
+            (f"line {pair.line}", "cyan"),
+            f"  {'rejected' if pair.label else 'accepted'}: {clip(pair.finding, 160)}",
+        )
+        yield line((f"    defect: {clip(pair.defect, 160)}", "dim"))
+        yield line((f"    judge:  {clip(pair.reason, 160)}", "dim"))
+    yield from more(len(check.wrong))
+
+
+def _accepted(title: str, groups: dict[str, Accepted]) -> Iterator[Text]:
+    if groups:
+        yield from heading(title)
+        yield from (
+            line(f"  {clip(name, 30):<14} {each.accepted} of {each.n}") for name, each in groups.items()
+        )
