@@ -22,6 +22,12 @@ _TAG = r"(?:critical|high|medium|low|major|minor|error|warning|warn|info|note|ni
 _PLACE_LABEL = r"(?:files?|path|location|where|at|in|on)"
 _LEAD = re.compile(rf"\W*+(?:\d{{1,5}}[.)]\W*+)?(?:(?:{_TAG}|{_PLACE_LABEL})\b\W*+){{0,3}}", re.I)
 _PLACE_ONLY = re.compile(rf"(?:[\W\d]++|{_PLACE_LABEL}\b|file-level|https?\b|of\b)*+", re.I)
+PART_LABEL = re.compile(
+    r"\W{0,12}(?:(?:suggested |proposed |recommended )?(?:fix|change)|suggestion|recommendation|impact|why"
+    r"|problem|issue|description|details?|explanation|evidence|example|severity|before|after|current"
+    r"|comment|confidence|category|type)(?: code| it matters)?\**(?::|$)",
+    re.I | re.M,
+)
 _MAX_LEAD_CHARS = 60
 
 

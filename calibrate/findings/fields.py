@@ -15,7 +15,7 @@ LISTS = _names(
 )
 NOT_FINDINGS = _names(
     "coverage suppressedmessages suppressed dismissed rejected falsepositives strengths positives praise",
-    "metrics statistics stats usage paths logs skipped",
+    "metrics statistics stats usage paths logs skipped nextsteps",
 )
 # Where a finding keeps its place, if not at its top.
 PLACE_HOLDERS = _names("location codelocation loc position locations.0 span where")
@@ -53,6 +53,8 @@ LINES: tuple[tuple[str, tuple[str, ...]], ...] = (
     ("start", _names("end")),
 )
 OUTER_END_LINE = _names("endlocation.row endlocation.line")
+# A range that ends at column 1 takes nothing of its last line.
+EXCLUSIVE_END_COLUMN = _names("location.range.end.column endlocation.column endcolumn")
 # Editor-protocol positions, known by their `character`, count lines from 0.
 ZERO_BASED_MARK = "range.start.character"
 
@@ -65,16 +67,18 @@ TEXT = _names(
 )
 FIX = _names(
     "fix suggestedfix suggestedcode fixedcode improvedcode replacement patch extra.fix fix.code",
-    "fix.replacement suggestions.0",
+    "fix.replacement",
 )
 SEVERITY = _names("severity issueseverity extra.severity level annotationlevel priority type")
 NUMBERED_SEVERITY = {"priority": "critical high medium low", "severity": "info medium high"}
-CONFIDENCE = _names("confidence confidencescore")
+CONFIDENCE = _names("confidence confidencescore issueconfidence")
+QUOTE = _names("quote evidence snippet codesnippet existingcode originalcode quotedcode")
 RULE = _names("rule ruleid checkid checkname testid messageid code.value code symbol category")
 REPRO = _names("repro reproduction")
 # Quoted surroundings and bookkeeping: not something that the reviewer said about the defect.
 NOT_TEXT = _names("diffhunk source code snippet context url moreinfo absolutepath author tool reviewer")
 
+COST = _names("total_cost_usd cost_usd usage.cost_usd usage.cost")  # as written, at the top
 REPLY = "inreplytoid"
 # Findings by which a linter says that it could not read its input.
 FATAL_RULES = _names("E902 io-error F0001 F0002 F0010")

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+from calibrate.findings.quotes import QuoteFinder
 from calibrate.findings.tree import Tree
 
 _RANGE = (
@@ -58,6 +59,9 @@ def _numbers(match: re.Match[str]) -> tuple[int, int | None]:
 class Locator:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        self.quotes = QuoteFinder(tree)
+        self._resolve_cached = lru_cache(maxsize=4096)(self._resolve)
+        self._base_names = {file.rpartition("/")[2] for file in tree.files}
 
     def mentions(self, text: str) -> list[Mention]:
         """In order. Only the repository's files count, which rules out `10:30` and `localhost:80`."""
@@ -74,11 +78,14 @@ class Locator:
             name = word[0].rstrip(".")
             if not name or len(name) > _MAX_PATH_CHARS:
                 continue
+            is_plain = "." not in name and "/" not in name
+            if is_plain and name not in self._base_names and name not in self._odd_names and name.isalnum():
+                continue
             start, stop = word.start(), word.start() + len(name)
             numbers = _LINE_AFTER_PATH.match(text, stop)
-            if not numbers and "." not in name and "/" not in name:
+            if is_plain and not numbers:
                 continue
-            file = self._resolve(name)
+            file = self._resolve_cached(name)
             for spelling, odd_file in self._odd_names.get(name, ()):
                 if text.endswith(spelling, 0, stop) and (file is None or len(spelling) > len(name)):
                     start, file = stop - len(spelling), odd_file

@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable
 
 from calibrate.findings.model import UnusableReview, check_count
+from calibrate.findings.quotes import QuoteFinder
 from calibrate.findings.tree import Tree
 
 Records = list[dict[str, object]]
 
-_COMMAND = re.compile(r"^[ \t]*+::(error|warning|notice) ((?:[^:\n]|:(?!:))*+)::(.*)", re.M)
+_COMMAND = re.compile(r"^[ \t]*+::(error|warning|notice)(?: |(?=::))((?:[^:\n]|:(?!:))*+)::(.*)", re.M)
 _COMMAND_ESCAPE = re.compile("%(0A|0D|3A|2C|25)")
 # Patterns, not an XML parser: log lines may surround the report, and no entity is ever expanded.
 _TAG = re.compile(r"""<(file|error)\s((?:[^<>"']++|"[^"<]*+"|'[^'<]*+')*+)>""")
@@ -17,21 +18,30 @@ _ATTRIBUTE = re.compile(r"""(?<!\w)(\w++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
 _LABEL = re.compile(r"^[ \t*-]{0,9}(QUOTE|SEVERITY|NOTE)\**:(?:\*\*)?", re.M)
 
 
-def _github_commands(text: str, tree: Tree) -> Records | None:
+def github_commands(text: str) -> Records:
     def decoded(value: str) -> str:
         return _COMMAND_ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
 
     records: Records = []
-    for command in _COMMAND.finditer(text):
+    for command in _COMMAND.finditer(text) if "::" in text else ():
         pairs = (pair.partition("=") for pair in command[2].split(","))
         properties = {name.strip(): decoded(value) for name, _, value in pairs}
-        if "file" in properties:
+        # A notice with no file reports progress.
+        if "file" in properties or command[1] != "notice":
             records.append({**properties, "severity": command[1], "message": decoded(command[3])})
             check_count(len(records))
-    return records or None
+    return records
+
+
+def _placed_commands(text: str, tree: Tree) -> Records | None:
+    """Commands that name no file may be a log beside a review in another format."""
+    records = github_commands(text)
+    return records if any("file" in record for record in records) else None
 
 
 def _checkstyle(text: str, tree: Tree) -> Records | None:
+    if "<checkstyle" not in text:
+        return None
     root = re.search(r"^(?:<\?xml[^<>]*+>)?[ \t]*+<checkstyle\b[^<>]*+>", text, re.M)
     if not root:
         return None
@@ -50,6 +60,8 @@ def _checkstyle(text: str, tree: Tree) -> Records | None:
 
 
 def _quotes(text: str, tree: Tree) -> Records | None:
+    if "QUOTE" not in text:
+        return None
     pieces = _LABEL.split(text)
     entries: list[dict[str, str]] = []
     for label, value in zip(pieces[1::2], pieces[2::2], strict=True):
@@ -59,24 +71,16 @@ def _quotes(text: str, tree: Tree) -> Records | None:
         entries[-1][label] = value.strip()
     if not any("QUOTE" in entry for entry in entries):
         return None
-    places: dict[str, list[tuple[str, int]]] = {}
-    for file in tree.changed:
-        for number, source in enumerate(tree.lines(file), 1):
-            places.setdefault(source.strip(), []).append((file, number))
+    finder = QuoteFinder(tree)
     records: Records = []
     for entry in entries:
         quote = entry.get("QUOTE", "")
-        lines = [line for line in quote.split("\n") if line.strip() and not re.fullmatch(r"\s*```\w*", line)]
-        first = lines[0].strip().strip("`").removeprefix("+").strip() if lines else ""
-        found = places.get(first) or [
-            at for source, all_at in places.items() if first in source for at in all_at
-        ]
-        # Code that stands in two places does not say which one is meant.
-        path, line = found[0] if first and len(found) == 1 else (None, None)
+        path, line, end = finder.find([quote]) or (None, None, None)
         records.append(
             {
                 "file": path,
                 "line": line,
+                "end_line": end,
                 "severity": entry.get("SEVERITY"),
                 "message": entry.get("NOTE"),
                 "quote": quote,
@@ -97,7 +101,7 @@ def _pr_agent(text: str, tree: Tree) -> Records | None:
 
 
 MARKUP: dict[str, Callable[[str, Tree], Records | None]] = {
-    "github": _github_commands,
+    "github": _placed_commands,
     "checkstyle": _checkstyle,
     "quote": _quotes,
     "pr-agent": _pr_agent,

@@ -1,5 +1,6 @@
 """Gives a finding its place in the repository, or none."""
 
+from calibrate.findings.edits import suggestion_block
 from calibrate.findings.escapes import plain
 from calibrate.findings.model import Finding
 from calibrate.findings.tree import Tree
@@ -10,6 +11,6 @@ def place(finding: Finding, tree: Tree) -> Finding:
     file = tree.resolve(finding.file) if finding.file else None
     line = max(finding.line or 0, 0) if file else None
     end = finding.end_line if line and finding.end_line and finding.end_line >= line else None
-    return finding.model_copy(
-        update={"file": file, "line": line, "end_line": end, "text": plain(finding.text)}
-    )
+    text = plain(finding.text)
+    fix = finding.fix or suggestion_block(text)
+    return finding.model_copy(update={"file": file, "line": line, "end_line": end, "text": text, "fix": fix})

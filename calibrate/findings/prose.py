@@ -3,31 +3,25 @@
 import re
 from dataclasses import dataclass, replace
 
-from calibrate.findings.blocks import Block, split_blocks
+from calibrate.findings.blocks import PART_LABEL, Block, split_blocks
 from calibrate.findings.locations import Locator, Mention, line_range
-from calibrate.findings.model import Finding, check_count
+from calibrate.findings.model import Finding, Severity, check_count
 from calibrate.findings.placing import place
-from calibrate.findings.signals import is_clean, says_clean
+from calibrate.findings.sections import Section, heading_level, is_praise, names_a_fault, sections_of
+from calibrate.findings.signals import is_clean, says_clean, stated_confidence, stated_severity
+from calibrate.findings.unnumbered import unnumbered_findings
 from calibrate.findings.values import as_severity
 
-_PART_LABEL = re.compile(
-    r"\W{0,12}(?:(?:suggested |proposed |recommended )?(?:fix|change)|suggestion|recommendation|impact|why"
-    r"|problem|issue|description|details?|explanation|evidence|example|severity|before|after|current"
-    r"|comment|confidence|category|type)(?: code| it matters)?\**(?::|$)",
-    re.I | re.M,
-)
 _CLOSING = re.compile(r"\W{0,12}(?:summary|overall|verdict|conclusion|next steps|the rest|found \d+ )", re.I)
 _REFERENCE = re.compile(
     r"\b(?:see(?: also)?|cf|like|unlike|compare(?: with)?|as (?:in|on|at)|callers?(?: in| at)?"
     r"|(?:called|defined|declared|used|documented|set) (?:from|in|at|by|on))\W{1,4}$",
     re.I,
 )
-_SEVERITY = re.compile(
-    r"(?:^\W{0,9}|severity\W{1,6}|[\[(]|\*\*|\d:? (?:- )?)([a-z]{3,13}|P\d)(?=[\]):*|]| +[\[|])", re.I | re.M
-)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s(?=[A-Z`])")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _NEARBY_LINES = 3
+_RECAPS = ("summary", "advice")
 
 
 @dataclass
@@ -41,7 +35,9 @@ class _Draft:
 
 
 class _Grouper:
-    def __init__(self, locator: Locator, places_trail: bool) -> None:
+    def __init__(self, locator: Locator, sections: dict[int, Section], places_trail: bool) -> None:
+        self._sections = sections
+        self.used: set[int] = set()
         self._tree = locator.tree
         self._places_trail = places_trail
         self.drafts: list[_Draft] = []
@@ -53,6 +49,8 @@ class _Grouper:
         self._line_column: int | None = None
 
     def feed(self, block: Block) -> None:
+        if self._sections[id(block)].title is block and not PART_LABEL.match(block.lines[0]):
+            self._open, self._pending = None, []
         if block.kind == "row" and (not self._open or self._open.anchor.kind == "row" or block.mentions):
             self._read_row(block)
             return
@@ -60,6 +58,7 @@ class _Grouper:
         places = self._places(block)
         if self._open and self._continues(self._open, block, places):
             self._open.parts.append(_spaced(block))
+            self.used.add(id(block))
         elif places:
             self._start(block, places)
         else:
@@ -70,7 +69,7 @@ class _Grouper:
                 self._pending.append(block)
 
     def _is_title(self, block: Block) -> bool:
-        if _PART_LABEL.match(block.lines[0]):
+        if PART_LABEL.match(block.lines[0]):
             return False
         if block.kind == "item":
             return not self._pending or (self._pending[0].kind, self._pending[0].indent) >= (
@@ -80,8 +79,8 @@ class _Grouper:
         return block.kind in ("heading", "rule")
 
     def _note_file(self, block: Block) -> None:
-        level = _level(block)
-        if block.kind == "heading" and level <= self._file_level and not _PART_LABEL.match(block.lines[0]):
+        level = heading_level(block)
+        if block.kind == "heading" and level <= self._file_level and not PART_LABEL.match(block.lines[0]):
             self._file, self._file_level = None, 0
         named = next((mention for mention in block.mentions if mention.names_file), None)
         if named and named.line is not None and named is not block.mentions[0]:
@@ -132,10 +131,10 @@ class _Grouper:
         if not places:
             if block.bare:
                 return False
-            if _PART_LABEL.match(first_line) or nested:
+            if PART_LABEL.match(first_line) or nested:
                 return True
             if block.kind == "heading":
-                return anchor.kind == "heading" and 7 >= _level(block) > _level(anchor)
+                return anchor.kind == "heading" and 7 >= heading_level(block) > heading_level(anchor)
             if block.kind == "item":
                 numbered = first_line.lstrip(" *")[:1].isdigit()
                 return anchor.kind == "heading" or (not numbered and (anchor.kind != "item" or anchor.bare))
@@ -144,7 +143,7 @@ class _Grouper:
         same_place = where.file == draft.where.file and _overlap(where, draft.where)
         if block.kind == "heading":
             return False
-        if _PART_LABEL.match(first_line) and not block.leads:
+        if PART_LABEL.match(first_line) and not block.leads:
             return same_place or nested or draft.titled
         if nested and anchor.kind == "item":
             return same_place or not block.leads
@@ -156,6 +155,8 @@ class _Grouper:
 
     def _start(self, block: Block, places: list[Mention]) -> None:
         pending, self._pending = self._pending, []
+        parents = [i for i, b in enumerate(pending) if b.kind == "item" and b.indent < block.indent]
+        pending = pending[parents[-1] :] if parents and pending[0].kind != "item" else pending
         title = pending[0] if pending else None
         if block.kind == "heading" or not title:
             pending = []
@@ -167,6 +168,7 @@ class _Grouper:
             pending = pending if under_item or under_heading else []
         titled = block.kind == "heading" or block.bare
         # Every finding of a section may sit under one title, which is then part of none but the first.
+        self.used.update(map(id, [*pending, block]))
         before = [_spaced(earlier) for earlier in pending]
         for where, text in _by_sentence(block, places):
             self._open = _Draft(where, block, [*before, text], titled)
@@ -204,12 +206,6 @@ def _spaced(block: Block) -> str:
     return "\n" + block.text if block.after_blank else block.text
 
 
-def _level(block: Block) -> int:
-    """A heading's depth; a line in bold is deeper than any."""
-    line = block.lines[0].lstrip()
-    return len(line) - len(line.lstrip("#")) or 7
-
-
 def _overlap(one: Mention, other: Mention) -> bool:
     first, second = one.line or 0, other.line or 0
     return first <= (other.end_line or second) + _NEARBY_LINES and (
@@ -232,37 +228,51 @@ def _by_sentence(block: Block, places: list[Mention]) -> list[tuple[Mention, str
     return [(where, text[start:stop]) for (where, start), stop in zip(cuts, stops, strict=True)]
 
 
-def _is_praise(draft: _Draft, text: str) -> bool:
-    """A clean review may name the lines that it looked at."""
-    if len(draft.parts) == 1 and is_clean(text[draft.where.stop :]):
-        return True
-    return text.lstrip("*# ").upper().startswith("LGTM") and says_clean(text) and "should" not in text
-
-
 def read_prose(text: str, locator: Locator) -> list[Finding]:
-    findings = _read(list(split_blocks(text, locator)), locator)
-    if not findings and ("```" in text or "~~~" in text) and not says_clean(text):
+    clean = says_clean(text)
+    findings = _read(list(split_blocks(text, locator)), locator, clean)
+    if not any(finding.line for finding in findings) and ("```" in text or "~~~" in text) and not clean:
         # The whole review may be inside a fence.
-        return _read(list(split_blocks(text, locator, fences=False)), locator)
+        unfenced = _read(list(split_blocks(text, locator, fences=False)), locator, clean)
+        return unfenced if not findings or any(finding.line for finding in unfenced) else findings
     return findings
 
 
-def _read(blocks: list[Block], locator: Locator) -> list[Finding]:
-    grouper = _Grouper(locator, places_trail=bool(blocks) and blocks[-1].bare and blocks[-1].has_line)
+def _read(blocks: list[Block], locator: Locator, clean: bool) -> list[Finding]:
+    sections = sections_of(blocks)
+    grouper = _Grouper(locator, sections, bool(blocks) and blocks[-1].bare and blocks[-1].has_line)
     for block in blocks:
         grouper.feed(block)
+    drafts = grouper.drafts
+    for where, group in unnumbered_findings(blocks, sections, grouper.used, locator, clean=clean):
+        drafts.append(_Draft(where, group[0], [_spaced(block) for block in group], titled=False))
+        check_count(len(drafts))
+    order = {id(block): index for index, block in enumerate(blocks)}
+    reported = {(d.where.file, d.where.line) for d in drafts if sections[id(d.anchor)].purpose not in _RECAPS}
     findings = []
-    for draft in grouper.drafts:
+    for draft in sorted(drafts, key=lambda draft: order[id(draft.anchor)]):
+        where, section = draft.where, sections[id(draft.anchor)]
         text = "\n".join(draft.parts).lstrip("\n").rstrip()
-        if _is_praise(draft, text):
+        if len(draft.parts) == 1 and is_clean(text[where.stop :]):
             continue
-        severities = (as_severity(word) for word in _SEVERITY.findall(text[:400]))
+        if is_praise(text, section, review_is_clean=clean):
+            continue
+        if section.purpose in _RECAPS and (where.file, where.line) in reported:
+            continue
+        if section.purpose == "summary" and reported and not names_a_fault(text):
+            continue
         finding = Finding(
-            file=draft.where.file,
-            line=draft.where.line,
-            end_line=draft.where.end_line,
+            file=where.file,
+            line=where.line,
+            end_line=where.end_line,
             text=text,
-            severity=next(filter(None, severities), None),
+            severity=stated_severity(text) or _severity_in_cell(draft.anchor) or section.severity,
+            confidence=stated_confidence(text),
         )
         findings.append(place(finding, locator.tree))
     return findings
+
+
+def _severity_in_cell(block: Block) -> Severity | None:
+    cells = block.text.split("|") if block.kind == "row" else []
+    return next(filter(None, (as_severity(re.sub(r"\W", "", cell)) for cell in cells)), None)

@@ -9,17 +9,16 @@ from calibrate.findings import fields
 from calibrate.findings.documents import Document, Fragment, scan
 from calibrate.findings.envelopes import ENVELOPES, error_in, is_log_record
 from calibrate.findings.escapes import excerpt, plain
+from calibrate.findings.formats import ALIASES, FORMATS, NEVER_PROSE, SILENT_WHEN_CLEAN, fits, name_of
 from calibrate.findings.locations import Locator
-from calibrate.findings.markup import MARKUP
+from calibrate.findings.markup import MARKUP, github_commands
 from calibrate.findings.model import MAX_OUTPUT_BYTES, Reading, UnusableReview, Usage
 from calibrate.findings.prose import read_prose
 from calibrate.findings.sarif import is_sarif, sarif_records
 from calibrate.findings.shapes import ShapeReader
 from calibrate.findings.signals import reported_error, says_clean
 from calibrate.findings.tree import Tree
-from calibrate.findings.values import as_count, as_dict, as_list, as_text
-
-FORMATS: tuple[str, ...] = (*ENVELOPES, *MARKUP, "json", "prose")
+from calibrate.findings.values import as_count, as_dict, as_list, as_number, as_text, dig
 
 _REVIEW_KEY = re.compile(
     rf'"(?:(?:{"|".join(fields.FILE)}|type|verdict|result|response)":"|(?:{"|".join(fields.LISTS)}|runs)":\[)'
@@ -36,10 +35,19 @@ def read_review(data: bytes, tree: Tree, format: str | None = None) -> Reading:
             f"the output is larger than {MAX_OUTPUT_BYTES // 2**20} MB; send the reviewer's logs to stderr"
         )
         return Reading(format=format or "unknown", failure=failure)
+    format = ALIASES.get(format, format) if format else None
+    text = decode_text(data, errors="replace")
     try:
-        return _read_text(decode_text(data, errors="replace"), Locator(tree), format)
+        reading = _read_text(text, Locator(tree), format)
     except UnusableReview as error:
         return Reading(format=format or "unknown", failure=str(error))
+    if not format or reading.understood or (format in SILENT_WHEN_CLEAN and not text.strip()):
+        return reading
+    failure = (
+        f"the output holds no review in the format {format}; drop --format to have it detected. "
+        f"It starts: {excerpt(text, 120) or '(nothing)'}"
+    )
+    return reading.model_copy(update={"failure": failure})
 
 
 def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool = True) -> Reading:
@@ -60,11 +68,9 @@ def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool 
             break
     if unwrap and (reading := _read_envelope(documents, locator, format)):
         return reading
-    if format in (*ENVELOPES, *MARKUP):
-        return Reading(format=format, understood=False)
+    if format:
+        return _read_forced(text, documents, locator, format)
     structured = _read_json(documents, locator)
-    if format == "json":
-        return structured
     if structured.understood and len(pieces) == 1 and text.strip()[0] + text.strip()[-1] in ("[]", "{}"):
         return structured
     if any(finding.file for finding in structured.findings):
@@ -72,9 +78,20 @@ def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool 
     # What JSON there is may be a log record or quoted code, beside a review in prose.
     words = _read_words(_without_json_lines(text), locator)
     declares_none = any(isinstance(d.value, dict) and d.standalone for d in documents)
-    if words.findings and not (structured.understood and declares_none and "```" not in text):
+    has_more = any(finding.line for finding in words.findings) or not structured.understood
+    if words.findings and has_more and not (structured.understood and declares_none and "```" not in text):
         return words
     return structured if structured.understood and not (words.failure and not declares_none) else words
+
+
+def _read_forced(text: str, documents: Sequence[Document], locator: Locator, format: str) -> Reading:
+    fitting = [d for d in documents if fits(d.value, format) or error_in(as_dict(d.value))]
+    reading = _read_json(fitting, locator)
+    is_json = any(d.standalone and not is_log_record(as_dict(d.value)) for d in documents)
+    is_text = format not in NEVER_PROSE or (format == "github" and bool(github_commands(text)))
+    if not reading.understood and is_text and (not is_json or "```" in text):
+        reading = _read_words(text, locator)
+    return reading.model_copy(update={"format": format})
 
 
 def _without_json_lines(text: str) -> str:
@@ -118,6 +135,7 @@ def _read_envelope(documents: Sequence[Document], locator: Locator, format: str 
 
 def _read_json(documents: Sequence[Document], locator: Locator) -> Reading:
     reader, usage = ShapeReader(locator), Usage()
+    format = "json"
     stray_error, approved, seen = None, False, set()
     for document in documents:
         value, record = document.value, as_dict(document.value)
@@ -141,22 +159,43 @@ def _read_json(documents: Sequence[Document], locator: Locator) -> Reading:
             seen.add(found)
         verdict = as_text(record.get("verdict") or record.get("overall_correctness"))
         approved |= verdict.lower() in _CLEAN_VERDICTS
-        if tokens := as_dict(record.get("usage")):
-            usage = Usage(
-                input_tokens=as_count(tokens.get("prompt_tokens", tokens.get("input_tokens"))),
-                output_tokens=as_count(tokens.get("completion_tokens", tokens.get("output_tokens"))),
-            )
+        approved |= record.keys() <= {"source", "severity"} and fits(record, "rdjson")
+        usage = _usage(record) or usage
+        format = name_of(document.value) if format == "json" and found else format
     is_empty = (reader.has_empty_list or approved) and not reader.has_unread_entries
     if stray_error and not reader.findings:
         return _failed("json", stray_error)
     findings = tuple(reader.findings)
-    return Reading(format="json", findings=findings, understood=bool(findings) or is_empty, usage=usage)
+    return Reading(format=format, findings=findings, understood=bool(findings) or is_empty, usage=usage)
+
+
+def _usage(record: dict[str, object]) -> Usage | None:
+    tokens = as_dict(record.get("usage"))
+    costs = (as_number(dig(record, path)) for path in fields.COST)
+    cost = next((cost for cost in costs if cost is not None), None)
+    if not tokens and cost is None:
+        return None
+    return Usage(
+        cost_usd=cost,
+        input_tokens=as_count(tokens.get("prompt_tokens", tokens.get("input_tokens"))),
+        output_tokens=as_count(tokens.get("completion_tokens", tokens.get("output_tokens"))),
+    )
 
 
 def _read_words(text: str, locator: Locator) -> Reading:
     findings = tuple(read_prose(text, locator))
-    if not any(finding.file for finding in findings) and (error := reported_error(text)):
-        return _failed("prose", error)
+    if not findings and (commands := github_commands(text)):
+        if errors := [command for command in commands if command["severity"] == "error"]:
+            return _failed("github", excerpt(as_text(errors[0]["message"])))
+        if not says_clean(text):
+            return _read_json([Document(commands, standalone=True)], locator)
+    if not any(finding.line for finding in findings):
+        # What a finding says about errors is not an error of the run.
+        listed = (f for f in findings if f.file or f.text.lstrip()[:1] in tuple("-*+•#123456789"))
+        said = {line for finding in listed for line in finding.text.split("\n")}
+        rest = "\n".join(line for line in text.split("\n") if line not in said) if said else text
+        if error := reported_error(rest):
+            return _failed("prose", error)
     return Reading(format="prose", findings=findings, understood=bool(findings) or says_clean(text))
 
 

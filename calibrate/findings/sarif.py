@@ -28,18 +28,39 @@ def sarif_records(document: dict[str, object]) -> list[object]:
             rule_id = as_text(dig(result, "ruleId"))
             rule = rules.get(rule_id) or _at(dig(run, "tool.driver.rules"), dig(result, "ruleIndex"))
             location = dig(result, "locations.0.physicalLocation")
+            path = _path(dig(location, "artifactLocation"), run)
             records.append(
                 {
-                    "file": _path(dig(location, "artifactLocation"), run),
+                    "file": path,
+                    "fix": _fix(as_list(dig(result, "fixes")), path, run),
+                    "end_column": dig(location, "region.endColumn"),
                     "line": dig(location, "region.startLine") or 0,
                     "end_line": dig(location, "region.endLine"),
                     "message": _message(dig(result, "message"), rule, run),
                     "severity": dig(result, "level") or dig(rule, "defaultConfiguration.level") or "warning",
-                    "rule": rule_id,
+                    "rule": rule_id or dig(rule, "id"),
                 }
             )
             check_count(len(records))
     return records
+
+
+def _fix(fixes: list[object], path: str, run: object) -> object:
+    """In ruff's shape. Several fixes are alternatives, so none of them is the fix."""
+    changes = as_list(dig(fixes, "0.artifactChanges")) if len(fixes) == 1 else []
+    edits = []
+    for change in (c for c in changes if _path(dig(c, "artifactLocation"), run) == path):
+        for replacement in as_list(dig(change, "replacements")):
+            region = as_dict(dig(replacement, "deletedRegion"))
+            row = region.get("startLine")
+            edits.append(
+                {
+                    "content": dig(replacement, "insertedContent.text"),
+                    "location": {"row": row, "column": region.get("startColumn")},
+                    "end_location": {"row": region.get("endLine", row), "column": region.get("endColumn")},
+                }
+            )
+    return {"edits": edits, "message": dig(fixes, "0.description.text")} if edits else None
 
 
 def _at(items: object, index: object) -> object:
@@ -77,7 +98,7 @@ def _message(message: object, rule: object, run: object) -> str:
         (text[:_MAX_TEMPLATE_CHARS] for text in shared if isinstance(text, str)), ""
     )
     arguments = dig(message, "arguments")
-    if not arguments:
+    if not arguments and not name:
         return template
     return _PLACEHOLDER.sub(
         lambda match: match[2][0] if match[2] else as_text(_at(arguments, match[1])),

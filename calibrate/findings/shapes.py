@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from calibrate.findings import fields
+from calibrate.findings.edits import suggested_code
 from calibrate.findings.escapes import excerpt
 from calibrate.findings.locations import Locator, Mention, line_range
 from calibrate.findings.model import Finding, Severity, UnusableReview, check_count
 from calibrate.findings.placing import place
+from calibrate.findings.quotes import quoted_code
 from calibrate.findings.signals import is_clean
-from calibrate.findings.values import as_confidence, as_count, as_dict, as_severity, as_text, dig
+from calibrate.findings.values import as_confidence, as_count, as_dict, as_list, as_severity, as_text, dig
 
 T = TypeVar("T")
 Fields = dict[str, object]
@@ -20,7 +22,7 @@ _MAX_DEPTH = 8
 _NAMED = frozenset(
     (
         *(*fields.TEXT, *fields.FIX, *fields.FILE, *fields.PLACE_HOLDERS, *fields.RULE, *fields.REPRO),
-        *(*fields.SEVERITY, *fields.NOT_TEXT, *(first for first, _ in fields.LINES)),
+        *(*fields.SEVERITY, *fields.NOT_TEXT, "suggestions", *(first for first, _ in fields.LINES)),
     )
 )
 
@@ -67,6 +69,8 @@ def _text(record: Fields) -> str:
     parts = [as_text(dig(record, path)) for path in fields.TEXT]
     others = (as_text(record[key]) for key in sorted(record) if key not in _NAMED)
     parts += [part for part in others if " " in part.strip()]
+    offers = (as_text(offer) for offer in as_list(record.get("suggestions")))
+    parts += [f"```suggestion\n{offer}\n```" for offer in offers if offer]
     return "\n\n".join(dict.fromkeys(filter(None, parts)))
 
 
@@ -132,6 +136,10 @@ class ShapeReader:
                 expected = key in fields.LISTS or bool(named) or (key != "error" and bool(as_severity(key)))
                 if isinstance(item, dict) or not has_text or holds_list or expected or _lists_lines(item):
                     self.read(item, named or path, expected and isinstance(item, list), depth + 1)
+        concern = as_text(record.get("securityconcerns"))
+        # PR-Agent's free text usually repeats one of its findings.
+        if concern and len(self.findings) == before and not re.match(r"no(?:ne)?\b|n/a", concern, re.I):
+            self._add({"message": concern}, None, None, None)
         if len(self.findings) == before and not holds_list:
             if has_text and (listed or (path and depth == 0)):
                 self._add(record, path, None, None)
@@ -153,7 +161,10 @@ class ShapeReader:
         if line is None and isinstance(location := record.get("location"), str) and path != location:
             mention = self._numbered(location, path and self._locator.tree.resolve(path))
             line, end = (mention.line, mention.end_line) if mention else (None, None)
-        return path, line, end or _first(record, fields.OUTER_END_LINE, as_count)
+        end = end or _first(record, fields.OUTER_END_LINE, as_count)
+        if line and end and end > line and _first(record, fields.EXCLUSIVE_END_COLUMN, as_count) == 1:
+            end -= 1
+        return path, line, end
 
     def _numbered(self, text: str, file: str | None) -> Mention | None:
         """The first line that the text gives, in `file` if that is known."""
@@ -172,10 +183,22 @@ class ShapeReader:
         file = tree.resolve(path) if path else None
         if line is None and (file or not path) and (mention := self._numbered(text, file)):
             file, line, end = file or mention.file, mention.line, mention.end_line
+        if line is None and (file or not path):
+            quotes = [as_text(record.get(key)) for key in fields.QUOTE]
+            # `code` may be the name of a rule.
+            quotes += [code] if " " in (code := as_text(record.get("code"))) else []
+            file, line, end = self._locator.quotes.find([*quotes, *quoted_code(text)], file) or (
+                file,
+                None,
+                None,
+            )
         if path and not file:
             text += f"\n\n(reported at {excerpt(path)}{f':{line}' if line else ''})"
-        if record.get("side") == "LEFT":  # numbered in the old file
+        # The left side is numbered in the old file.
+        if record.get("side") == "LEFT" or record.get("subjecttype") == "file":
             line = 0
+        elif record.get("startside") == "LEFT":
+            line, end = end, None
         finding = Finding(
             file=file,
             line=line,
@@ -183,7 +206,7 @@ class ShapeReader:
             text=text,
             severity=_severity(record),
             confidence=_first(record, fields.CONFIDENCE, as_confidence),
-            fix=fix,
+            fix=fix or suggested_code(record, file, tree),
             rule=rule if rule and "\n" not in rule else None,
             repro=_first(record, fields.REPRO, as_text),
         )

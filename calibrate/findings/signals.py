@@ -3,7 +3,10 @@
 import re
 
 from calibrate.findings.escapes import excerpt
+from calibrate.findings.model import Severity
+from calibrate.findings.values import as_confidence, as_severity
 
+_END_CHARS = 100_000
 _PROBLEMS = r"(?:issues?|bugs?|findings?|problems?|defects?|comments|concerns|regressions?|violations?)"
 _CLEAN = (
     r"(?:(?<!not )(?:lgtm|looks? (?:good|fine|correct|ok))|all checks passed|patch is correct"
@@ -32,6 +35,27 @@ _LOG_LINE = re.compile(
     # With a place right after it, "info" is a severity.
     r"|(?:(?i:\[info\])|INFO\b)(?![\s:`*-]{0,9}[^\s:]{1,300}:\d))"
 )
+_SEVERITY = re.compile(
+    r"(?:^\W{0,9}(?:\d{1,4}[.)] )?|[\[(]|\*\*|\d:? (?:- )?)([a-z]{3,13}|P\d)(?=[\]):*|]| +[\[|])", re.I | re.M
+)
+_LABELLED_SEVERITY = re.compile(r"\b(?:severity|priority)\W{1,9}(\w{2,13})", re.I)
+_CONFIDENCE = re.compile(
+    r"\bconf(?:idence)?[\s:*=]{1,6}([01]\.[0-9]{1,4}|[0-9]{2,3}(?=%)|high|medium|low)\b", re.I
+)
+
+
+def stated_severity(text: str) -> Severity | None:
+    words = _LABELLED_SEVERITY.findall(text[:2000]) + _SEVERITY.findall(_CONFIDENCE.sub("", text[:400]))
+    return next(filter(None, map(as_severity, words)), None)
+
+
+def stated_confidence(text: str) -> float | None:
+    match = _CONFIDENCE.search(text[:2000])
+    return as_confidence(match[1]) if match else None
+
+
+def without_clean_verdicts(text: str) -> str:
+    return _SAYS_CLEAN.sub("", text)
 
 
 def is_clean(text: str) -> bool:
@@ -41,7 +65,13 @@ def is_clean(text: str) -> bool:
 
 def says_clean(text: str) -> bool:
     """Whether the text holds a clean verdict with no reservation."""
+    text = _ends(text)
     return bool(_SAYS_CLEAN.search(text)) and not _RESERVATION.search(text)
+
+
+def _ends(text: str) -> str:
+    """A verdict opens or closes an output, so the middle of a huge one need not be searched."""
+    return text if len(text) <= 2 * _END_CHARS else f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}"
 
 
 def is_log_line(line: str) -> bool:
@@ -50,5 +80,6 @@ def is_log_line(line: str) -> bool:
 
 def reported_error(text: str) -> str | None:
     """The error in an output that holds no findings."""
+    text = _ends(text)
     match = _TOOL_FAILED.search(text) or (None if says_clean(text) else _ERROR.search(text))
     return excerpt(match[0]) if match else None

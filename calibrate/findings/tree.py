@@ -63,8 +63,13 @@ class Tree:
     def lines(self, file: str) -> tuple[str, ...]:
         """A file's lines; none for a link, or a file that is unknown, too large or unreadable."""
         if file not in self._lines:
-            self._lines[file] = self._read(file) if file in self.files else ()
+            data = self._read(file)
+            self._lines[file] = () if data is None else tuple(decode_text(data, errors="replace").split("\n"))
         return self._lines[file]
+
+    def text(self, file: str) -> str:
+        """A file's text with its own line ends, for tools that count from its start."""
+        return (self._read(file) or b"").decode("utf-8-sig", "replace")
 
     def _relative(self, path: str) -> str:
         """A path under the root keeps a leading slash, so that it is never taken for a suffix."""
@@ -76,13 +81,11 @@ class Tree:
                 return name[len(prefix) - 1 :]
         return name
 
-    def _read(self, file: str) -> tuple[str, ...]:
+    def _read(self, file: str) -> bytes | None:
         path = self._real_root / file
         try:
-            if os.path.realpath(path) != str(path) or not path.is_file():
-                return ()
-            if path.stat().st_size > _MAX_SOURCE_BYTES:
-                return ()
-            return tuple(decode_text(path.read_bytes(), errors="replace").split("\n"))
+            if file not in self.files or os.path.realpath(path) != str(path) or not path.is_file():
+                return None
+            return path.read_bytes() if path.stat().st_size <= _MAX_SOURCE_BYTES else None
         except (OSError, ValueError):
-            return ()
+            return None

@@ -13,6 +13,7 @@ _SEVERITY_WORDS: dict[Severity, str] = {
     "low": "low minor convention refactor p3",
     "info": "info information informational note notice trivial nit nitpick hint",
 }
+_CONFIDENCE_WORDS = {"high": 0.9, "medium": 0.6, "low": 0.3}
 _SEVERITIES = {word: level for level, words in _SEVERITY_WORDS.items() for word in words.split()}
 
 
@@ -38,6 +39,8 @@ def as_dict(value: object) -> dict[str, object]:
 
 def as_text(value: object) -> str:
     """A string, or a list of them as lines. Indentation is kept, since it may be code."""
+    if value is None:
+        return ""
     parts = value if isinstance(value, list) else [value]
     text = plain("\n".join(part for part in parts if isinstance(part, str)))
     return text.rstrip().lstrip("\n")
@@ -62,7 +65,9 @@ def as_severity(value: object) -> Severity | None:
 
 def as_confidence(value: object) -> float | None:
     """A share or a percentage. Values between could be either, or marks out of ten."""
-    number = as_number(value)
+    if isinstance(value, str) and value.lower() in _CONFIDENCE_WORDS:
+        return _CONFIDENCE_WORDS[value.lower()]
+    number = as_number(value.removesuffix("%") if isinstance(value, str) else value)
     if number is None or number <= 1:
         return number
     return number / 100 if 10 < number <= 100 else None

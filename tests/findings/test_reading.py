@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from calibrate.errors import CalibrationError
-from calibrate.findings import fields
+from calibrate.findings import FORMATS, fields
 from calibrate.findings.model import MAX_FINDINGS, MAX_OUTPUT_BYTES
 
 CART, AUTH = "src/shop/cart.py", "src/shop/auth.py"
@@ -198,8 +198,8 @@ def test_extreme_json(read):
 
 
 def test_format_can_be_forced(read):
-    assert not read(f"{CART}:13: wrong", "json").understood
-    assert not read(ONE_JSON, "claude").understood
+    assert read(f"{CART}:13: wrong", "json").failure
+    assert read(ONE_JSON, "claude").failure
     with pytest.raises(CalibrationError, match="Choose from"):
         read("", "yaml")
 
@@ -240,16 +240,19 @@ TOKENS = [
     "{",
     '"',
 ]
+TOKENS += ["Issues", "Strengths", "`total = 0.0`", "should", "```suggestion\n", "::warning::"]
 TOKENS += ["\x1b[", "QUOTE:", "NOTE:", "::error file=", "::", ". See ", "File: ", "8┆", "---", "}", "]"]
 
 
+@settings(max_examples=400)
 @given(
     VALUES.map(json.dumps).map(str.encode)
     | st.lists(st.sampled_from(TOKENS), max_size=40).map("".join).map(str.encode)
-    | st.binary()
+    | st.binary(),
+    st.none() | st.sampled_from(FORMATS),
 )
-def test_any_output_gives_a_reading_that_can_be_stored(read, tree, data):
-    reading = read(data)
+def test_any_output_gives_a_reading_that_can_be_stored(read, tree, data, format):
+    reading = read(data, format)
     assert json.loads(reading.model_dump_json())["format"]
     for finding in reading.findings:
         assert finding.file in tree.files if finding.file else finding.line is None

@@ -1,0 +1,150 @@
+import pytest
+
+CART, AUTH = "src/shop/cart.py", "src/shop/auth.py"
+LONG = f"""\
+# Code Review: cart and refunds
+
+## Summary
+
+This change adds totals and refunds. The worst problem is the loop at `{CART}:13`.
+
+- Adds `subtotal` and `discounted`
+- Does not touch the schema
+
+## ✅ Strengths
+
+- Clear docstrings (`{CART}:11`)
+- Small functions
+
+## 🔴 Critical Issues
+
+### 1. Last price is skipped
+
+**File:** `{CART}`
+**Line:** 13-14
+**Confidence:** 95%
+
+The loop stops early. ALPHA
+
+```python
+for index in range(len(prices) - 1):
+```
+
+**Suggested fix:**
+
+```python
+for index in range(len(prices)):
+```
+
+- Affects every order
+  - including those with one item
+
+### 2. Anyone can refund
+
+**File:** `{AUTH}`
+**Severity:** High
+
+`return is_staff or is_active` lets customers in. BETA
+
+### 3. No audit trail
+
+**File:** `{AUTH}`
+
+Refunds leave no record. GAMMA
+
+---
+
+## Minor issues
+
+- There are no tests for the discount. DELTA
+  - Start with zero percent.
+- `{CART}:4` shares its default list. EPSILON
+- Names in `{CART}` could be clearer. ZETA
+
+## Next steps
+
+1. Fix the loop at {CART}:13
+2. You should add tests
+
+**Verdict:** request changes
+"""
+WORDS = ["ALPHA", "BETA", "GAMMA", "DELTA", "EPSILON", "ZETA"]
+
+
+def test_a_long_review(read):
+    findings = read(LONG).findings
+    assert [(f.file, f.line, f.severity) for f in findings] == [
+        (CART, 13, "critical"),
+        (AUTH, 14, "high"),
+        (AUTH, 0, "critical"),
+        (None, None, "low"),
+        (CART, 4, "low"),
+        (CART, 0, "low"),
+    ]
+    assert [[word for word in WORDS if word in f.text] for f in findings] == [[word] for word in WORDS]
+    assert (findings[0].end_line, findings[0].confidence) == (14, 0.95)
+
+
+@pytest.mark.parametrize(
+    ("output", "expected"),
+    [
+        (
+            f"1. {CART}:13 is short\n2. Add logging.\n3. Rename things in {AUTH}",
+            [(CART, 13), (None, None), (AUTH, 0)],
+        ),
+        (f"## Issues\n1. Add logging.\n2. **Short**\n   - Location: {CART}:13", [(None, None), (CART, 13)]),
+        (f"### {CART}\n- Line 13: short\n- Docstrings are missing", [(CART, 13), (CART, 0)]),
+        (f"Issues:\n- {CART}:13 short\n\nNext steps:\n- You should rerun the tests", [(CART, 13)]),
+        (f"- {CART}:13 short\n- Nice use of type hints at {AUTH}:6\n- Overall, a solid change", [(CART, 13)]),
+        (f"**Strengths**\n- Tidy\n\n**Issues**\n- {CART}:13 short", [(CART, 13)]),
+        (
+            "## Issues\n- The client gives up when rate limit exceeded\n- Error: text leaks",
+            [(None, None)] * 2,
+        ),
+        ("The loop `for index in range(len(prices) - 1):` skips the last price.", [(CART, 13)]),
+        ("This is wrong:\n\n```python\nreturn is_staff or is_active\n```\n", [(AUTH, 14)]),
+        (
+            "- `is_staff or is_active` should use `and`\n- `1 + percent / 100` adds instead",
+            [(AUTH, 14), (CART, 20)],
+        ),
+        (f"## Summary\n\nThe loop at {CART}:13 ends one short.", [(CART, 13)]),
+        (f"No issues in auth.\n\n- {CART}:13 ends one short", [(CART, 13)]),
+        (f"No issues in auth. {CART}:13 ends one short.", [(CART, 13)]),
+        (f"LGTM overall.\n\n- {CART}:13 use `len(prices)` to get the right total", [(CART, 13)]),
+        (f"No security issues. Looks good.\n\n{CART}:13: the sum is one short of correct", [(CART, 13)]),
+        (f"## Changes\n\n- {CART}:20 adds the discount\n\n## Bugs\n\n- {CART}:13 short", [(CART, 13)]),
+        (
+            f"## Recommendations\n\n- {CART}:20 subtract the discount\n\n## Bugs\n\n- {CART}:13 short",
+            [(CART, 20), (CART, 13)],
+        ),
+        (f"## Strengths\n\n- Tidy\n\nOne bug: {CART}:13 skips the last price.", [(CART, 13)]),
+        (
+            f"### Correct the loop at {CART}:13\n\nIt ends early.\n\n### Security\n\nNo issues found.",
+            [(CART, 13)],
+        ),
+    ],
+)
+def test_what_counts_as_a_finding(read, output, expected):
+    reading = read(output)
+    assert reading.failure is None
+    assert [(f.file, f.line) for f in reading.findings] == expected
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        f"No issues found. The bounds check at `{CART}:13` is correct, and {AUTH}:14 properly limits refunds.",
+        f"Looks good to me.\n\n- `{CART}:13` correctly sums the prices\n- {AUTH}:8 handles errors properly",
+        f"## What I checked\n\n- {CART}:13: the loop bounds\n\n## Issues\n\n- None\n\nLGTM",
+        f"## Summary\n\n- Adds totals in {CART}:10-15\n- Adds refunds\n\n## Findings\n\nNo bugs found.",
+        f"No bugs found.\n\n| File | Line | Result |\n|---|---|---|\n| {CART} | 13 | Looks good |",
+        "## Issues\n\n- Critical: 0\n- Minor: none\n\nApproved.",
+    ],
+)
+def test_praise_is_no_finding(read, output):
+    reading = read(output)
+    assert (reading.findings, reading.failure, reading.understood) == ((), None, True)
+
+
+def test_a_list_under_an_error_is_still_a_failure(read):
+    assert "could not start" in read(f"Error: could not start\n- {CART} is missing\n- no key is set").failure
