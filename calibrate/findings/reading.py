@@ -101,6 +101,8 @@ def _without_json_lines(text: str) -> str:
 def _is_broken_review(fragment: Fragment, documents: Sequence[Document]) -> bool:
     if fragment.starts_line and fragment.ends_output:
         return True
+    if '"' not in fragment.text:
+        return False
     if not fragment.starts_line and (documents and (documents[-1].standalone or not fragment.ends_output)):
         return False
     return bool(_REVIEW_KEY.search(re.sub(r"[\s_-]", "", fragment.text[:4096] + '"').lower()))

@@ -19,6 +19,7 @@ Fields = dict[str, object]
 
 _SEPARATORS = re.compile(r"[\s_-]")
 _MAX_DEPTH = 8
+_TEXT_PATHS = [(path.partition(".")[0], path) for path in fields.TEXT]
 _NAMED = frozenset(
     (
         *(*fields.TEXT, *fields.FIX, *fields.FILE, *fields.PLACE_HOLDERS, *fields.RULE, *fields.REPRO),
@@ -66,7 +67,7 @@ def _lists_lines(items: object) -> bool:
 
 
 def _text(record: Fields) -> str:
-    parts = [as_text(dig(record, path)) for path in fields.TEXT]
+    parts = [as_text(dig(record, path)) for key, path in _TEXT_PATHS if key in record]
     others = (as_text(record[key]) for key in sorted(record) if key not in _NAMED)
     parts += [part for part in others if " " in part.strip()]
     offers = (as_text(offer) for offer in as_list(record.get("suggestions")))

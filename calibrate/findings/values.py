@@ -19,6 +19,8 @@ _SEVERITIES = {word: level for level, words in _SEVERITY_WORDS.items() for word 
 
 def dig(value: object, path: str) -> object:
     """Follow a dotted path of keys and list indexes; None where it leads nowhere."""
+    if isinstance(value, dict) and path.partition(".")[0] not in value:
+        return None  # by far the commonest case
     for step in path.split("."):
         if isinstance(value, dict):
             value = value.get(step)

@@ -86,7 +86,7 @@ CLAUDE = {"result": ANSWER, "is_error": False, "type": "result"}
         (f"::error endLine=14,title=a%2Cb,line=13,file={WINDOWS}::rate limit exceeded%0Amore", RANGE),
         (f".\\{WINDOWS}:13-14: error: quota exceeded is not handled", RANGE),
         (
-            f"<checkstyle><file name='cart.py'><error severity='error' message='&gt;' line='13'/></file></checkstyle>",
+            "<checkstyle><file name='cart.py'><error severity='error' message='&gt;' line='13'/></file></checkstyle>",
             [(CART, 13, None, "high")],
         ),
         (ANSWER, RANGE),

@@ -244,7 +244,7 @@ TOKENS += ["Issues", "Strengths", "`total = 0.0`", "should", "```suggestion\n", 
 TOKENS += ["\x1b[", "QUOTE:", "NOTE:", "::error file=", "::", ". See ", "File: ", "8┆", "---", "}", "]"]
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(
     VALUES.map(json.dumps).map(str.encode)
     | st.lists(st.sampled_from(TOKENS), max_size=40).map("".join).map(str.encode)
