@@ -61,7 +61,8 @@ def read_plants_file(path: Path, change: Change) -> list[Plant]:
         except ValidationError as error:
             problems += [f"plant {number}: {problem}" for problem in problems_of(error)]
         except Drift as error:
-            problems.append(f"plant {number} ({entry['file']}:{entry['line']}): {error}")
+            place = f"{entry['file']}:{entry['line']}: "
+            problems.append(f"plant {number}: {place}{str(error).removeprefix(place)}")
     for file in dict.fromkeys(plant.file for plant in plants.values()):
         here = [(number, plant) for number, plant in plants.items() if plant.file == file]
         problems += [
