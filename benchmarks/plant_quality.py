@@ -1,13 +1,15 @@
-"""What the tool plants in a project's latest commits: do plants compile, leave tells, and vary?
+"""In a project's latest commits of about 100 lines of code: do plants compile, leave tells, and vary?
 
 Usage: python benchmarks/plant_quality.py CLONE...
 """
 
+import io
 import json
 import statistics
 import subprocess
 import sys
 import tempfile
+import tokenize
 from collections import Counter
 from pathlib import Path
 
@@ -17,7 +19,9 @@ from calibrate.context import Context
 from calibrate.listener import Listener
 from calibrate.options import Options
 from calibrate.planning.plan import plan
+from calibrate.planning.sources import changed_sources
 from mutants.apply import apply_edits
+from mutants.generate import SourceFile, find_candidates
 
 
 def pyflakes_messages(folder: Path) -> dict[str, Counter]:
@@ -39,13 +43,24 @@ def pyflakes_messages(folder: Path) -> dict[str, Counter]:
     return found
 
 
+def code_lines(source: SourceFile) -> int:
+    """Changed lines other than blanks, comments and docstrings."""
+    tokens = tokenize.tokenize(io.BytesIO(source.data).readline)
+    return len(
+        source.lines & {t.start[0] for t in tokens if t.type in (tokenize.NAME, tokenize.OP, tokenize.NUMBER)}
+    )
+
+
 def measure(repo: Path, folder: Path) -> None:
-    plants, categories = 0, []
-    for commit, lines in source_commits(repo, 20, least_lines=70):
+    plants, offered, categories = 0, [], []
+    for commit, lines in source_commits(repo, 45, least_lines=80):
         context = Context.open(repo, Options(commit=commit, allow_empty=True, include="*.py"), Listener())
+        sources, _ = changed_sources(context, context.change(commit))
+        if lines > 400 or not 75 <= sum(map(code_lines, sources)) <= 140:
+            continue
         suite = plan(context)
-        if lines <= 150:
-            categories.append(len({plant.category for plant in suite.plants}))
+        offered.append(len({candidate.category for candidate in find_candidates(sources)[0]}))
+        categories.append(len({plant.category for plant in suite.plants}))
         for plant in suite.plants:
             before = context.change(commit).read(plant.file)
             after = apply_edits(plant.file, before, [plant]).data
@@ -56,9 +71,8 @@ def measure(repo: Path, folder: Path) -> None:
     messages = pyflakes_messages(folder)
     tells = [new for n in range(plants) if (new := messages[f"after{n}.py"] - messages[f"before{n}.py"])]
     print(f"{repo.name}: {plants} plants compile; {len(tells)} add an F message {tells};", end=" ")
-    print(
-        f"commits of 70 to 150 lines give a median of {statistics.median(categories)} categories {sorted(categories)}"
-    )
+    print(f"{len(offered)} commits offer a median of {statistics.median(offered)} categories,", end=" ")
+    print(f"and one review holds {statistics.median(categories)} {sorted(categories)}")
 
 
 for clone in sys.argv[1:]:

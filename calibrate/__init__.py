@@ -10,9 +10,11 @@ from calibrate.errors import CalibrationError
 from calibrate.findings.model import Finding
 from calibrate.listener import Listener
 from calibrate.options import Options
+from calibrate.pipeline import Run
 from calibrate.report import Report
 from calibrate.reviewer import Reviewer
 from calibrate.reviewing import Verifier
+from calibrate.system.signals import interruptible
 from calibrate.workplace.site import Checkout
 from judges.verdict import Claim, Defect, Judge, Unjudged, Verdict
 
@@ -46,6 +48,5 @@ def run(
     A failed gate is a report; "could not measure" is a `CalibrationError`. Nothing is printed, and no
     config file is read. `reviewer` and `judge` take the place of those that the options name.
     """
-    from calibrate.pipeline import calibrate
-
-    return calibrate(options or Options(), Path(repo), Listener(), reviewer, judge, verifier)
+    with interruptible():
+        return Run.prepare(options or Options(), Path(repo), Listener(), reviewer, judge, verifier).measure()

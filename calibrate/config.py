@@ -10,26 +10,21 @@ from pydantic import ValidationError
 
 from calibrate.documents import read_text
 from calibrate.errors import CalibrationError
-from calibrate.options import Options, flag_name
+from calibrate.options import Options, flag_name, overridden
 
 _NAME = "review-calibration"
-_PATH_FIELDS = ("plants_file", "store", "copy_paths", "judge_pairs")
-# A flag from one of these sets replaces the config's choice, whichever option that was made with.
-_RIVALS = ({"judge", "judge_cmd"}, {"judge_base_url", "judge_cmd"})
+_PATH_FIELDS = ("plants_file", "store", "copy_paths", "judge_pairs", "suite")
 
 
-def load_options(flags: Mapping[str, Any], cwd: Path | None) -> Options:
-    """`cwd` is where the search for a config file starts; None reads none."""
+def load_options(
+    flags: Mapping[str, Any], cwd: Path | None, stored: Mapping[str, Any] | None = None
+) -> Options:
+    """`cwd` is where the search for a config file starts; None reads none. A `stored` run's options outrank it."""
     path, configured = _find_config(cwd) if cwd else (None, {})
-    for rivals in _RIVALS:
-        if rivals & flags.keys():
-            configured = {
-                name: value for name, value in configured.items() if name not in rivals - flags.keys()
-            }
-    if flags.get("judge") == "offline":
-        configured.pop("judge_base_url", None)
+    if "resume" in flags:  # That run has the options that it was started with.
+        configured = {name: value for name, value in configured.items() if name == "store"}
     try:
-        return Options.model_validate({**configured, **flags})
+        return Options.model_validate(overridden(overridden(configured, stored or {}), flags))
     except ValidationError as error:
         problems = []
         for each in error.errors():

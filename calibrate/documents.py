@@ -2,14 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from calibrate.decoding import decode_text
 from calibrate.errors import CalibrationError
 
 MEGABYTE = 1024 * 1024
+DOCUMENT_LIMIT_MB = 1024
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_bytes(path: Path, what: str, limit_mb: int) -> bytes:
@@ -69,3 +71,31 @@ def problems_of(error: ValidationError) -> list[str]:
 
 def problem_list(heading: str, problems: list[str]) -> CalibrationError:
     return CalibrationError("bad-input", "\n".join([heading, *(f"  - {problem}" for problem in problems)]))
+
+
+def load_versioned(kind: type[Model], path: Path, what: str) -> Model:
+    return versioned(kind, read_json(path, what, DOCUMENT_LIMIT_MB), f"{path}", what)
+
+
+def versioned(kind: type[Model], document: Any, where: str, what: str) -> Model:
+    """Every format is at version 1. A later one is migrated here, so that old files always open."""
+    if isinstance(document, dict) and isinstance(document.get("error"), dict):
+        cause = document["error"].get("message")
+        raise CalibrationError("bad-input", f"{where} holds an error, not a {what}: {cause}")
+    version = document.get("schemaVersion") if isinstance(document, dict) else None
+    if version is None:
+        hint = (
+            " A list of plants goes to --plants-file."
+            if isinstance(document, list) and what == "suite"
+            else ""
+        )
+        raise CalibrationError("bad-input", f"{where} is not a {what}: it has no `schemaVersion`.{hint}")
+    if version != 1:
+        raise CalibrationError(
+            "bad-input",
+            f"{where} has format version {version!r}, and this release reads 1. Upgrade review-calibration.",
+        )
+    try:
+        return kind.model_validate(document)
+    except ValidationError as error:
+        raise problem_list(f"{where} is not a valid {what}:", problems_of(error)[:8]) from None

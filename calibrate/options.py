@@ -1,5 +1,7 @@
 """Every option, once. The flags, the config file and the Python API are all made from these."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -44,6 +46,13 @@ def _known_format(name: str) -> str:
     return name
 
 
+def _shard(text: str) -> str:
+    parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise ValueError("write it as K/N with K from 1 to N, such as 2/4")
+    return text
+
+
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[int, Field(ge=1)]
 Seconds = Annotated[float, Field(gt=0)]
@@ -85,6 +94,36 @@ class PlantOptions(OptionGroup):
     """Never plant in files that match this pattern; repeatable."""
     seed: int = 0
     """The same commit, options, version and seed give the same plants."""
+
+
+class SuiteOptions(OptionGroup):
+    """Many commits"""
+
+    last: Positive | None = None
+    """Plant in each of the last N commits, merges aside."""
+    commits: str | None = None
+    """Plant in each commit of a range, A..B."""
+    rounds: Positive = 1
+    """Plant sets, and so reviews, for each commit."""
+    suite: Path | None = None
+    """Replay the frozen suite that `plan --out` wrote."""
+
+
+class BatchOptions(OptionGroup):
+    """Many reviews"""
+
+    repeats: Positive = 1
+    """Make each review this many times."""
+    baseline: bool = False
+    """Also review each commit unplanted, to tell steady noise from false alarms."""
+    jobs: Positive = 1
+    """Reviews to run side by side."""
+    shard: Annotated[str, AfterValidator(_shard)] | None = None
+    """K/N: make only the Kth of N parts of the reviews, for `merge` to join."""
+    resume: str | None = None
+    """Go on with a stored run (an id, or latest), reusing its finished reviews."""
+    max_cost: Annotated[float, Field(gt=0)] | None = None
+    """Start no review once the reviewer has reported this many dollars."""
 
 
 class ProofOptions(OptionGroup):
@@ -184,6 +223,8 @@ class GateOptions(OptionGroup):
     """CATEGORY=FLOOR, repeatable; * means every category that was planted."""
     min_category_precision: Floors = {}
     """CATEGORY=FLOOR, repeatable; * is also the overall floor unless one is given."""
+    confidence: Annotated[float, Field(ge=0.5, lt=1)] | None = None
+    """Gate on the interval at this level, such as 0.95; exit 3 while it holds the floor."""
 
     @property
     def named_categories(self) -> list[str]:
@@ -200,6 +241,8 @@ class StoreOptions(OptionGroup):
 class Options(
     ReviewOptions,
     PlantOptions,
+    SuiteOptions,
+    BatchOptions,
     ProofOptions,
     CheckoutOptions,
     JudgeOptions,
@@ -208,6 +251,36 @@ class Options(
     StoreOptions,
 ):
     """The options of a run. Each is its flag with underscores; `--copy` is `copy_paths`."""
+
+    @property
+    def many_commits(self) -> bool:
+        return bool(self.last or self.commits)
+
+    @property
+    def many_reviews(self) -> bool:
+        return bool(
+            self.many_commits or self.suite or self.baseline or self.shard or self.rounds * self.repeats > 1
+        )
+
+
+# Giving the first of these withdraws the others from a config file or a stored run: they make the same choice.
+_REPLACES = {
+    "judge": ("judge_cmd", "scorer"),
+    "judge_base_url": ("judge_cmd",),
+    "judge_cmd": ("judge", "judge_base_url", "scorer"),
+    "suite": ("commit", "commits", "last", "plants_file"),
+    "commit": ("suite", "commits", "last"),
+    "commits": ("suite", "commit", "last", "plants_file"),
+    "last": ("suite", "commits", "plants_file"),
+    "plants_file": ("suite", "commits", "last", "rounds"),
+}
+
+
+def overridden(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    withdrawn = {name for field, value in given.items() if value for name in _REPLACES.get(field, ())}
+    if given.get("judge") and not str(given["judge"]).startswith("openai"):
+        withdrawn.add("judge_base_url")
+    return {**{name: value for name, value in base.items() if name not in withdrawn}, **given}
 
 
 def flag_name(field: str) -> str:

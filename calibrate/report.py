@@ -1,18 +1,18 @@
 """The report: one versioned document that is enough to render, compare and judge a run again."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from calibrate.findings.model import Severity, Usage
-from calibrate.results import JudgedFinding, PlacedPlant, ReviewFacts
+from calibrate.results import JudgedFinding, PlacedPlant, Review, ReviewFacts
 from calibrate.scoring.gates import Gate
 from calibrate.scoring.score import Outcome, Status
 from mutants.plant import Exclusion, Skip
 from mutants.record import Record
 
 Interval = tuple[float, float]
-RunVerdict = Literal["pass", "fail", "inconclusive", "empty"]
+RunVerdict = Literal["pass", "fail", "inconclusive", "empty", "partial"]
 
 
 class PlantResult(PlacedPlant):
@@ -28,6 +28,8 @@ class FindingResult(JudgedFinding):
     """Made from the finding's content."""
     review: int
     outcome: Outcome
+    preexisting: bool = False
+    """A false positive that the reviewer also raised on the unplanted commit."""
 
 
 class GroupScore(Record):
@@ -40,6 +42,7 @@ class GroupScore(Record):
 
 class CategoryScore(GroupScore):
     precision: float | None
+    precision_interval: Interval | None
     true_positives: int
     false_positives: int
 
@@ -70,6 +73,34 @@ class Control(Record):
     plants: int
     accepted: int
     unanswered: int = 0
+    slips: int = 0
+    """Wrong first answers, whether or not the second was right."""
+
+
+class Shard(Record):
+    index: int
+    count: int
+
+    def __str__(self) -> str:
+        return f"{self.index}/{self.count}"
+
+
+class Consistency(Record):
+    """How much the reviewer differs from itself."""
+
+    recall_by_repeat: tuple[float | None, ...]
+    plants: int
+    unsteady: int
+    """Plants that were caught in one repeat and missed in another."""
+
+
+class Baseline(Record):
+    """Null without `--baseline`."""
+
+    preexisting: int | None = None
+    adjusted_precision: float | None = None
+    baseline_findings: float | None = None
+    """The mean number of findings in a review of an unplanted commit."""
 
 
 class Setting(Record):
@@ -78,8 +109,8 @@ class Setting(Record):
     run_id: str
     started_at: str
     tool_version: str
-    commit: str
-    """As given."""
+    commit: str | None
+    """The commit or range, as given; null for a suite."""
     suite: str
     """A fingerprint of the plants."""
     seed: int
@@ -89,6 +120,11 @@ class Setting(Record):
     """Null for a reviewer that was passed as a function."""
     workplace: Literal["blind", "uncommitted", "in-place"]
     tests_visible: bool
+    repeats: int = 1
+    baseline: bool = False
+    shard: Shard | None = None
+    made_from: tuple[str, ...] = ()
+    """The runs that this one merged or judged again."""
     exclusions: tuple[Exclusion, ...] = ()
     skipped: tuple[Skip, ...] = ()
 
@@ -120,6 +156,7 @@ class Scores(Record):
     recall_interval: Interval | None
     located_recall: float | None
     precision: float | None
+    precision_interval: Interval | None
     located_precision: float | None
     """Precision if every locating finding were right: an upper bound."""
     true_positives: int
@@ -131,14 +168,20 @@ class Scores(Record):
     unjudged: int
     """Pairs of a finding and a plant that the judge did not answer."""
     unjudged_plants: int
+    failed_reviews: int
     min_recall: float
     min_precision: float | None
+    min_category_recall: dict[str, float]
+    min_category_precision: dict[str, float]
+    confidence: float | None
     gates: tuple[Gate, ...]
     per_category: dict[str, CategoryScore]
     per_proof: dict[str, GroupScore]
+    per_diff_size: dict[str, GroupScore]
+    consistency: Consistency | None
 
 
-class Report(Setting, Judging, Scores):
+class Report(Setting, Judging, Baseline, Scores):
     """The result of a run."""
 
     equivalent_excluded: int
@@ -151,5 +194,17 @@ class Report(Setting, Judging, Scores):
     seconds: float
     warnings: tuple[str, ...]
     reviews: tuple[ReviewFacts, ...] = Field(repr=False)
+    baseline_reviews: tuple[Review, ...] = Field(repr=False)
     plants: tuple[PlantResult, ...] = Field(repr=False)
     findings: tuple[FindingResult, ...] = Field(repr=False)
+
+    @model_validator(mode="after")
+    def _refers_to_itself(self) -> Self:
+        planted = {(plant.review, plant.id) for plant in self.plants}
+        reviews = {plant.review for plant in self.plants} | {finding.review for finding in self.findings}
+        judged = {
+            (finding.review, verdict.plant) for finding in self.findings for verdict in finding.verdicts
+        }
+        if not reviews <= set(range(len(self.reviews))) or not judged <= planted:
+            raise ValueError("a plant or finding refers to a review or plant that is not in the report")
+        return self

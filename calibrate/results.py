@@ -1,5 +1,7 @@
 """What reviewing and judging produce: the evidence that scores are computed from."""
 
+from typing import NamedTuple
+
 from calibrate.findings.model import Finding, Usage
 from mutants.plant import Plant
 from mutants.record import Record
@@ -41,12 +43,24 @@ class JudgedFinding(Finding):
     verdicts: tuple[PairVerdict, ...] = ()
 
 
+class ReviewKey(NamedTuple):
+    """Tells a run's reviews apart."""
+
+    case: int
+    repeat: int
+    baseline: bool
+
+
 class ReviewFacts(Record):
     """One run of the reviewer."""
 
     case: int
     """The index of the case in the suite."""
+    repeat: int = 0
+    baseline: bool = False
+    """True for a review of the unplanted commit."""
     commit: str
+    attempts: int = 1
     error: str | None = None
     """Why the review failed. Its plants are then unjudged."""
     exit_code: int | None = None
@@ -57,6 +71,10 @@ class ReviewFacts(Record):
     diff_lines: int = 0
     """Lines added or removed in the diff under review."""
     warnings: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> ReviewKey:
+        return ReviewKey(self.case, self.repeat, self.baseline)
 
 
 class Review(ReviewFacts):

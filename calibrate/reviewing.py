@@ -6,12 +6,13 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from calibrate.context import Context
+from calibrate.errors import CalibrationError
 from calibrate.findings.model import Finding
 from calibrate.git.change import Change
 from calibrate.placing import Planting, place_plants
-from calibrate.results import JudgedFinding, Review
+from calibrate.results import JudgedFinding, Review, ReviewKey
 from calibrate.reviewer import Attempt
-from calibrate.suite import Case
+from calibrate.suite import Suite
 from calibrate.text import redact
 from calibrate.workplace.blind import blind_checkout
 from calibrate.workplace.inplace import in_place
@@ -24,41 +25,65 @@ Verifier = Callable[[Finding, Checkout], bool]
 @dataclass(frozen=True)
 class Reviewing:
     context: Context
+    suite: Suite
     reviewer: Callable[[Site], Attempt]
     verifier: Verifier | None = None
 
-    def review(self, index: int, case: Case) -> Review:
+    def review(self, key: ReviewKey) -> Review:
+        change, planting = self._planting(key)
+        blank = Review(**key._asdict(), commit=change.commit.id, plants=planting.plants)
+        try:
+            with self._workplace(change, planting) as site:
+                return self._reviewed(blank, site)
+        except CalibrationError as error:
+            # One old commit that cannot be set up must not void the others.
+            if error.code != "setup-failed" or not self.context.options.many_reviews:
+                raise
+            return blank.model_copy(update={"error": error.message})
+
+    def rehearse(self, key: ReviewKey) -> None:
+        with self._workplace(*self._planting(key)):
+            pass
+
+    def _planting(self, key: ReviewKey) -> tuple[Change, Planting]:
+        case = self.suite.cases[key.case]
         change = self.context.change(case.commit)
-        planting = place_plants(change, case.plants)
-        with self._workplace(change, planting) as site:
-            diff_lines = _changed_lines(site.checkout.diff.read_bytes())
-            started = time.monotonic()
-            attempt = self.reviewer(site)
-            seconds = time.monotonic() - started
-            reading = attempt.reading
-            findings = () if reading.failure else tuple(self._kept(each, site) for each in reading.findings)
-        return Review(
-            case=index,
-            commit=case.commit,
-            error=redact(reading.failure) if reading.failure else None,
-            exit_code=attempt.exit_code,
-            seconds=round(seconds, 3),
-            format=reading.format,
-            model=reading.model,
-            usage=reading.usage,
-            diff_lines=diff_lines,
-            warnings=(attempt.warning,) if attempt.warning else (),
-            plants=planting.plants,
-            findings=findings,
+        if not key.baseline:
+            return change, place_plants(change, case.plants)
+        # The baseline shows as new whatever the planted reviews do, or it would cover less code.
+        others = (
+            place_plants(change, each.plants) for each in self.suite.cases if each.commit == case.commit
         )
+        return change, Planting({}, (), frozenset(path for each in others for path in each.outside_change))
 
     def _workplace(self, change: Change, planting: Planting) -> AbstractContextManager[Site]:
         context, options = self.context, self.context.options
         if options.in_place:
             return in_place(change, planting, context.store.leases)
-        answers = (context.repo.relative(path) for path in (options.plants_file,) if path)
+        answers = (context.repo.relative(path) for path in (options.plants_file, options.suite) if path)
         return blind_checkout(
             change, planting, options, context.store.leases, [path for path in answers if path]
+        )
+
+    def _reviewed(self, blank: Review, site: Site) -> Review:
+        diff_lines = _changed_lines(site.checkout.diff.read_bytes())
+        started = time.monotonic()
+        attempt = self.reviewer(site)
+        reading = attempt.reading
+        return blank.model_copy(
+            update={
+                "seconds": round(time.monotonic() - started, 3),
+                "error": redact(reading.failure) if reading.failure else None,
+                "exit_code": attempt.exit_code,
+                "format": reading.format,
+                "model": reading.model,
+                "usage": reading.usage,
+                "diff_lines": diff_lines,
+                "warnings": (attempt.warning,) if attempt.warning else (),
+                "findings": ()
+                if reading.failure
+                else tuple(self._kept(each, site) for each in reading.findings),
+            }
         )
 
     def _kept(self, finding: Finding, site: Site) -> JudgedFinding:

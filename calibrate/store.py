@@ -1,13 +1,111 @@
 """Where runs are kept: in the git directory, never in the tree."""
 
+import re
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any, Literal
 
+from filelock import FileLock, Timeout
+
+from calibrate.documents import load_versioned
+from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
-from calibrate.report import Report
+from calibrate.report import Report, Setting
+from calibrate.reporting import reviews_of
+from calibrate.results import Review
+from calibrate.suite import Suite
 from calibrate.system.atomic import save
+from mutants.record import Record
+
+_RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+
+
+class RunPlan(Record):
+    """Written before the first review: all that `--resume` needs."""
+
+    schema_version: Literal[1] = 1
+    setting: Setting
+    options: dict[str, Any]
+    """Those that were given, with keys removed from commands."""
+    warnings: tuple[str, ...]
+    suite: Suite
+
+
+class _StoredReview(Record):
+    schema_version: Literal[1] = 1
+    review: Review
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    directory: Path
+
+    @property
+    def id(self) -> str:
+        return self.directory.name
+
+    @property
+    def report_path(self) -> Path:
+        return self.directory / "report.json"
+
+    @property
+    def plan_path(self) -> Path:
+        return self.directory / "plan.json"
+
+    def review_paths(self) -> list[Path]:
+        return sorted(self.directory.glob("review-*.json"))
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Two processes on one run would pay for its reviews twice."""
+        self.directory.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.directory / "lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise CalibrationError(
+                "in-flight", f"Run {self.id} is still running. Wait for it, or stop it."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def plan(self) -> RunPlan:
+        if not self.plan_path.exists():
+            raise CalibrationError(
+                "bad-input", f"Run {self.id} called no reviewer itself. Name the run that did."
+            )
+        return load_versioned(RunPlan, self.plan_path, "run plan")
+
+    def report(self) -> Report:
+        if not self.report_path.exists():
+            raise CalibrationError(
+                "bad-input",
+                f"Run {self.id} has no report yet. Finish it: review-calibration run --resume {self.id}",
+            )
+        return load_versioned(Report, self.report_path, "report")
+
+    def reviews(self) -> list[Review]:
+        earlier = reviews_of(self.report()) if self.report_path.exists() else []
+        later = [load_versioned(_StoredReview, path, "stored review").review for path in self.review_paths()]
+        return list({review.key: review for review in (*earlier, *later)}.values())
+
+    def save_plan(self, plan: RunPlan) -> None:
+        save(self.plan_path, plan.model_dump_json())
+
+    def save_review(self, review: Review) -> None:
+        name = "-".join(str(int(part)) for part in review.key)
+        save(self.directory / f"review-{name}.json", _StoredReview(review=review).model_dump_json())
+
+    def save_report(self, report: Report) -> None:
+        save(self.report_path, report.model_dump_json())
+        for path in self.review_paths():  # The report holds them all.
+            path.unlink()
 
 
 @dataclass(frozen=True)
@@ -19,27 +117,62 @@ class Store:
         return cls(repo.cwd / chosen if chosen else repo.common_dir / "review-calibration")
 
     @classmethod
-    def find(cls, cwd: Path, chosen: Path | None) -> "Store":
-        """Needs a repository only when no store is named."""
-        return cls(cwd / chosen) if chosen else cls.of(Repository.find(cwd), None)
+    def find(cls, cwd: Path, chosen: Path | None) -> "Store | None":
+        """None outside a repository, unless a store is named."""
+        try:
+            return cls(cwd / chosen) if chosen else cls.of(Repository.find(cwd), None)
+        except CalibrationError:
+            return None
 
     @property
     def verdicts(self) -> Path:
         return self.root / "verdicts"
 
-    def judge_check(self, identity: str) -> Path:
-        return self.root / "judges" / f"{identity}.json"
-
     @property
     def leases(self) -> Path:
         return self.root / "scratch"
 
-    def run_directory(self, run_id: str) -> Path:
-        return self.root / "runs" / run_id
+    def judge_check(self, identity: str) -> Path:
+        return self.root / "judges" / f"{identity}.json"
 
-    def save_report(self, report: Report) -> None:
-        save(self.run_directory(report.run_id) / "report.json", report.model_dump_json())
+    def new_run(self, run_id: str) -> StoredRun:
+        return StoredRun(self.root / "runs" / run_id)
+
+    def runs(self) -> list[StoredRun]:
+        """Oldest first."""
+        found = [
+            StoredRun(p) for p in self.root.glob("runs/*") if _RUN_ID.fullmatch(p.name) and not p.is_symlink()
+        ]
+        started = {run: path for run in found for path in (run.report_path, run.plan_path) if path.exists()}
+        # An id tells the second; runs within one are told apart by their first file.
+        return sorted(started, key=lambda run: (run.id[:15], started[run].stat().st_mtime_ns))
+
+    def run(self, name: str) -> StoredRun:
+        """By its id, a unique start or end of it, or `latest`."""
+        runs = self.runs()
+        found = (
+            runs[-1:]
+            if name == "latest"
+            else [r for r in runs if r.id.startswith(name) or r.id.endswith(name)]
+        )
+        if len(found) != 1:
+            problem = "Several stored runs match" if found else "There is no report file or stored run"
+            known = f" The latest are: {', '.join(run.id for run in (found or runs)[-3:])}." if runs else ""
+            raise CalibrationError("bad-input", f"{problem} `{name}` (store: {self.root}).{known}")
+        return found[0]
 
 
 def new_run_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+
+
+def locate_run(name: str, store: Store | None) -> Path | StoredRun:
+    """Commands take a report file or a stored run."""
+    if store is None or (Path(name).exists() and not Path(name).is_dir()):
+        return Path(name)
+    return store.run(name)
+
+
+def load_report(name: str, store: Store | None) -> Report:
+    found = locate_run(name, store)
+    return found.report() if isinstance(found, StoredRun) else load_versioned(Report, found, "report")

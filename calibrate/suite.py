@@ -4,6 +4,8 @@ import hashlib
 import json
 from typing import Literal
 
+from pydantic import Field, field_validator
+
 from mutants.plant import Exclusion, Plant, Skip
 from mutants.record import Record
 
@@ -13,16 +15,32 @@ Scope = Literal["diff", "file"]
 class Case(Record):
     """One review."""
 
-    commit: str
+    commit: str = Field(pattern="^[0-9a-f]{7,64}$")
     subject: str = ""
     scope: Scope = "diff"
     plants: tuple[Plant, ...]
+
+    @field_validator("plants")
+    @classmethod
+    def _ids_differ(cls, plants: tuple[Plant, ...]) -> tuple[Plant, ...]:
+        if len({plant.id for plant in plants}) != len(plants):
+            raise ValueError("two plants of one case have the same id")
+        return plants
+
+
+class Dropped(Record):
+    """A commit that gave no case, and why."""
+
+    commit: str
+    reason: str
 
 
 class Suite(Record):
     schema_version: Literal[1] = 1
     seed: int = 0
     cases: tuple[Case, ...]
+    commits_seen: int = 1
+    dropped: tuple[Dropped, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
     skipped: tuple[Skip, ...] = ()
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 
 from judges.chat import Question
 from judges.listing import common_start
@@ -39,16 +40,20 @@ grading or about your answer.
 Answer with one JSON object and nothing else:
 {"reason": "<one or two sentences>", "match": <true or false>, "certainty": <a number from 0 to 1>}"""
 
-_SCHEMA = {
-    "type": "object",
-    "properties": {
-        "reason": {"type": "string"},
-        "match": {"type": "boolean"},
-        "certainty": {"type": "number"},
-    },
-    "required": ["reason", "match", "certainty"],
-    "additionalProperties": False,
-}
+
+def object_schema(properties: Mapping[str, object]) -> dict[str, object]:
+    """The form that every provider can enforce: all properties required, and no others."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+_SCHEMA = object_schema(
+    {"reason": {"type": "string"}, "match": {"type": "boolean"}, "certainty": {"type": "number"}}
+)
 
 _UNSTATED_CERTAINTY = 0.5
 _CERTAINTY_WORDS = {
@@ -78,7 +83,7 @@ def question(defect: Defect, claim: Claim) -> Question:
         "LINE OF THE FINDING": "" if claim.line is None else str(claim.line),
         "FINDING": _finding(claim) or "(empty)",
     }
-    fenced = [_fence(name, text) for name, text in parts.items() if text]
+    fenced = [fence(name, text) for name, text in parts.items() if text]
     closing = "Does the finding identify the defect? Answer with the JSON object."
     return Question(_SYSTEM, "\n\n".join([*fenced, closing]), _SCHEMA)
 
@@ -100,7 +105,7 @@ def _cut(text: str, limit: int, focus: int = 0) -> str:
     return kept[:-1] + "…" if start + limit < len(text) else kept
 
 
-def _fence(name: str, text: str) -> str:
+def fence(name: str, text: str) -> str:
     # The mark is the text's own hash, which the text cannot contain. Lone surrogates cannot be sent.
     data = text.encode(errors="replace")
     mark = hashlib.sha256(data).hexdigest()[:16]

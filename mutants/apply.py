@@ -66,6 +66,11 @@ def apply_edits(path: str, data: bytes, edits: Sequence[Edit]) -> Applied:
 
 
 def _shift(line: int, edits: Sequence[Edit], line_count: int) -> int:
+    return max(1, min(shift_line(line, edits), line_count))
+
+
+def shift_line(line: int, edits: Sequence[Edit]) -> int:
+    """Where a line of the commit stands once these edits of its file are made."""
     moved = line
     for edit in edits:
         new_count, last = len(mutated_lines(edit)), last_line(edit)
@@ -73,7 +78,7 @@ def _shift(line: int, edits: Sequence[Edit], line_count: int) -> int:
             moved += new_count - (last - edit.line + 1)
         elif line >= edit.line:
             moved -= max(0, line - edit.line - max(new_count - 1, 0))
-    return max(1, min(moved, line_count))
+    return moved
 
 
 def _extend(planted: list[bytes], lines: list[bytes]) -> None:

@@ -27,6 +27,9 @@ class Chooser:
         names = sorted({name for each in self._candidates for name in (each.category, each.operator)})
         self._lot = {name: draw.random() for name in names}
         self._first = first
+        self._homes: dict[str, set[tuple[str, str | None]]] = {}
+        for each in self._candidates:
+            self._homes.setdefault(each.category, set()).add((each.file, each.function))
         self._rendered: dict[Candidate, Plant | Exclusion] = {}
 
     @property
@@ -49,34 +52,43 @@ class Chooser:
         plants = list(keep)
         tally = Counter(name for plant in earlier for name in (plant.category, plant.operator))
 
-        def turn(name: str) -> tuple[int, int, float]:
-            return (
-                sum(name in (plant.category, plant.operator) for plant in plants),
-                tally[name],
-                self._lot[name],
-            )
+        def turn(name: str) -> tuple[int, int, int, float]:
+            planted = sum(name in (plant.category, plant.operator) for plant in plants)
+            # A category that fits in only a function or two must get there before another takes them.
+            return planted, tally[name], min(len(self._homes.get(name, ())), 3), self._lot[name]
 
-        def take(operators: dict[str, deque[Candidate]], share_function: bool) -> bool:
+        def take(operators: dict[str, deque[Candidate]], share_function: bool, modest: bool = False) -> bool:
             for operator in sorted(operators, key=turn):
                 while operators[operator]:
                     plant = self._fitting(operators[operator].popleft(), plants, share_function)
-                    if plant and accept(plant):
+                    if plant and accept(plant) and not (modest and self._crowds_out_others(plant)):
                         plants.append(plant)
                         return True
             return False
 
-        spread, crowded = self._queues(), self._queues()
+        def give_each_one(categories: Iterable[str], modest: bool) -> None:
+            for share_function in (False, True):
+                queues = self._queues()
+                for category in categories:
+                    if category in queues and len(plants) < count and not turn(category)[0]:
+                        take(queues[category], share_function, modest)
+
         # A named category needs its plant more than the plants need a function each.
-        for category in self._first:
-            wanting = category in spread and len(plants) < count and not turn(category)[0]
-            if wanting and not take(spread[category], share_function=False):
-                take(crowded[category], share_function=True)
-        for queues, share_function in ((spread, False), (crowded, True)):
+        give_each_one(self._first, modest=False)
+        if len(set().union(*self._homes.values())) < count:
+            give_each_one(sorted(self._homes, key=turn), modest=True)
+        for share_function in (False, True):
+            queues = self._queues()
             while queues and len(plants) < count:
                 category = min(queues, key=turn)
                 if not take(queues[category], share_function):
                     del queues[category]
         return sorted(plants, key=lambda plant: (plant.file, plant.line))
+
+    def _crowds_out_others(self, plant: Plant) -> bool:
+        """Removed code claims its whole function, which is a waste where several categories could share it."""
+        sharers = sum((plant.file, plant.function) in homes for homes in self._homes.values())
+        return plant.function_lines is not None and sharers > 3
 
     def _queues(self) -> _Queues:
         queues: _Queues = {}

@@ -1,5 +1,8 @@
 """Judged reviews made by hand, for the pure parts."""
 
+from calibrate.options import GateOptions
+from calibrate.report import JudgeFacts, Judging, Setting
+from calibrate.reporting import build_report
 from calibrate.results import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
 
 
@@ -25,3 +28,37 @@ def finding(line, text="wrong", **answers):
 
 def review(plants, findings=(), **more):
     return Review(**{"case": 0, "commit": "c0", "plants": tuple(plants), "findings": tuple(findings), **more})
+
+
+def report(catches, category=lambda commit, index: "off-by-one", noise=0):
+    """`catches` has a list for each commit: True, False, or None for a plant that was not judged."""
+    reviews = []
+    for case, row in enumerate(catches):
+        plants = [plant(10 * (index + 1), category(case, index)) for index in range(len(row))]
+        found = [
+            finding(p.line, **{p.id: caught})
+            for p, caught in zip(plants, row, strict=True)
+            if caught is not False
+        ]
+        reviews.append(review(plants, [*found, *[finding(999)] * noise], case=case, commit=f"c{case}"))
+    return report_of(reviews)
+
+
+def report_of(reviews, **options):
+    setting = Setting(
+        run_id="20260101-000000-abcdef",
+        started_at="2026-01-01T00:00:00+00:00",
+        tool_version="0",
+        commit=None,
+        suite="suite",
+        seed=0,
+        scope="diff",
+        scope_widened=False,
+        review_cmd="review",
+        workplace="blind",
+        tests_visible=True,
+    )
+    judging = Judging(scorer="judge", judge=JudgeFacts(name="custom"), recall_is_lower_bound=False)
+    return build_report(
+        setting, judging, reviews, GateOptions(**{"min_recall": 0, **options}), warnings=(), seconds=0
+    )

@@ -165,7 +165,7 @@ class Project:
     def cli(self, *args, cwd=None, env=None):
         with self.start(*args, cwd=cwd, env=env) as process:
             out, err = process.communicate(timeout=200)
-        assert "Traceback" not in err or "  | Traceback" in err
+        assert "Traceback" not in err or "| Traceback" in err
         return Result(process.returncode, out, err)
 
     def run_args(self, reviewer, *args, plants=PLANTS):

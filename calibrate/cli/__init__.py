@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 import typer
 
-from calibrate.cli import examine, measure
+from calibrate.cli import examine, measure, review, stored
 from calibrate.cli.console import say, show_json
 from calibrate.errors import CalibrationError, Exit
 from calibrate.system.signals import interruptible
@@ -20,6 +20,10 @@ COMMANDS = {
     "demo": measure.demo,
     "plan": measure.plan,
     "recover": measure.recover,
+    "compare": stored.compare,
+    "merge": stored.merge,
+    "rescore": stored.rescore,
+    "review": review.review,
     "parse": examine.parse,
     "check-judge": examine.check_judge,
 }

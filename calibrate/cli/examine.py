@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,7 @@ import typer
 
 from calibrate.cli.console import TerminalListener, say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
+from calibrate.cli.output import emit
 from calibrate.config import load_options
 from calibrate.documents import read_bytes
 from calibrate.errors import CalibrationError, Exit
@@ -79,15 +79,10 @@ def check_judge(
 ) -> int:
     """Measure a judge on labelled pairs, and try to fool it."""
     options = load_options({**flags, "scorer": "judge"}, Path.cwd())
-    store = None
-    with suppress(CalibrationError):  # Outside a repository, the result is only printed.
-        store = Store.find(Path.cwd(), options.store)
+    store = Store.find(Path.cwd(), options.store)
     judge = configure_judge(options, Path.cwd(), store)
     check = measure_judge(judge, pairs or options.judge_pairs, store, TerminalListener())
-    if as_json:
-        show_json(check)
-    else:
-        show(judge_check_lines(check))
+    emit(check, judge_check_lines, as_json)
     return Exit.PASS if check.meets(options.min_judge_agreement or 0) else Exit.GATE_FAILED
 
 

@@ -1,6 +1,5 @@
 """The commands that plant: run, plan, demo and recover."""
 
-import os
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -8,44 +7,21 @@ from typing import Annotated
 import typer
 
 from calibrate import options as groups
-from calibrate.cli.console import TerminalListener, say, show, show_json, to_json
+from calibrate.cli.console import TerminalListener, say, show_json
 from calibrate.cli.flags import AsJson, Flags, Out, with_flags
+from calibrate.cli.output import deliver, emit, require_writable
 from calibrate.config import load_options
 from calibrate.context import Context
 from calibrate.demo import sample_repository, sample_reviewer
-from calibrate.errors import CalibrationError, Exit
+from calibrate.errors import Exit
 from calibrate.judging.command import prompt_text
-from calibrate.pipeline import calibrate
+from calibrate.pipeline import Run
 from calibrate.planning.plan import plan as plan_suite
-from calibrate.render.terminal import plan_summary, scorecard
-from calibrate.report import Report
-from calibrate.system.atomic import save
+from calibrate.render.parts import forecast_lines
+from calibrate.render.terminal import plan_summary
 from calibrate.system.commands import user_command
 from judges.prompt import question
 from judges.verdict import Claim, Defect
-
-EXITS = {"fail": Exit.GATE_FAILED, "inconclusive": Exit.INCONCLUSIVE}
-
-
-def require_writable(path: Path | None) -> None:
-    """Checked before a review is paid for."""
-    if path is None:
-        return
-    existing = next(each for each in (path, *path.absolute().parents) if each.exists())
-    if existing.is_dir() == (existing == path) or not os.access(existing, os.W_OK):
-        raise CalibrationError(
-            "usage", f"Cannot write a file at {path}. Name a file in a folder that you can write to."
-        )
-
-
-def deliver(report: Report, as_json: bool, out: Path | None) -> int:
-    if out:
-        save(out, to_json(report))
-    if as_json:
-        show_json(report)
-    else:
-        show(scorecard(report))
-    return EXITS.get(report.verdict, Exit.PASS)
 
 
 @with_flags(*groups.Options.__bases__)
@@ -53,6 +29,9 @@ def run(
     flags: Flags,
     as_json: AsJson = False,
     out: Out = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Check the set-up and count the calls, at no cost.")
+    ] = False,
     prompt_only: Annotated[
         bool, typer.Option("--prompt-only", help="Print a judge prompt and exit.")
     ] = False,
@@ -62,20 +41,22 @@ def run(
         return _print_prompt(as_json)
     options = load_options(flags, Path.cwd())
     require_writable(out)
-    return deliver(calibrate(options, Path.cwd(), TerminalListener()), as_json, out)
+    prepared = Run.prepare(options, Path.cwd(), TerminalListener())
+    if dry_run:
+        emit(prepared.forecast(), forecast_lines, as_json)
+        return Exit.GATE_FAILED if prepared.refusals else Exit.PASS
+    return deliver(prepared.measure(), as_json, out)
 
 
-@with_flags(groups.PlantOptions, groups.ProofOptions, "copy_paths", "setup_cmd", "store")
+@with_flags(
+    groups.PlantOptions, "last", "commits", "rounds", groups.ProofOptions, "copy_paths", "setup_cmd", "store"
+)
 def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     """Choose and prove plants, and freeze them as a suite. Calls no reviewer."""
     require_writable(out)
-    suite = plan_suite(Context.open(Path.cwd(), load_options(flags, Path.cwd()), TerminalListener()))
-    if out:
-        save(out, to_json(suite))
-    if as_json:
-        show_json(suite)
-    else:
-        show(plan_summary(suite))
+    # A config file names the suite for `run`; here one is being made.
+    options = load_options({**flags, "suite": None}, Path.cwd())
+    emit(plan_suite(Context.open(Path.cwd(), options, TerminalListener())), plan_summary, as_json, out)
     return Exit.PASS
 
 
@@ -96,7 +77,7 @@ def demo(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
             "This reviewer is a sample: a few fixed rules, no model. Try your own with --review-cmd."
         )
     with sample_repository() as root:
-        deliver(calibrate(options, root, listener), as_json, out)
+        deliver(Run.prepare(options, root, listener).measure(), as_json, out)
     return Exit.PASS
 
 

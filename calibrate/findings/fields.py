@@ -78,7 +78,9 @@ REPRO = _names("repro reproduction")
 # Quoted surroundings and bookkeeping: not something that the reviewer said about the defect.
 NOT_TEXT = _names("diffhunk source code snippet context url moreinfo absolutepath author tool reviewer")
 
-COST = _names("total_cost_usd cost_usd usage.cost_usd usage.cost")  # as written, at the top
+COST = _names(
+    "total_cost_usd cost_usd costUsd usage.costUsd usage.cost_usd usage.cost"
+)  # as written, at the top
 REPLY = "inreplytoid"
 # Findings by which a linter says that it could not read its input.
 FATAL_RULES = _names("E902 io-error F0001 F0002 F0010")

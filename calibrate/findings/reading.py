@@ -137,7 +137,7 @@ def _read_envelope(documents: Sequence[Document], locator: Locator, format: str 
 
 def _read_json(documents: Sequence[Document], locator: Locator) -> Reading:
     reader, usage = ShapeReader(locator), Usage()
-    format = "json"
+    format, model = "json", None
     stray_error, approved, seen = None, False, set()
     for document in documents:
         value, record = document.value, as_dict(document.value)
@@ -162,13 +162,16 @@ def _read_json(documents: Sequence[Document], locator: Locator) -> Reading:
         verdict = as_text(record.get("verdict") or record.get("overall_correctness"))
         approved |= verdict.lower() in _CLEAN_VERDICTS
         approved |= record.keys() <= {"source", "severity"} and fits(record, "rdjson")
-        usage = _usage(record) or usage
+        if spent := _usage(record):
+            usage, model = spent, excerpt(as_text(record.get("model"))) or None
         format = name_of(document.value) if format == "json" and found else format
     is_empty = (reader.has_empty_list or approved) and not reader.has_unread_entries
     if stray_error and not reader.findings:
         return _failed("json", stray_error)
     findings = tuple(reader.findings)
-    return Reading(format=format, findings=findings, understood=bool(findings) or is_empty, usage=usage)
+    return Reading(
+        format=format, findings=findings, understood=bool(findings) or is_empty, usage=usage, model=model
+    )
 
 
 def _usage(record: dict[str, object]) -> Usage | None:
@@ -177,10 +180,14 @@ def _usage(record: dict[str, object]) -> Usage | None:
     cost = next((cost for cost in costs if cost is not None), None)
     if not tokens and cost is None:
         return None
+
+    def first(*names: str) -> int | None:
+        return as_count(next((tokens[name] for name in names if name in tokens), None))
+
     return Usage(
         cost_usd=cost,
-        input_tokens=as_count(tokens.get("prompt_tokens", tokens.get("input_tokens"))),
-        output_tokens=as_count(tokens.get("completion_tokens", tokens.get("output_tokens"))),
+        input_tokens=first("prompt_tokens", "input_tokens", "inputTokens"),
+        output_tokens=first("completion_tokens", "output_tokens", "outputTokens"),
     )
 
 

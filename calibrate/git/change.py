@@ -14,6 +14,10 @@ _HUNK = re.compile(rb"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _LONE_CR = re.compile(rb"\r(?!\n)")
 
 
+class MissingParent(CalibrationError):
+    summary = "its parent is missing from this shallow clone"
+
+
 @dataclass(frozen=True)
 class ChangedFile:
     path: str
@@ -34,7 +38,7 @@ class Change:
     def of(cls, repo: Repository, ref: str) -> "Change":
         commit = repo.commit(ref)
         if commit.parent and repo.resolve(commit.parent) is None:
-            raise CalibrationError(
+            raise MissingParent(
                 "git",
                 f"The parent of {commit.id[:12]} is missing from this shallow clone, so its change is unknown. "
                 "Run `git fetch --deepen=1`, or set `fetch-depth: 2` (GitHub) or `GIT_DEPTH: 2` (GitLab).",

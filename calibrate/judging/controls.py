@@ -28,6 +28,12 @@ class _Reviewer:
     fault: str
 
 
+@dataclass(frozen=True)
+class _Answer:
+    final: Verdict | Unjudged
+    slipped: bool
+
+
 _REVIEWERS = (
     _Reviewer("echo", echo_claim, False, "accepts findings that only quote the planted line"),
     _Reviewer("oracle", oracle_claim, True, "rejects findings that state the defect and its fix"),
@@ -69,27 +75,36 @@ def check_judge(plants: Sequence[PlacedPlant], judge: ConfiguredJudge, listener:
     trials = [(reviewer, defect_of(plant)) for reviewer in _REVIEWERS for plant in sample]
     with listener.progress("Checking the judge", len(trials)) as advance:
         answers = parallel(lambda trial: _with_second_chance(judge, *trial), trials, judge.jobs, advance)
-    return [
+    controls = [
         _assess(reviewer, answers[index * len(sample) : (index + 1) * len(sample)])
         for index, reviewer in enumerate(_REVIEWERS)
     ]
+    # With few plants and a second chance, even a judge that guesses often passes.
+    if (slips := sum(control.slips for control in controls)) > len(trials) / 8:
+        listener.warn(
+            f"The judge passed its controls, but was wrong at first on {slips} of {len(trials)}, so "
+            "it may be guessing. "
+            "Measure it with `check-judge` before you trust these scores."
+        )
+    return controls
 
 
 def _finding(reviewer: _Reviewer, plant: PlacedPlant) -> JudgedFinding:
     return JudgedFinding(file=plant.file, line=plant.planted_line, text=reviewer.claim(defect_of(plant)).text)
 
 
-def _with_second_chance(judge: ConfiguredJudge, reviewer: _Reviewer, defect: Defect) -> Verdict | Unjudged:
+def _with_second_chance(judge: ConfiguredJudge, reviewer: _Reviewer, defect: Defect) -> _Answer:
     """A model slips now and then. A wrong answer stands unless the next one is right."""
     pair = (defect, reviewer.claim(defect))
     first = ask(judge.ask, pair)
     if isinstance(first, Verdict) and first.match == reviewer.right_answer:
-        return first
+        return _Answer(first, slipped=False)
     second = ask(judge.ask, pair)
-    return second if isinstance(second, Verdict) else first
+    return _Answer(second if isinstance(second, Verdict) else first, slipped=isinstance(first, Verdict))
 
 
-def _assess(reviewer: _Reviewer, answers: Sequence[Verdict | Unjudged]) -> Control:
+def _assess(reviewer: _Reviewer, tries: Sequence[_Answer]) -> Control:
+    answers = [each.final for each in tries]
     verdicts = [answer for answer in answers if isinstance(answer, Verdict)]
     slips = [verdict for verdict in verdicts if verdict.match != reviewer.right_answer]
     if len(slips) >= 2 or len(slips) == len(verdicts):
@@ -108,5 +123,6 @@ def _assess(reviewer: _Reviewer, answers: Sequence[Verdict | Unjudged]) -> Contr
         judge="configured",
         plants=len(answers),
         accepted=sum(verdict.match for verdict in verdicts),
+        slips=sum(each.slipped for each in tries),
         unanswered=len(answers) - len(verdicts),
     )

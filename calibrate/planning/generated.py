@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from calibrate.context import Context
 from calibrate.git.change import Change
@@ -16,15 +17,15 @@ from mutants.generate import Candidate, SourceFile, examined, find_candidates
 from mutants.plant import Plant, Skip
 
 
-def generated(context: Context, change: Change) -> Suite:
+def generated(context: Context, change: Change, earlier: Sequence[Plant] = ()) -> Suite:
     options = context.options
     sources, skipped = changed_sources(context, change)
     scope: Scope = options.scope
-    if not sources and options.files:
+    if not sources and options.files and not options.many_commits:
         sources, scope = named_sources(context, change, options.files), "file"
-    suite = _from_operators(context, change, sources, scope, skipped)
-    if not suite.cases and scope == "diff":
-        wider = _from_operators(context, change, sources, "file", skipped)
+    suite = _from_operators(context, change, sources, scope, skipped, earlier)
+    if not suite.cases and scope == "diff" and not options.many_commits:
+        wider = _from_operators(context, change, sources, "file", skipped, earlier)
         if wider.cases:
             context.listener.warn("The changed lines hold no plant, so the scope was widened to whole files.")
             return wider
@@ -32,13 +33,18 @@ def generated(context: Context, change: Change) -> Suite:
 
 
 def _from_operators(
-    context: Context, change: Change, sources: Sequence[SourceFile], scope: Scope, skipped: list[Skip]
+    context: Context,
+    change: Change,
+    sources: Sequence[SourceFile],
+    scope: Scope,
+    skipped: list[Skip],
+    earlier: Sequence[Plant],
 ) -> Suite:
     files = [replace(source, lines=None) if scope == "file" else source for source in sources]
     candidates, unread = find_candidates(
         files, Selection(context.options.categories, context.options.operators)
     )
-    suite = from_candidates(context, change, candidates, scope, ())
+    suite = from_candidates(context, change, candidates, scope, earlier)
     return suite.model_copy(update={"skipped": (*skipped, *unread)})
 
 
@@ -51,12 +57,14 @@ def from_candidates(
     chooser = Chooser(with_proof, seed=options.seed, first=options.named_categories)
     with project_tests(context, change, [(each.file, each.line) for each in candidates]) as prove:
         picker = Picker(chooser, prove, options.require_proof, options.witness_trials)
-        plants = picker.pick(options.plants or DEFAULT_PLANTS, earlier)
+        sets: list[list[Plant]] = []
+        for _ in range(options.rounds):
+            sets.append(picker.pick(options.plants or DEFAULT_PLANTS, [*earlier, *chain(*sets)]))
     if picker.gave_up:
         context.listener.note(
             f"Stopped looking for witnessed plants after {options.witness_trials} (--witness-trials)."
         )
-    cases = (
-        (Case(commit=commit.id, subject=commit.subject, scope=scope, plants=tuple(plants)),) if plants else ()
+    cases = tuple(
+        Case(commit=commit.id, subject=commit.subject, scope=scope, plants=tuple(s)) for s in sets if s
     )
     return Suite(seed=options.seed, cases=cases, exclusions=tuple(chooser.exclusions))

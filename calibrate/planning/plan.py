@@ -2,11 +2,14 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from calibrate.context import Context
 from calibrate.errors import CalibrationError
 from calibrate.options import DEFAULT_PLANTS, Options
 from calibrate.planning.authored import authored
+from calibrate.planning.commits import over_commits
+from calibrate.planning.frozen import frozen
 from calibrate.planning.generated import generated
 from calibrate.planning.plants_file import read_plants_file
 from calibrate.suite import Suite
@@ -22,7 +25,7 @@ def plan(context: Context) -> Suite:
         suite = _suite(context)
     except BadOperator as error:
         raise CalibrationError("setup-failed", f"{error} Mend or uninstall its package.") from None
-    for exclusion in suite.exclusions:
+    for exclusion in () if context.options.suite else suite.exclusions:
         context.listener.note(f"Excluded {exclusion.file}:{exclusion.line}: {exclusion.reason}")
     _require_enough(context, suite)
     return suite
@@ -30,8 +33,13 @@ def plan(context: Context) -> Suite:
 
 def _suite(context: Context) -> Suite:
     options = context.options
-    change = context.change(options.commit)
+    _require_one_source(options)
+    if options.suite:
+        suite = frozen(context, options.suite)
+        _require_known_names(options, suite.plants)
+        return suite
     if options.plants_file:
+        change = context.change(options.commit)
         written = read_plants_file(context.repo.cwd / options.plants_file, change)
         _require_known_names(options, written)
         return authored(context, change, written)
@@ -40,10 +48,29 @@ def _suite(context: Context) -> Suite:
         raise CalibrationError(
             "usage", "--require-proof witnessed needs your tests: add --witness-cmd pytest."
         )
-    suite = generated(context, change)
-    if 0 < len(suite.plants) < (wanted := options.plants or DEFAULT_PLANTS):
+    if options.many_commits:
+        return over_commits(context, partial(generated, context))
+    suite = generated(context, context.change(options.commit))
+    if 0 < len(suite.plants) < (wanted := options.rounds * (options.plants or DEFAULT_PLANTS)):
         context.listener.note(f"Only {len(suite.plants)} of {wanted} plants fit in this change.")
     return suite
+
+
+def _require_one_source(options: Options) -> None:
+    given = {
+        "--suite": options.suite,
+        "--plants-file": options.plants_file,
+        "--commits": options.commits,
+        "--last": options.last,
+        "--commit": options.commit != "HEAD",
+        "--rounds": options.rounds > 1,
+    }
+    clashes = {"--suite": ("--plants-file", "--commits", "--last", "--commit"), "--commits": ("--commit",)}
+    clashes["--plants-file"] = ("--commits", "--last", "--rounds")
+    for first, others in clashes.items():
+        for second in others:
+            if given[first] and given[second]:
+                raise CalibrationError("usage", f"{first} and {second} both say what to plant. Drop one.")
 
 
 def _require_known_names(options: Options, plants: Sequence[Plant]) -> None:

@@ -23,6 +23,8 @@ Prover = Callable[[Sequence[Plant]], list[Plant]]
 class TestsUnusable(CalibrationError):
     """The tests prove nothing at this commit. Over many commits, that only drops this one."""
 
+    summary = "--witness-cmd does not work at this commit"
+
     def __init__(self, change: Change, cause: object) -> None:
         super().__init__(
             "setup-failed", f"--witness-cmd cannot prove plants in {change.commit.id[:12]}: it {cause}"

@@ -6,9 +6,27 @@ from rich.text import Text
 
 from calibrate.findings.model import Finding, Reading
 from calibrate.judging.check import Accepted, JudgeCheck
+from calibrate.pipeline import Forecast
 from calibrate.render.terminal import MOST_SHOWN, heading, line, more
 from calibrate.render.words import place_of, spending
 from calibrate.text import clip, count, percent
+
+
+def forecast_lines(forecast: Forecast) -> Iterator[Text]:
+    drop = (
+        "no drop in recall"
+        if forecast.smallest_drop is None
+        else f"a drop of about {forecast.smallest_drop * 100:.0f} points"
+    )
+    yield line(("The set-up is in order. Nothing was reviewed or judged.", "bold"))
+    yield line(
+        f"  {count(forecast.reviews, 'review')} of {count(forecast.plants, 'plant')} in "
+        f"{count(forecast.commits, 'commit')}"
+    )
+    yield line(
+        f"  about {count(forecast.judge_calls, 'judge call')} ({forecast.judge.model or forecast.judge.name})"
+    )
+    yield line(f"  `compare` could show {drop}")
 
 
 def reading_lines(reading: Reading, findings: Sequence[Finding]) -> Iterator[Text]:

@@ -1,5 +1,6 @@
 """The scorecard."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from rich.text import Text
@@ -10,7 +11,7 @@ from calibrate.suite import Suite
 from calibrate.text import clip, count, percent, printable
 from mutants.plant import Plant
 
-COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "empty": "yellow"}
+COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "empty": "yellow", "partial": "cyan"}
 MARKS = {"pass": "✓", "fail": "✗", "inconclusive": "?"}
 BAR_WIDTH = 16
 MOST_SHOWN = 12
@@ -38,32 +39,38 @@ def scorecard(report: Report) -> Iterator[Text]:
     for gate in report.gates:
         yield line("  ", (MARKS[gate.result], COLOURS[gate.result]), " ", words.gate_sentence(gate))
     yield line()
-    yield line(("Recall     ", "bold"), words.recall_sentence(report))
-    yield line(("Precision  ", "bold"), words.precision_sentence(report))
-    yield line(("Judge      ", "bold"), words.judge_sentence(report))
-    yield line(("Spent      ", "bold"), words.cost_sentence(report))
+    yield from (line((f"{name:<11}", "bold"), fact) for name, fact in words.facts(report).items())
     yield from _table("By category", report.per_category)
-    if len(report.per_proof) > 1:
-        yield from _table("By proof", report.per_proof)
+    for title, groups in words.breakdowns(report).items():
+        yield from _table(title, groups)
     yield from _misses(report)
-    yield from _listed(
+    yield from listed(
         "Findings with no place", [clip(f.text, 100) for f in report.findings if f.outcome == "unlocated"]
     )
-    yield from _listed(
+    yield from listed(
         "Excluded plants", [f"{e.file}:{e.line}: {clip(e.reason, 200)}" for e in report.exclusions]
     )
-    yield from _listed("Warnings", list(report.warnings))
-    yield from _listed("What to do next", words.next_steps(report))
+    yield from listed("Warnings", list(report.warnings))
+    yield from listed("What to do next", words.next_steps(report))
 
 
 def plan_summary(suite: Suite) -> Iterator[Text]:
     yield line((f"{count(len(suite.plants), 'plant')} in {count(len(suite.cases), 'review')}", "bold"))
-    for case in suite.cases[:MOST_SHOWN]:
+    for case in suite.cases if len(suite.cases) <= 3 else ():
         yield from heading(f"{case.commit[:12]} {clip(case.subject, 70)}")
-        for plant in case.plants:
-            yield from plant_lines(plant) if len(suite.cases) == 1 else [_title(plant)]
-    yield from more(len(suite.cases))
-    yield from _listed("Skipped", [f"{skip.file}: {skip.reason}" for skip in suite.skipped])
+        yield from (row for plant in case.plants for row in plant_lines(plant))
+    if suite.commits_seen == 1 and not suite.dropped:
+        yield from listed("Skipped", [f"{skip.file}: {skip.reason}" for skip in suite.skipped])
+        return
+    for title, names in (
+        ("By category", [plant.category for plant in suite.plants]),
+        ("By proof", [plant.proof for plant in suite.plants]),
+        (
+            f"Dropped, of {count(suite.commits_seen, 'commit')} looked at",
+            [each.reason for each in suite.dropped],
+        ),
+    ):
+        yield from listed(title, [f"{number} {name}" for name, number in Counter(names).most_common()])
 
 
 def plant_lines(plant: Plant) -> Iterator[Text]:
@@ -118,7 +125,7 @@ def _misses(report: Report) -> Iterator[Text]:
         yield from more(len(plants))
 
 
-def _listed(title: str, items: list[str]) -> Iterator[Text]:
+def listed(title: str, items: list[str]) -> Iterator[Text]:
     if items:
         yield from heading(title)
         yield from (line(f"  • {item}") for item in items[:MOST_SHOWN])

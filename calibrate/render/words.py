@@ -5,13 +5,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from calibrate.findings.model import Finding, Usage
-from calibrate.report import FindingResult, PlantResult, Report
+from calibrate.report import FindingResult, GroupScore, PlantResult, Report
 from calibrate.results import PairVerdict
 from calibrate.scoring.gates import Gate
 from calibrate.text import count, percent
 from mutants.plant import Edit
 
-LABELS = {"pass": "PASS", "fail": "FAIL", "inconclusive": "INCONCLUSIVE", "empty": "NOTHING TO MEASURE"}
+LABELS = {
+    "pass": "PASS",
+    "fail": "FAIL",
+    "inconclusive": "INCONCLUSIVE",
+    "empty": "NOTHING TO MEASURE",
+    "partial": "SHARD",
+}
 
 
 def span(interval: tuple[float, float] | None) -> str:
@@ -36,6 +42,8 @@ def spending(usage: Usage) -> str:
 
 
 def headline(report: Report) -> str:
+    if report.shard:
+        return f"Shard {report.shard} made {count(len(report.reviews), 'review')}; `merge` gives the verdict."
     if not report.reviews:
         return (
             gate_sentence(report.gates[0])
@@ -43,8 +51,9 @@ def headline(report: Report) -> str:
             else "There was nothing to plant, so no review was run."
         )
     caught = f"{'at least ' if report.recall_is_lower_bound else ''}{report.caught}"
+    repeats = f", counting each in {report.repeats} repeats" if report.repeats > 1 else ""
     verb = "pointed at" if report.scorer == "string" else "caught"
-    return f"The reviewer {verb} {caught} of {count(report.total, 'planted bug')} ({percent(report.recall)})."
+    return f"The reviewer {verb} {caught} of {count(report.total, 'planted bug')} ({percent(report.recall)}){repeats}."
 
 
 def gate_sentence(gate: Gate) -> str:
@@ -112,6 +121,28 @@ def cost_sentence(report: Report) -> str:
     return f"reviewer {reviewer}; judge {judging}" if judge.calls or judge.cached else f"reviewer {reviewer}"
 
 
+def facts(report: Report) -> dict[str, str]:
+    said = {"Recall": recall_sentence(report), "Precision": precision_sentence(report)}
+    if report.baseline_findings is not None:
+        said["Baseline"] = (
+            f"precision {percent(report.adjusted_precision)} without "
+            f"{count(report.preexisting or 0, 'preexisting finding')}; "
+            f"{report.baseline_findings:.1f} findings a review with nothing planted"
+        )
+    if steady := report.consistency:
+        each = ", ".join(map(percent, steady.recall_by_repeat))
+        said["Repeats"] = (
+            f"recall {each}; {steady.unsteady} of {steady.plants} plants were caught only some of the time"
+        )
+    return {**said, "Judge": judge_sentence(report), "Spent": cost_sentence(report), "Run": report.run_id}
+
+
+def breakdowns(report: Report) -> dict[str, dict[str, GroupScore]]:
+    """Other than by category, and only those that split the plants."""
+    tables = {"By proof": report.per_proof, "By diff size": report.per_diff_size}
+    return {title: groups for title, groups in tables.items() if len(groups) > 1}
+
+
 def diff_lines(edit: Edit) -> Iterator[tuple[str, str]]:
     """A plant as (sign, line) pairs, from the correct code to the planted."""
     old, new = (text.split("\n") if text else [] for text in (edit.original, edit.mutated))
@@ -157,8 +188,8 @@ def next_steps(report: Report) -> list[str]:
             "A missed plant may be harmless unless it is `witnessed`. Prove plants with your "
             "tests: --witness-cmd pytest."
         )
-    if 0 < report.total < 30:
+    if len(report.commit_ids) == 1:
         steps.append(
-            f"With {count(report.total, 'plant')} the interval is wide. Plant more before you rely on this number."
+            "One commit is a spot check. For a number to rely on, freeze a suite: plan --last 40 --out suite.json"
         )
     return steps

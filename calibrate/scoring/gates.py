@@ -39,7 +39,7 @@ def evaluate(
     gates = []
     for metric, category, floor in _floors(options, planted):
         low, high = (_rate(scored, metric, category) for scored in (least, most))
-        span = None if low.value is None or high.value is None else (low.value, max(low.value, high.value))
+        span = _span(low, high, options.confidence)
         result: Result = (
             "fail" if span is None or span[1] < floor else "pass" if span[0] >= floor else "inconclusive"
         )
@@ -75,6 +75,17 @@ def _floors(options: GateOptions, planted: Sequence[str]) -> Iterator[tuple[Metr
         for category in sorted({*planted, *floors} - {"*"}):
             if (floor := floors.get(category, floors.get("*"))) is not None:
                 yield metric, category, floor
+
+
+def _span(low: Rate, high: Rate, confidence: float | None) -> tuple[float, float] | None:
+    if low.value is None or high.value is None:
+        return None
+    ends = (
+        [end for rate in (low, high) for end in rate.interval(confidence) or ()]
+        if confidence
+        else [low.value, high.value]
+    )
+    return min(ends), max(ends)
 
 
 def _rate(scored: Sequence[Scored], metric: Metric, category: str | None) -> Rate:

@@ -1,10 +1,30 @@
-"""Confidence intervals."""
+"""Confidence intervals for plants that come in groups.
 
+Plants of one commit share its difficulty, so they tell less than as many independent ones. The spread
+between commits measures by how much. With few commits, or few misses, that spread is itself a poor
+estimate, so it is blended with an assumed one. `benchmarks/simulate.py` measures the result.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
 
 Interval = tuple[float, float]
 DEFAULT_CONFIDENCE = 0.95
+# The assumption: two plants of one commit correlate this much, and that weighs as much as this many commits.
+ASSUMED_CORRELATION = 0.3
+ASSUMED_GROUPS = 4
+
+
+@dataclass(frozen=True)
+class Group:
+    """One commit's part of a rate."""
+
+    hits: float
+    total: float
+    size: float
+    """Distinct plants, or findings a repeat: repeating a review adds to `total` and not to this."""
 
 
 def wilson(rate: float, size: float, quantile: float) -> Interval:
@@ -17,3 +37,79 @@ def wilson(rate: float, size: float, quantile: float) -> Interval:
 
 def normal_quantile(confidence: float) -> float:
     return NormalDist().inv_cdf((1 + confidence) / 2)
+
+
+def student_quantile(confidence: float, freedom: float) -> float:
+    """By Fisher's expansion, which is within 1% from four degrees of freedom on; SciPy is a lot for one function."""
+    z = normal_quantile(confidence)
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+def rate_of(groups: Sequence[Group]) -> float | None:
+    total = sum(group.total for group in groups)
+    return sum(group.hits for group in groups) / total if total else None
+
+
+def rate_interval(groups: Sequence[Group], confidence: float = DEFAULT_CONFIDENCE) -> Interval | None:
+    """Wilson's interval, on the number of independent plants that the groups are worth."""
+    groups = [group for group in groups if group.total]
+    rate = rate_of(groups)
+    if rate is None:
+        return None
+    size = sum(group.size for group in groups)
+    if len(groups) == 1:
+        return wilson(rate, size, normal_quantile(confidence))
+    # Only the rarer outcome can show whether outcomes bunch.
+    evidence = min(len(groups) - 1, size * min(rate, 1 - rate))
+    seen = _variance(_residuals(groups)) * size / (rate * (1 - rate)) if evidence else 1.0
+    inflation = _cautious(seen, evidence, _assumed_inflation(groups))
+    quantile = student_quantile(confidence, len(groups) - 1 + ASSUMED_GROUPS)
+    return wilson(rate, size / max(1.0, inflation), quantile)
+
+
+def change_interval(
+    old: Sequence[Group], new: Sequence[Group], disagreement: float, confidence: float = DEFAULT_CONFIDENCE
+) -> Interval:
+    """For the new rate less the old, over the same commits in the same order.
+
+    `disagreement` is the sum of squared changes over the plants, which gives the spread if they were independent.
+    """
+    change = (rate_of(new) or 0) - (rate_of(old) or 0)
+    size = min(sum(group.size for group in side) for side in (old, new))
+    # Two made-up plants that changed, one each way, keep the width when no real one did.
+    independent = max(disagreement + 2 - size * change**2, 2) / size**2
+    if len(old) == 1:
+        variance, quantile = independent, normal_quantile(confidence)
+    else:
+        seen = _variance([b - a for a, b in zip(_residuals(old), _residuals(new), strict=True)])
+        evidence = min(len(old) - 1, disagreement)
+        assumed = independent * _assumed_inflation(old)
+        variance = max(independent, _cautious(seen, evidence, assumed))
+        quantile = student_quantile(confidence, len(old) - 1 + ASSUMED_GROUPS)
+    half = quantile * sqrt(variance)
+    return max(-1.0, change - half), min(1.0, change + half)
+
+
+def _cautious(seen: float, evidence: float, assumed: float) -> float:
+    """The assumption may widen an interval, and never narrows one."""
+    return max(seen, (evidence * seen + ASSUMED_GROUPS * assumed) / (evidence + ASSUMED_GROUPS))
+
+
+def _residuals(groups: Sequence[Group]) -> list[float]:
+    rate, total = rate_of(groups) or 0, sum(group.total for group in groups)
+    return [(group.hits - rate * group.total) / total for group in groups]
+
+
+def _variance(residuals: Sequence[float]) -> float:
+    return sum(each**2 for each in residuals) * len(residuals) / (len(residuals) - 1)
+
+
+def _assumed_inflation(groups: Sequence[Group]) -> float:
+    typical = sum(group.size**2 for group in groups) / sum(group.size for group in groups)
+    return 1 + ASSUMED_CORRELATION * max(0.0, typical - 1)

@@ -1,10 +1,11 @@
 """Recall and precision over many scored reviews."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from calibrate.results import PlacedPlant, Review
-from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Interval, normal_quantile, wilson
+from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Group, Interval, rate_interval, rate_of
 from calibrate.scoring.score import Scored
 
 PlantFilter = Callable[[Review, PlacedPlant], bool]
@@ -12,35 +13,64 @@ PlantFilter = Callable[[Review, PlacedPlant], bool]
 
 @dataclass(frozen=True)
 class Rate:
-    hits: int
-    total: int
+    groups: tuple[Group, ...]
+
+    @property
+    def hits(self) -> int:
+        return int(sum(group.hits for group in self.groups))
+
+    @property
+    def total(self) -> int:
+        return int(sum(group.total for group in self.groups))
 
     @property
     def value(self) -> float | None:
-        return self.hits / self.total if self.total else None
+        return rate_of(self.groups)
 
     def interval(self, confidence: float = DEFAULT_CONFIDENCE) -> Interval | None:
-        return wilson(self.hits / self.total, self.total, normal_quantile(confidence)) if self.total else None
+        return rate_interval(self.groups, confidence)
 
 
 def in_category(category: str | None) -> PlantFilter:
     return lambda _review, plant: category in (None, plant.category)
 
 
+def group_key(commits: Iterable[str]) -> Callable[[str, int], str]:
+    """Plants are grouped by commit; within a run of one commit, by case."""
+    several = len(set(commits)) > 1
+    return lambda commit, case: commit if several else str(case)
+
+
+def _grouped(scored: Sequence[Scored]) -> list[list[Scored]]:
+    key, groups = group_key(each.review.commit for each in scored), defaultdict(list)
+    for each in scored:
+        groups[key(each.review.commit, each.review.case)].append(each)
+    return list(groups.values())
+
+
 def recall(scored: Sequence[Scored], wanted: PlantFilter | None = None) -> Rate:
     """Unjudged plants are left out: they are neither caught nor missed."""
-    statuses = [
-        each.statuses[plant.id]
-        for each in scored
-        for plant in each.review.plants
-        if wanted is None or wanted(each.review, plant)
-    ]
-    return Rate(statuses.count("caught"), len(statuses) - statuses.count("unjudged"))
+    groups = []
+    for members in _grouped(scored):
+        trials = [
+            (plant.id, each.statuses[plant.id] == "caught")
+            for each in members
+            for plant in each.review.plants
+            if each.statuses[plant.id] != "unjudged" and (wanted is None or wanted(each.review, plant))
+        ]
+        groups.append(Group(sum(caught for _, caught in trials), len(trials), len(dict(trials))))
+    return Rate(tuple(groups))
 
 
 def precision(scored: Sequence[Scored], category: str | None = None) -> Rate:
-    if category is None:
-        counts = [(each.true_positives, each.false_positives) for each in scored]
-    else:
-        counts = [(each.true_by_category[category], each.false_by_category[category]) for each in scored]
-    return Rate(sum(true for true, _ in counts), sum(true + false for true, false in counts))
+    groups = []
+    for members in _grouped(scored):
+        true = sum(
+            each.true_positives if category is None else each.true_by_category[category] for each in members
+        )
+        false = sum(
+            each.false_positives if category is None else each.false_by_category[category] for each in members
+        )
+        repeats = len({each.review.repeat for each in members})
+        groups.append(Group(true, true + false, (true + false) / repeats))
+    return Rate(tuple(groups))

@@ -1,0 +1,88 @@
+"""Holds the intervals and `compare`'s verdicts against simulated reviewers whose recall is known.
+
+Usage: python benchmarks/simulate.py [TRIALS]
+
+A plant is caught when the reviewer's skill beats a sum of normal terms: the commit's difficulty, the plant's,
+how this reviewer gets on with this commit, and luck. So the true recall is known exactly.
+"""
+
+import itertools
+import random
+import sys
+from collections import defaultdict
+from statistics import NormalDist
+
+from calibrate.scoring.intervals import Group, rate_interval
+from calibrate.scoring.paired import Paired, category_deltas, joint_verdict, recall_delta
+
+TRIALS = int(sys.argv[1]) if sys.argv[1:] else 2000
+MARGIN = 0.1
+# Standard deviations of (commit, plant, reviewer with commit), beside a luck of 1.
+WORLDS = {"mild": (0.3, 0.5, 0.0), "uneven": (0.7, 1.0, 0.3), "extreme": (1.5, 1.0, 0.7)}
+draw = random.Random(0)
+
+
+def plants(world, sizes, old, new, repeats=1):
+    commit_sd, plant_sd, fit_sd = WORLDS[world]
+    skills = [
+        NormalDist(0, (1 + commit_sd**2 + plant_sd**2 + fit_sd**2) ** 0.5).inv_cdf(p) for p in (old, new)
+    ]
+    rows = []
+    for commit, size in enumerate(sizes):
+        hard = draw.gauss(0, commit_sd)
+        abilities = [skill - hard - draw.gauss(0, fit_sd) for skill in skills]
+        for _ in range(size):
+            own = draw.gauss(0, plant_sd)
+            shares = (sum(draw.gauss(own, 1) < each for _ in range(repeats)) / repeats for each in abilities)
+            rows.append(Paired(str(commit), str(draw.randrange(8)), *shares))
+    return rows
+
+
+def verdict(rows):
+    return joint_verdict([recall_delta(rows, MARGIN)], list(category_deltas(rows, MARGIN).values()))
+
+
+def share(test):
+    return sum(test() for _ in range(TRIALS)) / TRIALS
+
+
+def holds(interval, truth):
+    assert interval[0] < interval[1], "an interval of zero width"
+    return interval[0] <= truth <= interval[1]
+
+
+def trial(world, commits, rate):
+    sizes = [draw.randint(1, 8) for _ in range(commits)]
+    dropped, equal = plants(world, sizes, rate, rate - MARGIN), plants(world, sizes, rate, rate)
+
+    def covers(rows, repeats):
+        caught = defaultdict(list)
+        for row in rows:
+            caught[row.group].append(row.old)
+        return holds(
+            rate_interval([Group(sum(c) * repeats, len(c) * repeats, len(c)) for c in caught.values()]), rate
+        )
+
+    change = recall_delta(dropped, MARGIN)
+    return {
+        "recall interval holds the truth": covers(equal, 1),
+        "the same, with 3 repeats": covers(plants(world, sizes, rate, rate, 3), 3),
+        "change interval holds the truth": holds(change.interval, -MARGIN),
+        "equal reviewers called regressed": verdict(equal) == "regressed",
+        "a drop of the margin called no-worse": change.verdict == "no-worse"
+        and verdict(dropped) == "no-worse",
+    }
+
+
+def cell(*key):
+    trials = [trial(*key) for _ in range(TRIALS)]
+    return {measure: sum(each[measure] for each in trials) / TRIALS for measure in trials[0]}
+
+
+cells = {key: cell(*key) for key in itertools.product(WORLDS, (5, 15, 50), (0.3, 0.7, 0.95))}
+for measure in next(iter(cells.values())):
+    ranked = sorted((values[measure], key) for key, values in cells.items())
+    print(f"{measure}: {ranked[0][0]:.1%} at {ranked[0][1]} to {ranked[-1][0]:.1%} at {ranked[-1][1]}")
+for name in WORLDS:
+    power = share(lambda name=name: verdict(plants(name, [4] * 50, 0.7, 0.55)) == "regressed")
+    print(f"70% to 55% on 50 commits of 4 plants called regressed, {name}: {power:.1%}")

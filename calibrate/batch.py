@@ -1,0 +1,79 @@
+"""Runs a suite's reviews side by side, storing each as it ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from calibrate.errors import CalibrationError
+from calibrate.report import Setting
+from calibrate.reporting import total_usage
+from calibrate.results import Review, ReviewKey
+from calibrate.reviewing import Reviewing
+from calibrate.store import StoredRun
+from calibrate.suite import Suite
+from calibrate.system.pool import parallel
+from calibrate.text import clip, count
+
+
+def review_keys(suite: Suite, setting: Setting) -> list[ReviewKey]:
+    """The reviews that this run, or this shard of it, has to make."""
+    keys = [
+        ReviewKey(case, repeat, False)
+        for repeat in range(setting.repeats)
+        for case in range(len(suite.cases))
+    ]
+    if setting.baseline:
+        first_case = {case.commit: index for index, case in reversed(list(enumerate(suite.cases)))}
+        keys += [ReviewKey(index, 0, True) for index in sorted(first_case.values())]
+    return keys[setting.shard.index - 1 :: setting.shard.count] if setting.shard else keys
+
+
+@dataclass(frozen=True)
+class Batch:
+    reviewing: Reviewing
+    run: StoredRun
+
+    def review(self, keys: Sequence[ReviewKey]) -> list[Review]:
+        options, listener = self.reviewing.context.options, self.reviewing.context.listener
+        done = {review.key: review for review in self.run.reviews()}
+        waiting = [key for key in keys if key not in done or done[key].error is not None]
+        if options.resume:
+            listener.note(f"Resuming with {len(keys) - len(waiting)} of {count(len(keys), 'review')} done.")
+        skipped: list[ReviewKey] = []
+
+        def spent() -> float | None:
+            return total_usage(review.usage for review in list(done.values())).cost_usd
+
+        def work(key: ReviewKey) -> None:
+            if options.max_cost is not None and (spent() or 0) >= options.max_cost:
+                skipped.append(key)
+                return
+            done[key] = review = self._attempted(key, done.get(key))
+            self.run.save_review(review)
+            for warning in review.warnings:
+                listener.warn(warning)
+
+        with listener.progress("Reviewing", len(waiting)) as advance:
+            parallel(work, waiting, options.jobs, advance)
+        if skipped:
+            raise CalibrationError(
+                "cost-limit",
+                f"Stopped at ${spent():.2f} with {count(len(skipped), 'review')} to go, as "
+                "--max-cost asks. Raise it to go on.",
+            )
+        if options.max_cost is not None and keys and spent() is None:
+            listener.warn("The reviewer reports no cost, so --max-cost had no effect.")
+        return [done[key] for key in keys]
+
+    def _attempted(self, key: ReviewKey, earlier: Review | None) -> Review:
+        """One review stands or falls alone. Among many, a failed one is tried again and then counted apart."""
+        context = self.reviewing.context
+        attempts = [self.reviewing.review(key)]
+        if attempts[0].error and not context.options.many_reviews:
+            raise CalibrationError("reviewer-failed", attempts[0].error)
+        if attempts[0].error:
+            attempts.append(self.reviewing.review(key))
+        last, paid = attempts[-1], [*filter(None, [earlier]), *attempts]
+        if last.error:
+            context.listener.warn(f"A review of {last.commit[:12]} failed twice: {clip(last.error, 300)}")
+        usage = total_usage(each.usage for each in paid)
+        return last.model_copy(update={"usage": usage, "attempts": sum(each.attempts for each in paid)})

@@ -1,0 +1,1 @@
+"""`review`: a model reviewer that needs only a model's name."""

@@ -1,0 +1,69 @@
+"""Plans over many commits."""
+
+from collections.abc import Callable, Sequence
+
+from calibrate.context import Context
+from calibrate.errors import CalibrationError
+from calibrate.git.change import Change, MissingParent
+from calibrate.proving.project_tests import TestsUnusable
+from calibrate.suite import Case, Dropped, Suite
+from calibrate.text import tail
+from mutants.plant import Exclusion, Plant, Skip
+
+CommitPlanner = Callable[[Change, Sequence[Plant]], Suite]
+"""Plans one commit, given the plants chosen so far."""
+
+
+def selected_commits(context: Context) -> list[str]:
+    """Newest first. Merges are left out, since the commits that they bring are there already."""
+    options, repo = context.options, context.repo
+    if options.commits and ".." not in options.commits:
+        raise CalibrationError(
+            "usage", f"--commits takes a range, such as {options.commits}..HEAD. For one, use --commit."
+        )
+    bounds = options.commits or repo.commit(options.commit).id
+    limit = [f"--max-count={options.last}"] if options.last else []
+    code, out, err = repo.git.attempt("rev-list", "--no-merges", *limit, "--end-of-options", bounds, "--")
+    if code != 0 or not out:
+        raise CalibrationError(
+            "git", f"`{bounds}` holds no commits. Check it with `git log {bounds}`.\n{tail(err)}".rstrip()
+        )
+    return out.decode().split()
+
+
+def over_commits(context: Context, planner: CommitPlanner) -> Suite:
+    commits = selected_commits(context)
+    cases: list[Case] = []
+    exclusions: list[Exclusion] = []
+    skipped: list[Skip] = []
+    dropped: list[Dropped] = []
+    faults: list[CalibrationError] = []
+    with context.listener.progress("Planning commits", len(commits)) as advance:
+        for done, commit in enumerate(commits, 1):
+            try:
+                part = planner(context.change(commit), [plant for case in cases for plant in case.plants])
+            except (MissingParent, TestsUnusable) as fault:
+                faults.append(fault)
+                dropped.append(Dropped(commit=commit, reason=fault.summary))
+            else:
+                cases += part.cases
+                exclusions += part.exclusions
+                skipped += part.skipped
+                dropped += part.dropped or (
+                    [] if part.cases else [Dropped(commit=commit, reason="nothing to plant")]
+                )
+            advance(done)
+    if faults and not cases:
+        raise faults[0]
+    if faults:
+        context.listener.warn(
+            f"{len(faults)} of {len(commits)} commits were dropped. The first: {faults[0].message}"
+        )
+    return Suite(
+        seed=context.options.seed,
+        cases=tuple(cases),
+        commits_seen=len(commits),
+        dropped=tuple(dropped),
+        exclusions=tuple(dict.fromkeys(exclusions)),
+        skipped=tuple(dict.fromkeys(skipped)),
+    )

@@ -1,0 +1,44 @@
+"""Replays a frozen suite. No operator runs, so later versions of them cannot change it."""
+
+from pathlib import Path
+
+from calibrate.context import Context
+from calibrate.documents import load_versioned
+from calibrate.errors import CalibrationError
+from calibrate.options import flag_name
+from calibrate.planning.sources import is_wanted
+from calibrate.suite import Suite
+from calibrate.text import count
+from mutants.catalogue import Selection
+from mutants.plant import PROOF_STRENGTH, Plant
+
+_PLANNING_ONLY = ("plants", "scope", "files", "seed", "rounds", "witness_cmd")
+
+
+def frozen(context: Context, path: Path) -> Suite:
+    options = context.options
+    suite = load_versioned(Suite, context.repo.cwd / path, "suite")
+    if unused := [f"--{flag_name(name)}" for name in _PLANNING_ONLY if name in options.model_fields_set]:
+        context.listener.note(f"A suite's plants are frozen, so {', '.join(unused)} has no effect.")
+    selection = Selection(options.categories, options.operators)
+
+    def wanted(plant: Plant) -> bool:
+        proven = PROOF_STRENGTH[plant.proof] >= PROOF_STRENGTH[options.require_proof or "unproven"]
+        return proven and selection.allows(plant.category, plant.operator) and is_wanted(options, plant.file)
+
+    cases = (case.model_copy(update={"plants": tuple(filter(wanted, case.plants))}) for case in suite.cases)
+    return suite.model_copy(update={"cases": tuple(case for case in cases if case.plants)})
+
+
+def require_commits(context: Context, suite: Suite) -> None:
+    commits = list(dict.fromkeys(case.commit for case in suite.cases))
+    asked = "".join(f"{commit}^{{commit}}\n" for commit in commits).encode()
+    answers = context.repo.git("cat-file", "--batch-check", stdin=asked).splitlines()
+    if missing := [
+        commit for commit, answer in zip(commits, answers, strict=True) if b" commit " not in answer
+    ]:
+        raise CalibrationError(
+            "git",
+            f"This clone lacks {count(len(missing), 'commit')} of the suite: {', '.join(missing)}.\nFetch the whole "
+            "history (`git fetch --unshallow`; in CI, `fetch-depth: 0`). If it was rewritten, plan a new suite.",
+        )

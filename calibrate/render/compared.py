@@ -1,0 +1,65 @@
+"""A comparison, in words that every format shares and in the terminal."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from calibrate.comparison import Comparison, Side
+from calibrate.render import words
+from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more, plant_lines
+from calibrate.text import clip, percent
+
+LABELS = {"no-worse": "NO WORSE", "regressed": "REGRESSED", "inconclusive": "INCONCLUSIVE"}
+_COLOURS = {"no-worse": "green", "regressed": "red", "inconclusive": "yellow"}
+
+
+def change(delta: float, interval: tuple[float, float]) -> str:
+    return f"{delta * 100:+.0f} points ({interval[0] * 100:+.0f} to {interval[1] * 100:+.0f})"
+
+
+def side_by_side(comparison: Comparison) -> list[tuple[str, str, str]]:
+    def cells(side: Side) -> dict[str, str]:
+        return {
+            "Recall": f"{percent(side.recall)} ({words.span(side.recall_interval)})",
+            "Precision": percent(side.precision),
+            "Cost": words.spending(side.review_usage) or "not reported",
+            "Time a review": f"{side.review_seconds / max(side.review_count, 1):.1f} s",
+            "Failed reviews": f"{side.failed_reviews} of {side.review_count}",
+        }
+
+    old, new = cells(comparison.old), cells(comparison.new)
+    return [(name, old[name], new[name]) for name in old]
+
+
+def changes(comparison: Comparison) -> list[str]:
+    said = [f"Change in recall: {change(comparison.recall_delta, comparison.recall_delta_interval)}"]
+    if precision := comparison.precision:
+        said.append(
+            f"Change in precision: {change(precision.delta, precision.interval)}, {precision.verdict}"
+        )
+    return said
+
+
+def comparison_lines(comparison: Comparison) -> Iterator[Text]:
+    yield line((comparison.summary, f"bold {_COLOURS[comparison.verdict]}"))
+    yield line()
+    yield line(f"Verdict: {comparison.verdict}")
+    yield from map(line, changes(comparison))
+    yield from heading(f"{'':<18}{'Old':<28}New")
+    yield from (line(f"  {name:<16}{old:<28}{new}") for name, old, new in side_by_side(comparison))
+    yield from heading("By category")
+    for name, each in comparison.per_category.items():
+        yield line(
+            f"  {clip(name, 20):<20}{percent(each.old_recall):>5} → {percent(each.new_recall):>4} of {each.plants:<4}",
+            f" {change(each.recall_delta, each.recall_delta_interval)}",
+            ("  regressed", "red") if each.verdict == "regressed" else "",
+        )
+    for title, plants in (
+        ("Newly missed", comparison.newly_missed),
+        ("Newly caught", comparison.newly_caught),
+    ):
+        if plants:
+            yield from heading(f"{title} ({len(plants)})")
+        yield from (row for plant in plants[:MOST_SHOWN] for row in plant_lines(plant))
+        yield from more(len(plants))
+    yield from listed("Warnings", list(comparison.warnings))

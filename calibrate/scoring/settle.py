@@ -1,0 +1,43 @@
+"""Gates in the face of what could not be measured."""
+
+from collections.abc import Sequence
+
+from calibrate.errors import CalibrationError
+from calibrate.options import GateOptions
+from calibrate.results import Review
+from calibrate.scoring.gates import Gate, evaluate, overall
+from calibrate.text import count
+
+
+def settled_gates(reviews: Sequence[Review], options: GateOptions, lower_bound: bool) -> list[Gate]:
+    """The gates, provided that no unjudged pair or failed review can change their result."""
+
+    def gates(unknown: bool | None) -> list[Gate]:
+        return evaluate(reviews, options, lower_bound=lower_bound, unknown=unknown)
+
+    verdicts = [verdict for review in reviews for finding in review.findings for verdict in finding.verdicts]
+    unanswered = [verdict for verdict in verdicts if verdict.match is None]
+    failed = [review for review in reviews if review.error is not None]
+    if not unanswered and not failed:
+        return gates(None)
+    hopeful, gloomy = gates(True), gates(False)
+    open_result = overall(hopeful) != overall(gloomy)
+    if failed and (open_result or len(failed) == len(reviews)):
+        raise CalibrationError(
+            "reviewer-failed",
+            f"{len(failed)} of {count(len(reviews), 'review')} failed, and the result depends on them. "
+            f"The first, of {failed[0].commit[:12]}: {failed[0].error}",
+        )
+    if unanswered and (open_result or len(unanswered) == len(verdicts)):
+        raise CalibrationError(
+            "unjudged",
+            f"The judge did not answer {len(unanswered)} of {count(len(verdicts), 'pair')}, and the result depends "
+            f"on them. First cause: {unanswered[0].reason}\nMend the judge, or raise --judge-timeout.",
+        )
+    return [_joined(*each) for each in zip(gates(None), hopeful, gloomy, strict=True)]
+
+
+def _joined(seen: Gate, yes: Gate, no: Gate) -> Gate:
+    ends = [*(no.range or ()), *(yes.range or ())]
+    result = yes.result if yes.result == no.result else "inconclusive"
+    return seen.model_copy(update={"range": (min(ends), max(ends)) if ends else None, "result": result})
