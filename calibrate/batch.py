@@ -22,7 +22,9 @@ def review_keys(suite: Suite, setting: Setting) -> list[ReviewKey]:
         for case in range(len(suite.cases))
     ]
     if setting.baseline:
-        first_case = {case.commit: index for index, case in reversed(list(enumerate(suite.cases)))}
+        # A past bug is part of its commit, which so has no unplanted version.
+        planted = [(index, case) for index, case in enumerate(suite.cases) if not case.from_history]
+        first_case = {case.commit: index for index, case in reversed(planted)}
         keys += [ReviewKey(index, 0, True) for index in sorted(first_case.values())]
     return keys[setting.shard.index - 1 :: setting.shard.count] if setting.shard else keys
 

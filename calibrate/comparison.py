@@ -242,7 +242,9 @@ def _warnings(old: Report, new: Report, seen: _Deltas) -> list[str]:
             "Both runs were scored by location alone, which rewards a reviewer for flagging more lines."
         )
     if min(seen.recall.old, seen.recall.new) >= CEILING:
-        said.append("Both reviewers are near 100%, so these plants cannot tell them apart. Use harder ones.")
+        said.append(
+            "Both reviewers are near 100%, so these plants cannot tell them apart. Try --source history."
+        )
     if old.unjudged_plants or new.unjudged_plants:
         said.append(
             "Plants that could not be judged are left out of the figures; the verdict holds however they fall."

@@ -39,3 +39,11 @@ class CalibrationError(Exception):
         super().__init__(message)
         self.code: ErrorCode = code
         self.message = message
+
+
+class CommitError(CalibrationError):
+    """A fault of one commit. In a plan over many, it only drops that commit, with `summary` as the reason."""
+
+    def __init__(self, code: ErrorCode, message: str, summary: str) -> None:
+        super().__init__(code, message)
+        self.summary = summary

@@ -82,6 +82,20 @@ class PlantOptions(OptionGroup):
     """Exit 0, with no verdict, when there is nothing to plant."""
     files: Names = ()
     """Files to plant in, whole, when the commit has no eligible file (a,b)."""
+    source: Annotated[
+        tuple[Literal["operator", "history", "model"], ...],
+        BeforeValidator(_comma_separated),
+        Field(min_length=1),
+    ] = ("operator",)
+    """Where plants come from; history is the repository's own fixed bugs. Several may be given (a,b)."""
+    planter: str | None = None
+    """The model for --source model, as NAME[:MODEL]. By default the first key found."""
+    planter_base_url: str | None = None
+    """An OpenAI-compatible server for the planter."""
+    planter_cmd: str | None = None
+    """A program as the planter: it reads the prompt on stdin and prints the plants."""
+    planter_env: Names = ()
+    """Environment variables to pass to --planter-cmd (A,B)."""
     plants_file: Path | None = None
     """Authored plants, for any language."""
     categories: Names = ()
@@ -259,7 +273,12 @@ class Options(
     @property
     def many_reviews(self) -> bool:
         return bool(
-            self.many_commits or self.suite or self.baseline or self.shard or self.rounds * self.repeats > 1
+            self.many_commits
+            or self.source != ("operator",)
+            or self.suite
+            or self.baseline
+            or self.shard
+            or self.rounds * self.repeats > 1
         )
 
 
@@ -268,6 +287,8 @@ _REPLACES = {
     "judge": ("judge_cmd", "scorer"),
     "judge_base_url": ("judge_cmd",),
     "judge_cmd": ("judge", "judge_base_url", "scorer"),
+    "planter": ("planter_cmd",),
+    "source": ("suite", "plants_file"),
     "suite": ("commit", "commits", "last", "plants_file"),
     "commit": ("suite", "commits", "last"),
     "commits": ("suite", "commit", "last", "plants_file"),

@@ -18,7 +18,7 @@ from calibrate.options import Options
 from calibrate.placing import place_plants
 from calibrate.planning.frozen import require_commits
 from calibrate.planning.plan import plan
-from calibrate.preflight import check_workplace, independence_gate
+from calibrate.preflight import check_workplace, independence_gate, reviewer_family, warn_of_kinship
 from calibrate.report import Control, JudgeFacts, Report, Setting, Shard
 from calibrate.reporting import build_report
 from calibrate.resume import resumed_options, storable
@@ -30,6 +30,7 @@ from calibrate.scoring.rates import group_key
 from calibrate.store import RunPlan, new_run_id
 from calibrate.suite import Suite
 from calibrate.text import redact_command
+from judges.providers import family
 from judges.verdict import Judge
 from mutants.record import Record
 
@@ -84,8 +85,9 @@ class Run:
 
         suite = Suite(seed=options.seed, cases=()) if refusals else stored.suite if stored else plan(context)
         require_commits(context, suite)
+        warn_of_kinship(suite, reviewer_family(options), listener)
         controls = check_scorer(
-            [place_plants(context.change(case.commit), case.plants).plants for case in suite.cases]
+            [place_plants(context.change(case.commit), case).plants for case in suite.cases]
         )
         setting = stored.setting if stored and not refusals else _setting(options, suite, reviewer is None)
         run_plan = RunPlan(
@@ -128,6 +130,8 @@ class Run:
                 listener.note(f"Run {stored.id}. If it stops, go on with --resume {stored.id}")
             try:
                 reviews = Batch(self.reviewing, stored).review(keys)
+                for model in {review.model for review in reviews if review.model}:
+                    warn_of_kinship(self.plan.suite, family(model), listener)
                 judged, judging = self.judging.judge_all(reviews, self.controls)
                 report = build_report(
                     setting,

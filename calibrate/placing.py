@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
 from calibrate.results import Place, PlacedPlant
+from calibrate.suite import Case
 from mutants.apply import Applied, Drift, apply_edits
 from mutants.plant import Edit, Plant
 from mutants.text import decode
@@ -22,9 +23,40 @@ class Planting:
     outside_change: frozenset[str] = frozenset()
     """Files to show as newly added, since a diff would show a plant beside its correct line."""
     base_files: Mapping[str, bytes] = field(default_factory=dict)
+    """Files of the base, with the code to show as new taken out."""
 
 
-def place_plants(change: Change, plants: Sequence[Plant]) -> Planting:
+def place_plants(change: Change, case: Case) -> Planting:
+    return _found(change, case) if case.from_history else _planted(change, case.plants)
+
+
+def _found(change: Change, case: Case) -> Planting:
+    """A past bug is in the commit already, so it is only checked and placed."""
+    placed = []
+    for plant in case.plants:
+        places, contexts = [], []
+        for edit in plant.edits:
+            if edit.mutated:
+                _apply(change, edit.file, [edit.model_copy(update={"original": edit.mutated})])
+            end = edit.line + edit.mutated.count("\n")
+            places.append(Place(file=edit.file, start=edit.line, end=end, function_lines=edit.function_lines))
+            lines = decode(edit.file, _apply(change, edit.file, []).data).lines
+            contexts.append(numbered_context(lines, places[-1]))
+        context = "\n...\n".join(dict.fromkeys(contexts))
+        placed.append(
+            PlacedPlant(**dict(plant), planted_line=plant.line, places=tuple(places), context=context)
+        )
+    base_files = {}
+    for path in {each.file for each in case.added}:
+        spans = [range(each.first, each.last + 1) for each in case.added if each.file == path]
+        raw = _apply(change, path, []).data.splitlines(keepends=True)
+        base_files[path] = b"".join(
+            line for n, line in enumerate(raw, 1) if not any(n in span for span in spans)
+        )
+    return Planting({}, tuple(placed), base_files=base_files)
+
+
+def _planted(change: Change, plants: Sequence[Plant]) -> Planting:
     files, placed, outside = {}, {}, set()
     for path in dict.fromkeys(plant.file for plant in plants):
         here = [plant for plant in plants if plant.file == path]

@@ -5,8 +5,10 @@ import re
 from calibrate.context import Context
 from calibrate.errors import CalibrationError
 from calibrate.judging.setup import ConfiguredJudge
+from calibrate.listener import Listener
 from calibrate.options import Options
 from calibrate.scoring.gates import Gate
+from calibrate.suite import Suite
 from calibrate.workplace.inplace import require_clean
 from calibrate.workplace.prepare import Preparation
 from judges.providers import family
@@ -51,3 +53,11 @@ def independence_gate(context: Context, judge: ConfiguredJudge) -> list[Gate]:
         if context.options.strict
         else []
     )
+
+
+def warn_of_kinship(suite: Suite, reviewer: str | None, listener: Listener) -> None:
+    if reviewer and reviewer == family(suite.planter or ""):
+        listener.warn(
+            f"The planter and the reviewer are the same model family ({reviewer}), so they may share blind spots, "
+            "and recall on these plants may be too high. Plan with another provider's model."
+        )

@@ -176,6 +176,8 @@ class Scores(Record):
     confidence: float | None
     gates: tuple[Gate, ...]
     per_category: dict[str, CategoryScore]
+    per_source: dict[str, GroupScore]
+    """Recall on `operator` plants is not recall on real bugs; that is `history`."""
     per_proof: dict[str, GroupScore]
     per_diff_size: dict[str, GroupScore]
     consistency: Consistency | None

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from pydantic import Field
+
 from calibrate.findings.model import Finding, Usage
 from mutants.plant import Plant
 from mutants.record import Record
@@ -20,7 +22,8 @@ class Place(Record):
 class PlacedPlant(Plant):
     planted_line: int
     """The plant's first line as the reviewer saw it."""
-    places: tuple[Place, ...]
+    places: tuple[Place, ...] = Field(min_length=1)
+    """One for each hunk."""
     context: str
     """The code around the plant, as the reviewer and the judge saw it."""
 

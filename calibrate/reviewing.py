@@ -49,11 +49,9 @@ class Reviewing:
         case = self.suite.cases[key.case]
         change = self.context.change(case.commit)
         if not key.baseline:
-            return change, place_plants(change, case.plants)
+            return change.reshown(case.subject) if case.added else change, place_plants(change, case)
         # The baseline shows as new whatever the planted reviews do, or it would cover less code.
-        others = (
-            place_plants(change, each.plants) for each in self.suite.cases if each.commit == case.commit
-        )
+        others = (place_plants(change, each) for each in self.suite.cases if each.commit == case.commit)
         return change, Planting({}, (), frozenset(path for each in others for path in each.outside_change))
 
     def _workplace(self, change: Change, planting: Planting) -> AbstractContextManager[Site]:

@@ -12,12 +12,20 @@ from mutants.record import Record
 Scope = Literal["diff", "file"]
 
 
+class Added(Record):
+    file: str
+    first: int = Field(ge=1)
+    last: int = Field(ge=1)
+
+
 class Case(Record):
     """One review."""
 
     commit: str = Field(pattern="^[0-9a-f]{7,64}$")
     subject: str = ""
     scope: Scope = "diff"
+    added: tuple[Added, ...] = ()
+    """When set, the change under review is these lines of the commit, shown as new code under `subject`."""
     plants: tuple[Plant, ...]
 
     @field_validator("plants")
@@ -25,7 +33,13 @@ class Case(Record):
     def _ids_differ(cls, plants: tuple[Plant, ...]) -> tuple[Plant, ...]:
         if len({plant.id for plant in plants}) != len(plants):
             raise ValueError("two plants of one case have the same id")
+        if len({plant.source == "history" for plant in plants}) > 1:
+            raise ValueError("a case cannot hold history plants beside others")
         return plants
+
+    @property
+    def from_history(self) -> bool:
+        return any(plant.source == "history" for plant in self.plants)
 
 
 class Dropped(Record):
@@ -39,6 +53,8 @@ class Suite(Record):
     schema_version: Literal[1] = 1
     seed: int = 0
     cases: tuple[Case, ...]
+    planter: str | None = None
+    """The model or command that wrote the `model` plants."""
     commits_seen: int = 1
     dropped: tuple[Dropped, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
@@ -54,8 +70,14 @@ class Suite(Record):
         content = [
             [
                 case.commit,
-                [[p.id, p.file, p.line, p.original, p.mutated, p.category, p.defect] for p in case.plants],
+                [[a.file, a.first, a.last] for a in case.added],
+                [_essence(plant) for plant in case.plants],
             ]
             for case in self.cases
         ]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+
+
+def _essence(plant: Plant) -> list[object]:
+    edits = [[edit.file, edit.line, edit.original, edit.mutated, edit.function_lines] for edit in plant.edits]
+    return [plant.id, plant.category, plant.defect, edits]

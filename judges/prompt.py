@@ -77,7 +77,7 @@ def question(defect: Defect, claim: Claim) -> Question:
         "PLACE OF THE DEFECT": place,
         "CORRECT CODE": _cut(defect.original, _MAX_CODE, edit) or "(none: the faulty code was added)",
         "FAULTY CODE": _cut(defect.mutated, _MAX_CODE, edit) or "(none: the correct code was removed)",
-        "DEFECT": _cut(defect.description, _MAX_NOTE),
+        "DEFECT": _cut(defect.description, _MAX_CODE),
         "EXAMPLE OF THE DIFFERENCE": _cut(defect.example or "", _MAX_NOTE),
         "CODE AS THE REVIEWER SAW IT": _cut(defect.context, _MAX_CONTEXT, focus.start() if focus else 0),
         "LINE OF THE FINDING": "" if claim.line is None else str(claim.line),
@@ -114,30 +114,35 @@ def fence(name: str, text: str) -> str:
 
 def read_verdict(text: str) -> Verdict:
     """Reads an answer that is one JSON object with a boolean `match`, or raises `Unjudged`."""
-    answer = _unwrap(_load(text))
+    answer = read_object(text)
     match = answer.get("match")
     if not isinstance(match, bool):
-        raise Unjudged(f'the judge\'s answer has no "match" of true or false: {_start(json.dumps(answer))}')
+        raise Unjudged(f'the answer has no "match" of true or false: {_start(json.dumps(answer))}')
     reason = answer.get("reason")
     reason = reason.encode(errors="replace").decode().strip() if isinstance(reason, str) else ""
     return Verdict(match, _certainty(answer.get("certainty")), reason)
 
 
+def read_object(text: str) -> dict[str, object]:
+    """The one JSON object that a model answered with, or raises `Unjudged`."""
+    return _unwrap(_load(text))
+
+
 def _load(text: str) -> object:
     body = text.removeprefix("\ufeff").strip()
     if not body:
-        raise Unjudged("the judge's answer is empty")
+        raise Unjudged("the answer is empty")
     # Words around a fenced object are let pass, unless they could hold a second answer.
     fenced = re.fullmatch(r"[^{}`]*+```(?:json)?(.*)```[^{}`]*+", body, re.DOTALL | re.IGNORECASE)
     try:
         return json.loads(fenced[1] if fenced else body, object_pairs_hook=_one_match)
     except (ValueError, RecursionError):
-        raise Unjudged(f"the judge's answer is not one whole JSON object: {_start(text)}") from None
+        raise Unjudged(f"the answer is not one whole JSON object: {_start(text)}") from None
 
 
 def _one_match(pairs: list[tuple[str, object]]) -> dict[str, object]:
     if sum(key == "match" for key, _ in pairs) > 1:
-        raise Unjudged('the judge\'s answer gives "match" more than once')
+        raise Unjudged('the answer gives "match" more than once')
     return dict(pairs)
 
 
@@ -150,10 +155,10 @@ def _unwrap(answer: object) -> dict[str, object]:
         result = answer.get("result")
         if answer.get("is_error") or answer.get("subtype", "success") != "success":
             cause = result or answer.get("errors") or answer.get("subtype")
-            raise Unjudged(f"the judge command reported an error: {_start(str(cause))}")
+            raise Unjudged(f"the command reported an error: {_start(str(cause))}")
         answer = answer.get("structured_output") or _load(result if isinstance(result, str) else "")
     if not isinstance(answer, dict):
-        raise Unjudged(f"the judge's answer is not a JSON object: {_start(json.dumps(answer))}")
+        raise Unjudged(f"the answer is not a JSON object: {_start(json.dumps(answer))}")
     return answer
 
 

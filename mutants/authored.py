@@ -36,6 +36,7 @@ def make_plant(
         line=line,
         original=original,
         mutated=mutated,
+        source="authored",
         category=category,
         operator=operator,
         defect=defect or describe_edit(original, mutated),

@@ -9,6 +9,7 @@ from pydantic import Field
 from mutants.record import Record
 
 Proof = Literal["witnessed", "differs", "unproven"]
+Source = Literal["operator", "history", "model", "authored"]
 PROOF_STRENGTH: dict[Proof, int] = {"unproven": 0, "differs": 1, "witnessed": 2}
 
 # A finding locates a plant when it comes within this many lines of it.
@@ -40,6 +41,8 @@ class Plant(Edit):
     """One known bug."""
 
     id: str
+    source: Source = "operator"
+    """A `history` plant is not applied: the commit already holds `mutated`, and `original` is the later fix."""
     category: str
     operator: str
     defect: str
@@ -51,6 +54,14 @@ class Plant(Edit):
     witness: Witness | None = None
     witnessed_by: str | None = None
     """The test or command that failed on the mutant."""
+    also: tuple[Edit, ...] = ()
+    """A `history` plant's other hunks."""
+    fixed_by: str | None = None
+    """The commit that fixed a `history` plant."""
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        return (self, *self.also)
 
 
 class Exclusion(Record):

@@ -1,7 +1,6 @@
 """Asks a model to review each region of a diff."""
 
 import hashlib
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,8 @@ from calibrate.git.client import PLAIN_DIFF, literal
 from calibrate.git.repository import Repository
 from calibrate.system.pool import parallel
 from judges.chat import Chat, NoAnswer, Question, Tokens
-from judges.prompt import fence, object_schema
+from judges.prompt import fence, object_schema, read_object
+from judges.verdict import Unjudged
 
 CONTEXT_LINES = 25
 MAX_ANSWER_TOKENS = 16000
@@ -106,12 +106,9 @@ def _review_region(region: Region, chat: Chat, system: str) -> _Reviewed:
         answer = chat(Question(system, fence("DIFF", region.text), _SCHEMA, MAX_ANSWER_TOKENS, effort=None))
     except NoAnswer as failure:
         return _Reviewed(region, failure.tokens, [], str(failure))
-    fenced = re.fullmatch(r"\s*```(?:json)?(.*)```\s*", answer.text, re.DOTALL)
     try:
-        return _Reviewed(
-            region, answer.tokens, _Answer.model_validate_json(fenced[1] if fenced else answer.text).findings
-        )
-    except ValidationError:
+        return _Reviewed(region, answer.tokens, _Answer.model_validate(read_object(answer.text)).findings)
+    except (Unjudged, ValidationError):
         return _Reviewed(
             region, answer.tokens, [], f"the answer is not the JSON asked for: {answer.text[:100]!r}"
         )

@@ -17,6 +17,7 @@ from calibrate.errors import Exit
 from calibrate.judging.command import prompt_text
 from calibrate.pipeline import Run
 from calibrate.planning.plan import plan as plan_suite
+from calibrate.preflight import reviewer_family, warn_of_kinship
 from calibrate.render.parts import forecast_lines
 from calibrate.render.terminal import plan_summary
 from calibrate.system.commands import user_command
@@ -49,14 +50,25 @@ def run(
 
 
 @with_flags(
-    groups.PlantOptions, "last", "commits", "rounds", groups.ProofOptions, "copy_paths", "setup_cmd", "store"
+    groups.PlantOptions,
+    "last",
+    "commits",
+    "rounds",
+    groups.ProofOptions,
+    "copy_paths",
+    "setup_cmd",
+    "review_provider",
+    "store",
 )
 def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     """Choose and prove plants, and freeze them as a suite. Calls no reviewer."""
     require_writable(out)
     # A config file names the suite for `run`; here one is being made.
     options = load_options({**flags, "suite": None}, Path.cwd())
-    emit(plan_suite(Context.open(Path.cwd(), options, TerminalListener())), plan_summary, as_json, out)
+    listener = TerminalListener()
+    suite = plan_suite(Context.open(Path.cwd(), options, listener))
+    warn_of_kinship(suite, reviewer_family(options), listener)
+    emit(suite, plan_summary, as_json, out)
     return Exit.PASS
 
 

@@ -5,17 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from calibrate.errors import CalibrationError
+from calibrate.errors import CommitError
 from calibrate.git.client import PLAIN_DIFF, Git
 from calibrate.git.repository import REGULAR_MODES, Commit, Entry, Repository
 from mutants.eligibility import MAX_SOURCE_BYTES
 
 _HUNK = re.compile(rb"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _LONE_CR = re.compile(rb"\r(?!\n)")
-
-
-class MissingParent(CalibrationError):
-    summary = "its parent is missing from this shallow clone"
 
 
 @dataclass(frozen=True)
@@ -38,10 +34,11 @@ class Change:
     def of(cls, repo: Repository, ref: str) -> "Change":
         commit = repo.commit(ref)
         if commit.parent and repo.resolve(commit.parent) is None:
-            raise MissingParent(
+            raise CommitError(
                 "git",
                 f"The parent of {commit.id[:12]} is missing from this shallow clone, so its change is unknown. "
                 "Run `git fetch --deepen=1`, or set `fetch-depth: 2` (GitHub) or `GIT_DEPTH: 2` (GitLab).",
+                "its parent is missing from this shallow clone",
             )
         sides = (commit.parent, commit.id) if commit.parent else ("--root", "--no-commit-id", commit.id)
         fields = iter(repo.git.names("diff-tree", "-r", "-M", "-l1000", "--raw", "--no-abbrev", "-z", *sides))
@@ -53,6 +50,14 @@ class Change:
             was_file = old_mode in REGULAR_MODES
             files[path] = ChangedFile(path, old_path if was_file else None, old_blob if was_file else None)
         return cls(repo, commit, files)
+
+    def reshown(self, subject: str) -> "Change":
+        """The same tree as a change of nothing on top of itself, by nobody, for parts of it to be shown as new."""
+        nobody = b"Developer <developer@example.com> " + b" ".join(self.commit.committer.split()[-2:])
+        message = subject.encode(errors="replace") + b"\n"
+        return Change(
+            self.repo, Commit(self.commit.id, self.commit.tree, self.commit.id, nobody, nobody, message), {}
+        )
 
     @cached_property
     def entries(self) -> dict[str, Entry]:

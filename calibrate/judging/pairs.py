@@ -4,24 +4,31 @@ from collections.abc import Sequence
 
 from calibrate.findings.model import Finding
 from calibrate.listener import Listener
-from calibrate.results import JudgedFinding, PairVerdict, PlacedPlant, Review
-from calibrate.scoring.locate import distance
+from calibrate.results import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
+from calibrate.scoring.locate import distance, gap, lines_of
 from calibrate.system.pool import parallel
 from calibrate.text import redact
 from judges.verdict import MAX_REASON, Claim, Defect, Judge, Unjudged, Verdict
+from mutants.plant import Edit
 
 Pair = tuple[Defect, Claim]
 
 
-def defect_of(plant: PlacedPlant) -> Defect:
+def defect_of(plant: PlacedPlant, finding: Finding | None = None) -> Defect:
+    """A bug of several hunks is shown by the one nearest to the finding; its description names them all."""
+    lines = lines_of(finding) if finding else None
+
+    def remoteness(part: tuple[Edit, Place]) -> tuple[bool, int]:
+        place = part[1]
+        return (
+            (place.file != finding.file, gap(lines, (place.start, place.end)))
+            if finding and lines
+            else (False, 0)
+        )
+
+    edit, place = min(zip(plant.edits, plant.places, strict=False), key=remoteness)
     return Defect(
-        plant.file,
-        plant.planted_line,
-        plant.original,
-        plant.mutated,
-        plant.defect,
-        plant.context,
-        plant.example,
+        edit.file, place.start, edit.original, edit.mutated, plant.defect, plant.context, plant.example
     )
 
 
@@ -48,7 +55,7 @@ def judge_reviews(reviews: Sequence[Review], judge: Judge, jobs: int, listener: 
         near = (
             plant for plant in review.plants if not finding.filtered and distance(finding, plant) is not None
         )
-        return [(plant.id, (defect_of(plant), claim_of(finding))) for plant in near]
+        return [(plant.id, (defect_of(plant, finding), claim_of(finding))) for plant in near]
 
     questions = [[located(review, finding) for finding in review.findings] for review in reviews]
     # The same pair is asked once, so that copies of a finding get one answer.

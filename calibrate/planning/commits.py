@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from calibrate.context import Context
-from calibrate.errors import CalibrationError
-from calibrate.git.change import Change, MissingParent
-from calibrate.proving.project_tests import TestsUnusable
+from calibrate.errors import CalibrationError, CommitError
+from calibrate.git.change import Change
 from calibrate.suite import Case, Dropped, Suite
 from calibrate.text import tail
 from mutants.plant import Exclusion, Plant, Skip
@@ -14,7 +13,7 @@ CommitPlanner = Callable[[Change, Sequence[Plant]], Suite]
 """Plans one commit, given the plants chosen so far."""
 
 
-def selected_commits(context: Context) -> list[str]:
+def selected_commits(context: Context, default: int) -> list[str]:
     """Newest first. Merges are left out, since the commits that they bring are there already."""
     options, repo = context.options, context.repo
     if options.commits and ".." not in options.commits:
@@ -22,7 +21,7 @@ def selected_commits(context: Context) -> list[str]:
             "usage", f"--commits takes a range, such as {options.commits}..HEAD. For one, use --commit."
         )
     bounds = options.commits or repo.commit(options.commit).id
-    limit = [f"--max-count={options.last}"] if options.last else []
+    limit = [] if options.commits and not options.last else [f"--max-count={options.last or default}"]
     code, out, err = repo.git.attempt("rev-list", "--no-merges", *limit, "--end-of-options", bounds, "--")
     if code != 0 or not out:
         raise CalibrationError(
@@ -31,8 +30,9 @@ def selected_commits(context: Context) -> list[str]:
     return out.decode().split()
 
 
-def over_commits(context: Context, planner: CommitPlanner) -> Suite:
-    commits = selected_commits(context)
+def over_commits(context: Context, planner: CommitPlanner, default: int = 1) -> Suite:
+    """`default` is how many commits to take when the options name no range."""
+    commits = selected_commits(context, default)
     cases: list[Case] = []
     exclusions: list[Exclusion] = []
     skipped: list[Skip] = []
@@ -42,7 +42,7 @@ def over_commits(context: Context, planner: CommitPlanner) -> Suite:
         for done, commit in enumerate(commits, 1):
             try:
                 part = planner(context.change(commit), [plant for case in cases for plant in case.plants])
-            except (MissingParent, TestsUnusable) as fault:
+            except CommitError as fault:
                 faults.append(fault)
                 dropped.append(Dropped(commit=commit, reason=fault.summary))
             else:
@@ -53,7 +53,7 @@ def over_commits(context: Context, planner: CommitPlanner) -> Suite:
                     [] if part.cases else [Dropped(commit=commit, reason="nothing to plant")]
                 )
             advance(done)
-    if faults and not cases:
+    if faults and not cases and not exclusions:
         raise faults[0]
     if faults:
         context.listener.warn(

@@ -12,7 +12,7 @@ from calibrate.text import count
 from mutants.catalogue import Selection
 from mutants.plant import PROOF_STRENGTH, Plant
 
-_PLANNING_ONLY = ("plants", "scope", "files", "seed", "rounds", "witness_cmd")
+_PLANNING_ONLY = ("plants", "scope", "files", "seed", "rounds", "witness_cmd", "source")
 
 
 def frozen(context: Context, path: Path) -> Suite:

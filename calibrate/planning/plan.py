@@ -1,6 +1,7 @@
 """Makes the suite for a run, and refuses one that cannot answer what the gates ask."""
 
 import difflib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 
@@ -8,16 +9,19 @@ from calibrate.context import Context
 from calibrate.errors import CalibrationError
 from calibrate.options import DEFAULT_PLANTS, Options
 from calibrate.planning.authored import authored
-from calibrate.planning.commits import over_commits
+from calibrate.planning.commits import CommitPlanner, over_commits
 from calibrate.planning.frozen import frozen
 from calibrate.planning.generated import generated
 from calibrate.planning.plants_file import read_plants_file
 from calibrate.suite import Suite
 from calibrate.text import count
 from mutants.catalogue import BadOperator, known_categories, known_operators
+from mutants.fixes.shape import OTHER
 from mutants.plant import Plant
 
 SMALL_CATEGORY = 5
+HISTORY_COMMITS = 300
+_LISTS = ("cases", "dropped", "exclusions", "skipped")
 
 
 def plan(context: Context) -> Suite:
@@ -27,6 +31,10 @@ def plan(context: Context) -> Suite:
         raise CalibrationError("setup-failed", f"{error} Mend or uninstall its package.") from None
     for exclusion in () if context.options.suite else suite.exclusions:
         context.listener.note(f"Excluded {exclusion.file}:{exclusion.line}: {exclusion.reason}")
+    if suite.dropped and not context.options.suite:
+        reasons = Counter(each.reason for each in suite.dropped).most_common()
+        listed = "; ".join(f"{reason} ({number})" for reason, number in reasons)
+        context.listener.note(f"Looked at {count(suite.commits_seen, 'commit')}. Dropped: {listed}.")
     _require_enough(context, suite)
     return suite
 
@@ -48,9 +56,36 @@ def _suite(context: Context) -> Suite:
         raise CalibrationError(
             "usage", "--require-proof witnessed needs your tests: add --witness-cmd pytest."
         )
+    parts = [_from_source(context, source) for source in dict.fromkeys(options.source)]
+    joined = {name: [item for part in parts for item in getattr(part, name)] for name in _LISTS}
+    planter, seen = (
+        next(filter(None, (part.planter for part in parts)), None),
+        max(p.commits_seen for p in parts),
+    )
+    return Suite.model_validate({**joined, "seed": options.seed, "planter": planter, "commits_seen": seen})
+
+
+def _from_source(context: Context, source: str) -> Suite:
+    options = context.options
+    if source == "history":
+        from calibrate.history.cases import from_history
+
+        if options.require_proof and not options.witness_cmd:
+            raise CalibrationError("usage", "Only your tests can prove a past bug: add --witness-cmd pytest.")
+        return over_commits(context, partial(from_history, context), HISTORY_COMMITS)
+    if source == "model":
+        from calibrate.planning.planter import Planter  # It needs libcst, which is slow to import.
+
+        planter = Planter.of(context)
+        return _over_selection(context, planter).model_copy(update={"planter": planter.name})
+    return _over_selection(context, partial(generated, context))
+
+
+def _over_selection(context: Context, planner: CommitPlanner) -> Suite:
+    options = context.options
     if options.many_commits:
-        return over_commits(context, partial(generated, context))
-    suite = generated(context, context.change(options.commit))
+        return over_commits(context, planner)
+    suite = planner(context.change(options.commit), ())
     if 0 < len(suite.plants) < (wanted := options.rounds * (options.plants or DEFAULT_PLANTS)):
         context.listener.note(f"Only {len(suite.plants)} of {wanted} plants fit in this change.")
     return suite
@@ -63,10 +98,11 @@ def _require_one_source(options: Options) -> None:
         "--commits": options.commits,
         "--last": options.last,
         "--commit": options.commit != "HEAD",
+        "--source": options.source != ("operator",),
         "--rounds": options.rounds > 1,
     }
     clashes = {"--suite": ("--plants-file", "--commits", "--last", "--commit"), "--commits": ("--commit",)}
-    clashes["--plants-file"] = ("--commits", "--last", "--rounds")
+    clashes["--plants-file"] = ("--commits", "--last", "--rounds", "--source")
     for first, others in clashes.items():
         for second in others:
             if given[first] and given[second]:
@@ -74,7 +110,7 @@ def _require_one_source(options: Options) -> None:
 
 
 def _require_known_names(options: Options, plants: Sequence[Plant]) -> None:
-    categories = sorted({*known_categories(), *(plant.category for plant in plants)})
+    categories = sorted({*known_categories(), OTHER, *(plant.category for plant in plants)})
     _require_known("category", [*options.named_categories, *options.categories], categories)
     if options.operators:
         _require_known("operator", options.operators, known_operators())
@@ -98,11 +134,17 @@ def _require_enough(context: Context, suite: Suite) -> None:
     if not plants:
         reasons = [f"{each.file}: {each.reason}" for each in suite.skipped]
         reasons += [f"{each.file}:{each.line}: {each.reason}" for each in suite.exclusions]
+        dropped = Counter(each.reason for each in suite.dropped).most_common()
+        reasons[:0] = [
+            f"{number} of {count(suite.commits_seen, 'commit')}: {reason}" for reason, number in dropped
+        ]
         if options.require_proof:
             reasons.insert(0, f"no plant met --require-proof {options.require_proof}")
         way_out = (
             "Mend the plants or their witnesses."
             if options.plants_file
+            else "Look at more commits with --last, or pass --allow-empty."
+            if suite.dropped
             else (
                 "Choose another --commit, name source files with --files, write a --plants-file, or "
                 "pass --allow-empty."

@@ -51,13 +51,13 @@ class CommandWitness:
 
     def notices(self, paths: Sequence[str]) -> bool:
         """The canary: whether the command fails once these files are destroyed."""
-        finished = self._run(dict.fromkeys(paths, CANARY))
+        finished = self.run(dict.fromkeys(paths, CANARY))
         return finished is None or not finished.passed
 
     def trial(self, plant: Plant) -> Trial:
         files = self._bench.files_of(plant)
         for attempt in range(2):
-            finished = self._run(files)
+            finished = self.run(files)
             if finished is None or finished.ending == "not-started":
                 return Trial("unprepared")
             if finished.passed:
@@ -65,7 +65,7 @@ class CommandWitness:
         assert finished is not None
         return Trial("failed", f"{redact_command(shlex.join(self._argv))} {ending_of(finished)}")
 
-    def _run(self, files: Files) -> Finished | None:
+    def run(self, files: Files) -> Finished | None:
         with self._bench.variant(files) as mutant:
             return mutant.run(self._argv, self._limit) if mutant.ready else None
 

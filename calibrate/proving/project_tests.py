@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from calibrate.context import Context
-from calibrate.errors import CalibrationError
+from calibrate.errors import CommitError
 from calibrate.git.change import Change
 from calibrate.proving.bench import Bench
 from calibrate.proving.command import BrokenWitness, CommandWitness
@@ -20,14 +20,14 @@ Prover = Callable[[Sequence[Plant]], list[Plant]]
 """Returns the same plants, those that a test fails on marked as witnessed."""
 
 
-class TestsUnusable(CalibrationError):
-    """The tests prove nothing at this commit. Over many commits, that only drops this one."""
-
-    summary = "--witness-cmd does not work at this commit"
+class TestsUnusable(CommitError):
+    """The tests prove nothing at this commit."""
 
     def __init__(self, change: Change, cause: object) -> None:
         super().__init__(
-            "setup-failed", f"--witness-cmd cannot prove plants in {change.commit.id[:12]}: it {cause}"
+            "setup-failed",
+            f"--witness-cmd cannot prove plants in {change.commit.id[:12]}: it {cause}",
+            "--witness-cmd does not work at this commit",
         )
 
 

@@ -64,6 +64,7 @@ def plan_summary(suite: Suite) -> Iterator[Text]:
         return
     for title, names in (
         ("By category", [plant.category for plant in suite.plants]),
+        ("By source", [plant.source for plant in suite.plants]),
         ("By proof", [plant.proof for plant in suite.plants]),
         (
             f"Dropped, of {count(suite.commits_seen, 'commit')} looked at",

@@ -20,6 +20,14 @@ LABELS = {
 }
 
 
+SOURCES = {
+    "operator": "made by operators, which are easier to catch than real bugs",
+    "history": "from this repository's history of real bugs",
+    "model": "written by a model",
+    "authored": "from a plants file",
+}
+
+
 def span(interval: tuple[float, float] | None) -> str:
     return f"{percent(interval[0])} to {percent(interval[1])}" if interval else "n/a"
 
@@ -53,7 +61,10 @@ def headline(report: Report) -> str:
     caught = f"{'at least ' if report.recall_is_lower_bound else ''}{report.caught}"
     repeats = f", counting each in {report.repeats} repeats" if report.repeats > 1 else ""
     verb = "pointed at" if report.scorer == "string" else "caught"
-    return f"The reviewer {verb} {caught} of {count(report.total, 'planted bug')} ({percent(report.recall)}){repeats}."
+    return (
+        f"The reviewer {verb} {caught} of "
+        f"{count(report.total, 'past bug' if set(report.per_source) == {'history'} else 'planted bug')} ({percent(report.recall)}){repeats}."
+    )
 
 
 def gate_sentence(gate: Gate) -> str:
@@ -123,6 +134,7 @@ def cost_sentence(report: Report) -> str:
 
 def facts(report: Report) -> dict[str, str]:
     said = {"Recall": recall_sentence(report), "Precision": precision_sentence(report)}
+    said["Plants"] = "; ".join(f"{group.total} {SOURCES[name]}" for name, group in report.per_source.items())
     if report.baseline_findings is not None:
         said["Baseline"] = (
             f"precision {percent(report.adjusted_precision)} without "
@@ -139,7 +151,11 @@ def facts(report: Report) -> dict[str, str]:
 
 def breakdowns(report: Report) -> dict[str, dict[str, GroupScore]]:
     """Other than by category, and only those that split the plants."""
-    tables = {"By proof": report.per_proof, "By diff size": report.per_diff_size}
+    tables = {
+        "By source": report.per_source,
+        "By proof": report.per_proof,
+        "By diff size": report.per_diff_size,
+    }
     return {title: groups for title, groups in tables.items() if len(groups) > 1}
 
 

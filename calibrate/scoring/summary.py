@@ -68,6 +68,7 @@ def summarise(
         confidence=options.confidence,
         gates=tuple(gates),
         per_category={name: category(name) for name in categories},
+        per_source=by(lambda _review, plant: plant.source),
         per_proof=by(lambda _review, plant: plant.proof),
         per_diff_size=by(
             lambda review, _plant: next(n for n, most in DIFF_SIZES.items() if review.diff_lines <= most)
@@ -112,5 +113,7 @@ def cautions(scores: Scores) -> list[str]:
             "Use a suite of more commits (plan --last 40)."
         )
     if scores.recall >= CEILING:
-        said.append("Recall is near 100%, so these plants cannot tell good reviewers apart. Use harder ones.")
+        said.append(
+            "Recall is near 100%, so these plants cannot tell good reviewers apart. Try --source history."
+        )
     return said

@@ -94,7 +94,7 @@ def _holds_unplanted_blob(git: Git, change: Change, planting: Planting) -> bool:
 def _files_with_unseen_plants(git: Git, change: Change, planting: Planting, as_new: set[str]) -> set[str]:
     """A plant that undoes the commit's own edit leaves no trace in the diff."""
     unseen = set()
-    for path in planting.files.keys() - as_new - planting.base_files.keys():
+    for path in planting.files.keys() - as_new:
         old_blob = change.files[path].old_blob
         if old_blob is None:
             continue

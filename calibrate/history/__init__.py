@@ -1,0 +1,1 @@
+"""`--source history`: the repository's own fixed bugs, as cases."""

@@ -1,0 +1,89 @@
+"""Tells whether a commit is a small fix that comes with a test."""
+
+import re
+import tokenize
+from dataclasses import dataclass
+
+from calibrate.git.change import Change
+from calibrate.options import PlantOptions
+from calibrate.planning.sources import is_wanted
+from mutants.eligibility import is_test, path_skip_reason
+from mutants.fixes.hunks import Hunk, hunks_of
+from mutants.fixes.module import Module
+from mutants.python import compiled
+
+MOST_FILES, MOST_HUNKS, MOST_LINES, LONGEST_FUNCTION = 3, 4, 30, 250
+_SAYS_FIX = re.compile(
+    r"\b(\w*fix\w*|bug\w*|regression|crash\w*|incorrect\w*|wrong\w*|broken|correct(s|ly|ed)?|prevent\w*|avoid\w*|"
+    r"handle[sd]?|don'?t|do not|no longer|off.by.one|properly|leak\w*)\b",
+    re.IGNORECASE,
+)
+_SAYS_OTHER = re.compile(
+    r"^(feat|docs?|style|chore|refactor|perf|revert)\b|\b(typos?|deprecat\w+|wording)\b", re.IGNORECASE
+)
+
+
+class NoCase(Exception):
+    """Why a commit gives no case. The reasons are counted, so each is a fixed phrase."""
+
+
+@dataclass(frozen=True)
+class Fix:
+    change: Change
+    parent: str
+    hunks: list[Hunk]
+    before: dict[str, Module]
+    tests: list[str]
+    new_names: set[str]
+
+    @property
+    def buggy_files(self) -> dict[str, bytes]:
+        return {path: self.change.read_parent(path) or b"" for path in self.before}
+
+
+def read_fix(change: Change, options: PlantOptions) -> Fix:
+    message = change.commit.message.decode(errors="replace")
+    paths = [path for path in change.files if path.endswith(".py") and not path_skip_reason(path)]
+    tests = [path for path in change.files if is_test(path)]
+    if not paths or not change.commit.parent:
+        raise NoCase("changes no Python source")
+    if not tests:
+        raise NoCase("changes no test")
+    if not _SAYS_FIX.search(message) or _SAYS_OTHER.search(change.commit.subject):
+        raise NoCase("its message does not describe a fix")
+    if not all(is_wanted(options, path) for path in paths):
+        raise NoCase("left out by --include or --exclude")
+    if len(paths) > MOST_FILES:
+        raise NoCase("too large for one bug")
+    if any(change.files[path].old_path != path or change.unreadable_reason(path) for path in paths):
+        raise NoCase("adds, moves or deletes source files")
+    try:
+        before = {path: Module(path, change.read_parent(path) or b"") for path in paths}
+        after = {path: Module(path, change.read(path)) for path in paths}
+        hunks = [hunk for path in paths for hunk in hunks_of(path, before[path], after[path])]
+    except (*compiled.UNREADABLE, tokenize.TokenError):
+        raise NoCase("this Python cannot read its source") from None
+    _require_small(hunks)
+    for path in paths:
+        old, new = before[path].parameters(), after[path].parameters()
+        if any(new.get(name, 0) > number for name, number in old.items()):
+            raise NoCase("adds a parameter, as a feature does")
+    new_names = set().union(*(after[path].defined_names() - before[path].defined_names() for path in paths))
+    return Fix(
+        change,
+        change.commit.parent,
+        hunks,
+        before,
+        [path for path in tests if path in change.entries],
+        new_names,
+    )
+
+
+def _require_small(hunks: list[Hunk]) -> None:
+    if not hunks:
+        raise NoCase("changes no code that was there before")
+    lines = sum(len(text.splitlines()) for hunk in hunks for text in (hunk.edit.original, hunk.edit.mutated))
+    if len(hunks) > MOST_HUNKS or lines > MOST_LINES:
+        raise NoCase("too large for one bug")
+    if any(hunk.unit.last - hunk.unit.first > LONGEST_FUNCTION for hunk in hunks):
+        raise NoCase("its function is too long to show as new")

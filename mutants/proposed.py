@@ -1,0 +1,67 @@
+"""Holds an edit that a model proposed to the rules of a generated plant. Its code is never run here."""
+
+import re
+
+from mutants.apply import Drift, apply_edits, last_line
+from mutants.authored import check_plant, make_plant
+from mutants.candidate import SourceFile
+from mutants.parent import shows_in_diff
+from mutants.plant import Exclusion, Plant
+from mutants.python import compiled
+from mutants.python.quiet import SKIP_MARK
+from mutants.python.tells import layout_tell, lint_tell
+from mutants.text import common_ends, decode, split_lines
+
+MOST_LINES = 20
+_REMARK = re.compile(r'(?:^|\s)#.*|""".*')
+
+
+def proposed_plant(
+    source: SourceFile, line: int, original: str, mutated: str, category: str, defect: str
+) -> Plant | Exclusion:
+    lines = decode(source.path, source.data).lines
+    old, new = split_lines(original), split_lines(mutated) if mutated else []
+    # Models miscount lines, so the text decides where it stands in only one place.
+    starts = [n + 1 for n in range(len(lines)) if lines[n : n + len(old)] == old]
+    line = starts[0] if len(starts) == 1 else max(line, 1)
+    head, tail = common_ends(old, new)
+    if head + tail < len(old):  # Lines that were only quoted as context would widen the place.
+        line, old, new = line + head, old[head : len(old) - tail], new[head : len(new) - tail]
+    try:
+        plant = make_plant(
+            source.path,
+            source.data,
+            line=line,
+            original="\n".join(old),
+            mutated="\n".join(new),
+            category=category,
+            operator="model",
+        )
+        reason = _fault(source, lines, plant)
+    except Drift as error:
+        reason = str(error)
+    if reason:
+        return Exclusion(
+            file=source.path, line=line, kind="invalid", reason=f"the model's plant is unfit: {reason}"
+        )
+    # The edit is stated as a fact first, so that a wrong story about it cannot mislead the judge.
+    described = plant.model_copy(update={"source": "model", "defect": f"{plant.defect} {defect}".strip()})
+    return check_plant(source.data, plant) or described
+
+
+def _fault(source: SourceFile, lines: list[str], plant: Plant) -> str | None:
+    if not compiled.compiles(source.data):
+        return "this Python cannot compile its file, so it cannot be checked"
+    if not source.touches(plant.line, last_line(plant)):
+        return "it falls outside the changed lines"
+    if max(plant.original.count("\n"), plant.mutated.count("\n")) >= MOST_LINES:
+        return f"it changes more than {MOST_LINES} lines"
+    if SKIP_MARK.search(plant.original):
+        return "the line is marked to be skipped"
+    if set(_REMARK.findall(plant.mutated)) - set(_REMARK.findall(plant.original)):
+        return "it adds a comment, which could give it away"
+    if not shows_in_diff(source, plant):
+        return "it restores the parent's code, so the diff would not show it"
+    return layout_tell(lines, plant) or lint_tell(
+        source.data, apply_edits(source.path, source.data, [plant]).data
+    )

@@ -1,0 +1,155 @@
+"""Plants from the repository's history, and from a model."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.model_server import ModelServer
+from tests.project import AFTER, BEFORE, PLANTS, fix_for
+
+PYTEST = f"{sys.executable} -m pytest -q"
+EVERYTHING = "git cat-file --batch-all-objects --batch; git log --all; find . -type f | xargs cat"
+BUGGY = AFTER.replace("age >= 18", "age > 18")
+FIXED = AFTER.replace("    if age >= 18:", "    # SECRET: eighteen counts.\n    if age >= 18:")
+TEST = "import shop\n\ndef test_secret_boundary():\n    assert shop.is_adult(18)\n"
+
+
+@pytest.fixture(autouse=True)
+def bare_pytest(monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+
+def fix(project, source=FIXED, test=TEST, name="test_shop"):
+    files = {"shop.py": source, f"tests/{name}.py": test, "CHANGES": f"SECRET {name}"}
+    return project.commit(files, "Fix the SECRET boundary")
+
+
+def history(project, *args):
+    suite = project.outside("")
+    result = project.cli("plan", "--source", "history", "--json", "--out", suite, *args)
+    assert result.code == 0, result.err
+    return result.json, suite
+
+
+def assert_no_part_of_the_fix(project, suite):
+    seen = project.look(EVERYTHING, "--suite", suite, plants=None)
+    assert "age > 18" in seen
+    for part in ("SECRET", "secret_boundary", "age >= 18", project.git("rev-parse", "HEAD")):
+        assert part not in seen
+
+
+def test_a_bug_is_shown_as_the_commit_that_wrote_it(project):
+    project.commit({"shop.py": BEFORE})
+    origin = project.commit({"shop.py": BUGGY}, "Add prices")
+    project.commit({"shop.py": "# A new first line.\n" + BUGGY})
+    fixed_by = fix(project, "# A new first line.\n" + FIXED)
+    suite, path = history(project, "--witness-cmd", PYTEST)
+    [case] = suite["cases"]
+    [plant] = case["plants"]
+    assert (case["commit"], case["added"], suite["commitsSeen"], len(suite["dropped"])) == (origin, [], 4, 3)
+    assert (plant["line"], plant["category"], plant["proof"], plant["fixedBy"]) == (
+        7,
+        "off-by-one",
+        "witnessed",
+        fixed_by,
+    )
+    assert all(part in plant["defect"] for part in ("SECRET boundary", "age >= 18", "test_secret_boundary"))
+    assert_no_part_of_the_fix(project, path)
+    report = project.run([fix_for(PLANTS[0])], "--suite", path, "--baseline", plants=None).json
+    assert (report["perSource"]["history"]["recall"], report["baselineReviews"]) == (1, [])
+
+
+def test_a_function_that_changed_since_is_shown_as_new_code(project):
+    project.commit({"shop.py": BUGGY.replace("return False", "return 0")})
+    project.commit({"shop.py": BUGGY}, "Return a boolean")
+    fix(project)
+    suite, path = history(project)
+    assert suite["cases"][0]["plants"][0]["proof"] == "unproven"
+    seen = project.look("git log --format=%s; git diff -U0 {base} | tail -n +6", "--suite", path, plants=None)
+    assert (
+        seen
+        == "Add is_adult\nInitial commit\n+def is_adult(age):\n+    if age > 18:\n+        return True\n+    return False\n"
+    )
+    assert_no_part_of_the_fix(project, path)
+
+
+def test_a_finding_at_any_hunk_locates_the_bug(project):
+    project.commit({"shop.py": BUGGY.replace("price + tax", "price - tax")})
+    fix(project)
+    suite, path = history(project)
+    assert suite["cases"][0]["plants"][0]["category"] == "other"
+    assert [
+        project.run([fix_for(plant)], "--suite", path, plants=None).json["recall"] for plant in PLANTS
+    ] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    "command", [PYTEST, f"{PYTEST.replace(' -m pytest -q', '')} -c 'import pytest; exit(pytest.main())'"]
+)
+def test_a_missing_name_or_a_test_that_always_passes_is_no_proof(project, command):
+    project.commit({"shop.py": BUGGY})
+    named = FIXED.replace(">= 18", ">= LIMIT") + "LIMIT = 18\n"
+    fix(project, named, "import shop\n\ndef test_limit():\n    assert shop.is_adult(shop.LIMIT)\n")
+    fix(
+        project,
+        named.replace("price + tax", "tax + price"),
+        "def test_nothing():\n    assert 1\n",
+        "test_more",
+    )
+    result = project.cli("plan", "--source", "history", "--json", "--witness-cmd", command)
+    assert result.refused("no-plants", "want of a new name", "pass before the fix", "of 3 commits")
+
+
+def test_a_models_answers_are_checked_like_any_plant(shop):
+    shop.commit(
+        {"shop.py": BEFORE, "till.py": "import shop\n\ndef ring(price):\n    return shop.total(price, 19)\n"}
+    )
+    shop.commit({"shop.py": AFTER})
+    ran, prompt = shop.home / "ran", shop.home / "prompt"
+    good = {
+        **PLANTS[1],
+        "line": 17,
+        "mutated": "    amount = price + tax / 100",
+        "defect": "Cents become euros.",
+    }
+    answers = [
+        {**good, "category": "units", "witness": {"cmd": "touch", "args": [str(ran)]}},
+        {**PLANTS[0], "mutated": "    if age >= 18"},
+        {**PLANTS[0], "mutated": "    if (age >= 18):"},
+        {**PLANTS[0], "mutated": "    if age > 18:  # the bug"},
+        {**PLANTS[0], "mutated": "    if years > 18:"},
+        {**PLANTS[0], "original": "    if age >= 21:"},
+        {**PLANTS[0], "file": "../shop.py"},
+        {"file": "shop.py", "line": 3, "original": 'CURRENCY = "EUR"', "mutated": 'CURRENCY = "USD"'},
+        "nonsense",
+    ]
+    planter = f"sh -c 'cat > {prompt}; {shop.saying({'plants': answers})}'"
+    suite = shop.cli("plan", "--source", "model", "--planter-cmd", planter, "--json").json
+    [plant] = suite["cases"][0]["plants"]
+    assert (plant["source"], plant["line"], plant["category"], plant["witness"]) == (
+        "model",
+        18,
+        "other",
+        None,
+    )
+    assert len(suite["exclusions"]) == 8 and not ran.exists()
+    assert "def ring(price)" in Path(prompt).read_text()
+    assert shop.cli("plan", "--source", "model", "--planter-cmd", "echo no", "--json").refused(
+        "setup-failed", "planter"
+    )
+
+
+def test_a_planter_of_the_reviewers_family_earns_a_warning(shop):
+    suite = shop.outside("")
+    with ModelServer(json.dumps({"plants": PLANTS})) as server:
+        assert (
+            shop.cli("plan", "--source", "model,operator", "--out", suite, env=server.env("anthropic")).code
+            == 0
+        )
+    same, other = (
+        shop.run([], "--suite", suite, "--review-provider", name, plants=None) for name in ("claude", "codex")
+    )
+    assert "planter and the reviewer" in same.err and "planter" not in other.err
+    assert same.json["perSource"].keys() == {"model", "operator"}
