@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
@@ -61,6 +62,22 @@ class Repository:
     @property
     def git(self) -> Git:
         return Git(self.root)
+
+    @cached_property
+    def is_partial(self) -> bool:
+        return (
+            self.git.attempt("config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$")[
+                0
+            ]
+            == 0
+        )
+
+    def download(self, *commits: str) -> None:
+        """Have a partial clone fetch these commits' files, in one request each: a diff makes it do that."""
+        if self.is_partial:
+            nothing = self.git.text("hash-object", "-t", "tree", os.devnull)
+            for commit in commits:
+                self.git("diff-tree", "-r", "--shortstat", nothing, commit)
 
     def resolve(self, ref: str) -> str | None:
         code, out, _ = self.git.attempt(

@@ -57,7 +57,8 @@ def write_snapshot(change: Change, layout: Layout, root: Path) -> Git:
     (git_dir / "info").mkdir(exist_ok=True)
     (git_dir / "info" / "attributes").write_text(_ATTRIBUTES)
 
-    real_base = commit.parent if layout.history and not layout.base else None
+    # A partial clone would have to download its history blob by blob.
+    real_base = commit.parent if layout.history and not layout.base and not repo.is_partial else None
     if real_base:
         (git_dir / "shallow").write_text("\n".join(repo.history_boundary(real_base, HISTORY_DEPTH)) + "\n")
     # Objects are borrowed through the environment for two commands, and the second copies only what
@@ -66,7 +67,16 @@ def write_snapshot(change: Change, layout: Layout, root: Path) -> Git:
     borrowing = Git(root, {**NO_USER_CONFIG, "GIT_ALTERNATE_OBJECT_DIRECTORIES": objects})
     stream = b"".join(_import_stream(change, layout, real_base))
     borrowing("fast-import", "--quiet", "--date-format=raw-permissive", stdin=stream)
-    borrowing("repack", "-a", "-d", "-q", "-n", "--window=0")
+    # Not `repack`, which also copies every object of a partial clone's packs, reachable or not.
+    packing = (
+        "pack-objects",
+        "--revs",
+        "-q",
+        "--window=0",
+        "--compression=0",
+        str(git_dir / "objects/pack/pack"),
+    )
+    borrowing(*packing, stdin=f"{BASE_BRANCH}\n{HEAD_BRANCH}\n".encode())
     git("read-tree", "--reset", "-u", HEAD_BRANCH)
     return git
 

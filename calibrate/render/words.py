@@ -60,11 +60,9 @@ def headline(report: Report) -> str:
         )
     caught = f"{'at least ' if report.recall_is_lower_bound else ''}{report.caught}"
     repeats = f", counting each in {report.repeats} repeats" if report.repeats > 1 else ""
+    noun = "past bug" if set(report.per_source) == {"history"} else "planted bug"
     verb = "pointed at" if report.scorer == "string" else "caught"
-    return (
-        f"The reviewer {verb} {caught} of "
-        f"{count(report.total, 'past bug' if set(report.per_source) == {'history'} else 'planted bug')} ({percent(report.recall)}){repeats}."
-    )
+    return f"The reviewer {verb} {caught} of {count(report.total, noun)} ({percent(report.recall)}){repeats}."
 
 
 def gate_sentence(gate: Gate) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from calibrate.errors import CalibrationError
 from calibrate.git.change import Change, hunks
 from calibrate.git.client import PLAIN_DIFF, Git
 from calibrate.git.snapshot import BASE_BRANCH, HEAD_BRANCH, Layout, write_snapshot
@@ -75,20 +76,33 @@ def _write_without_tells(change: Change, planting: Planting, hidden: set[str], r
         base = {**planting.base_files, **dict.fromkeys(filter(None, hidden | removed))}
         git = write_snapshot(change, Layout(head, base, history), root)
         unseen = _files_with_unseen_plants(git, change, planting, as_new)
-        leaks = history and not base and _holds_unplanted_blob(git, change, planting)
-        if not unseen and not leaks:
+        # A commit may bring back an earlier version of a file, as a revert does.
+        leaks = _unplanted_blobs(git, change, planting)
+        if not unseen and not (leaks and history and not base):
+            _require_blind(change, leaks)
             return git
         as_new |= unseen
         history = False
         shutil.rmtree(root)
 
 
-def _holds_unplanted_blob(git: Git, change: Change, planting: Planting) -> bool:
-    """True when the commit brought back an earlier version of a file, as a revert does."""
+def _unplanted_blobs(git: Git, change: Change, planting: Planting) -> set[str]:
     blobs = [change.entries[path].blob for path, data in planting.files.items() if data != change.read(path)]
-    return b" blob " in git(
-        "cat-file", "--batch-check", stdin="".join(f"{blob}\n" for blob in blobs).encode()
-    )
+    answers = git("cat-file", "--batch-check", stdin="".join(f"{blob}\n" for blob in blobs).encode())
+    return {blob for blob, answer in zip(blobs, answers.splitlines(), strict=True) if b" blob " in answer}
+
+
+def _require_blind(change: Change, leaks: set[str]) -> None:
+    """An unplanted file may be there only as the project's own second copy of it."""
+    if not leaks:
+        return
+    trees = [change.entries, change.repo.entries(change.commit.parent) if change.commit.parent else {}]
+    for blob in leaks:
+        if len({path for tree in trees for path, entry in tree.items() if entry.blob == blob}) < 2:
+            raise CalibrationError(
+                "internal",
+                f"The checkout of {change.commit.id[:12]} would hold an unplanted file. Please report this.",
+            )
 
 
 def _files_with_unseen_plants(git: Git, change: Change, planting: Planting, as_new: set[str]) -> set[str]:

@@ -17,7 +17,8 @@ _SHAPES = {
     "concurrency": r".* => .*\b(await|\w*lock)\b.*",
     "resource-leak": r".* => .*\b(close|finally)\b.*| => with .*",
     "null-handling": r".* => .*\bis (not )?None\b.*",
-    "control-flow": r"break => continue|continue => break| => (if .* : )?(return|continue|break)\b.*|(el)?if => (el)?if",
+    "control-flow": r"break => continue|continue => break|(el)?if => (el)?if"
+    r"| => (if .* : )?(return|continue|break)\b.*",
     "wrong-argument": r" => (, \w+( = .+)?|\w+ = .+ ,)|, \w+ = .+ => ",
     "missing-call": r" => (\. )?[\w. ]+ \(( .*\))?",
     "wrong-variable": r"[A-Za-z_]\w* => [A-Za-z_]\w*",

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.project import AFTER, BEFORE, PLANTS
 
 EVERYTHING = (
@@ -100,3 +102,13 @@ def test_a_dirty_tree_earns_only_a_notice(shop):
     result = shop.run([])
     assert result.code == 2 and "uncommitted changes" in result.err
     assert (shop.root / "shop.py").read_text() == "unsaved work\n"
+
+
+@pytest.mark.parametrize("leave_out", ["blob:none", "blob:limit=1g"])
+def test_a_partial_clone_lends_only_what_the_checkout_needs(shop, leave_out):
+    shop.commit({"shop.py": "LATER = 1\n"})
+    shop.git("config", "uploadpack.allowFilter", "true")
+    clone = shop.home / "partial"
+    shop.git("clone", "-q", f"--filter={leave_out}", f"file://{shop.root}", str(clone))
+    seen = shop.look(EVERYTHING, "--commit", "HEAD~1", cwd=clone)
+    assert "age > 18" in seen and "age >= 18" not in seen and "LATER" not in seen

@@ -68,10 +68,7 @@ def test_a_function_that_changed_since_is_shown_as_new_code(project):
     suite, path = history(project)
     assert suite["cases"][0]["plants"][0]["proof"] == "unproven"
     seen = project.look("git log --format=%s; git diff -U0 {base} | tail -n +6", "--suite", path, plants=None)
-    assert (
-        seen
-        == "Add is_adult\nInitial commit\n+def is_adult(age):\n+    if age > 18:\n+        return True\n+    return False\n"
-    )
+    assert seen == "Add is_adult\nInitial commit\n" + "".join(f"+{line}\n" for line in BUGGY.split("\n")[5:9])
     assert_no_part_of_the_fix(project, path)
 
 
