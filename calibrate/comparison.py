@@ -8,7 +8,7 @@ from typing import Literal
 
 from calibrate.errors import CalibrationError
 from calibrate.findings.model import Usage
-from calibrate.report import Interval, JudgeFacts, PlantResult, Report
+from calibrate.report import Interval, JudgeFacts, Report
 from calibrate.reporting import part_of, reviews_of
 from calibrate.results import Review
 from calibrate.rework import SCORING_FIELDS
@@ -50,6 +50,9 @@ class ChangedPlant(Plant):
     old: float
     """The share of its repeats in which the old reviewer caught it; likewise `new`."""
     new: float
+    old_findings: tuple[str, ...]
+    """What the old reviewer said near it; likewise `newFindings`."""
+    new_findings: tuple[str, ...]
 
 
 class Comparison(CategoryChange):
@@ -113,6 +116,19 @@ def compare(old: Report, new: Report, margin: float, with_precision: bool) -> Co
     )
     more = more if verdict == "inconclusive" else None
     plants = {(new.reviews[plant.review].case, plant.id): plant for plant in new.plants}
+    before, after = map(_said, sides)
+    changed = [
+        part_of(
+            plants[key],
+            ChangedPlant,
+            old=s.old,
+            new=s.new,
+            old_findings=before[key][:3],
+            new_findings=after[key][:3],
+        )
+        for key, s in seen.shares.items()
+        if s.old != s.new
+    ]
     return Comparison(
         **dict(_category(seen.recall), verdict=verdict),
         summary=_summary(seen, verdict, margin, more),
@@ -124,12 +140,8 @@ def compare(old: Report, new: Report, margin: float, with_precision: bool) -> Co
         judge=new.judge,
         old=_side(old),
         new=_side(new),
-        newly_missed=tuple(
-            _changed(plants[key], each) for key, each in seen.shares.items() if each.new < each.old
-        ),
-        newly_caught=tuple(
-            _changed(plants[key], each) for key, each in seen.shares.items() if each.new > each.old
-        ),
+        newly_missed=tuple(plant for plant in changed if plant.new < plant.old),
+        newly_caught=tuple(plant for plant in changed if plant.new > plant.old),
         warnings=tuple(_warnings(old, new, seen)),
     )
 
@@ -199,8 +211,13 @@ def _category(change: Delta) -> CategoryChange:
     )
 
 
-def _changed(plant: PlantResult, shares: Paired) -> ChangedPlant:
-    return part_of(plant, ChangedPlant, old=shares.old, new=shares.new)
+def _said(reviews: Sequence[Review]) -> dict[PlantKey, list[str]]:
+    said = defaultdict(list)
+    for review in reviews:
+        for finding in review.findings:
+            for verdict in finding.verdicts:
+                said[review.case, verdict.plant].append(finding.text[:1000])
+    return said
 
 
 def _side(report: Report) -> Side:

@@ -13,7 +13,7 @@ from calibrate.errors import CalibrationError
 from calibrate.options import Options, flag_name, overridden
 
 _NAME = "review-calibration"
-_PATH_FIELDS = ("plants_file", "store", "copy_paths", "judge_pairs", "suite")
+_PATH_FIELDS = ("plants_file", "store", "copy_paths", "judge_pairs", "suite", "decisions")
 
 
 def load_options(

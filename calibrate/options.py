@@ -250,6 +250,8 @@ class StoreOptions(OptionGroup):
 
     store: Path | None = None
     """Where runs and cached verdicts are kept; by default in the git directory."""
+    decisions: Path | None = None
+    """The triage decisions; by default review-calibration-decisions.jsonl at the top of the repository."""
 
 
 class Options(

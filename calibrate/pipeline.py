@@ -30,6 +30,7 @@ from calibrate.scoring.rates import group_key
 from calibrate.store import RunPlan, new_run_id
 from calibrate.suite import Suite
 from calibrate.text import redact_command
+from calibrate.triage.decisions import Decision, decisions_path, read_decisions, triaged
 from judges.providers import family
 from judges.verdict import Judge
 from mutants.record import Record
@@ -58,6 +59,7 @@ class Run:
     judging: JudgingStage
     controls: list[Control]
     refusals: list[Gate]
+    decisions: list[Decision]
     started: float
 
     @classmethod
@@ -80,6 +82,7 @@ class Run:
             listener.warnings.extend(stored.warnings)
         call = FunctionReviewer(reviewer, options) if reviewer else CommandReviewer.of(context.repo, options)
         check_workplace(context)
+        decisions = read_decisions(decisions_path(context.repo, options.decisions))
         judge = configure_judge(options, context.repo.cwd, context.store, own_judge)
         refusals = independence_gate(context, judge)
 
@@ -95,7 +98,14 @@ class Run:
         )
         judging = JudgingStage(judge, options, context.store, listener)
         return cls(
-            context, run_plan, Reviewing(context, suite, call, verifier), judging, controls, refusals, started
+            context,
+            run_plan,
+            Reviewing(context, suite, call, verifier),
+            judging,
+            controls,
+            refusals,
+            decisions,
+            started,
         )
 
     def forecast(self) -> Forecast:
@@ -147,6 +157,7 @@ class Run:
                     raise
                 kept = f"Finished reviews are stored: --resume {stored.id} pays for none of them again."
                 raise CalibrationError(error.code, f"{error.message}\n{kept}") from None
+            report = triaged(report, self.decisions)
             stored.save_report(report)
         return report
 

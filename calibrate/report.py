@@ -12,6 +12,7 @@ from mutants.plant import Exclusion, Skip
 from mutants.record import Record
 
 Interval = tuple[float, float]
+Triage = Literal["pending", "published", "declined"]
 RunVerdict = Literal["pass", "fail", "inconclusive", "empty", "partial"]
 
 
@@ -27,7 +28,11 @@ class FindingResult(JudgedFinding):
     id: str
     """Made from the finding's content."""
     review: int
+    commit_line: int | None = None
+    """`line` as it is in the commit; null on a planted line, which the commit does not have."""
     outcome: Outcome
+    triage: Triage | None = None
+    """Set for a false positive."""
     preexisting: bool = False
     """A false positive that the reviewer also raised on the unplanted commit."""
 
@@ -106,7 +111,7 @@ class Baseline(Record):
 class Setting(Record):
     """What was run, and how the reviewer saw it."""
 
-    run_id: str
+    run_id: str = Field(pattern=r"^[\w-]+$")
     started_at: str
     tool_version: str
     commit: str | None
@@ -186,6 +191,9 @@ class Scores(Record):
 class Report(Setting, Judging, Baseline, Scores):
     """The result of a run."""
 
+    triaged_precision: float | None = None
+    """Precision with published findings counted as true, and pending ones still as false."""
+    pending: int = 0
     equivalent_excluded: int
     """Plants that nothing told from the original, those with a broken witness included."""
     broken_witnesses: int

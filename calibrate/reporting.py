@@ -15,6 +15,7 @@ from calibrate.scoring.gates import Gate, overall
 from calibrate.scoring.score import Scored, score
 from calibrate.scoring.settle import settled_gates
 from calibrate.scoring.summary import cautions, summarise
+from mutants.apply import unshift_line
 from mutants.record import Record
 
 Part = TypeVar("Part", bound=Record)
@@ -83,8 +84,13 @@ def reviews_of(report: Report) -> list[Review]:
     return [*planted, *report.baseline_reviews]
 
 
-def finding_id(finding: Finding) -> str:
-    return hashlib.sha256(json.dumps([finding.file, finding.line, finding.text]).encode()).hexdigest()[:12]
+def _identified(finding: Finding, review: Review) -> dict[str, Any]:
+    """The id uses the commit's own line, so it is the same whatever was planted above the finding."""
+    line = unshift_line(finding.line, review.edits_in(finding.file)) if finding.line else finding.line
+    content = json.dumps(
+        [finding.file, finding.line if line is None else line, " ".join(finding.text.split())]
+    )
+    return {"id": hashlib.sha256(content.encode()).hexdigest()[:12], "commit_line": line}
 
 
 def total_usage(usages: Iterable[Usage]) -> Usage:
@@ -124,7 +130,7 @@ def _finding_results(index: int, scored: Scored, steady: frozenset[int]) -> Iter
         yield part_of(
             finding,
             FindingResult,
-            id=finding_id(finding),
+            **_identified(finding, scored.review),
             review=index,
             outcome=outcome,
             preexisting=number in steady,

@@ -83,3 +83,7 @@ class ReviewFacts(Record):
 class Review(ReviewFacts):
     plants: tuple[PlacedPlant, ...]
     findings: tuple[JudgedFinding, ...] = ()
+
+    def edits_in(self, file: str | None) -> list[PlacedPlant]:
+        """What makes the reviewer's copy of a file differ from the commit's."""
+        return [plant for plant in self.plants if plant.file == file and plant.source != "history"]

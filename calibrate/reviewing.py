@@ -14,6 +14,7 @@ from calibrate.results import JudgedFinding, Review, ReviewKey
 from calibrate.reviewer import Attempt
 from calibrate.suite import Suite
 from calibrate.text import redact
+from calibrate.triage.decisions import decisions_path
 from calibrate.workplace.blind import blind_checkout
 from calibrate.workplace.inplace import in_place
 from calibrate.workplace.site import Checkout, Site
@@ -58,7 +59,8 @@ class Reviewing:
         context, options = self.context, self.context.options
         if options.in_place:
             return in_place(change, planting, context.store.leases)
-        answers = (context.repo.relative(path) for path in (options.plants_file, options.suite) if path)
+        telling = (options.plants_file, options.suite, decisions_path(context.repo, options.decisions))
+        answers = (context.repo.relative(path) for path in telling if path)
         return blind_checkout(
             change, planting, options, context.store.leases, [path for path in answers if path]
         )

@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -21,6 +21,7 @@ from calibrate.suite import Suite
 from calibrate.system.atomic import save
 from mutants.record import Record
 
+_REVIEW_FILE = re.compile(r"review-\d+-\d+-[01]\.json")
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
@@ -57,13 +58,20 @@ class StoredRun:
         return self.directory / "plan.json"
 
     def review_paths(self) -> list[Path]:
-        return sorted(self.directory.glob("review-*.json"))
+        return sorted(path for path in self.directory.glob("review-*") if _REVIEW_FILE.fullmatch(path.name))
+
+    @property
+    def lock_path(self) -> Path:
+        return self.directory / "lock"
+
+    def own_files(self) -> list[Path]:
+        return [path for path in (*self.review_paths(), self.plan_path, self.report_path) if path.exists()]
 
     @contextmanager
     def held(self) -> Iterator[None]:
         """Two processes on one run would pay for its reviews twice."""
         self.directory.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.directory / "lock")
+        lock = FileLock(self.lock_path)
         try:
             lock.acquire(timeout=0)
         except Timeout:
@@ -146,6 +154,15 @@ class Store:
         started = {run: path for run in found for path in (run.report_path, run.plan_path) if path.exists()}
         # An id tells the second; runs within one are told apart by their first file.
         return sorted(started, key=lambda run: (run.id[:15], started[run].stat().st_mtime_ns))
+
+    def reports(self, warn: Callable[[str], None], newest_first: bool = False) -> Iterator[Report]:
+        """Of the finished runs. One that is damaged must not hide the others."""
+        for run in self.runs()[:: -1 if newest_first else 1]:
+            try:
+                if run.report_path.exists():
+                    yield run.report()
+            except CalibrationError as error:
+                warn(error.message)
 
     def run(self, name: str) -> StoredRun:
         """By its id, a unique start or end of it, or `latest`."""

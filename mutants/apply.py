@@ -81,6 +81,18 @@ def shift_line(line: int, edits: Sequence[Edit]) -> int:
     return moved
 
 
+def unshift_line(line: int, edits: Sequence[Edit]) -> int | None:
+    """Where a line of the planted file stands in the commit; None for a line that an edit wrote."""
+    for edit in sorted(edits, key=lambda edit: edit.line):
+        written = len(mutated_lines(edit))
+        if line < edit.line:
+            break
+        if line < edit.line + written:
+            return None
+        line += last_line(edit) - edit.line + 1 - written
+    return line
+
+
 def _extend(planted: list[bytes], lines: list[bytes]) -> None:
     for line in lines:
         # A lone CR followed by a blank LF line would read as one CRLF, and a line would be lost.

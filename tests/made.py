@@ -6,7 +6,7 @@ from calibrate.reporting import build_report
 from calibrate.results import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
 
 
-def plant(line, category="off-by-one", function_lines=None, **more):
+def plant(line, category="off-by-one", function_lines=None, file="a.py", **more):
     fields = {
         "original": "a < b",
         "mutated": "a <= b",
@@ -15,9 +15,9 @@ def plant(line, category="off-by-one", function_lines=None, **more):
         "context": "",
         **more,
     }
-    place = Place(file="a.py", start=line, end=line, function_lines=function_lines)
+    place = Place(file=file, start=line, end=line, function_lines=function_lines)
     return PlacedPlant(
-        id=f"p{line}", file="a.py", line=line, planted_line=line, category=category, places=(place,), **fields
+        id=f"p{line}", file=file, line=line, planted_line=line, category=category, places=(place,), **fields
     )
 
 
@@ -44,12 +44,12 @@ def report(catches, category=lambda commit, index: "off-by-one", noise=0):
     return report_of(reviews)
 
 
-def report_of(reviews, **options):
+def report_of(reviews, warnings=(), **options):
     setting = Setting(
         run_id="20260101-000000-abcdef",
         started_at="2026-01-01T00:00:00+00:00",
         tool_version="0",
-        commit=None,
+        commit="HEAD",
         suite="suite",
         seed=0,
         scope="diff",
@@ -60,5 +60,5 @@ def report_of(reviews, **options):
     )
     judging = Judging(scorer="judge", judge=JudgeFacts(name="custom"), recall_is_lower_bound=False)
     return build_report(
-        setting, judging, reviews, GateOptions(**{"min_recall": 0, **options}), warnings=(), seconds=0
+        setting, judging, reviews, GateOptions(**{"min_recall": 0, **options}), warnings=warnings, seconds=0
     )

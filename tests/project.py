@@ -8,6 +8,7 @@ import sys
 import textwrap
 import time
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 COMMAND = str(Path(sys.executable).with_name("review-calibration"))
@@ -83,6 +84,26 @@ def has_ended(pid):
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+@cache
+def _validator(kind):
+    from jsonschema import Draft202012Validator
+
+    from calibrate.schemas import schema_of
+
+    return Draft202012Validator(schema_of(kind))
+
+
+def _hold_against_schema(command, document):
+    """Every report, suite and comparison that any test makes is checked."""
+    kinds = {
+        "plan": "suite",
+        "compare": "comparison",
+        **dict.fromkeys(("run", "demo", "merge", "rescore"), "report"),
+    }
+    if command in kinds:
+        _validator(kinds[command]).validate(document)
 
 
 @dataclass
@@ -166,6 +187,8 @@ class Project:
         with self.start(*args, cwd=cwd, env=env) as process:
             out, err = process.communicate(timeout=200)
         assert "Traceback" not in err or "| Traceback" in err
+        if out.startswith("{") and "schemaVersion" in (document := json.loads(out)):
+            _hold_against_schema(args[0], document)
         return Result(process.returncode, out, err)
 
     def run_args(self, reviewer, *args, plants=PLANTS):

@@ -4,18 +4,19 @@ import io
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from importlib.metadata import version
 
 import typer
 
-from calibrate.cli import examine, measure, review, stored
+from calibrate.cli import examine, measure, publishing, review, runs, stored, triage
 from calibrate.cli.console import say, show_json
 from calibrate.errors import CalibrationError, Exit
 from calibrate.system.signals import interruptible
 from calibrate.text import redact
 
 NAME = "review-calibration"
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., int]] = {
     "run": measure.run,
     "demo": measure.demo,
     "plan": measure.plan,
@@ -23,10 +24,14 @@ COMMANDS = {
     "compare": stored.compare,
     "merge": stored.merge,
     "rescore": stored.rescore,
+    "report": publishing.report,
+    "comment": publishing.comment,
+    "schema": publishing.schema,
     "review": review.review,
     "parse": examine.parse,
     "check-judge": examine.check_judge,
 }
+GROUPS = {"triage": triage.app, "runs": runs.app}
 
 
 def build_app() -> typer.Typer:
@@ -38,6 +43,8 @@ def build_app() -> typer.Typer:
     )
     for name, command in COMMANDS.items():
         app.command(name)(command)
+    for name, group in GROUPS.items():
+        app.add_typer(group, name=name)
     return app
 
 
@@ -75,7 +82,7 @@ def _invoke(args: list[str]) -> int:
     except (KeyboardInterrupt, typer.Abort):
         raise CalibrationError("interrupted", "Interrupted before a result was reached.") from None
     except typer.TyperException as error:
-        topic = f"{NAME} {args[0]}" if args[0] in COMMANDS else NAME
+        topic = f"{NAME} {args[0]}" if args[0] in {*COMMANDS, *GROUPS} else NAME
         raise CalibrationError("usage", f"{error.format_message()} See `{topic} --help`.") from None
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -16,6 +16,12 @@ Flags = dict[str, Any]
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Out = Annotated[Path | None, typer.Option("--out", metavar="PATH", help="Write the JSON to this file.")]
+Reports = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--report", metavar="FORMAT=PATH", help="Also write html, markdown, junit or github; repeatable."
+    ),
+]
 
 
 def with_flags(*sources: type[OptionGroup] | str) -> Callable[[Callable[..., int]], Callable[..., int]]:

@@ -8,8 +8,8 @@ import typer
 
 from calibrate import options as groups
 from calibrate.cli.console import TerminalListener, say, show_json
-from calibrate.cli.flags import AsJson, Flags, Out, with_flags
-from calibrate.cli.output import deliver, emit, require_writable
+from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
+from calibrate.cli.output import Renderings, deliver, emit, require_writable
 from calibrate.config import load_options
 from calibrate.context import Context
 from calibrate.demo import sample_repository, sample_reviewer
@@ -30,6 +30,7 @@ def run(
     flags: Flags,
     as_json: AsJson = False,
     out: Out = None,
+    reports: Reports = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Check the set-up and count the calls, at no cost.")
     ] = False,
@@ -40,13 +41,13 @@ def run(
     """Plant bugs, run the reviewer, judge its findings and gate on the scores."""
     if prompt_only:
         return _print_prompt(as_json)
-    options = load_options(flags, Path.cwd())
     require_writable(out)
-    prepared = Run.prepare(options, Path.cwd(), TerminalListener())
-    if dry_run:
-        emit(prepared.forecast(), forecast_lines, as_json)
-        return Exit.GATE_FAILED if prepared.refusals else Exit.PASS
-    return deliver(prepared.measure(), as_json, out)
+    with Renderings(reports, as_json) as renderings:
+        prepared = Run.prepare(load_options(flags, Path.cwd()), Path.cwd(), TerminalListener())
+        if dry_run:
+            emit(prepared.forecast(), forecast_lines, as_json)
+            return Exit.GATE_FAILED if prepared.refusals else Exit.PASS
+        return deliver(prepared.measure(), as_json, out, renderings)
 
 
 @with_flags(
@@ -75,7 +76,7 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
 @with_flags(
     "review_cmd", "review_exit_codes", "review_timeout", "format", "plants", "seed", groups.JudgeOptions
 )
-def demo(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
+def demo(flags: Flags, as_json: AsJson = False, out: Out = None, reports: Reports = None) -> int:
     """Run the whole pipeline on a bundled sample repository, with no key and no network."""
     for name, flag in (("review_cmd", "--review-cmd"), ("judge_cmd", "--judge-cmd")):
         if name in flags:
@@ -88,8 +89,8 @@ def demo(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
         listener.warn(
             "This reviewer is a sample: a few fixed rules, no model. Try your own with --review-cmd."
         )
-    with sample_repository() as root:
-        deliver(Run.prepare(options, root, listener).measure(), as_json, out)
+    with Renderings(reports, as_json) as renderings, sample_repository() as root:
+        deliver(Run.prepare(options, root, listener).measure(), as_json, out, renderings)
     return Exit.PASS
 
 

@@ -1,6 +1,7 @@
 """Hands a result to the user: on stdout, in files, and as an exit code."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
@@ -9,10 +10,13 @@ from rich.text import Text
 
 from calibrate.cli.console import say, show, show_json, to_json
 from calibrate.errors import CalibrationError, Exit
+from calibrate.render.checks import Failure, Result
+from calibrate.render.formats import BY_SUFFIX, RENDERERS
 from calibrate.render.terminal import scorecard
 from calibrate.report import Report
 from calibrate.scoring.summary import cautions
 from calibrate.system.atomic import save
+from calibrate.text import redact
 
 Document = TypeVar("Document")
 _EXITS = {"fail": Exit.GATE_FAILED, "inconclusive": Exit.INCONCLUSIVE}
@@ -28,6 +32,41 @@ def require_writable(*paths: Path | None) -> None:
             )
 
 
+class Renderings:
+    """`--report`: other formats, written as the command ends. Checked before anything is paid for."""
+
+    def __init__(self, wanted: list[str] | None, as_json: bool) -> None:
+        self._targets = [self._target(text) for text in wanted or ()]
+        require_writable(*(path for _, path in self._targets))
+        self._stream = sys.stderr if as_json else sys.stdout
+
+    @staticmethod
+    def _target(text: str) -> tuple[str, Path | None]:
+        name, _, path = text.partition("=")
+        if name in RENDERERS:
+            return name, Path(path) if path else None
+        if Path(text).suffix in BY_SUFFIX and not path:
+            return BY_SUFFIX[Path(text).suffix], Path(text)
+        raise CalibrationError(
+            "usage", f"--report {text}: write FORMAT=PATH, with one of {', '.join(RENDERERS)}."
+        )
+
+    def write(self, result: Result) -> None:
+        for name, path in self._targets:
+            if path:
+                save(path, RENDERERS[name](result))
+            else:
+                self._stream.write(RENDERERS[name](result))
+
+    def __enter__(self) -> "Renderings":
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        # An earlier run's green report must not be left standing for one that could not measure.
+        if isinstance(error, CalibrationError):
+            self.write(Failure(code=error.code, message=redact(error.message)))
+
+
 def emit(
     document: Document, lines: Callable[[Document], Iterable[Text]], as_json: bool, out: Path | None = None
 ) -> None:
@@ -39,9 +78,10 @@ def emit(
         show(lines(document))
 
 
-def deliver(report: Report, as_json: bool, out: Path | None) -> int:
+def deliver(report: Report, as_json: bool, out: Path | None, renderings: Renderings) -> int:
     if as_json:  # The scorecard shows these itself.
         for caution in cautions(report):
             say(f"note: {caution}")
     emit(report, scorecard, as_json, out)
+    renderings.write(report)
     return _EXITS.get(report.verdict, Exit.PASS)

@@ -1,5 +1,6 @@
 """The commands that work from finished runs: compare, merge and rescore."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -7,17 +8,19 @@ import typer
 
 from calibrate import rework
 from calibrate.cli.console import TerminalListener
-from calibrate.cli.flags import AsJson, Flags, Out, with_flags
-from calibrate.cli.output import deliver, emit, require_writable
+from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
+from calibrate.cli.output import Renderings, deliver, emit, require_writable
 from calibrate.comparison import compare as compare_reports
 from calibrate.config import load_options
 from calibrate.errors import CalibrationError, Exit
+from calibrate.git.repository import Repository
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
 from calibrate.options import FilterOptions, GateOptions, JudgeOptions
 from calibrate.render.compared import comparison_lines
 from calibrate.report import Report
 from calibrate.store import Store, load_report, locate_run
+from calibrate.triage.decisions import decisions_path, read_decisions, triaged
 
 RUN_HELP = "A report file, a stored run's id, or `latest`."
 RunName = Annotated[str, typer.Argument(metavar="RUN", help=RUN_HELP)]
@@ -26,6 +29,16 @@ _EXITS = {"no-worse": Exit.PASS, "regressed": Exit.GATE_FAILED, "inconclusive": 
 
 def find_store(flags: Flags) -> Store | None:
     return Store.find(Path.cwd(), load_options(flags, Path.cwd()).store)
+
+
+def up_to_date(report: Report, flags: Flags) -> Report:
+    """With the decisions made since the run. Where there is no decisions file, the run's own stand."""
+    path = load_options(flags, Path.cwd()).decisions
+    with suppress(CalibrationError):  # A report can be read outside its repository.
+        path = decisions_path(Repository.find(Path.cwd()), path)
+    if path and path.exists():
+        return triaged(report, read_decisions(path))
+    return report if any(finding.triage for finding in report.findings) else triaged(report, [])
 
 
 @with_flags("store")
@@ -38,41 +51,50 @@ def compare(
     report_only: Annotated[bool, typer.Option("--report-only", help="Exit 0 on any verdict.")] = False,
     as_json: AsJson = False,
     out: Out = None,
+    reports: Reports = None,
 ) -> int:
     """Say whether the new reviewer is worse than the old on the same plants."""
     if not 0 <= margin < 1:
         raise CalibrationError("usage", "--margin is a share from 0 to 1, such as 0.1 for ten points.")
     require_writable(out)
     store = find_store(flags)
-    comparison = compare_reports(load_report(old, store), load_report(new, store), margin, precision)
-    emit(comparison, comparison_lines, as_json, out)
+    with Renderings(reports, as_json) as renderings:
+        comparison = compare_reports(load_report(old, store), load_report(new, store), margin, precision)
+        emit(comparison, comparison_lines, as_json, out)
+        renderings.write(comparison)
     return Exit.PASS if report_only else _EXITS[comparison.verdict]
 
 
-@with_flags(GateOptions, "store")
+@with_flags(GateOptions, "decisions", "store")
 def merge(
     shards: Annotated[list[str], typer.Argument(metavar="SHARD...", help="The report of each shard.")],
     flags: Flags,
     as_json: AsJson = False,
     out: Out = None,
+    reports: Reports = None,
 ) -> int:
     """Join the shards of a run, and gate on the whole. The floors are the shards' unless given."""
     require_writable(out)
     store = find_store(flags)
-    named = [(name, load_report(name, store)) for name in shards]
-    report = rework.merge(named, load_options(flags, None, rework.gates_of(named[0][1])))
-    return deliver(_kept(report, store), as_json, out)
+    with Renderings(reports, as_json) as renderings:
+        named = [(name, load_report(name, store)) for name in shards]
+        report = rework.merge(named, load_options(flags, None, rework.gates_of(named[0][1])))
+        return deliver(_kept(up_to_date(report, flags), store), as_json, out, renderings)
 
 
-@with_flags(JudgeOptions, FilterOptions, GateOptions, "store")
-def rescore(run: RunName, flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
+@with_flags(JudgeOptions, FilterOptions, GateOptions, "decisions", "store")
+def rescore(
+    run: RunName, flags: Flags, as_json: AsJson = False, out: Out = None, reports: Reports = None
+) -> int:
     """Judge a run's findings again, without the reviewer. Options that are not given stay as they were."""
     require_writable(out)
     store, cwd = find_store(flags), Path.cwd()
-    earlier, setting, reviews = rework.evidence(locate_run(run, store))
-    options = load_options(flags, cwd, rework.scoring_of(earlier) if earlier else {})
-    stage = JudgingStage(configure_judge(options, cwd, store), options, store, TerminalListener())
-    return deliver(_kept(rework.rescore(setting, reviews, stage, cwd), store), as_json, out)
+    with Renderings(reports, as_json) as renderings:
+        earlier, setting, reviews = rework.evidence(locate_run(run, store))
+        options = load_options(flags, cwd, rework.scoring_of(earlier) if earlier else {})
+        stage = JudgingStage(configure_judge(options, cwd, store), options, store, TerminalListener())
+        report = up_to_date(rework.rescore(setting, reviews, stage, cwd), flags)
+        return deliver(_kept(report, store), as_json, out, renderings)
 
 
 def _kept(report: Report, store: Store | None) -> Report:

@@ -21,6 +21,10 @@ _SAYS_FIX = re.compile(
 _SAYS_OTHER = re.compile(
     r"^(feat|docs?|style|chore|refactor|perf|revert)\b|\b(typos?|deprecat\w+|wording)\b", re.IGNORECASE
 )
+# "Add …" is a feature, unless the message also uses one of the strongest words.
+_SAYS_NEW = re.compile(
+    r"(add|implement|support)(s|ed)?\b(?!.*\b(fix|bug|regression|crash))", re.IGNORECASE | re.DOTALL
+)
 
 
 class NoCase(Exception):
@@ -49,7 +53,7 @@ def read_fix(change: Change, options: PlantOptions) -> Fix:
         raise NoCase("changes no Python source")
     if not tests:
         raise NoCase("changes no test")
-    if not _SAYS_FIX.search(message) or _SAYS_OTHER.search(change.commit.subject):
+    if not _SAYS_FIX.search(message) or _SAYS_OTHER.search(change.commit.subject) or _SAYS_NEW.match(message):
         raise NoCase("its message does not describe a fix")
     if not all(is_wanted(options, path) for path in paths):
         raise NoCase("left out by --include or --exclude")

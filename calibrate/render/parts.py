@@ -10,6 +10,7 @@ from calibrate.pipeline import Forecast
 from calibrate.render.terminal import MOST_SHOWN, heading, line, more
 from calibrate.render.words import place_of, spending
 from calibrate.text import clip, count, percent
+from calibrate.triage.decisions import Unmatched
 
 
 def forecast_lines(forecast: Forecast) -> Iterator[Text]:
@@ -40,6 +41,21 @@ def reading_lines(reading: Reading, findings: Sequence[Finding]) -> Iterator[Tex
         yield line(f"    {clip(finding.text, 300)}")
         if finding.fix:
             yield line(("    fix: ", "dim"), clip(finding.fix, 200))
+
+
+def pending_lines(findings: Sequence[Unmatched]) -> Iterator[Text]:
+    yield line((f"{count(len(findings), 'finding')} pending", "bold"))
+    for finding in findings:
+        yield from finding_lines(finding, 300)
+
+
+def finding_lines(finding: Unmatched, width: int) -> Iterator[Text]:
+    """Placed in the commit's own lines, which are what the reader can open."""
+    place = place_of(finding.model_copy(update={"line": finding.commit_line, "end_line": None}))
+    notes = [finding.severity, f"commit {finding.commit[:8]}", "reproduced" if finding.reproduced else None]
+    notes.append("near a plant, so it may be about planted code" if finding.verdicts else None)
+    yield line((finding.id, "bold"), "  ", (place, "cyan"), (f"  {', '.join(filter(None, notes))}", "dim"))
+    yield line(f"    {clip(finding.text, width)}")
 
 
 def judge_check_lines(check: JudgeCheck) -> Iterator[Text]:

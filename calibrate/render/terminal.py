@@ -24,6 +24,11 @@ def line(*parts: str | tuple[str, str]) -> Text:
     return Text.assemble(*((printable(text), style) for text, style in pairs))
 
 
+def bar(share: float | None) -> tuple[tuple[str, str], ...]:
+    filled = round((share or 0) * BAR_WIDTH)
+    return ("█" * filled, "green"), ("░" * (BAR_WIDTH - filled), "dim")
+
+
 def heading(title: str) -> Iterator[Text]:
     yield line()
     yield line((title, "bold"))
@@ -98,12 +103,10 @@ def _table(title: str, groups: Mapping[str, GroupScore]) -> Iterator[Text]:
     yield from heading(title)
     width = min(30, max(map(len, groups), default=0))
     for name, group in groups.items():
-        filled = round((group.recall or 0) * BAR_WIDTH)
         precision = group.precision if isinstance(group, CategoryScore) else None
         yield line(
             f"  {clip(name, 30):<{width}}  ",
-            ("█" * filled, "green"),
-            ("░" * (BAR_WIDTH - filled), "dim"),
+            *bar(group.recall),
             f" {f'{group.caught}/{group.total}':>7} {percent(group.recall):>5}",
             (f"  ({words.span(group.recall_interval)})", "dim"),
             "" if precision is None else f"  precision {percent(precision)}",

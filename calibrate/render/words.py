@@ -65,6 +65,24 @@ def headline(report: Report) -> str:
     return f"The reviewer {verb} {caught} of {count(report.total, noun)} ({percent(report.recall)}){repeats}."
 
 
+def blind_spots(report: Report) -> str:
+    """The categories with the most missed, in plain words; empty when nothing was."""
+    scores = [(name, score) for name, score in report.per_category.items() if score.caught < score.total]
+    worst = sorted(scores, key=lambda each: (each[1].recall, -each[1].total))[:3]
+    said = [f"{name} bugs ({score.caught} of {score.total} caught)" for name, score in worst]
+    return f"It is weakest on {', '.join(said)}." if said and not report.shard else ""
+
+
+def floor_of(report: Report, metric: str, category: str | None) -> float | None:
+    return next(
+        (gate.floor for gate in report.gates if (gate.metric, gate.category) == (metric, category)), None
+    )
+
+
+def answer(verdict: PairVerdict) -> str:
+    return {True: "identifies it", False: "does not identify it", None: "no answer"}[verdict.match]
+
+
 def gate_sentence(gate: Gate) -> str:
     if gate.metric == "independence":
         return "The reviewer and the judge are one model family, which --strict forbids; no review was run."
@@ -133,6 +151,11 @@ def cost_sentence(report: Report) -> str:
 def facts(report: Report) -> dict[str, str]:
     said = {"Recall": recall_sentence(report), "Precision": precision_sentence(report)}
     said["Plants"] = "; ".join(f"{group.total} {SOURCES[name]}" for name, group in report.per_source.items())
+    if report.false_positives:
+        said["Triage"] = (
+            f"{count(report.pending, 'finding')} pending; precision "
+            f"{percent(report.triaged_precision)} with the published ones"
+        )
     if report.baseline_findings is not None:
         said["Baseline"] = (
             f"precision {percent(report.adjusted_precision)} without "
@@ -202,6 +225,8 @@ def next_steps(report: Report) -> list[str]:
             "A missed plant may be harmless unless it is `witnessed`. Prove plants with your "
             "tests: --witness-cmd pytest."
         )
+    if report.pending:
+        steps.append("Findings that match no plant may be real bugs. Decide with: review-calibration triage")
     if len(report.commit_ids) == 1:
         steps.append(
             "One commit is a spot check. For a number to rely on, freeze a suite: plan --last 40 --out suite.json"

@@ -16,7 +16,7 @@ def preexisting(scored: Scored, baseline: Sequence[JudgedFinding]) -> frozenset[
     review = scored.review
     steady: dict[str | None, list[tuple[int, tuple[int, int] | None]]] = defaultdict(list)
     for index, finding in enumerate(baseline):
-        edits = [plant for plant in review.plants if plant.file == finding.file]
+        edits = review.edits_in(finding.file)
         lines = lines_of(finding)
         if not finding.filtered:
             moved = (shift_line(lines[0], edits), shift_line(lines[1], edits)) if lines else None

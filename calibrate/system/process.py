@@ -90,6 +90,8 @@ def run(
                     stderr=err,
                     start_new_session=True,
                 )
+            if memory_mb is not None:
+                _limit_cpu(child.pid, timeout)
             ending = _watch(child, started + timeout, memory_mb, (out, err))
             seconds = time.monotonic() - started
         except (OSError, ValueError) as error:
@@ -117,6 +119,13 @@ def end_tagged(tag: str, pids: Iterable[int] | None = None) -> None:
             process = psutil.Process(pid)
             if process.environ().get(TAG_VARIABLE) == tag:
                 process.kill()
+
+
+def _limit_cpu(pid: int, timeout: float) -> None:
+    """If we are killed, nobody watches the clock, and a mutant that loops would spin for ever."""
+    seconds = int(timeout * (os.cpu_count() or 1)) + 10
+    with suppress(psutil.Error, OSError, AttributeError):  # macOS cannot limit another process.
+        psutil.Process(pid).rlimit(psutil.RLIMIT_CPU, (seconds, seconds))
 
 
 def _size(stream: IO[bytes]) -> int:

@@ -1,0 +1,74 @@
+"""Terminal views of the store."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from calibrate.browsing import Hit, RunSummary
+from calibrate.render import words
+from calibrate.render.terminal import bar, heading, line, plant_lines, scorecard
+from calibrate.report import FindingResult, Report
+from calibrate.text import clip, percent
+
+
+def trend_lines(runs: Sequence[RunSummary]) -> Iterator[Text]:
+    by_reviewer = defaultdict(list)
+    for run in runs:
+        by_reviewer[run.review_cmd].append(run)
+    yield line(
+        "Oldest first. Recall can be compared only within one suite and judge."
+        if runs
+        else "No runs are stored."
+    )
+    for reviewer, own in by_reviewer.items():
+        yield from heading(clip(reviewer or "(no command)", 110))
+        for run in own:
+            figures = (
+                f" {percent(run.recall):>5} ({words.span(run.recall_interval)}) of {run.total}"
+                if run.total
+                else ""
+            )
+            judge = f", {clip(run.judge.model or run.judge.name, 24)}" if run.judge else ""
+            yield line(
+                f"  {run.run_id}  ",
+                *bar(run.recall),
+                figures,
+                f"  {run.verdict}",
+                (f"  suite {(run.suite or '?')[:6]}{judge}", "dim"),
+            )
+
+
+def whole_run(report: Report) -> Iterator[Text]:
+    yield from scorecard(report)
+    nearby = words.Nearby(report)
+    yield from heading("Every plant")
+    for plant in report.plants:
+        yield line((f"  {plant.status}", "bold"), f" in {plant.commit[:12]}")
+        yield from plant_lines(plant)
+        for finding, verdict in nearby(plant):
+            yield _finding(finding)
+            yield line((f"      judge: {words.answer(verdict)}. {clip(verdict.reason, 500)}", "dim"))
+    if others := [finding for finding in report.findings if not finding.verdicts]:
+        yield from heading("Findings near no plant")
+        yield from map(_finding, others)
+
+
+def hit_lines(hits: Sequence[Hit], cut: bool) -> Iterator[Text]:
+    for hit in hits:
+        yield line(
+            f"{hit.run} {hit.commit[:12]} {hit.kind} ", (f"{hit.file or 'unlocated'}:{hit.line or 0}", "cyan")
+        )
+        yield line(f"    {clip(hit.excerpt, 240)}")
+    if cut or not hits:
+        yield line(
+            f"Cut after {len(hits)} matches; raise --limit for more." if cut else "Nothing holds that phrase."
+        )
+
+
+def _finding(finding: FindingResult) -> Text:
+    return line(
+        "    ",
+        (words.place_of(finding), "cyan"),
+        f" {finding.triage or finding.outcome}: {clip(finding.text, 4000)}",
+    )

@@ -1,0 +1,43 @@
+"""Any result as a list of named checks, which is all that JUnit and annotations need."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from calibrate.comparison import Comparison
+from calibrate.render import compared, words
+from calibrate.report import Report
+from mutants.record import Record
+
+
+class Failure(Record):
+    """The `error` of a command that could not measure. CI must be able to show that too."""
+
+    code: str
+    message: str
+
+
+Result = Report | Comparison | Failure
+State = Literal["pass", "fail", "inconclusive", "error", "skipped"]
+_STATES: dict[str, State] = {"no-worse": "pass", "regressed": "fail", "inconclusive": "inconclusive"}
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    state: State
+    message: str
+
+
+def checks_of(result: Result) -> list[Check]:
+    if isinstance(result, Failure):
+        return [Check("measurement", "error", f"Could not measure ({result.code}): {result.message}")]
+    if isinstance(result, Report):
+        gates = [Check(gate.name, gate.result, words.gate_sentence(gate)) for gate in result.gates]
+        return gates or [Check("recall", "skipped", words.headline(result))]
+    checks = [Check("comparison", _STATES[result.verdict], result.summary)]
+    for name, each in result.per_category.items():
+        # An inconclusive category blocks nothing.
+        state = "skipped" if each.verdict == "inconclusive" else _STATES[each.verdict]
+        moved = compared.change(each.recall_delta, each.recall_delta_interval)
+        checks.append(Check(f"{name} recall", state, f"{name} recall is {each.verdict}: {moved}"))
+    return checks

@@ -1,0 +1,47 @@
+"""One self-contained page."""
+
+import base64
+import hashlib
+from pathlib import Path
+
+from calibrate.comparison import Comparison
+from calibrate.render import compared, words
+from calibrate.render.checks import Result
+from calibrate.render.terminal import MARKS
+from calibrate.report import Report
+from calibrate.text import clip, percent, visible
+
+_PAGE = Path(__file__).with_name("page")
+
+
+def html(result: Result) -> str:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+    from markupsafe import Markup
+
+    def finalize(value: object) -> object:
+        return visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+    environment = Environment(
+        loader=FileSystemLoader(_PAGE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=finalize,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    style, script = ((_PAGE / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
+    environment.globals.update(words=words, compared=compared, percent=percent, clip=clip, marks=MARKS)
+    # The policy lets these two run and nothing else load, should any text ever escape its escaping.
+    policy = (
+        f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
+    )
+    template = (
+        "run" if isinstance(result, Report) else "comparison" if isinstance(result, Comparison) else "failure"
+    )
+    return environment.get_template(f"{template}.html").render(
+        r=result, style=Markup(style), script=Markup(script), policy=policy
+    )
+
+
+def _digest(text: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"

@@ -1,0 +1,138 @@
+"""A pull request comment."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from calibrate.comparison import Comparison
+from calibrate.render import compared, words
+from calibrate.render.checks import Failure, Result
+from calibrate.render.terminal import MARKS
+from calibrate.report import GroupScore, Report
+from calibrate.text import clip, percent, printable
+from mutants.plant import Plant
+
+# GitHub takes 65,536 characters; bytes are counted here, which is never fewer.
+LIMIT_BYTES = 60_000
+MOST_ROWS, MOST_PLANTS, MOST_DIFF_LINES = 30, 20, 12
+_JOINER = "\u2060"
+
+
+def markdown(result: Result) -> str:
+    if isinstance(result, Failure):
+        title = "### Reviewer calibration: could not measure"
+        blocks: Iterable[str] = (
+            title,
+            "This is neither a pass nor a miss.",
+            _fenced(result.message[:4000], "text"),
+        )
+    else:
+        blocks = _run(result) if isinstance(result, Report) else _comparison(result)
+    kept, room = [], LIMIT_BYTES
+    for block in blocks:  # Whole blocks only, so that no fence or table is left open.
+        room -= len(block.encode()) + 2
+        if room < 0:
+            kept.append("The rest is in the full report.")
+            break
+        kept.append(block)
+    return "\n\n".join(kept) + "\n"
+
+
+def _text(text: str, width: int = 400) -> str:
+    """Inert: no markup, mention, issue reference, emoji code or link."""
+    plain = re.sub(r"[\\`*_\[\]|~$#]", r"\\\g<0>", printable(clip(text, width)))
+    plain = plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return re.sub(r"@|#(?=\d)|:(?=[^\s\d])|(?<=www)\.", rf"\g<0>{_JOINER}", plain)
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{printable(text)}\n{fence}"
+
+
+def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = [head, ["---"] * len(head), *([_text(cell, 60) for cell in row] for row in rows[:MOST_ROWS])]
+    rest = f"\n\nAnd {len(rows) - MOST_ROWS} more." if len(rows) > MOST_ROWS else ""
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines) + rest
+
+
+def _bullets(items: Sequence[str]) -> str:
+    return "\n".join(f"- {_text(item)}" for item in items[:MOST_ROWS])
+
+
+def _plants(title: str, plants: Sequence[Plant]) -> Iterator[str]:
+    shown, room = [], LIMIT_BYTES // 3
+    for plant in plants[:MOST_PLANTS]:
+        diff = "\n".join(
+            f"{sign} {line[:160]}" for sign, line in list(words.diff_lines(plant))[:MOST_DIFF_LINES]
+        )
+        entry = (
+            f"In {_text(f'{plant.file}:{plant.line}')} ({_text(plant.category, 60)}, "
+            f"{plant.proof})\n\n{_fenced(diff, 'diff')}"
+        )
+        room -= len(entry.encode())
+        if room < 0:
+            break
+        shown.append(entry)
+    if plants:
+        rest = (
+            [f"And {len(plants) - len(shown)} more in the full report."] if len(shown) < len(plants) else []
+        )
+        note = (
+            "These bugs were put in a throwaway copy; they are not in this pull request. `-` is "
+            "correct, `+` is faulty."
+        )
+        yield "\n\n".join(
+            [f"<details><summary>{title} ({len(plants)})</summary>", note, *shown, *rest, "</details>"]
+        )
+
+
+def _recall_rows(groups: dict[str, GroupScore]) -> list[list[str]]:
+    return [
+        [name, f"{g.caught} of {g.total}", percent(g.recall), words.span(g.recall_interval)]
+        for name, g in groups.items()
+    ]
+
+
+def _run(report: Report) -> Iterator[str]:
+    yield f"### Reviewer calibration: {words.LABELS[report.verdict].lower()}"
+    yield f"**{_text(words.headline(report))}** {_text(words.blind_spots(report), 1000)}".rstrip()
+    if not report.reviews:
+        return
+    gates = sorted(report.gates, key=lambda gate: gate.result == "pass")
+    yield _bullets([f"{MARKS[gate.result]} {words.gate_sentence(gate)}" for gate in gates])
+    head = ["Caught", "Recall", "95% interval"]
+    rows = zip(_recall_rows(dict(report.per_category)), report.per_category.values(), strict=True)
+    yield _table(["Category", *head, "Precision"], [[*row, percent(score.precision)] for row, score in rows])
+    if len(report.per_source) > 1:
+        yield _table(["Source", *head], _recall_rows(report.per_source))
+    yield "\n".join(f"- **{name}:** {_text(fact)}" for name, fact in words.facts(report).items())
+    if report.warnings:
+        yield f"**Warnings**\n\n{_bullets(report.warnings)}"
+    yield from _plants(
+        "Missed", list({(p.commit, p.id): p for p in report.plants if p.status == "missed"}.values())
+    )
+
+
+def _comparison(comparison: Comparison) -> Iterator[str]:
+    yield f"### Reviewer comparison: {compared.LABELS[comparison.verdict].lower()}"
+    yield f"**{_text(comparison.summary, 1000)}**"
+    yield _bullets(compared.changes(comparison))
+    yield _table(["", "Old", "New"], compared.side_by_side(comparison))
+    yield _table(
+        ["Category", "Plants", "Old", "New", "Change", "Verdict"],
+        [
+            [
+                name,
+                str(c.plants),
+                percent(c.old_recall),
+                percent(c.new_recall),
+                compared.change(c.recall_delta, c.recall_delta_interval),
+                c.verdict,
+            ]
+            for name, c in comparison.per_category.items()
+        ],
+    )
+    if comparison.warnings:
+        yield f"**Warnings**\n\n{_bullets(comparison.warnings)}"
+    yield from _plants("Newly missed", comparison.newly_missed)
+    yield from _plants("Newly caught", comparison.newly_caught)
