@@ -78,8 +78,8 @@ def _plants(title: str, plants: Sequence[Plant]) -> Iterator[str]:
             [f"And {len(plants) - len(shown)} more in the full report."] if len(shown) < len(plants) else []
         )
         note = (
-            "These bugs were put in a throwaway copy; they are not in this pull request. `-` is "
-            "correct, `+` is faulty."
+            "These bugs were put in a throwaway copy; they are not in this pull request. "
+            "Minus is the correct code, and plus the bug."
         )
         yield "\n\n".join(
             [f"<details><summary>{title} ({len(plants)})</summary>", note, *shown, *rest, "</details>"]
