@@ -83,7 +83,9 @@ def _invoke(args: list[str]) -> int:
         raise CalibrationError("interrupted", "Interrupted before a result was reached.") from None
     except typer.TyperException as error:
         topic = f"{NAME} {args[0]}" if args[0] in {*COMMANDS, *GROUPS} else NAME
-        raise CalibrationError("usage", f"{error.format_message()} See `{topic} --help`.") from None
+        raise CalibrationError(
+            "usage", f"{error.format_message().rstrip('.')}. See `{topic} --help`."
+        ) from None
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.COULD_NOT_MEASURE

@@ -74,7 +74,14 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
 
 
 @with_flags(
-    "review_cmd", "review_exit_codes", "review_timeout", "format", "plants", "seed", groups.JudgeOptions
+    "review_cmd",
+    "review_exit_codes",
+    "review_timeout",
+    "format",
+    "plants",
+    "seed",
+    groups.JudgeOptions,
+    groups.GateOptions,
 )
 def demo(flags: Flags, as_json: AsJson = False, out: Out = None, reports: Reports = None) -> int:
     """Run the whole pipeline on a bundled sample repository, with no key and no network."""

@@ -66,11 +66,16 @@ def headline(report: Report) -> str:
 
 
 def blind_spots(report: Report) -> str:
-    """The categories with the most missed, in plain words; empty when nothing was."""
-    scores = [(name, score) for name, score in report.per_category.items() if score.caught < score.total]
-    worst = sorted(scores, key=lambda each: (each[1].recall, -each[1].total))[:3]
-    said = [f"{name} bugs ({score.caught} of {score.total} caught)" for name, score in worst]
-    return f"It is weakest on {', '.join(said)}." if said and not report.shard else ""
+    """The categories that it missed whole, or else its weakest, in plain words; empty when it missed nothing."""
+    missed = {name: score for name, score in report.per_category.items() if score.caught < score.total}
+    if not missed or report.shard:
+        return ""
+    if blind := [f"{name} ({score.total})" for name, score in missed.items() if not score.caught]:
+        return f"It caught none in these categories: {', '.join(blind)}."
+    worst = sorted(missed.items(), key=lambda each: (each[1].recall, -each[1].total))[:3]
+    return (
+        f"It is weakest on {', '.join(f'{name} ({score.caught} of {score.total})' for name, score in worst)}."
+    )
 
 
 def floor_of(report: Report, metric: str, category: str | None) -> float | None:

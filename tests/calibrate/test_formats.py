@@ -72,7 +72,7 @@ def test_a_table_bar_stays_in_its_cell():
         .enable("table")
         .render(RENDERERS["markdown"](report([[False]], lambda *_: "a|b")))
     )
-    assert "<td>a|b</td>\n<td>0 of 1</td>" in page and "weakest on a|b bugs (0 of 1 caught)" in page
+    assert "<td>a|b</td>\n<td>0 of 1</td>" in page and "none in these categories: a|b (1)" in page
 
 
 def test_markdown_stays_under_githubs_limit():
