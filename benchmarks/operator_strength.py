@@ -26,6 +26,7 @@ from calibrate.options import Options
 from calibrate.proving.bench import Bench
 from calibrate.proving.pytest_run import Request, run_pytest
 from calibrate.proving.pytest_witness import PytestWitness
+from calibrate.system.signals import interruptible
 from mutants.eligibility import path_skip_reason
 from mutants.generate import SourceFile, examined, find_candidates
 from mutants.plant import Plant
@@ -114,4 +115,5 @@ def table(*results: str) -> None:
         )
 
 
-{"run": run, "table": table}[sys.argv[1]](*sys.argv[2:])
+with interruptible():
+    {"run": run, "table": table}[sys.argv[1]](*sys.argv[2:])

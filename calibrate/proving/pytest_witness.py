@@ -100,7 +100,12 @@ class PytestWitness:
         if not numbers and not whole:
             return frozenset()
         tests = None if whole else [self._tests[number] for number in sorted(numbers)]
-        return frozenset(failure.test for failure in self._run({}, tests, stop=False)[1].failures)
+        finished, probed = self._run({}, tests, stop=False)
+        # Tracing is slow, so time limits are better set from this run.
+        if finished and finished.ending == "exited":
+            self._baseline.seconds.update(probed.seconds)
+            self._overhead = max(0.0, finished.seconds - sum(probed.seconds.values()))
+        return frozenset(failure.test for failure in probed.failures)
 
     def _run(
         self, files: Files, tests: list[str] | None, without: set[str] | None = None, *, stop: bool = True
