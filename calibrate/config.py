@@ -1,8 +1,10 @@
 """Joins the config file and the flags into options. A flag wins."""
 
 import difflib
+import shlex
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +13,10 @@ from pydantic import ValidationError
 from calibrate.documents import read_text
 from calibrate.errors import CalibrationError
 from calibrate.options import Options, flag_name, overridden
+from calibrate.system.commands import anchored, split_command
 
 _NAME = "review-calibration"
+_COMMAND_FIELDS = ("review_cmd", "judge_cmd", "planter_cmd")
 _PATH_FIELDS = ("plants_file", "store", "copy_paths", "judge_pairs", "suite", "decisions")
 
 
@@ -39,7 +43,7 @@ def _find_config(cwd: Path) -> tuple[Path | None, dict[str, Any]]:
     for directory in (cwd, *cwd.parents):
         for path in (directory / f"{_NAME}.toml", directory / "pyproject.toml"):
             if path.is_file() and (table := _table(path)) is not None:
-                return path, _fields(table, path)
+                return path, _fields(table, path, cwd)
         if (directory / ".git").exists():
             break
     return None, {}
@@ -62,7 +66,7 @@ def _table(path: Path) -> Any:
     return None if shared else document
 
 
-def _fields(table: Any, path: Path) -> dict[str, Any]:
+def _fields(table: Any, path: Path, cwd: Path) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise CalibrationError("bad-input", f"{path}: write the options as a table, [tool.{_NAME}].")
     known = {flag_name(field): field for field in Options.model_fields}
@@ -74,6 +78,9 @@ def _fields(table: Any, path: Path) -> dict[str, Any]:
             hint = f"Did you mean `{near[0]}`?" if near else f"`{_NAME} run --help` lists the options."
             raise CalibrationError("bad-input", f"{path}: `{key}` is not an option. {hint}")
         fields[field] = _from(path.parent, value) if field in _PATH_FIELDS else value
+        if field in _COMMAND_FIELDS and isinstance(value, str) and path.parent != cwd:
+            with suppress(CalibrationError):  # The command that uses it says what is wrong with it.
+                fields[field] = shlex.join(anchored(split_command(value, key), path.parent, script=True))
     return fields
 
 

@@ -82,6 +82,14 @@ class Run:
             listener.warnings.extend(stored.warnings)
         call = FunctionReviewer(reviewer, options) if reviewer else CommandReviewer.of(context.repo, options)
         check_workplace(context)
+        if (
+            isinstance(call, CommandReviewer)
+            and not options.in_place
+            and (script := call.leaves_the_checkout())
+        ):
+            listener.warn(
+                f"{script} changes to its own folder, where there are no plants. It must stay where it starts."
+            )
         decisions = read_decisions(decisions_path(context.repo, options.decisions))
         judge = configure_judge(options, context.repo.cwd, context.store, own_judge)
         refusals = independence_gate(context, judge)

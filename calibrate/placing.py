@@ -7,7 +7,7 @@ from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
 from calibrate.results import Place, PlacedPlant
 from calibrate.suite import Case
-from mutants.apply import Applied, Drift, apply_edits
+from mutants.apply import Applied, Drift, apply_edits, lies_within
 from mutants.plant import Edit, Plant
 from mutants.text import decode
 
@@ -72,7 +72,7 @@ def _planted(change: Change, plants: Sequence[Plant]) -> Planting:
                 places=(place,),
                 context=numbered_context(lines, place),
             )
-            if added.isdisjoint(_touched_lines(plant)):
+            if not lies_within(plant, added):
                 outside.add(path)
     return Planting(files, tuple(placed[plant.id] for plant in plants), frozenset(outside))
 
@@ -98,17 +98,6 @@ def _place(edit: Edit, span: tuple[int, int], applied: Applied) -> Place:
         if not edit.mutated and edit.line + edit.original.count("\n") >= last:
             function = (function[0], max(function[0], span[0] - 1))
     return Place(file=edit.file, start=span[0], end=span[1], function_lines=function)
-
-
-def _touched_lines(edit: Edit) -> range:
-    """The lines that really change; an authored plant may carry others along as context."""
-    old, new = edit.original.split("\n"), edit.mutated.split("\n")
-    start, stop = 0, len(old)
-    while stop - start > 1 and new and old[start] == new[0]:
-        start, new = start + 1, new[1:]
-    while stop - start > 1 and new and old[stop - 1] == new[-1]:
-        stop, new = stop - 1, new[:-1]
-    return range(edit.line + start, edit.line + stop)
 
 
 def numbered_context(lines: Sequence[str], place: Place) -> str:

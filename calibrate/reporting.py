@@ -52,7 +52,7 @@ def build_report(
         **dict(baseline),
         **dict(judging),
         **dict(setting),
-        equivalent_excluded=kinds.count("equivalent") + kinds.count("broken-witness"),
+        equivalent_excluded=sum(kind in ("equivalent", "broken-witness", "blind-witness") for kind in kinds),
         broken_witnesses=kinds.count("broken-witness"),
         commit_ids=tuple(dict.fromkeys(review.commit for review in planted)),
         review_exit_code=planted[-1].exit_code if planted else None,

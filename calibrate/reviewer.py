@@ -1,8 +1,12 @@
 """Calls the reviewer, a command or a function, and says truly what went wrong when it did."""
 
+import filecmp
 import os
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
 
 from calibrate.decoding import decode_text
 from calibrate.errors import CalibrationError
@@ -15,6 +19,9 @@ from calibrate.system import process
 from calibrate.system.commands import fill_placeholders, user_command
 from calibrate.text import clip, redact, tail
 from calibrate.workplace.site import Checkout, Site
+
+_CODE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
+_GOES_HOME = re.compile(rb"^[ \t]*(cd .*(\$0|\$\{0|BASH_SOURCE)|os\.chdir\(.*__file__)", re.MULTILINE)
 
 Reviewer = Callable[[Checkout], str | bytes | Iterable[Finding]]
 """Reviews a checkout. Returns findings, or text in any format that a reviewer command may print."""
@@ -94,7 +101,8 @@ class CommandReviewer:
             "output": str(site.output),
         }
         argv = fill_placeholders(
-            [self.argv[0], *(self._findable(word, site) for word in self.argv[1:])], values
+            [self.argv[0], *(self._findable(word, before, site) for before, word in pairwise(self.argv))],
+            values,
         )
         finished = process.run(
             argv, cwd=checkout.root, env=site.env, timeout=self.options.review_timeout, tag=site.tag
@@ -117,14 +125,33 @@ class CommandReviewer:
             reading = reading.model_copy(update={"failure": failure})
         return Attempt(reading, finished.code, doubt_about(reading, output or b""))
 
-    def _findable(self, word: str, site: Site) -> str:
-        """An untracked file that the command names, such as its prompt, is taken from where the user stands."""
-        if os.path.lexists(site.checkout.root / word) or not os.path.isfile(self.repo.cwd / word):
+    def _findable(self, word: str, before: str, site: Site) -> str:
+        """A file that the command names is the user's when the checkout lacks it, or when it is a setting.
+
+        A prompt that an option names must be today's: the commit's own would differ from case to case.
+        """
+        option, equals, name = word.partition("=") if word.startswith("--") else ("", "", word)
+        path = self.repo.relative(self.repo.cwd / name)
+        if not os.path.isfile(self.repo.cwd / name) or os.path.isabs(name) or path in site.withheld:
             return word
-        if self.repo.relative(self.repo.cwd / word) in site.withheld:
+        is_setting = (
+            bool(equals or before.startswith("-")) and path not in site.planted and not name.endswith(_CODE)
+        )
+        if is_setting and path and (site.checkout.root / path).is_file():
+            is_setting = not filecmp.cmp(self.repo.cwd / name, site.checkout.root / path, shallow=False)
+        if not is_setting and os.path.lexists(site.checkout.root / name):
             return word
-        tracked = self.repo.relative(self.repo.cwd / word)
-        return tracked if tracked in site.files else os.path.abspath(self.repo.cwd / word)
+        found = path if path in site.files and not is_setting else os.path.abspath(self.repo.cwd / name)
+        return f"{option}{equals}{found}"
+
+    def leaves_the_checkout(self) -> str | None:
+        """A script of this repository that changes to its own folder, and so reviews the unplanted tree."""
+        for word in self.argv[:3]:
+            if os.path.isabs(word) and self.repo.relative(Path(word)) and os.path.isfile(word):
+                with open(word, "rb") as script:
+                    if _GOES_HOME.search(script.read(65536)):
+                        return word
+        return None
 
     def _output(self, site: Site, finished: process.Finished) -> bytes | None:
         if not any("{output}" in word for word in self.argv):

@@ -58,7 +58,7 @@ class Reviewing:
     def _workplace(self, change: Change, planting: Planting) -> AbstractContextManager[Site]:
         context, options = self.context, self.context.options
         if options.in_place:
-            return in_place(change, planting, context.store.leases)
+            return in_place(change, planting, context.store.leases, context.listener.warn)
         telling = (options.plants_file, options.suite, decisions_path(context.repo, options.decisions))
         answers = (context.repo.relative(path) for path in telling if path)
         return blind_checkout(

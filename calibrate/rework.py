@@ -10,16 +10,26 @@ from calibrate.documents import load_versioned
 from calibrate.errors import CalibrationError
 from calibrate.judging.controls import check_scorer
 from calibrate.judging.stage import JudgingStage
-from calibrate.options import GateOptions
+from calibrate.options import FilterOptions, GateOptions, Options
 from calibrate.report import JudgeSpend, Judging, Report, Setting
 from calibrate.reporting import build_report, part_of, reviews_of
 from calibrate.results import Review
 from calibrate.scoring.summary import cautions
 from calibrate.store import StoredRun, new_run_id
+from judges.providers import PROVIDERS
 
 # What must be equal for two runs' scores to mean the same.
 SCORING_FIELDS = ("scorer", "judge", "min_severity", "top")
-_SHARD_FIELDS = ("suite", "review_cmd", "workplace", "tests_visible", "repeats", "baseline", *SCORING_FIELDS)
+_SHARD_FIELDS = (
+    "suite",
+    "review_cmd",
+    "workplace",
+    "tests_visible",
+    "repeats",
+    "baseline",
+    *SCORING_FIELDS,
+    *GateOptions.model_fields,
+)
 
 
 def gates_of(report: Report) -> dict[str, Any]:
@@ -28,14 +38,25 @@ def gates_of(report: Report) -> dict[str, Any]:
 
 def scoring_of(report: Report) -> dict[str, Any]:
     """Options that score as this run did. A command or address from a file is never taken up."""
-    judge, options = (
-        report.judge,
-        {**gates_of(report), "min_severity": report.min_severity, "top": report.top},
-    )
+    judge = report.judge
+    options = {
+        **gates_of(report),
+        "min_severity": report.min_severity,
+        "top": report.top,
+        "scorer": report.scorer,
+    }
     if judge.name == "offline":
         return {**options, "judge": "offline"}
-    by_name = judge.name in ("anthropic", "openai", "gemini") and not judge.base_url
+    by_name = judge.name in PROVIDERS and not judge.base_url
     return {**options, "judge": f"{judge.name}:{judge.model}"} if by_name else options
+
+
+def require_named_judge(options: Options) -> None:
+    """Falling back on whatever key is set would send code to a provider that nobody chose."""
+    if options.scorer == "judge" and not (options.judge or options.judge_cmd or options.judge_base_url):
+        raise CalibrationError(
+            "no-judge", "Name the judge to use, with --judge, --judge-cmd or --judge-base-url."
+        )
 
 
 def merge(named: Sequence[tuple[str, Report]], gates: GateOptions) -> Report:
@@ -77,6 +98,7 @@ def _require_whole(named: Sequence[tuple[str, Report]]) -> None:
             raise CalibrationError(
                 "mismatch", f"{name} is not a shard. Merge the reports of `run --shard K/N`."
             )
+        _require_reviewed(name, report)
         differing = [field for field in _SHARD_FIELDS if getattr(report, field) != getattr(first, field)]
         if differing or report.shard.count != first.shard.count:
             what = (differing or ["number of shards"])[0].replace("_", " ")
@@ -97,14 +119,28 @@ def _require_whole(named: Sequence[tuple[str, Report]]) -> None:
         )
 
 
-def evidence(source: Path | StoredRun) -> tuple[Report | None, Setting, list[Review]]:
-    """A stored run needs no report: its judge may be what failed."""
+def evidence(source: Path | StoredRun) -> tuple[dict[str, Any], Setting, list[Review]]:
+    """The run's scoring options, setting and reviews. A stored run needs no report: its judge may be what failed."""
     if isinstance(source, StoredRun) and not source.report_path.exists():
         plan, reviews = source.plan(), source.reviews()
         if len(reviews) == len(review_keys(plan.suite, plan.setting)):
-            return None, plan.setting, reviews
+            scoring = {*GateOptions.model_fields, *FilterOptions.model_fields, "scorer"}
+            scoring |= set() if "judge_base_url" in plan.options else {"judge", "tier"}
+            return (
+                {name: value for name, value in plan.options.items() if name in scoring},
+                plan.setting,
+                reviews,
+            )
     report = source.report() if isinstance(source, StoredRun) else load_versioned(Report, source, "report")
-    return report, part_of(report, Setting), reviews_of(report)
+    _require_reviewed(str(report.run_id), report)
+    return scoring_of(report), part_of(report, Setting), reviews_of(report)
+
+
+def _require_reviewed(name: str, report: Report) -> None:
+    if any(gate.metric == "independence" for gate in report.gates):
+        raise CalibrationError(
+            "mismatch", f"{name} made no review, as --strict refused its judge. Run it with another."
+        )
 
 
 def rescore(setting: Setting, reviews: Sequence[Review], stage: JudgingStage, cwd: Path) -> Report:

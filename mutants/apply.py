@@ -1,7 +1,8 @@
 """Splice edits into a file's bytes. Works for any language."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 from mutants.plant import Edit
 from mutants.text import SourceText, common_ends, decode, split_lines
@@ -35,6 +36,16 @@ def last_line(edit: Edit) -> int:
 
 def mutated_lines(edit: Edit) -> list[str]:
     return split_lines(edit.mutated) if edit.mutated else []
+
+
+def lies_within(edit: Edit, lines: Set[int]) -> bool:
+    """Whether every line that the edit really changes is among `lines`; it may carry others along as context."""
+    old = split_lines(edit.original)
+    changes = SequenceMatcher(None, old, mutated_lines(edit), autojunk=False).get_opcodes()
+    changed = {
+        edit.line + n for tag, i, j, _, _ in changes if tag != "equal" for n in range(i, j) if old[n].strip()
+    }
+    return changed <= lines if changed else not lines.isdisjoint(range(edit.line, last_line(edit) + 1))
 
 
 def overlap(a: Edit, b: Edit) -> bool:

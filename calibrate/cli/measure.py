@@ -9,7 +9,14 @@ import typer
 from calibrate import options as groups
 from calibrate.cli.console import TerminalListener, say, show_json
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
-from calibrate.cli.output import Renderings, deliver, emit, require_writable
+from calibrate.cli.output import (
+    Renderings,
+    deliver,
+    emit,
+    require_spared,
+    require_writable,
+    voided_on_failure,
+)
 from calibrate.config import load_options
 from calibrate.context import Context
 from calibrate.demo import sample_repository, sample_reviewer
@@ -42,12 +49,16 @@ def run(
     if prompt_only:
         return _print_prompt(as_json)
     require_writable(out)
-    with Renderings(reports, as_json) as renderings:
-        prepared = Run.prepare(load_options(flags, Path.cwd()), Path.cwd(), TerminalListener())
+    options, renderings = load_options(flags, Path.cwd()), Renderings(reports, as_json)
+    require_spared(options, out, *renderings.paths)
+    with renderings:
+        prepared = Run.prepare(options, Path.cwd(), TerminalListener())
         if dry_run:
             emit(prepared.forecast(), forecast_lines, as_json)
             return Exit.GATE_FAILED if prepared.refusals else Exit.PASS
-        return deliver(prepared.measure(), as_json, out, renderings)
+        with voided_on_failure(out):
+            report = prepared.measure()
+        return deliver(report, as_json, out, renderings)
 
 
 @with_flags(
@@ -66,6 +77,7 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     require_writable(out)
     # A config file names the suite for `run`; here one is being made.
     options = load_options({**flags, "suite": None}, Path.cwd())
+    require_spared(options, out)
     listener = TerminalListener()
     suite = plan_suite(Context.open(Path.cwd(), options, listener))
     warn_of_kinship(suite, reviewer_family(options), listener)

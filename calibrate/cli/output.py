@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,6 +11,7 @@ from rich.text import Text
 
 from calibrate.cli.console import say, show, show_json, to_json
 from calibrate.errors import CalibrationError, Exit
+from calibrate.options import Options
 from calibrate.render.checks import Failure, Result
 from calibrate.render.formats import BY_SUFFIX, RENDERERS
 from calibrate.render.terminal import scorecard
@@ -32,12 +34,35 @@ def require_writable(*paths: Path | None) -> None:
             )
 
 
+def require_spared(options: Options, *outputs: Path | None) -> None:
+    inputs = [
+        path for path in (options.plants_file, options.suite, options.judge_pairs, options.decisions) if path
+    ]
+    for output in filter(None, outputs):
+        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+            raise CalibrationError(
+                "usage", f"{output} is an input of this command, and would be lost. Name another file."
+            )
+
+
+@contextmanager
+def voided_on_failure(out: Path | None) -> Iterator[None]:
+    """An earlier run's pass must not stand at `--out` for one that could not measure."""
+    try:
+        yield
+    except CalibrationError as error:
+        if out:
+            save(out, to_json({"error": {"code": error.code, "message": redact(error.message)}}))
+        raise
+
+
 class Renderings:
     """`--report`: other formats, written as the command ends. Checked before anything is paid for."""
 
     def __init__(self, wanted: list[str] | None, as_json: bool) -> None:
         self._targets = [self._target(text) for text in wanted or ()]
-        require_writable(*(path for _, path in self._targets))
+        self.paths = [path for _, path in self._targets]
+        require_writable(*self.paths)
         self._stream = sys.stderr if as_json else sys.stdout
 
     @staticmethod

@@ -90,8 +90,9 @@ def rescore(
     require_writable(out)
     store, cwd = find_store(flags), Path.cwd()
     with Renderings(reports, as_json) as renderings:
-        earlier, setting, reviews = rework.evidence(locate_run(run, store))
-        options = load_options(flags, cwd, rework.scoring_of(earlier) if earlier else {})
+        scoring, setting, reviews = rework.evidence(locate_run(run, store))
+        options = load_options(flags, cwd, scoring)
+        rework.require_named_judge(options)
         stage = JudgingStage(configure_judge(options, cwd, store), options, store, TerminalListener())
         report = up_to_date(rework.rescore(setting, reviews, stage, cwd), flags)
         return deliver(_kept(report, store), as_json, out, renderings)

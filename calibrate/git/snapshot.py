@@ -1,5 +1,6 @@
 """Writes a throwaway repository that holds a base, one commit on it, and nothing else."""
 
+import glob
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -55,7 +56,10 @@ def write_snapshot(change: Change, layout: Layout, root: Path) -> Git:
     with (git_dir / "config").open("a") as config:
         config.write(_CONFIG)
     (git_dir / "info").mkdir(exist_ok=True)
-    (git_dir / "info" / "attributes").write_text(_ATTRIBUTES)
+    # A planted file that the project marks `-diff` would show as "Binary files differ".
+    planted = (glob.escape(f"/{path}") for path, content in layout.head.items() if content is not None)
+    shown = b"".join(_quote(pattern) + b" diff\n" for pattern in planted)
+    (git_dir / "info" / "attributes").write_bytes(_ATTRIBUTES.encode() + shown)
 
     # A partial clone would have to download its history blob by blob.
     real_base = commit.parent if layout.history and not layout.base and not repo.is_partial else None

@@ -1,6 +1,6 @@
 """Chooses one review's plants, preferring those that the project's tests fail on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from calibrate.proving.project_tests import Prover
 from mutants.choose import Chooser
@@ -10,8 +10,16 @@ from mutants.plant import PROOF_STRENGTH, Plant, Proof
 class Picker:
     """Picks plant sets from one commit. No plant is tried twice or handed out twice."""
 
-    def __init__(self, chooser: Chooser, prove: Prover | None, least: Proof | None, most_trials: int) -> None:
+    def __init__(
+        self,
+        chooser: Chooser,
+        prove: Prover | None,
+        fits: Callable[[Plant], bool],
+        least: Proof | None,
+        most_trials: int,
+    ) -> None:
         self._chooser, self._prove, self._most_trials = chooser, prove, most_trials
+        self._fits = fits
         self._least = PROOF_STRENGTH[least or "unproven"]
         self._tried: dict[str, Plant] = {}
         self._used: set[str] = set()
@@ -19,7 +27,7 @@ class Picker:
 
     def pick(self, count: int, earlier: Sequence[Plant]) -> list[Plant]:
         def strong_enough(plant: Plant) -> bool:
-            return plant.id not in self._used and PROOF_STRENGTH[plant.proof] >= self._least
+            return self._is_free(plant) and PROOF_STRENGTH[plant.proof] >= self._least
 
         witnessed = self._witnessed(count, earlier, self._prove) if self._prove else []
         plants = self._chooser.choose(count, keep=witnessed, earlier=earlier, accept=strong_enough)
@@ -27,12 +35,15 @@ class Picker:
         self._used.update(plant.id for plant in plants)
         return plants
 
+    def _is_free(self, plant: Plant) -> bool:
+        return plant.id not in self._used and self._fits(plant)
+
     def _witnessed(self, count: int, earlier: Sequence[Plant], prove: Prover) -> list[Plant]:
         """Fill the set on hope, try the newcomers side by side, keep the proven, and fill it again."""
 
         def hopeful(plant: Plant) -> bool:
             known = self._tried.get(plant.id)
-            return plant.id not in self._used and (known is None or known.proof == "witnessed")
+            return self._is_free(plant) and (known is None or known.proof == "witnessed")
 
         kept: list[Plant] = []
         limit = len(self._tried) + self._most_trials

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import chain
 
 from calibrate.context import Context
@@ -11,6 +12,7 @@ from calibrate.planning.choosing import Picker
 from calibrate.planning.sources import changed_sources, named_sources
 from calibrate.proving.project_tests import project_tests
 from calibrate.suite import Case, Scope, Suite
+from mutants.apply import lies_within
 from mutants.catalogue import Selection
 from mutants.choose import Chooser
 from mutants.generate import Candidate, SourceFile, examined, find_candidates
@@ -55,8 +57,14 @@ def from_candidates(
     options, commit = context.options, change.commit
     with_proof = [examined(candidate, change.read(candidate.file)) for candidate in candidates]
     chooser = Chooser(with_proof, seed=options.seed, first=options.named_categories)
+    added = cache(change.added_lines)
+
+    def fits(plant: Plant) -> bool:
+        """One that reaches outside the change would stand in the diff beside the lines that it replaced."""
+        return scope == "file" or lies_within(plant, added(plant.file))
+
     with project_tests(context, change, [(each.file, each.line) for each in candidates]) as prove:
-        picker = Picker(chooser, prove, options.require_proof, options.witness_trials)
+        picker = Picker(chooser, prove, fits, options.require_proof, options.witness_trials)
         sets: list[list[Plant]] = []
         for _ in range(options.rounds):
             sets.append(picker.pick(options.plants or DEFAULT_PLANTS, [*earlier, *chain(*sets)]))

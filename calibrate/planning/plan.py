@@ -128,7 +128,7 @@ def _require_known(kind: str, names: Iterable[str], known: Sequence[str]) -> Non
 def _require_enough(context: Context, suite: Suite) -> None:
     options, plants = context.options, suite.plants
     # Broken witnesses are a fault of the set-up, which must not pass as "nothing to plant".
-    broken = any(each.kind == "broken-witness" for each in suite.exclusions)
+    broken = any(each.kind in ("broken-witness", "blind-witness") for each in suite.exclusions)
     if not plants and options.allow_empty and not broken:
         return
     if not plants:

@@ -61,4 +61,5 @@ def _prove(plant: Plant, witness: CommandWitness | BrokenWitness) -> Plant | Exc
     reason = "its witness passes on the mutant too, so it does not tell them apart"
     if not witness.notices([plant.file]):
         reason += f"; it even passes with {plant.file} destroyed, so check that it loads the checkout's copy"
+        return Exclusion(file=plant.file, line=plant.line, kind="blind-witness", reason=reason)
     return Exclusion(file=plant.file, line=plant.line, kind="equivalent", reason=reason)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
+from calibrate.errors import CalibrationError
 from calibrate.options import GateOptions
 from calibrate.results import Review
 from calibrate.scoring.rates import Rate, in_category, precision, recall
@@ -36,6 +37,11 @@ def evaluate(
     least = [score(review, Assumption(unknown)) for review in reviews]
     most = [score(review, Assumption(unknown, True)) for review in reviews] if lower_bound else least
     planted = sorted({plant.category for review in reviews for plant in review.plants})
+    if unplanted := [name for name in options.named_categories if name not in planted]:
+        raise CalibrationError(
+            "usage",
+            f"This run has no `{unplanted[0]}` plant to gate on. Its categories are: {', '.join(planted)}.",
+        )
     gates = []
     for metric, category, floor in _floors(options, planted):
         low, high = (_rate(scored, metric, category) for scored in (least, most))

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
+from calibrate.text import redact_command
 
 # These point git at one repository. A hook passes them down; no scratch checkout may inherit them.
 GIT_LOCATION_VARIABLES = (
@@ -48,7 +49,7 @@ def split_command(line: str, option: str) -> list[str]:
         raise CalibrationError(
             "usage",
             f"{option} runs with no shell, so `{found}` would not do what you mean. "
-            f'Use: {option} "sh -c {shlex.quote(line)}"',
+            f'Use: {option} "sh -c {shlex.quote(redact_command(line))}"',
         )
     return argv
 
@@ -62,15 +63,21 @@ def anchored(argv: Sequence[str], cwd: Path, *, script: bool) -> list[str]:
     if "/" in pinned[0]:
         program = os.path.abspath(cwd / os.path.expanduser(pinned[0]))
         pinned[0] = program if os.path.exists(program) else pinned[0]
-    if script and _INTERPRETER.fullmatch(os.path.basename(pinned[0])):
-        for index, argument in enumerate(pinned[1:], 1):
-            if argument in ("-c", "-m", "-e"):
-                break
-            if not argument.startswith("-"):
-                if os.path.isfile(cwd / argument):
-                    pinned[index] = os.path.abspath(cwd / argument)
-                break
+    index = script_position(pinned) if script else None
+    if index is not None and os.path.isfile(cwd / pinned[index]):
+        pinned[index] = os.path.abspath(cwd / pinned[index])
     return pinned
+
+
+def script_position(argv: Sequence[str]) -> int | None:
+    """Where the script stands in a command that starts an interpreter."""
+    if _INTERPRETER.fullmatch(os.path.basename(argv[0])):
+        for index, argument in enumerate(argv[1:], 1):
+            if argument in ("-c", "-m"):
+                return None
+            if not argument.startswith("-"):
+                return index
+    return None
 
 
 def user_command(line: str, option: str, cwd: Path) -> list[str]:

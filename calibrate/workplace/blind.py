@@ -45,7 +45,16 @@ def blind_checkout(
         require_setup(preparation.set_up(root, env, place.tag))
         checkout = Checkout(root, BASE_BRANCH, HEAD_BRANCH, diff)
         files = frozenset(change.entries.keys() - hidden)
-        yield Site(checkout, files, frozenset(changed), place.path / "output", env, place.tag, withheld)
+        yield Site(
+            checkout,
+            files,
+            frozenset(changed),
+            place.path / "output",
+            env,
+            place.tag,
+            frozenset(planting.files),
+            withheld,
+        )
 
 
 def _hidden_files(change: Change, secret: Collection[str], hide_tests: bool) -> set[str]:
@@ -70,17 +79,20 @@ def _holds_plants(data: bytes) -> bool:
 def _write_without_tells(change: Change, planting: Planting, hidden: set[str], root: Path) -> Git:
     """Build the checkout, look at it as the reviewer will, and build it barer if it tells."""
     as_new, history = set(planting.outside_change), True
+    former_homes: set[str] = set()
     while True:
         removed = {change.files[path].old_path if path in change.files else path for path in as_new}
         head = {**dict.fromkeys(hidden), **planting.files}
-        base = {**planting.base_files, **dict.fromkeys(filter(None, hidden | removed))}
+        base = {**planting.base_files, **dict.fromkeys(filter(None, hidden | removed | former_homes))}
         git = write_snapshot(change, Layout(head, base, history), root)
-        unseen = _files_with_unseen_plants(git, change, planting, as_new)
+        unseen = _files_with_unseen_plants(git, change, planting, as_new, base)
         # A commit may bring back an earlier version of a file, as a revert does.
         leaks = _unplanted_blobs(git, change, planting)
-        if not unseen and not (leaks and history and not base):
+        homes = _former_homes(change, leaks) - former_homes
+        if not unseen and not homes and not (leaks and history and not base):
             _require_blind(change, leaks)
             return git
+        former_homes |= homes
         as_new |= unseen
         history = False
         shutil.rmtree(root)
@@ -92,25 +104,30 @@ def _unplanted_blobs(git: Git, change: Change, planting: Planting) -> set[str]:
     return {blob for blob, answer in zip(blobs, answers.splitlines(), strict=True) if b" blob " in answer}
 
 
+def _former_homes(change: Change, leaks: set[str]) -> set[str]:
+    """Where the parent holds a file that the commit moved."""
+    entries = change.repo.entries(change.commit.parent) if leaks and change.commit.parent else {}
+    return {path for path, entry in entries.items() if entry.blob in leaks and path in change.files}
+
+
 def _require_blind(change: Change, leaks: set[str]) -> None:
-    """An unplanted file may be there only as the project's own second copy of it."""
-    if not leaks:
-        return
-    trees = [change.entries, change.repo.entries(change.commit.parent) if change.commit.parent else {}]
+    """An unplanted file may be there only as the commit's own second copy of it."""
     for blob in leaks:
-        if len({path for tree in trees for path, entry in tree.items() if entry.blob == blob}) < 2:
+        if sum(entry.blob == blob for entry in change.entries.values()) < 2:
             raise CalibrationError(
                 "internal",
                 f"The checkout of {change.commit.id[:12]} would hold an unplanted file. Please report this.",
             )
 
 
-def _files_with_unseen_plants(git: Git, change: Change, planting: Planting, as_new: set[str]) -> set[str]:
+def _files_with_unseen_plants(
+    git: Git, change: Change, planting: Planting, as_new: set[str], gone: Collection[str]
+) -> set[str]:
     """A plant that undoes the commit's own edit leaves no trace in the diff."""
     unseen = set()
     for path in planting.files.keys() - as_new:
         old_blob = change.files[path].old_blob
-        if old_blob is None:
+        if old_blob is None or change.files[path].old_path in gone:
             continue
         base = f"{BASE_BRANCH}:{change.files[path].old_path}"
         spans = list(hunks(git, base, f"{HEAD_BRANCH}:{path}", planting.files[path]))

@@ -1,6 +1,6 @@
 """`--in-place`: the reviewer works in the user's own tree."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -26,7 +26,7 @@ def require_clean(repo: Repository) -> None:
 
 
 @contextmanager
-def in_place(change: Change, planting: Planting, leases: Path) -> Iterator[Site]:
+def in_place(change: Change, planting: Planting, leases: Path, warn: Callable[[str], None]) -> Iterator[Site]:
     repo, commit = change.repo, change.commit.id
     with inflight.owning(repo), scratch(leases) as place:
         require_clean(repo)
@@ -43,9 +43,15 @@ def in_place(change: Change, planting: Planting, leases: Path) -> Iterator[Site]
                 tracked = frozenset(repo.git.names("ls-files", "-z"))
                 changed = frozenset({*files, *change.files}) & tracked
                 checkout = Checkout(repo.root, commit, "HEAD", diff)
-                yield Site(checkout, tracked, changed, place.path / "output", env, place.tag)
+                yield Site(
+                    checkout, tracked, changed, place.path / "output", env, place.tag, frozenset(files)
+                )
         finally:
             _require_history_untouched(repo, head, targets)
+            if edited := [path for path in repo.dirty_files() if path not in files]:
+                warn(
+                    f"{', '.join(edited[:5])} changed during the review, and may hold planted code. Check `git diff`."
+                )
 
 
 def _both_versions(change: Change, planting: Planting, path: str) -> tuple[bytes, bytes]:

@@ -11,7 +11,7 @@ from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.options import CheckoutOptions
 from calibrate.system import process
-from calibrate.system.commands import anchored, split_command
+from calibrate.system.commands import anchored, script_position, split_command
 
 SETUP_TIMEOUT = 1800
 
@@ -73,8 +73,8 @@ def project_command(argv: tuple[str, ...], repo: Repository, root: Path) -> list
     """A test or set-up command. The checkout's own script comes first: the user's would test the user's code."""
     if not os.path.isabs(argv[0]) and "/" in argv[0] and (root / argv[0]).exists():
         return list(argv)
-    in_checkout = any(os.path.exists(root / word) for word in argv[1:2])
-    return anchored(argv, repo.cwd, script=not in_checkout)
+    script = script_position(argv)
+    return anchored(argv, repo.cwd, script=script is not None and not os.path.exists(root / argv[script]))
 
 
 def require_setup(finished: process.Finished | None) -> None:

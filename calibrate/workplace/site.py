@@ -24,5 +24,6 @@ class Site:
     output: Path
     env: dict[str, str]
     tag: str
+    planted: frozenset[str]
     withheld: frozenset[str] = frozenset()
     """Files of the user's tree that the reviewer must not be pointed at."""

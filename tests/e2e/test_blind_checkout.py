@@ -112,3 +112,50 @@ def test_a_partial_clone_lends_only_what_the_checkout_needs(shop, leave_out):
     shop.git("clone", "-q", f"--filter={leave_out}", f"file://{shop.root}", str(clone))
     seen = shop.look(EVERYTHING, "--commit", "HEAD~1", cwd=clone)
     assert "age > 18" in seen and "age >= 18" not in seen and "LATER" not in seen
+
+
+def test_moved_code_is_not_left_in_the_base(shop):
+    shop.commit({"shop.py": "from store import total\n", "store.py": AFTER})
+    assert "age >= 18" not in shop.look(EVERYTHING, plants=[{**PLANTS[0], "file": "store.py"}])
+
+
+def test_a_plant_shows_in_the_diff_whatever_the_attributes_say(project):
+    project.commit({".gitattributes": "*.py -diff\n", "shop.py": AFTER})
+    assert project.look("cat {diff}; git diff {base}").count("+    if age > 18:") == 2
+
+
+def test_a_plant_that_is_partly_outside_the_change_is_not_shown_beside_its_line(project):
+    project.commit({"shop.py": AFTER.replace("return True", "return 1")})
+    project.commit({"shop.py": AFTER})
+    plant = {
+        **PLANTS[0],
+        "original": "    if age >= 18:\n        return True",
+        "mutated": "    if age > 18:\n        return 2",
+    }
+    assert "age >= 18" not in project.look("git diff {base}", plants=[plant])
+
+
+def test_a_file_that_left_the_hidden_tests_is_shown_as_new(project):
+    project.commit({"tests/shop.py": AFTER.replace(">= 18", ">= 21")})
+    project.commit({"tests/shop.py": None, "shop.py": AFTER})
+    assert project.look("git diff --name-status {base}", "--hide-tests") == "A\tshop.py\n"
+
+
+def test_a_setup_script_is_the_checkouts_own(shop):
+    shop.commit({"setup.sh": 'cd "$(dirname "$0")"; touch built\n'})
+    assert (
+        shop.look("ls built", "--setup-cmd", "sh -x setup.sh") == "built\n"
+        and not (shop.root / "built").exists()
+    )
+
+
+def test_a_prompt_is_todays_and_planted_code_is_the_checkouts(project):
+    project.commit({"shop.py": AFTER, "prompt.md": "old\n"})
+    project.commit({"prompt.md": "new\n"})
+    seen = project.home / "seen"
+    reviewer = project.script(
+        f"Path({str(seen)!r}).write_text(''.join(Path(name).read_text() for name in sys.argv[2::2])); print([])",
+        "--prompt prompt.md --file shop.py",
+    )
+    project.run(reviewer, "--commit", "HEAD~1")
+    assert seen.read_text().startswith("new\n") and "age > 18" in seen.read_text()

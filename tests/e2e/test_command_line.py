@@ -63,3 +63,29 @@ def test_the_demo_measures_whatever_reviewer_it_is_given(project):
     assert 0 < sample.json["recall"] < 1 and "sample" in sample.err
     assert (silent.json["recall"], silent.json["suite"]) == (0, sample.json["suite"])
     assert list(project.temp.iterdir()) == []
+
+
+def test_out_never_replaces_an_input_and_never_stays_green(shop):
+    plants, out = shop.outside(PLANTS), shop.outside({"verdict": "pass"})
+    assert shop.run([], "--plants-file", plants, "--out", plants, plants=None).refused(
+        "usage", "would be lost"
+    )
+    assert json.loads(Path(plants).read_text()) == PLANTS
+    assert shop.run("false", "--out", out).json == json.loads(Path(out).read_text())
+
+
+def test_a_configured_script_is_found_from_a_subfolder_and_must_stay_in_the_checkout(shop):
+    script = 'cd "$(dirname "$0")"\necho LGTM\n'
+    shop.write(
+        {
+            "review-calibration.toml": 'review-cmd = "sh review.sh"\njudge = "offline"\n',
+            "review.sh": script,
+            "sub/x": "",
+        }
+    )
+    result = shop.cli(cwd=shop.root / "sub")
+    assert result.code == 2 and "changes to its own folder" in result.err
+
+
+def test_a_refused_command_is_shown_without_its_key(shop):
+    assert "hunter2" not in shop.run("review --api-key hunter2 | tee log").out

@@ -152,3 +152,8 @@ def test_refusals(shop):
     shop.write({"shop.py": "unsaved\n"})
     assert shop.run([], "--in-place").refused("dirty-tree", "shop.py")
     assert (shop.root / "shop.py").read_text() == "unsaved\n"
+
+
+def test_a_reviewers_edit_to_another_file_is_reported(two_files):
+    result = two_files.run("sh -c 'cp shop.py pkg/tool.py; echo LGTM'", "--in-place")
+    assert "pkg/tool.py changed during the review" in result.err

@@ -152,3 +152,8 @@ def test_an_operator_is_added_through_an_entry_point(shop):
     assert planted(shop, "mutated", "--categories", "text", env=env) == {"    return name.upper()"}
     (site / "extra.py").write_text(PLUGIN.replace("node.attr.value", "node.nothing"))
     assert shop.cli("plan", "--json", env=env).refused("setup-failed", "shouting", "AttributeError")
+
+
+def test_a_witness_that_never_loads_the_file_is_not_nothing_to_plant(shop):
+    plants = [{**PLANTS[0], "witness": {"cmd": "true"}}]
+    assert shop.run([], "--allow-empty", plants=plants).refused("no-plants", "destroyed")

@@ -155,8 +155,9 @@ def test_shards_merge_to_the_plain_run(many):
     assert project.cli("merge", "--json", *files, "--min-recall", "0.9").code == 2
     assert project.cli("merge", "--json", *files[:2]).refused("mismatch", "3/3 is missing")
     assert project.cli("merge", "--json", *files, files[0]).refused("mismatch", "repeated")
-    foreign = project.outside({**json.loads(Path(files[2]).read_text()), "suite": "other"})
-    assert project.cli("merge", "--json", *files[:2], foreign).refused("mismatch", "foreign")
+    for difference in ({"suite": "other"}, {"minRecall": 0.1}):
+        foreign = project.outside({**json.loads(Path(files[2]).read_text()), **difference})
+        assert project.cli("merge", "--json", *files[:2], foreign).refused("mismatch", "foreign")
 
 
 def test_a_failed_review_is_retried_then_counted_apart(many):
@@ -194,8 +195,13 @@ def test_confidence_gates_on_the_interval(many):
 
 
 def test_rescore_calls_no_reviewer_even_when_the_first_judge_failed(many):
-    assert many.run("--judge-cmd", "false").refused("unjudged", "--resume")
+    assert many.run("--judge-cmd", "false", "--min-recall", "0.9").refused("unjudged", "--resume")
+    assert many.project.cli("rescore", "latest", "--json").refused("no-judge", "Name the judge")
     again = many.project.cli("rescore", "latest", "--judge", "offline", "--json").json
+    assert (again["minRecall"], again["verdict"]) == (0.9, "fail")
+    assert many.project.cli("rescore", "latest", "--min-category-recall", "bogus=1", "--json").refused(
+        "usage", "bogus"
+    )
     top = many.project.cli("rescore", again["runId"], "--top", "1", "--min-recall", "0", "--json").json
     assert (again["recall"], top["recall"], top["judge"]["name"], len(many.calls)) == (0.5, 0, "offline", 4)
 
