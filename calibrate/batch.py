@@ -13,6 +13,9 @@ from calibrate.suite import Suite
 from calibrate.system.pool import parallel
 from calibrate.text import clip, count
 
+# This many equal failures and no success mean a broken command, not hard cases.
+HOPELESS = 5
+
 
 def review_keys(suite: Suite, setting: Setting) -> list[ReviewKey]:
     """The reviews that this run, or this shard of it, has to make."""
@@ -38,19 +41,25 @@ class Batch:
         options, listener = self.reviewing.context.options, self.reviewing.context.listener
         done = {review.key: review for review in self.run.reviews()}
         waiting = [key for key in keys if key not in done or done[key].error is not None]
+        failed_before = {key: done.pop(key) for key in waiting if key in done}
         if options.resume:
             listener.note(f"Resuming with {len(keys) - len(waiting)} of {count(len(keys), 'review')} done.")
         skipped: list[ReviewKey] = []
 
         def spent() -> float | None:
-            return total_usage(review.usage for review in list(done.values())).cost_usd
+            return total_usage(review.usage for review in {**failed_before, **done}.values()).cost_usd
 
         def work(key: ReviewKey) -> None:
             if options.max_cost is not None and (spent() or 0) >= options.max_cost:
                 skipped.append(key)
                 return
-            done[key] = review = self._attempted(key, done.get(key))
+            done[key] = review = self._attempted(key, failed_before.get(key))
             self.run.save_review(review)
+            errors = [each.error for each in list(done.values())]
+            if review.error and len(errors) >= HOPELESS and set(errors) == {review.error}:
+                raise CalibrationError(
+                    "reviewer-failed", f"The first {len(errors)} reviews all failed alike. {review.error}"
+                )
             for warning in review.warnings:
                 listener.warn(warning)
 
@@ -60,7 +69,7 @@ class Batch:
             raise CalibrationError(
                 "cost-limit",
                 f"Stopped at ${spent():.2f} with {count(len(skipped), 'review')} to go, as "
-                "--max-cost asks. Raise it to go on.",
+                "--max-cost asks. To go on, resume with a higher --max-cost.",
             )
         if options.max_cost is not None and keys and spent() is None:
             listener.warn("The reviewer reports no cost, so --max-cost had no effect.")

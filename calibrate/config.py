@@ -34,7 +34,10 @@ def load_options(
         for each in error.errors():
             field = str(each["loc"][0])
             origin = f"--{flag_name(field)}" if field in flags else f"`{flag_name(field)}` in {path}"
-            problems.append(f"{origin}: {each['msg'].removeprefix('Value error, ')} (got {each['input']!r}).")
+            hint = " Write a share, such as 0.7 for 70%." if each["type"] == "less_than_equal" else ""
+            problems.append(
+                f"{origin}: {each['msg'].removeprefix('Value error, ')} (got {each['input']!r}).{hint}"
+            )
         raise CalibrationError("usage", "\n".join(problems)) from None
 
 

@@ -11,6 +11,7 @@ from calibrate.errors import CalibrationError
 
 MEGABYTE = 1024 * 1024
 DOCUMENT_LIMIT_MB = 1024
+_TELLING_KEYS = {"cases": "suite", "recallDelta": "comparison", "gatePass": "report"}
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -95,6 +96,9 @@ def versioned(kind: type[Model], document: Any, where: str, what: str) -> Model:
             "bad-input",
             f"{where} has format version {version!r}, and this release reads 1. Upgrade review-calibration.",
         )
+    actual = next((name for key, name in _TELLING_KEYS.items() if key in document), what)
+    if what in _TELLING_KEYS.values() and actual != what:
+        raise CalibrationError("bad-input", f"{where} is a {actual}, not a {what}. Give a {what} here.")
     try:
         return kind.model_validate(document)
     except ValidationError as error:

@@ -100,7 +100,7 @@ class PlantOptions(OptionGroup):
     """Authored plants, for any language."""
     categories: Names = ()
     """Plant only these categories (a,b)."""
-    operators: Names = ()
+    operators: Annotated[Names, AfterValidator(lambda names: tuple(n.replace("_", "-") for n in names))] = ()
     """Use only these operators (a,b)."""
     include: Patterns = ()
     """Plant only in files that match this pattern, written as in .gitignore; repeatable."""

@@ -82,20 +82,16 @@ class Run:
             listener.warnings.extend(stored.warnings)
         call = FunctionReviewer(reviewer, options) if reviewer else CommandReviewer.of(context.repo, options)
         check_workplace(context)
-        if (
-            isinstance(call, CommandReviewer)
-            and not options.in_place
-            and (script := call.leaves_the_checkout())
-        ):
-            listener.warn(
-                f"{script} changes to its own folder, where there are no plants. It must stay where it starts."
-            )
+        for doubt in call.doubts() if isinstance(call, CommandReviewer) else ():
+            listener.warn(doubt)
         decisions = read_decisions(decisions_path(context.repo, options.decisions))
         judge = configure_judge(options, context.repo.cwd, context.store, own_judge)
         refusals = independence_gate(context, judge)
 
         suite = Suite(seed=options.seed, cases=()) if refusals else stored.suite if stored else plan(context)
         require_commits(context, suite)
+        if suite.dropped and not options.suite:
+            listener.note(suite.describe_dropped())
         warn_of_kinship(suite, reviewer_family(options), listener)
         controls = check_scorer(
             [place_plants(context.change(case.commit), case).plants for case in suite.cases]
@@ -120,6 +116,8 @@ class Run:
         """Also builds the first checkout, which tries `--copy` and `--setup-cmd`."""
         suite, facts = self.plan.suite, self.judging.judge.facts
         keys = review_keys(suite, self.plan.setting)
+        if isinstance(self.reviewing.reviewer, CommandReviewer):
+            self.reviewing.reviewer.require_script()
         if keys and not self.context.options.in_place:
             self.reviewing.rehearse(keys[0])
         pairs = sum(len(suite.cases[key.case].plants) for key in keys if not key.baseline)
@@ -161,7 +159,7 @@ class Run:
                     other_gates=self.refusals,
                 )
             except CalibrationError as error:
-                if not stored.review_paths():
+                if all(review.error for review in stored.reviews()):
                     raise
                 kept = f"Finished reviews are stored: --resume {stored.id} pays for none of them again."
                 raise CalibrationError(error.code, f"{error.message}\n{kept}") from None

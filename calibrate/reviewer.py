@@ -1,9 +1,10 @@
 """Calls the reviewer, a command or a function, and says truly what went wrong when it did."""
 
+import difflib
 import filecmp
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -16,10 +17,11 @@ from calibrate.findings.tree import Tree
 from calibrate.git.repository import Repository
 from calibrate.options import Options
 from calibrate.system import process
-from calibrate.system.commands import fill_placeholders, user_command
+from calibrate.system.commands import fill_placeholders, script_position, user_command
 from calibrate.text import clip, redact, tail
 from calibrate.workplace.site import Checkout, Site
 
+_PLACEHOLDERS = ("base", "head", "diff", "output")
 _CODE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
 _GOES_HOME = re.compile(rb"^[ \t]*(cd .*(\$0|\$\{0|BASH_SOURCE)|os\.chdir\(.*__file__)", re.MULTILINE)
 
@@ -144,14 +146,25 @@ class CommandReviewer:
         found = path if path in site.files and not is_setting else os.path.abspath(self.repo.cwd / name)
         return f"{option}{equals}{found}"
 
-    def leaves_the_checkout(self) -> str | None:
-        """A script of this repository that changes to its own folder, and so reviews the unplanted tree."""
-        for word in self.argv[:3]:
+    def doubts(self) -> Iterator[str]:
+        """What looks wrong with the command, short of being sure."""
+        for name in re.findall(r"(?<!\$)\{(\w+)\}", " ".join(self.argv)):
+            near = difflib.get_close_matches(name.lower(), _PLACEHOLDERS, 1, 0.75)
+            if near and name not in _PLACEHOLDERS:
+                yield f"{{{name}}} is no placeholder, and is passed as it is. Did you mean {{{near[0]}}}?"
+        for word in () if self.options.in_place else self.argv[:3]:
             if os.path.isabs(word) and self.repo.relative(Path(word)) and os.path.isfile(word):
                 with open(word, "rb") as script:
                     if _GOES_HOME.search(script.read(65536)):
-                        return word
-        return None
+                        yield f"{word} changes to its own folder, which has no plants. It must stay put."
+
+    def require_script(self) -> None:
+        index = script_position(self.argv)
+        script = self.argv[index] if index is not None and "-e" not in self.argv[:index] else ""
+        if not (self.repo.root / script).exists():
+            raise CalibrationError(
+                "usage", f"--review-cmd runs `{script}`, which does not exist. Check its path."
+            )
 
     def _output(self, site: Site, finished: process.Finished) -> bytes | None:
         if not any("{output}" in word for word in self.argv):
@@ -165,10 +178,10 @@ class CommandReviewer:
         allowed = ",".join(map(str, self.options.review_exit_codes))
         said = f" It reported: {reading.failure}" if reading.failure else ""
         if finished.code not in self.options.review_exit_codes:
-            return (
-                f", which is not in --review-exit-codes ({allowed}). If that is how it reports findings, "
-                f"pass --review-exit-codes {allowed},{finished.code}.{said}"
+            advice = (
+                f" If that is how it reports findings, pass --review-exit-codes {allowed},{finished.code}."
             )
+            return f", which is not in --review-exit-codes ({allowed}).{advice if reading.findings else said}"
         if output is None:
             return " without writing {output}. Check that it writes its findings to that file."
         if finished.code != 0 and not reading.understood and not reading.failure:

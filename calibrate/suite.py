@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from typing import Literal
 
 from pydantic import Field, field_validator
@@ -63,6 +64,11 @@ class Suite(Record):
     @property
     def plants(self) -> list[Plant]:
         return [plant for case in self.cases for plant in case.plants]
+
+    def describe_dropped(self) -> str:
+        reasons = Counter(each.reason for each in self.dropped).most_common()
+        listed = "; ".join(f"{reason} ({number})" for reason, number in reasons)
+        return f"Commits looked at: {self.commits_seen}. Dropped: {listed}."
 
     @property
     def fingerprint(self) -> str:

@@ -37,7 +37,7 @@ GROUPS = {"triage": triage.app, "runs": runs.app}
 def build_app() -> typer.Typer:
     app = typer.Typer(
         help="Reviews the code reviewer: plants known bugs in a real commit and measures what it catches. "
-        f"Start with `{NAME} demo`. Options with no command mean `run`.",
+        f"Start with `{NAME} demo`. Options with no command mean `run`; --version prints the version.",
         add_completion=False,
         context_settings={"help_option_names": ["--help", "-h"]},
     )
@@ -71,6 +71,11 @@ def dispatch(args: list[str]) -> int:
         return Exit.COULD_NOT_MEASURE
 
 
+def _sentence(message: str) -> str:
+    text = " ".join(message.replace("Value error, ", "").split())
+    return text if text.endswith((".", "?")) else f"{text}."
+
+
 def _invoke(args: list[str]) -> int:
     """Every failure leaves here as a `CalibrationError`: typer's own exit 2 would read as a failed gate."""
     command = typer.main.get_command(build_app())
@@ -82,9 +87,14 @@ def _invoke(args: list[str]) -> int:
     except (KeyboardInterrupt, typer.Abort):
         raise CalibrationError("interrupted", "Interrupted before a result was reached.") from None
     except typer.TyperException as error:
-        topic = f"{NAME} {args[0]}" if args[0] in {*COMMANDS, *GROUPS} else NAME
+        depth = (
+            2
+            if args[0] in GROUPS and args[1:2] and args[1].isalpha()
+            else int(args[0] in {*COMMANDS, *GROUPS})
+        )
+        topic = " ".join([NAME, *args[:depth]])
         raise CalibrationError(
-            "usage", f"{error.format_message().rstrip('.')}. See `{topic} --help`."
+            "usage", f"{_sentence(error.format_message())} See `{topic} --help`."
         ) from None
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

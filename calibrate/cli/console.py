@@ -1,6 +1,7 @@
 """Results go to stdout; progress, warnings and errors to stderr."""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -19,9 +20,22 @@ LOG_EVERY_SECONDS = 10
 
 
 def show(lines: Iterable[Text]) -> None:
-    # Soft wrap: a break that we made could put a reviewer's `::error` at the start of a line.
     console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
+    # Never in a log: a break that we made could put a reviewer's `::error` at the start of a line.
+    if sys.stdout.isatty() and "CI" not in os.environ:
+        lines = [row for line in lines for row in _wrapped(line, console)]
     console.print(Text("\n").join(lines), Text("\n"), sep="", end="")
+
+
+def _wrapped(line: Text, console: Console) -> Iterator[Text]:
+    """Broken between words, with the later rows indented."""
+    first, *rest = line.wrap(console, console.width)
+    yield first
+    if rest:
+        indent = min(len(line.plain) - len(line.plain.lstrip()) + 2, console.width // 2)
+        remainder = line[len(first.plain) :]
+        remainder = remainder[len(remainder.plain) - len(remainder.plain.lstrip()) :]
+        yield from (Text(" " * indent) + row for row in remainder.wrap(console, console.width - indent))
 
 
 def to_json(document: Any) -> str:

@@ -29,15 +29,18 @@ def with_flags(*sources: type[OptionGroup] | str) -> Callable[[Callable[..., int
     names = [
         name for source in sources for name in ([source] if isinstance(source, str) else source.model_fields)
     ]
+    switches = [name for name in names if Options.model_fields[name].annotation is bool]
 
     def decorate(command: Callable[..., int]) -> Callable[..., int]:
         @wraps(command)
         def gathering(**given: Any) -> int:
             flags = {name: value for name in names if (value := given.pop(name)) not in (None, [])}
+            flags |= {name: False for name in switches if given.pop(f"no_{name}", None)}
             return command(flags=flags, **given)
 
         own = inspect.signature(command).parameters.values()
         parameters = [each for each in own if each.name != "flags"] + [_parameter(name) for name in names]
+        parameters += map(_negation, switches)
         gathering.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         gathering.__annotations__ = {each.name: each.annotation for each in parameters}
         return gathering
@@ -51,7 +54,7 @@ def _parameter(name: str) -> inspect.Parameter:
     kind: Any = str | None
     declaration, metavar = f"--{flag}", _metavar(name, field)
     if field.annotation is bool:
-        kind, declaration = bool | None, f"--{flag}/--no-{flag}"
+        kind = bool | None
     elif get_origin(field.annotation) in (tuple, dict):
         kind = list[str] | None
     default = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
@@ -65,6 +68,14 @@ def _parameter(name: str) -> inspect.Parameter:
     )
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
+    )
+
+
+def _negation(name: str) -> inspect.Parameter:
+    """`--no-…` switches off what a config file switches on. It is left out of the help, which it would crowd."""
+    annotation = Annotated[bool, typer.Option(f"--no-{flag_name(name)}", hidden=True)]
+    return inspect.Parameter(
+        f"no_{name}", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=annotation
     )
 
 

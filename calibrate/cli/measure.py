@@ -45,7 +45,10 @@ def run(
         bool, typer.Option("--prompt-only", help="Print a judge prompt and exit.")
     ] = False,
 ) -> int:
-    """Plant bugs, run the reviewer, judge its findings and gate on the scores."""
+    """Plant bugs, run the reviewer, judge its findings and gate on the scores.
+
+    Example: review-calibration run --review-cmd "codex review --base {base}" --judge offline
+    """
     if prompt_only:
         return _print_prompt(as_json)
     require_writable(out)
@@ -79,9 +82,13 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     options = load_options({**flags, "suite": None}, Path.cwd())
     require_spared(options, out)
     listener = TerminalListener()
-    suite = plan_suite(Context.open(Path.cwd(), options, listener))
+    suite = plan_suite(Context.open(Path.cwd(), options, listener), gated=False)
+    if as_json and suite.dropped:
+        say(suite.describe_dropped())
     warn_of_kinship(suite, reviewer_family(options), listener)
     emit(suite, plan_summary, as_json, out)
+    if out:
+        say(f"Wrote {out}. Next: review-calibration run --suite {shlex.quote(str(out))} --review-cmd …")
     return Exit.PASS
 
 

@@ -68,7 +68,7 @@ class Renderings:
     @staticmethod
     def _target(text: str) -> tuple[str, Path | None]:
         name, _, path = text.partition("=")
-        if name in RENDERERS:
+        if name in RENDERERS and (path or name == "github"):  # Annotations are read from the log.
             return name, Path(path) if path else None
         if Path(text).suffix in BY_SUFFIX and not path:
             return BY_SUFFIX[Path(text).suffix], Path(text)

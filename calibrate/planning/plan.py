@@ -24,18 +24,17 @@ HISTORY_COMMITS = 300
 _LISTS = ("cases", "dropped", "exclusions", "skipped")
 
 
-def plan(context: Context) -> Suite:
+def plan(context: Context, *, gated: bool = True) -> Suite:
+    """`gated` is false when no run follows, so that a config file's gates cannot void the plan."""
     try:
         suite = _suite(context)
     except BadOperator as error:
         raise CalibrationError("setup-failed", f"{error} Mend or uninstall its package.") from None
     for exclusion in () if context.options.suite else suite.exclusions:
         context.listener.note(f"Excluded {exclusion.file}:{exclusion.line}: {exclusion.reason}")
-    if suite.dropped and not context.options.suite:
-        reasons = Counter(each.reason for each in suite.dropped).most_common()
-        listed = "; ".join(f"{reason} ({number})" for reason, number in reasons)
-        context.listener.note(f"Looked at {count(suite.commits_seen, 'commit')}. Dropped: {listed}.")
     _require_enough(context, suite)
+    if gated and suite.plants:
+        _require_gated_categories(context, suite.plants)
     return suite
 
 
@@ -146,7 +145,7 @@ def _require_enough(context: Context, suite: Suite) -> None:
             else "Look at more commits with --last, or pass --allow-empty."
             if suite.dropped
             else (
-                "Choose another --commit, name source files with --files, write a --plants-file, or "
+                "Use --last 10 or another --commit, name source files with --files, write a --plants-file, or "
                 "pass --allow-empty."
             )
         )
@@ -158,14 +157,18 @@ def _require_enough(context: Context, suite: Suite) -> None:
             f"Only {count(len(plants), 'plant')} could be made, and --min-plants asks for {options.min_plants}. "
             "Use --scope file, raise --plants, or choose a larger change.",
         )
+
+
+def _require_gated_categories(context: Context, plants: Sequence[Plant]) -> None:
+    options = context.options
     planted = [plant.category for plant in plants]
     every = planted if "*" in {*options.min_category_recall, *options.min_category_precision} else []
     gated = sorted({*options.named_categories, *every})
     if missing := [name for name in gated if name not in planted]:
         raise CalibrationError(
             "no-plants",
-            f"No `{missing[0]}` plant could be made, so its gate cannot be measured. "
-            "Use --scope file, a larger change or a plants file, or drop that gate.",
+            f"There is no `{missing[0]}` plant, so its gate cannot be measured. "
+            "Plan over more commits, or with --scope file or a plants file; or drop that gate.",
         )
     if small := [f"{name} ({planted.count(name)})" for name in gated if planted.count(name) < SMALL_CATEGORY]:
         context.listener.warn(

@@ -51,11 +51,20 @@ def project_tests(
         except BrokenWitness as error:
             raise TestsUnusable(change, error) from None
 
+        tried: list[Plant] = []
+
         def prove(plants: Sequence[Plant]) -> list[Plant]:
-            with context.listener.progress("Proving plants", len(plants)) as advance:
-                return parallel(
+            so_far = (
+                f", {sum(p.proof == 'witnessed' for p in tried)} of {len(tried)} witnessed so far"
+                if tried
+                else ""
+            )
+            with context.listener.progress(f"Proving plants{so_far}", len(plants)) as advance:
+                results = parallel(
                     lambda plant: witness.trial(plant).applied_to(plant), plants, bench.jobs, advance
                 )
+            tried.extend(results)
+            return results
 
         yield prove if _sees_the_files(context, change, witness, list(lines)) else None
 

@@ -44,7 +44,7 @@ def whole_run(report: Report) -> Iterator[Text]:
     nearby = words.Nearby(report)
     yield from heading("Every plant")
     for plant in report.plants:
-        yield line((f"  {plant.status}", "bold"), f" in {plant.commit[:12]}")
+        yield line((f"  {plant.status}", "bold"))
         yield from plant_lines(plant)
         for finding, verdict in nearby(plant):
             yield _finding(finding)

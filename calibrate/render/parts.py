@@ -14,20 +14,19 @@ from calibrate.triage.decisions import Unmatched
 
 
 def forecast_lines(forecast: Forecast) -> Iterator[Text]:
-    drop = (
-        "no drop in recall"
-        if forecast.smallest_drop is None
-        else f"a drop of about {forecast.smallest_drop * 100:.0f} points"
+    reviews, plants = count(forecast.reviews, "review"), count(forecast.plants, "plant")
+    calls = (
+        f"about {forecast.judge_calls} judge calls" if forecast.judge_calls else "no judge calls to pay for"
     )
     yield line(("The set-up is in order. Nothing was reviewed or judged.", "bold"))
-    yield line(
-        f"  {count(forecast.reviews, 'review')} of {count(forecast.plants, 'plant')} in "
-        f"{count(forecast.commits, 'commit')}"
-    )
-    yield line(
-        f"  about {count(forecast.judge_calls, 'judge call')} ({forecast.judge.model or forecast.judge.name})"
-    )
-    yield line(f"  `compare` could show {drop}")
+    yield line(f"  {reviews} of {plants} in {count(forecast.commits, 'commit')}")
+    yield line(f"  {calls} ({forecast.judge.model or forecast.judge.name})")
+    if forecast.smallest_drop is None:
+        yield line("  too few plants for `compare` to detect any drop in recall")
+    else:
+        yield line(
+            f"  `compare` could detect a drop in recall of about {forecast.smallest_drop * 100:.0f} points or more"
+        )
 
 
 def reading_lines(reading: Reading, findings: Sequence[Finding]) -> Iterator[Text]:

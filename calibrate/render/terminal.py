@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
+from calibrate.comparison import ChangedPlant
 from calibrate.render import words
 from calibrate.report import CategoryScore, GroupScore, PlantResult, Report
 from calibrate.suite import Suite
@@ -35,10 +36,9 @@ def heading(title: str) -> Iterator[Text]:
 
 
 def scorecard(report: Report) -> Iterator[Text]:
-    colour = COLOURS[report.verdict]
-    yield line(
-        (f" {words.LABELS[report.verdict]} ", f"bold reverse {colour}"), " ", (words.headline(report), "bold")
-    )
+    badge = (f" {words.LABELS[report.verdict]} ", f"bold reverse {COLOURS[report.verdict]}")
+    verdict = line(badge, " ", (words.headline(report), "bold"))
+    yield verdict
     if not report.reviews:
         return
     for gate in report.gates:
@@ -57,6 +57,7 @@ def scorecard(report: Report) -> Iterator[Text]:
     )
     yield from listed("Warnings", list(report.warnings))
     yield from listed("What to do next", words.next_steps(report))
+    yield from (line(), verdict)  # By now the first line has scrolled away.
 
 
 def plan_summary(suite: Suite) -> Iterator[Text]:
@@ -96,7 +97,8 @@ def more(total: int) -> Iterator[Text]:
 
 
 def _title(plant: Plant) -> Text:
-    return line("  ", (f"{plant.file}:{plant.line}", "cyan"), f"  {plant.category}, {plant.proof}")
+    commit = f", in {plant.commit[:8]}" if isinstance(plant, PlantResult | ChangedPlant) else ""
+    return line("  ", (f"{plant.file}:{plant.line}", "cyan"), f"  {plant.category}, {plant.proof}{commit}")
 
 
 def _table(title: str, groups: Mapping[str, GroupScore]) -> Iterator[Text]:

@@ -49,6 +49,18 @@ def spending(usage: Usage) -> str:
     return ", ".join(filter(None, parts))
 
 
+def _may_be_higher(report: Report) -> bool:
+    return report.recall_is_lower_bound and report.located_recall != report.recall
+
+
+def _up_to(value: float | None, located: float | None) -> str:
+    return (
+        "and location alone gives no more"
+        if value == located
+        else f"up to {percent(located)} by location alone"
+    )
+
+
 def headline(report: Report) -> str:
     if report.shard:
         return f"Shard {report.shard} made {count(len(report.reviews), 'review')}; `merge` gives the verdict."
@@ -58,7 +70,7 @@ def headline(report: Report) -> str:
             if report.gates
             else "There was nothing to plant, so no review was run."
         )
-    caught = f"{'at least ' if report.recall_is_lower_bound else ''}{report.caught}"
+    caught = f"at least {report.caught}" if _may_be_higher(report) else report.caught
     repeats = f", counting each in {report.repeats} repeats" if report.repeats > 1 else ""
     noun = "past bug" if set(report.per_source) == {"history"} else "planted bug"
     verb = "pointed at" if report.scorer == "string" else "caught"
@@ -103,7 +115,7 @@ def gate_sentence(gate: Gate) -> str:
 def recall_sentence(report: Report) -> str:
     sentence = f"{percent(report.recall)}, 95% interval {span(report.recall_interval)}"
     if report.recall_is_lower_bound:
-        sentence += f"; a lower bound, and {percent(report.located_recall)} by location alone"
+        sentence += f"; a lower bound, {_up_to(report.recall, report.located_recall)}"
     return sentence
 
 
@@ -120,7 +132,7 @@ def precision_sentence(report: Report) -> str:
     parts += [f"{number} {name}" for name, number in extras.items() if number]
     sentence = f"{percent(report.precision)} ({', '.join(parts)})"
     if report.recall_is_lower_bound:
-        sentence += f"; a lower bound, and {percent(report.located_precision)} by location alone"
+        sentence += f"; a lower bound, {_up_to(report.precision, report.located_precision)}"
     return sentence
 
 
@@ -156,11 +168,12 @@ def cost_sentence(report: Report) -> str:
 def facts(report: Report) -> dict[str, str]:
     said = {"Recall": recall_sentence(report), "Precision": precision_sentence(report)}
     said["Plants"] = "; ".join(f"{group.total} {SOURCES[name]}" for name, group in report.per_source.items())
-    if report.false_positives:
+    if any(finding.triage == "published" for finding in report.findings):
         said["Triage"] = (
-            f"{count(report.pending, 'finding')} pending; precision "
-            f"{percent(report.triaged_precision)} with the published ones"
+            f"{report.pending} pending; precision {percent(report.triaged_precision)} with published findings"
         )
+    elif report.false_positives:
+        said["Triage"] = f"{count(report.pending, 'finding')} pending"
     if report.baseline_findings is not None:
         said["Baseline"] = (
             f"precision {percent(report.adjusted_precision)} without "
@@ -186,11 +199,17 @@ def breakdowns(report: Report) -> dict[str, dict[str, GroupScore]]:
 
 
 def diff_lines(edit: Edit) -> Iterator[tuple[str, str]]:
-    """A plant as (sign, line) pairs, from the correct code to the planted."""
+    """A plant as (sign, line) pairs, from the correct code to the planted. Lines that only moved are context."""
     old, new = (text.split("\n") if text else [] for text in (edit.original, edit.mutated))
-    for tag, i, j, k, m in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        yield from ((" " if tag == "equal" else "-", line) for line in old[i:j])
-        yield from (("+", line) for line in new[k:m] if tag != "equal")
+    bare = [[line.strip() for line in lines] for lines in (old, new)]
+    keys = bare if bare[0] != bare[1] else [old, new]
+    for tag, i, j, k, m in difflib.SequenceMatcher(None, keys[0], keys[1], autojunk=False).get_opcodes():
+        if tag == "equal":
+            gap = old[i].removesuffix(old[i].lstrip()) + "…"
+            yield from ((" ", line) for line in (old[i:j] if j - i <= 3 else [old[i], gap, old[j - 1]]))
+        else:
+            yield from (("-", line) for line in old[i:j])
+            yield from (("+", line) for line in new[k:m])
 
 
 class Nearby:

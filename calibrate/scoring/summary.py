@@ -112,7 +112,7 @@ def cautions(scores: Scores) -> list[str]:
             f"{percent(scores.min_recall)}. "
             "Use a suite of more commits (plan --last 40)."
         )
-    if scores.recall >= CEILING:
+    if scores.recall >= CEILING and scores.total > 1:
         said.append(
             "Recall is near 100%, so these plants cannot tell good reviewers apart. Try --source history."
         )

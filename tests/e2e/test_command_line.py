@@ -30,6 +30,11 @@ def test_the_config_file_and_a_flag_that_wins(shop):
     shop.write({"pyproject.toml": f"[tool.review-calibration]\n{table}", "sub/x": ""})
     assert shop.cli(cwd=shop.root / "sub").code == 0
     assert shop.cli("--min-recall", "0.5").code == 2
+    shop.write({"review-calibration.toml": f"{table}hide-tests = true\n"})
+    assert [shop.cli("--json", *more).json["testsVisible"] for more in ([], ["--no-hide-tests"])] == [
+        False,
+        True,
+    ]
     shop.write({"review-calibration.toml": "min-recal = 1\n"})
     assert shop.cli("--json").refused("bad-input", "Did you mean `min-recall`")
     shop.write({"review-calibration.toml": "min-recall = 7\n"})

@@ -247,3 +247,10 @@ def test_compare_from_the_command_line(many):
     other = project.cli("rescore", new, "--scorer", "string", "--json").json["runId"]
     assert project.cli("compare", old, other, "--json").refused("mismatch", "rescore")
     assert project.cli("compare", old, "nothing", "--json").refused("bad-input", "nothing")
+
+
+def test_a_command_that_cannot_work_is_stopped_early(many):
+    assert many.run("--dry-run", reviewer="python3 nope.py").refused("usage", "nope.py")
+    result = many.run("--repeats", "5", reviewer=f"sh -c 'echo {{dif}} >> {many.log}; exit 1'")
+    assert result.refused("reviewer-failed", "all failed alike") and len(many.calls) == 10
+    assert "Did you mean {diff}?" in result.err and "--review-exit-codes 0,2,1" not in result.err

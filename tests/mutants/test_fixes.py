@@ -5,6 +5,7 @@ import pytest
 from mutants.fixes.hunks import hunks_of
 from mutants.fixes.module import Module
 from mutants.fixes.shape import category_of
+from mutants.wording import describe_edit
 
 
 def hunks(before, after):
@@ -42,3 +43,9 @@ def test_comments_docstrings_and_imports_are_no_part_of_a_bug():
 def test_missing_code_is_located_anywhere_in_its_function():
     [hunk] = hunks("g(a)\nreturn b", "g(a)\nh(a)\nreturn b")
     assert (hunk.edit.line, hunk.edit.mutated, hunk.edit.function_lines) == (3, "", (1, 3))
+
+
+def test_a_block_that_only_moved_is_left_out_of_the_defect():
+    assert describe_edit("with lock:\n    a()\n    b()", "a()\nb()") == "`with lock:` is missing."
+    assert describe_edit("try:\n    a()\nfinally:\n    b()", "a()\nb()") == "`try: … finally:` is missing."
+    assert describe_edit("a()\nb()", "b()\na()") == "`b() a()` should be `a() b()`."
