@@ -22,8 +22,8 @@ from calibrate.preflight import check_workplace, independence_gate, reviewer_fam
 from calibrate.report import Control, JudgeFacts, Report, Setting, Shard
 from calibrate.reporting import build_report
 from calibrate.resume import resumed_options, storable
-from calibrate.reviewer import CommandReviewer, FunctionReviewer, Reviewer
-from calibrate.reviewing import Reviewing, Verifier
+from calibrate.reviewer import CommandReviewer, FunctionReviewer
+from calibrate.reviewing import Reviewing
 from calibrate.scoring.gates import Gate
 from calibrate.scoring.paired import smallest_drop
 from calibrate.scoring.rates import group_key
@@ -31,6 +31,7 @@ from calibrate.store import RunPlan, new_run_id
 from calibrate.suite import Suite
 from calibrate.text import redact_command
 from calibrate.triage.decisions import Decision, decisions_path, read_decisions, triaged
+from calibrate.workplace.site import Reviewer, Verifier
 from judges.providers import family
 from judges.verdict import Judge
 from mutants.record import Record

@@ -4,7 +4,7 @@ import difflib
 import filecmp
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -19,14 +19,11 @@ from calibrate.options import Options
 from calibrate.system import process
 from calibrate.system.commands import fill_placeholders, script_position, user_command
 from calibrate.text import clip, redact, tail
-from calibrate.workplace.site import Checkout, Site
+from calibrate.workplace.site import Reviewer, Site
 
 _PLACEHOLDERS = ("base", "head", "diff", "output")
 _CODE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx")
 _GOES_HOME = re.compile(rb"^[ \t]*(cd .*(\$0|\$\{0|BASH_SOURCE)|os\.chdir\(.*__file__)", re.MULTILINE)
-
-Reviewer = Callable[[Checkout], str | bytes | Iterable[Finding]]
-"""Reviews a checkout. Returns findings, or text in any format that a reviewer command may print."""
 
 
 @dataclass(frozen=True)

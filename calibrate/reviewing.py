@@ -17,10 +17,7 @@ from calibrate.text import redact
 from calibrate.triage.decisions import decisions_path
 from calibrate.workplace.blind import blind_checkout
 from calibrate.workplace.inplace import in_place
-from calibrate.workplace.site import Checkout, Site
-
-Verifier = Callable[[Finding, Checkout], bool]
-"""Says whether a finding's `repro` holds. Called while the plants are still in the checkout."""
+from calibrate.workplace.site import Site, Verifier
 
 
 @dataclass(frozen=True)

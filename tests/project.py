@@ -1,4 +1,4 @@
-"""A real git repository, and the installed command run inside it."""
+"""A real git repository, and the command run inside it."""
 
 import json
 import os
@@ -10,6 +10,8 @@ import time
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from tests.forked import run_forked
 
 COMMAND = str(Path(sys.executable).with_name("review-calibration"))
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -183,13 +185,17 @@ class Project:
             text=True,
         )
 
-    def cli(self, *args, cwd=None, env=None):
-        with self.start(*args, cwd=cwd, env=env) as process:
-            out, err = process.communicate(timeout=200)
+    def cli(self, *args, cwd=None, env=None, installed=False):
+        """The command, in a process of its own. A fork spares it the imports, unless `installed` is asked for."""
+        if installed:
+            with self.start(*args, cwd=cwd, env=env) as process:
+                (out, err), code = process.communicate(timeout=200), process.returncode
+        else:
+            code, out, err = run_forked(args, cwd or self.root, {**os.environ, **self.env, **(env or {})})
         assert "Traceback" not in err or "| Traceback" in err
         if out.startswith("{") and "schemaVersion" in (document := json.loads(out)):
             _hold_against_schema(args[0], document)
-        return Result(process.returncode, out, err)
+        return Result(code, out, err)
 
     def run_args(self, reviewer, *args, plants=PLANTS):
         command = reviewer if isinstance(reviewer, str) else self.saying(reviewer)

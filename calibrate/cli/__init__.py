@@ -1,58 +1,68 @@
 """The `review-calibration` command."""
 
+import gc
 import io
 import os
 import sys
 import traceback
-from collections.abc import Callable
+from importlib import import_module
 from importlib.metadata import version
 
 import typer
 
-from calibrate.cli import examine, measure, publishing, review, runs, stored, triage
 from calibrate.cli.console import say, show_json
 from calibrate.errors import CalibrationError, Exit
 from calibrate.system.signals import interruptible
 from calibrate.text import redact
 
 NAME = "review-calibration"
-COMMANDS: dict[str, Callable[..., int]] = {
-    "run": measure.run,
-    "demo": measure.demo,
-    "plan": measure.plan,
-    "recover": measure.recover,
-    "compare": stored.compare,
-    "merge": stored.merge,
-    "rescore": stored.rescore,
-    "report": publishing.report,
-    "comment": publishing.comment,
-    "schema": publishing.schema,
-    "review": review.review,
-    "parse": examine.parse,
-    "check-judge": examine.check_judge,
+# By module and name, so that a command imports only what it needs.
+COMMANDS = {
+    "run": "measure:run",
+    "demo": "measure:demo",
+    "plan": "measure:plan",
+    "compare": "stored:compare",
+    "review": "review:review",
+    "merge": "stored:merge",
+    "rescore": "stored:rescore",
+    "report": "publishing:report",
+    "comment": "publishing:comment",
+    "parse": "examine:parse",
+    "check-judge": "examine:check_judge",
+    "recover": "measure:recover",
+    "schema": "publishing:schema",
 }
-GROUPS = {"triage": triage.app, "runs": runs.app}
+GROUPS = {"triage": "triage:app", "runs": "runs:app"}
 
 
-def build_app() -> typer.Typer:
+def build_app(only: str | None = None) -> typer.Typer:
+    """With all commands, unless `only` names one."""
     app = typer.Typer(
         help="Reviews the code reviewer: plants known bugs in a real commit and measures what it catches. "
         f"Start with `{NAME} demo`. Options with no command mean `run`; --version prints the version.",
         add_completion=False,
         context_settings={"help_option_names": ["--help", "-h"]},
+        callback=lambda: None,  # Without one, typer would take a lone command for the whole program.
     )
-    for name, command in COMMANDS.items():
-        app.command(name)(command)
-    for name, group in GROUPS.items():
-        app.add_typer(group, name=name)
+    known = {**COMMANDS, **GROUPS}
+    for name in [only] if only in known else known:
+        module, _, attribute = known[name].partition(":")
+        target = getattr(import_module(f"{__name__}.{module}"), attribute)
+        if name in GROUPS:
+            app.add_typer(target, name=name)
+        else:
+            app.command(name)(target)
     return app
 
 
 def main() -> int:
+    gc.set_threshold(20_000)  # Imports and syntax trees make many objects and little garbage.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
-    return dispatch(sys.argv[1:])
+    code = dispatch(sys.argv[1:])
+    gc.freeze()  # The process is about to end, and collecting all that it imported would only delay that.
+    return code
 
 
 def dispatch(args: list[str]) -> int:
@@ -78,7 +88,7 @@ def _sentence(message: str) -> str:
 
 def _invoke(args: list[str]) -> int:
     """Every failure leaves here as a `CalibrationError`: typer's own exit 2 would read as a failed gate."""
-    command = typer.main.get_command(build_app())
+    command = typer.main.get_command(build_app(args[0]))
     try:
         with interruptible(), command.make_context(NAME, list(args)) as context:
             return int(command.invoke(context) or 0)

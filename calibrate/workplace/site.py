@@ -1,7 +1,10 @@
 """What both workplaces give a reviewer."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+
+from calibrate.findings.model import Finding
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,13 @@ class Checkout:
     head: str
     diff: Path
     """A file that holds that diff."""
+
+
+Reviewer = Callable[[Checkout], str | bytes | Iterable[Finding]]
+"""Reviews a checkout. Returns findings, or text in any format that a reviewer command may print."""
+
+Verifier = Callable[[Finding, Checkout], bool]
+"""Says whether a finding's `repro` holds. Called while the plants are still in the checkout."""
 
 
 @dataclass(frozen=True)

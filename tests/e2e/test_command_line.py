@@ -22,7 +22,7 @@ from tests.project import PLANTS, fix_for
     ],
 )
 def test_a_usage_error_is_exit_one_with_json(shop, args, phrase):
-    assert shop.cli(*args, "--json").refused("usage", phrase)
+    assert shop.cli(*args, "--json", installed=True).refused("usage", phrase)
 
 
 def test_the_config_file_and_a_flag_that_wins(shop):
@@ -62,7 +62,8 @@ def test_prompt_only_needs_no_repository_or_key(project):
 
 def test_the_demo_measures_whatever_reviewer_it_is_given(project):
     sample, silent = (
-        project.cli("demo", "--json", *more, cwd=project.home) for more in ([], ["--review-cmd", "true"])
+        project.cli("demo", "--json", *more, cwd=project.home, installed=True)
+        for more in ([], ["--review-cmd", "true"])
     )
     assert sample.code == silent.code == 0
     assert 0 < sample.json["recall"] < 1 and "sample" in sample.err

@@ -149,9 +149,13 @@ def test_an_operator_is_added_through_an_entry_point(shop):
     )
     (site / "extra.py").write_text(PLUGIN)
     env = {"PYTHONPATH": str(site)}
-    assert planted(shop, "mutated", "--categories", "text", env=env) == {"    return name.upper()"}
+    assert planted(shop, "mutated", "--categories", "text", env=env, installed=True) == {
+        "    return name.upper()"
+    }
     (site / "extra.py").write_text(PLUGIN.replace("node.attr.value", "node.nothing"))
-    assert shop.cli("plan", "--json", env=env).refused("setup-failed", "shouting", "AttributeError")
+    assert shop.cli("plan", "--json", env=env, installed=True).refused(
+        "setup-failed", "shouting", "AttributeError"
+    )
 
 
 def test_a_witness_that_never_loads_the_file_is_not_nothing_to_plant(shop):

@@ -55,7 +55,7 @@ def test_one_that_reads_stdin_leaves_a_child_prints_much_and_commits(shop):
         sys.stdout.buffer.write(b"[info] \\xff" + b"x" * 5_000_000 + b"\\n")
         sys.stdout.buffer.write(json.dumps({TOLD}).encode() + b"\\n[info] done")
     """)
-    assert shop.run(reviewer).json["recall"] == 1
+    assert shop.run(reviewer, installed=True).json["recall"] == 1
     assert shop.snapshot() == before
     wait_for(lambda: has_ended(int(pid.read_text())))
 
