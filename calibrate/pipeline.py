@@ -91,6 +91,10 @@ class Run:
 
         suite = Suite(seed=options.seed, cases=()) if refusals else stored.suite if stored else plan(context)
         require_commits(context, suite)
+        if options.copy_paths and any(case.from_history for case in suite.cases):
+            listener.warn(
+                "--copy brings today's files beside past bugs. An installed copy of the project holds the fixes."
+            )
         if suite.dropped and not options.suite:
             listener.note(suite.describe_dropped())
         warn_of_kinship(suite, reviewer_family(options), listener)

@@ -31,7 +31,7 @@ class Reviewing:
         change, planting = self._planting(key)
         blank = Review(**key._asdict(), commit=change.commit.id, plants=planting.plants)
         try:
-            with self._workplace(change, planting) as site:
+            with self._workplace(key, change, planting) as site:
                 return self._reviewed(blank, site)
         except CalibrationError as error:
             # One old commit that cannot be set up must not void the others.
@@ -40,7 +40,7 @@ class Reviewing:
             return blank.model_copy(update={"error": error.message})
 
     def rehearse(self, key: ReviewKey) -> None:
-        with self._workplace(*self._planting(key)):
+        with self._workplace(key, *self._planting(key)):
             pass
 
     def _planting(self, key: ReviewKey) -> tuple[Change, Planting]:
@@ -52,15 +52,14 @@ class Reviewing:
         others = (place_plants(change, each) for each in self.suite.cases if each.commit == case.commit)
         return change, Planting({}, (), frozenset(path for each in others for path in each.outside_change))
 
-    def _workplace(self, change: Change, planting: Planting) -> AbstractContextManager[Site]:
+    def _workplace(self, key: ReviewKey, change: Change, planting: Planting) -> AbstractContextManager[Site]:
         context, options = self.context, self.context.options
         if options.in_place:
             return in_place(change, planting, context.store.leases, context.listener.warn)
         telling = (options.plants_file, options.suite, decisions_path(context.repo, options.decisions))
         answers = (context.repo.relative(path) for path in telling if path)
-        return blind_checkout(
-            change, planting, options, context.store.leases, [path for path in answers if path]
-        )
+        secret = [*filter(None, answers), *self.suite.cases[key.case].hidden]
+        return blind_checkout(change, planting, options, context.store.leases, secret)
 
     def _reviewed(self, blank: Review, site: Site) -> Review:
         diff_lines = _changed_lines(site.checkout.diff.read_bytes())

@@ -27,6 +27,8 @@ class Case(Record):
     scope: Scope = "diff"
     added: tuple[Added, ...] = ()
     """When set, the change under review is these lines of the commit, shown as new code under `subject`."""
+    hidden: tuple[str, ...] = ()
+    """Files to leave out of the checkout."""
     plants: tuple[Plant, ...]
 
     @field_validator("plants")
@@ -76,6 +78,7 @@ class Suite(Record):
         content = [
             [
                 case.commit,
+                case.hidden,
                 [[a.file, a.first, a.last] for a in case.added],
                 [_essence(plant) for plant in case.plants],
             ]

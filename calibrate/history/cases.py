@@ -15,6 +15,7 @@ from mutants.fixes.shape import category_of
 from mutants.plant import Edit, Plant, plant_id
 from mutants.wording import describe_edit
 
+_CHANGELOG = re.compile(r"(^|/)(change|news|history|release)(?![^/]*\.py$)[^/]*$", re.IGNORECASE)
 _TRAILER = re.compile(r"^[\w-]+-by:.*$", re.MULTILINE | re.IGNORECASE)
 
 
@@ -44,6 +45,8 @@ def _case(context: Context, change: Change, earlier: Sequence[Plant]) -> Case:
     return Case(
         commit=fix.parent,
         subject=f"Add {', '.join(dict.fromkeys(unit.name for _, unit in units))}",
+        # The fix's test or changelog entry may have been begun a commit before it.
+        hidden=tuple(path for path in change.files if path in fix.tests or _CHANGELOG.search(path)),
         added=tuple(Added(file=file, first=unit.first, last=unit.last) for file, unit in units),
         plants=(_plant(fix, [hunk.edit for hunk in fix.hunks], category, test),),
     )

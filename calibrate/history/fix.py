@@ -25,6 +25,9 @@ _SAYS_OTHER = re.compile(
 _SAYS_NEW = re.compile(
     r"(add|implement|support)(s|ed)?\b(?!.*\b(fix|bug|regression|crash))", re.IGNORECASE | re.DOTALL
 )
+_INERT = re.compile(
+    r"\.(md|rst|txt|adoc|lock|pyi)$|^(docs?|changes|changelog(\.d)?|news)/|^\.|^([^/.]+|setup\.(py|cfg)|[^/]+\.(toml|ini))$"
+)
 
 
 class NoCase(Exception):
@@ -57,6 +60,9 @@ def read_fix(change: Change, options: PlantOptions) -> Fix:
         raise NoCase("its message does not describe a fix")
     if not all(is_wanted(options, path) for path in paths):
         raise NoCase("left out by --include or --exclude")
+    # Only the hunks become the bug, so nothing else that the commit changed may be what mended the test.
+    if any(path not in paths and not is_test(path) and not _INERT.search(path) for path in change.files):
+        raise NoCase("also changes data or other code")
     if len(paths) > MOST_FILES:
         raise NoCase("too large for one bug")
     if any(change.files[path].old_path != path or change.unreadable_reason(path) for path in paths):
@@ -72,7 +78,12 @@ def read_fix(change: Change, options: PlantOptions) -> Fix:
         old, new = before[path].parameters(), after[path].parameters()
         if any(new.get(name, 0) > number for name, number in old.items()):
             raise NoCase("adds a parameter, as a feature does")
+        imported = after[path].imports()
+        if any(imported.get(name, source) != source for name, source in before[path].imports().items()):
+            raise NoCase("changes what an import means")
     new_names = set().union(*(after[path].defined_names() - before[path].defined_names() for path in paths))
+    # To miss a name that the old code already used is the bug's own exception.
+    new_names -= set().union(*(module.used_names() for module in before.values()))
     return Fix(
         change,
         change.commit.parent,

@@ -58,6 +58,8 @@ def _by_pytest(bench: Bench, argv: Sequence[str], fix: Fix) -> FailingTest:
             )
             if finished and not probed.seconds and not probed.failures and not sources:
                 require_passed(finished, "after the fix")
+            if finished and finished.ending != "exited":
+                raise NoCase("its tests hang or run out of memory")
             require_own_copy(probed, modules, variant.root)
             return probed
 
@@ -65,7 +67,7 @@ def _by_pytest(bench: Bench, argv: Sequence[str], fix: Fix) -> FailingTest:
     if before.seconds and not before.failures:
         raise NoCase(_PASS_BEFORE)
     failures = [
-        each for each in before.failures if each.phase == "call" and not _lacks_a_name(fix, each.message)
+        each for each in before.failures if each.phase != "collect" and not _lacks_a_name(fix, each.message)
     ]
     after = run({}, [each.test for each in failures] or None)
     mended = [each for each in failures if each.test in after.passed]

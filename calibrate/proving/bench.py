@@ -24,7 +24,7 @@ SLOWDOWN = 5
 ALLOWANCE_SECONDS = 4.0
 CANARY = b")( this file must not load\n"
 MEND_HINT = (
-    "It runs in a fresh checkout of the commit, with no ignored files and no submodules: "
+    "It runs at the top of a fresh checkout of the commit, with no ignored files and no submodules: "
     "bring those with --copy, or make them with --setup-cmd."
 )
 _IMPORT_ROOTS = ("src", "lib", "python")

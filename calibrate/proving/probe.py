@@ -38,6 +38,7 @@ def _start_coverage() -> Any:
 
 
 ROOT = os.getcwd()
+CREDITED = [""]
 TRACER = _start_coverage() if REQUEST["cover"] else None
 
 
@@ -104,19 +105,38 @@ def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None
         RESULT["failures"].append(failure)
 
 
+def _credit(context: str) -> None:
+    CREDITED[0] = context
+    if TRACER:
+        TRACER.switch_context(context)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_fixture_setup(fixturedef: Any) -> Generator[None, Any, None]:
+    """A shared fixture runs for its first test but serves the others too, so it belongs to none."""
+    test, shared = CREDITED[0], fixturedef.scope != "function"
+    if shared:
+        _credit("shared fixture")
+    yield
+    if shared:
+        _credit(test)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_protocol(item: Any, nextitem: Any) -> bool:
-    if TRACER:
-        TRACER.switch_context(item.nodeid)
+    _credit(item.nodeid)
     before = len(RESULT["failures"])
     reports = runtestprotocol(item, nextitem=nextitem)
     RESULT["seconds"][item.nodeid] = sum(report.duration for report in reports)
-    if all(report.passed for report in reports):
+    # A failed subtest is recorded, though it is not among the reports.
+    failed = len(RESULT["failures"]) > before
+    if not failed and all(report.passed for report in reports):
         RESULT["passed"].append(item.nodeid)
-    elif REQUEST["stop"] and len(RESULT["failures"]) > before:
+    elif failed and REQUEST["stop"]:
         # A test that fails once and then passes proves nothing.
-        first = RESULT["failures"][before]
-        first["flaky"] = not any(report.failed for report in runtestprotocol(item, log=False))
+        before, first = len(RESULT["failures"]), RESULT["failures"][before]
+        runtestprotocol(item, log=False)
+        first["flaky"] = len(RESULT["failures"]) == before
     return True
 
 

@@ -60,6 +60,19 @@ class Module:
                 names.add(node.asname or node.name)
         return names
 
+    def used_names(self) -> set[str]:
+        nodes = (node for node in ast.walk(self.tree) if isinstance(node, ast.Name | ast.Attribute))
+        return {node.id if isinstance(node, ast.Name) else node.attr for node in nodes}
+
+    def imports(self) -> dict[str, str]:
+        """What each imported name stands for."""
+        nodes = (node for node in ast.walk(self.tree) if isinstance(node, ast.Import | ast.ImportFrom))
+        return {
+            a.asname or a.name: f"{getattr(node, 'module', '')}.{a.name}"
+            for node in nodes
+            for a in node.names
+        }
+
     def parameters(self) -> dict[str, int]:
         found = (node for node in ast.walk(self.tree) if isinstance(node, _FUNCTIONS))
         counts: dict[str, int] = {}

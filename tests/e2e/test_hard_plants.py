@@ -150,3 +150,39 @@ def test_a_planter_of_the_reviewers_family_earns_a_warning(shop):
     )
     assert "planter and the reviewer" in same.err and "planter" not in other.err
     assert same.json["perSource"].keys() == {"model", "operator"}
+
+
+def test_a_test_and_changelog_that_came_before_the_fix_are_hidden(project):
+    project.commit({"shop.py": BUGGY.replace("return False", "return 0")})
+    project.commit({"shop.py": BUGGY, "tests/test_shop.py": f"# To do.\n{TEST}", "CHANGES": "SECRET"})
+    fix(project)
+    assert_no_part_of_the_fix(project, history(project)[1])
+
+
+def test_nothing_but_its_hunks_may_have_mended_the_test(project):
+    subtest = (
+        "import shop, unittest\nclass T(unittest.TestCase):\n"
+        "    def test_it(self):\n        with self.subTest():\n            assert 0\n"
+    )
+    project.commit({"shop.py": f"from math import floor as r\n{BUGGY}", "rates.json": "1"})
+    fix(project, f"from math import ceil as r\n{AFTER}")
+    project.commit({"shop.py": BUGGY})
+    project.write({"rates.json": "2"})
+    fix(project, name="test_rates")
+    fix(project, FIXED.replace("price + tax", "tax + price"), subtest, "test_sub")
+    result = project.cli("plan", "--source", "history", "--json", "--witness-cmd", PYTEST)
+    assert result.refused("no-plants", "what an import means", "changes data", "do not pass after")
+
+
+def test_a_forgotten_attribute_that_a_fixture_trips_over_is_a_bug(project):
+    source = (
+        "class Till:\n    def __init__(self):\n        self.open = True\n{}\n    def ring(self):\n     "
+        "   return self.sales\n"
+    )
+    test = (
+        "import pytest, shop\n@pytest.fixture\ndef rung():\n    return shop.Till().ring()\ndef "
+        "test_ring(rung):\n    pass\n"
+    )
+    project.commit({"shop.py": source.format("")})
+    fix(project, source.format("        self.sales = 0\n"), test)
+    assert history(project, "--witness-cmd", PYTEST)[0]["cases"][0]["plants"][0]["proof"] == "witnessed"

@@ -151,3 +151,15 @@ def test_parallel_pytest_is_run_in_one_process(shop):
     assert witnesses(plan(shop, f"{PYTEST} -p xdist -n 2", plants=PLANTS[:1])) == [
         "tests/test_shop.py::test_adult"
     ]
+
+
+def test_a_shared_fixture_and_a_subtest_can_witness(shop):
+    tests = (
+        "import pytest, shop, unittest\n"
+        "@pytest.fixture(scope='module')\ndef amount():\n    return shop.total(2, 1)\n"
+        "def test_a(amount):\n    pass\ndef test_b(amount):\n    assert amount == 3\n"
+        "class T(unittest.TestCase):\n"
+        "    def test_c(self):\n        with self.subTest():\n            assert shop.is_adult(18)\n"
+    )
+    shop.commit({"test_shop.py": tests})
+    assert witnesses(plan(shop, PYTEST)) == ["test_shop.py::T::test_c", "test_shop.py::test_b"]
