@@ -132,7 +132,7 @@ def evidence(source: Path | StoredRun) -> tuple[dict[str, Any], Setting, list[Re
                 reviews,
             )
     report = source.report() if isinstance(source, StoredRun) else load_versioned(Report, source, "report")
-    _require_reviewed(str(report.run_id), report)
+    _require_reviewed(report.run_id, report)
     return scoring_of(report), part_of(report, Setting), reviews_of(report)
 
 

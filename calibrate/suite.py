@@ -67,9 +67,13 @@ class Suite(Record):
     def plants(self) -> list[Plant]:
         return [plant for case in self.cases for plant in case.plants]
 
+    @property
+    def drop_reasons(self) -> list[tuple[str, int]]:
+        """Each with its number of commits, the commonest first."""
+        return Counter(each.reason for each in self.dropped).most_common()
+
     def describe_dropped(self) -> str:
-        reasons = Counter(each.reason for each in self.dropped).most_common()
-        listed = "; ".join(f"{reason} ({number})" for reason, number in reasons)
+        listed = "; ".join(f"{reason} ({number})" for reason, number in self.drop_reasons)
         return f"Commits looked at: {self.commits_seen}. Dropped: {listed}."
 
     @property

@@ -59,6 +59,10 @@ class Plant(Edit):
     fixed_by: str | None = None
     """The commit that fixed a `history` plant."""
 
+    def meets(self, required: Proof | None) -> bool:
+        """Whether its proof is at least as strong as `--require-proof` asks."""
+        return PROOF_STRENGTH[self.proof] >= PROOF_STRENGTH[required or "unproven"]
+
     @property
     def edits(self) -> tuple[Edit, ...]:
         return (self, *self.also)

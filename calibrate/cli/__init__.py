@@ -10,7 +10,7 @@ from importlib.metadata import version
 
 import typer
 
-from calibrate.cli.console import say, show_json
+from calibrate.cli.console import error_document, say, show_json
 from calibrate.errors import CalibrationError, Exit
 from calibrate.system.signals import interruptible
 from calibrate.text import redact
@@ -74,10 +74,9 @@ def dispatch(args: list[str]) -> int:
     try:
         return _invoke(args)
     except CalibrationError as error:
-        message = redact(error.message)
-        say(f"error: {message}")
+        say(f"error: {redact(error.message)}")
         if "--json" in args:
-            show_json({"error": {"code": error.code, "message": message}})
+            show_json(error_document(error))
         return Exit.COULD_NOT_MEASURE
 
 

@@ -12,8 +12,9 @@ from pydantic import BaseModel
 from rich.console import Console
 from rich.text import Text
 
+from calibrate.errors import CalibrationError
 from calibrate.listener import Listener
-from calibrate.text import printable
+from calibrate.text import printable, redact
 
 # In a log, a line now and then takes the place of a bar.
 LOG_EVERY_SECONDS = 10
@@ -42,6 +43,10 @@ def to_json(document: Any) -> str:
     plain = document.model_dump(mode="json") if isinstance(document, BaseModel) else document
     # `##[` is a command to a CI runner wherever it stands in the log; the escape means the same to JSON.
     return json.dumps(plain, indent=2).replace("##[", "##\\u005b") + "\n"
+
+
+def error_document(error: CalibrationError) -> dict[str, dict[str, str]]:
+    return {"error": {"code": error.code, "message": redact(error.message)}}
 
 
 def show_json(document: Any) -> None:

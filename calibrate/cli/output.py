@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from rich.text import Text
 
-from calibrate.cli.console import say, show, show_json, to_json
+from calibrate.cli.console import error_document, say, show, show_json, to_json
 from calibrate.errors import CalibrationError, Exit
 from calibrate.options import Options
 from calibrate.render.checks import Failure, Result
@@ -18,7 +18,6 @@ from calibrate.render.terminal import scorecard
 from calibrate.report import Report
 from calibrate.scoring.summary import cautions
 from calibrate.system.atomic import save
-from calibrate.text import redact
 
 Document = TypeVar("Document")
 _EXITS = {"fail": Exit.GATE_FAILED, "inconclusive": Exit.INCONCLUSIVE}
@@ -52,7 +51,7 @@ def voided_on_failure(out: Path | None) -> Iterator[None]:
         yield
     except CalibrationError as error:
         if out:
-            save(out, to_json({"error": {"code": error.code, "message": redact(error.message)}}))
+            save(out, to_json(error_document(error)))
         raise
 
 
@@ -89,7 +88,7 @@ class Renderings:
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         # An earlier run's green report must not be left standing for one that could not measure.
         if isinstance(error, CalibrationError):
-            self.write(Failure(code=error.code, message=redact(error.message)))
+            self.write(Failure(**error_document(error)["error"]))
 
 
 def emit(

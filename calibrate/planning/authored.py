@@ -8,7 +8,7 @@ from calibrate.proving.project_tests import project_tests
 from calibrate.suite import Case, Suite
 from mutants.authored import check_plant
 from mutants.catalogue import Selection
-from mutants.plant import PROOF_STRENGTH, Exclusion, Plant
+from mutants.plant import Exclusion, Plant
 
 
 def authored(context: Context, change: Change, written: list[Plant]) -> Suite:
@@ -27,8 +27,8 @@ def authored(context: Context, change: Change, written: list[Plant]) -> Suite:
         proven = {plant.id: plant for plant in prove(bare)} if prove else {}
     plants = [proven.get(plant.id, plant) for plant in plants]
 
-    least = options.require_proof or "unproven"
-    for plant in [plant for plant in plants if PROOF_STRENGTH[plant.proof] < PROOF_STRENGTH[least]]:
+    least = options.require_proof
+    for plant in [plant for plant in plants if not plant.meets(least)]:
         plants.remove(plant)
         reason = f"it is {plant.proof}, and --require-proof asks for {least}"
         exclusions.append(Exclusion(file=plant.file, line=plant.line, kind="weak-proof", reason=reason))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from calibrate.proving.project_tests import Prover
 from mutants.choose import Chooser
-from mutants.plant import PROOF_STRENGTH, Plant, Proof
+from mutants.plant import Plant, Proof
 
 
 class Picker:
@@ -20,14 +20,14 @@ class Picker:
     ) -> None:
         self._chooser, self._prove, self._most_trials = chooser, prove, most_trials
         self._fits = fits
-        self._least = PROOF_STRENGTH[least or "unproven"]
+        self._least = least
         self._tried: dict[str, Plant] = {}
         self._used: set[str] = set()
         self.gave_up = False
 
     def pick(self, count: int, earlier: Sequence[Plant]) -> list[Plant]:
         def strong_enough(plant: Plant) -> bool:
-            return self._is_free(plant) and PROOF_STRENGTH[plant.proof] >= self._least
+            return self._is_free(plant) and plant.meets(self._least)
 
         witnessed = self._witnessed(count, earlier, self._prove) if self._prove else []
         plants = self._chooser.choose(count, keep=witnessed, earlier=earlier, accept=strong_enough)

@@ -10,7 +10,7 @@ from calibrate.planning.sources import is_wanted
 from calibrate.suite import Suite
 from calibrate.text import count
 from mutants.catalogue import Selection
-from mutants.plant import PROOF_STRENGTH, Plant
+from mutants.plant import Plant
 
 _PLANNING_ONLY = ("plants", "scope", "files", "seed", "rounds", "witness_cmd", "source")
 
@@ -23,7 +23,7 @@ def frozen(context: Context, path: Path) -> Suite:
     selection = Selection(options.categories, options.operators)
 
     def wanted(plant: Plant) -> bool:
-        proven = PROOF_STRENGTH[plant.proof] >= PROOF_STRENGTH[options.require_proof or "unproven"]
+        proven = plant.meets(options.require_proof)
         return proven and selection.allows(plant.category, plant.operator) and is_wanted(options, plant.file)
 
     cases = (case.model_copy(update={"plants": tuple(filter(wanted, case.plants))}) for case in suite.cases)

@@ -1,7 +1,6 @@
 """Makes the suite for a run, and refuses one that cannot answer what the gates ask."""
 
 import difflib
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 
@@ -133,7 +132,7 @@ def _require_enough(context: Context, suite: Suite) -> None:
     if not plants:
         reasons = [f"{each.file}: {each.reason}" for each in suite.skipped]
         reasons += [f"{each.file}:{each.line}: {each.reason}" for each in suite.exclusions]
-        dropped = Counter(each.reason for each in suite.dropped).most_common()
+        dropped = suite.drop_reasons
         reasons[:0] = [
             f"{number} of {count(suite.commits_seen, 'commit')}: {reason}" for reason, number in dropped
         ]

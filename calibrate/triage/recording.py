@@ -18,8 +18,10 @@ def record(
     repo: Repository, path: Path, finding: Unmatched | Decision, revises: str | None, **choice: Any
 ) -> Decision:
     """`finding` may be an earlier decision on it, when its run is no longer stored."""
-    known = isinstance(finding, Decision)
-    finding_id = finding.finding if isinstance(finding, Decision) else finding.id
+    if isinstance(finding, Decision):
+        finding_id, line = finding.finding, finding.line
+    else:
+        finding_id, line = finding.id, finding.commit_line
     _revised(path, finding_id, revises)  # Refuse before the file is created.
     with path.open("a+b") as stream:
         fcntl.flock(stream, fcntl.LOCK_EX)
@@ -36,7 +38,7 @@ def record(
             by=_who(repo),
             at=datetime.now(UTC).isoformat(timespec="seconds"),
             file=finding.file,
-            line=finding.line if known else getattr(finding, "commit_line", None),
+            line=line,
             text=clip(finding.text, 1000),
             **{name: redact(value) if isinstance(value, str) else value for name, value in choice.items()},
         )

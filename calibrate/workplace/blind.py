@@ -8,7 +8,7 @@ from pathlib import Path
 
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change, hunks
-from calibrate.git.client import PLAIN_DIFF, Git
+from calibrate.git.client import PLAIN_DIFF, Git, literal
 from calibrate.git.snapshot import BASE_BRANCH, HEAD_BRANCH, Layout, write_snapshot
 from calibrate.options import CheckoutOptions
 from calibrate.placing import Planting
@@ -60,7 +60,7 @@ def blind_checkout(
 def _hidden_files(change: Change, secret: Collection[str], hide_tests: bool) -> set[str]:
     git, commit = change.repo.git, change.commit
     # A file that was deleted a few commits ago would still be in the history.
-    hidden = {path for path in secret if git("rev-list", "-1", commit.id, "--", f":(literal){path}")}
+    hidden = {path for path in secret if git("rev-list", "-1", commit.id, "--", literal(path))}
     commits = [commit.id, *filter(None, [commit.parent])]
     _, found, _ = git.attempt("grep", "--no-color", "-l", "-z", "-F", '"mutated"', *commits, "--", "*.json")
     for name in filter(None, found.decode(errors="surrogateescape").split("\0")):
