@@ -1,0 +1,78 @@
+"""What a release promised still holds. Nothing may be taken out of these tests or their files."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.compatibility.surface import REVIEWER, restore, surface
+from tests.project import FIXTURES
+
+RELEASES = sorted(path for path in (FIXTURES / "releases").iterdir() if path.is_dir())
+SCORES = (
+    *("suite", "verdict", "caught", "total", "recall", "recallInterval", "precision", "precisionInterval"),
+    *("truePositives", "falsePositives", "perCategory", "perSource", "perProof", "gates"),
+)
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.name)
+def release(request, project):
+    restore(project, request.param)
+    return request.param
+
+
+@pytest.fixture
+def stored(project, release):
+    """The ids of the finished and the unfinished run."""
+    shutil.copytree(release / "store", project.root / ".git/review-calibration")
+    runs = project.cli("runs", "list", "--json").json["runs"]
+    return [run["runId"] for run in sorted(runs, key=lambda run: run["verdict"] == "unfinished")]
+
+
+def holds(new, old):
+    """Whether `new` says all that `old` does."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == (pytest.approx(old) if isinstance(old, float) else old)
+
+
+def assert_same_scores(report, release):
+    released = json.loads((release / "report.json").read_text())
+    for name in SCORES:
+        assert holds(report[name], released[name]), name
+    for kind, fields in (("plants", ("id", "status", "plantedLine")), ("findings", ("id", "outcome"))):
+        assert holds(report[kind], [{name: each[name] for name in fields} for each in released[kind]])
+
+
+def test_every_command_flag_name_and_key_is_still_there(project, release):
+    today = surface(project)
+    for subject, promised in json.loads((release / "surface.json").read_text()).items():
+        assert set(promised) - set(today[subject]) == set(), subject
+
+
+def test_its_suite_replays_with_the_same_fingerprint_and_scores(project, release):
+    assert_same_scores(
+        project.run(REVIEWER, "--suite", "../suite.json", "--min-recall", "0.2", plants=None).json, release
+    )
+
+
+def test_its_stored_run_opens_whole_and_scores_the_same(project, release, stored):
+    released = json.loads((release / "report.json").read_text())
+    assert holds(project.cli("runs", "show", stored[0], "--json").json, released)
+    assert_same_scores(project.cli("rescore", stored[0], "--json").json, release)
+
+
+def test_its_unfinished_run_resumes_and_compares(project, release, stored):
+    resumed = project.cli("run", "--resume", stored[1], "--max-cost", "100", "--json")
+    assert "Resuming with 1 of" in resumed.err
+    assert_same_scores(resumed.json, release)
+    comparison = project.cli("compare", stored[0], stored[1], "--json").json
+    assert (comparison["recallDelta"], comparison["newlyMissed"]) == (0, [])
+
+
+def test_its_decisions_still_name_their_findings(project, release):
+    args = ("--suite", "../suite.json", "--decisions", release / "decisions.jsonl")
+    findings = project.run(REVIEWER, *args, plants=None).json["findings"]
+    assert {each["triage"] for each in findings if each["line"] == 1} == {"declined"}
