@@ -19,13 +19,14 @@ from pathlib import Path
 
 from common import git
 
-from calibrate.context import Context
 from calibrate.git.change import hunks
-from calibrate.listener import Listener
-from calibrate.options import Options
+from calibrate.pipeline.context import Context
 from calibrate.proving.bench import Bench
-from calibrate.proving.pytest_run import Request, run_pytest
-from calibrate.proving.pytest_witness import PytestWitness
+from calibrate.proving.prover import Prover
+from calibrate.proving.runners import runner_for
+from calibrate.proving.runners.runner import Request
+from calibrate.settings.options import Options
+from calibrate.system.listener import Listener
 from calibrate.system.signals import interruptible
 from mutants.eligibility import path_skip_reason
 from mutants.generate import SourceFile, examined, find_candidates
@@ -36,7 +37,7 @@ COMMITS = 300
 
 
 def sample(context: Context) -> list[Plant]:
-    change, repo = context.change("HEAD"), context.repo
+    change, repo = context.changes["HEAD"], context.repo
     old = repo.entries(git(repo.root, "rev-list", "--first-parent", "-n", str(COMMITS), "HEAD").split()[-1])
     sources = []
     for path, entry in change.entries.items():
@@ -64,10 +65,9 @@ def sample(context: Context) -> list[Plant]:
 
 def crashes_always(bench: Bench, argv: list[str], plant: Plant, tests: list[str] | None) -> bool:
     """Every one of the nearest tests that reach the plant ends in an exception that is no failed assertion."""
-    with bench.variant(bench.files_of(plant)) as mutant:
-        _, probed = run_pytest(mutant, argv, Request(tests=tests and tests[:30]), 20)
+    probed = runner_for(argv).run(bench, bench.files_of(plant), Request(tests=tests and tests[:30]), 20)
     crashed = {each.test for each in probed.failures if each.error not in ("AssertionError", "Failed")}
-    return bool(crashed) and crashed >= probed.seconds.keys()
+    return not probed.built or (bool(crashed) and crashed >= probed.seconds.keys())
 
 
 def run(clone: str, command: str, results: str) -> None:
@@ -75,8 +75,8 @@ def run(clone: str, command: str, results: str) -> None:
     plants, lines = sample(context), defaultdict(set)
     for plant in plants:
         lines[plant.file].add(plant.line)
-    with Bench(context, context.change("HEAD"), reuse=True) as bench, open(results, "w") as out:
-        witness = PytestWitness(bench, argv, lines)
+    with Bench(context.proof, context.changes["HEAD"], reuse=True) as bench, open(results, "w") as out:
+        witness = Prover(bench, runner_for(argv), lines)
         with bench.variant({}) as original:
             suite_seconds = original.run(argv).seconds
         for plant in plants:

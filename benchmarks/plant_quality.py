@@ -15,11 +15,11 @@ from pathlib import Path
 
 from common import RUFF, source_commits
 
-from calibrate.context import Context
-from calibrate.listener import Listener
-from calibrate.options import Options
+from calibrate.pipeline.context import Context
+from calibrate.planning.files import changed_sources
 from calibrate.planning.plan import plan
-from calibrate.planning.sources import changed_sources
+from calibrate.settings.options import Options
+from calibrate.system.listener import Listener
 from mutants.apply import apply_edits
 from mutants.generate import SourceFile, find_candidates
 
@@ -55,14 +55,14 @@ def measure(repo: Path, folder: Path) -> None:
     plants, offered, categories = 0, [], []
     for commit, lines in source_commits(repo, 45, least_lines=80):
         context = Context.open(repo, Options(commit=commit, allow_empty=True, include="*.py"), Listener())
-        sources, _ = changed_sources(context, context.change(commit))
+        sources, _ = changed_sources(context.options, context.changes[commit])
         if lines > 400 or not 75 <= sum(map(code_lines, sources)) <= 140:
             continue
-        suite = plan(context)
+        suite = plan(context.plan_job)
         offered.append(len({candidate.category for candidate in find_candidates(sources)[0]}))
         categories.append(len({plant.category for plant in suite.plants}))
         for plant in suite.plants:
-            before = context.change(commit).read(plant.file)
+            before = context.changes[commit].read(plant.file)
             after = apply_edits(plant.file, before, [plant]).data
             compile(after, plant.file, "exec")
             (folder / f"before{plants}.py").write_bytes(before)

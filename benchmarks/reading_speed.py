@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 
 from calibrate.findings import read_review
-from calibrate.findings.tree import Tree
+from calibrate.findings.files import FileIndex
 
 FILE = "src/shop/cart.py"
-TREE = Tree(Path(__file__).resolve().parents[1] / "fixtures/reviewer-output/project", [FILE], [FILE])
+TREE = FileIndex(Path(__file__).resolve().parents[1] / "fixtures/reviewer-output/project", [FILE], [FILE])
 IN_JSON = json.dumps([{"file": FILE, "line": 13, "message": "The last price is skipped."}])
 IN_PROSE = f"\n\n{FILE}:13: The last price is skipped.\n"
 EVENT = json.dumps({"type": "assistant", "message": {"content": "Reading the next file. " * 8}})

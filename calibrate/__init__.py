@@ -6,13 +6,13 @@ packages `mutants` and `judges`, are internal.
 
 from pathlib import Path
 
+from calibrate.checkout.workplace import Checkout, Reviewer, Verifier
 from calibrate.errors import CalibrationError
-from calibrate.findings.model import Finding
-from calibrate.listener import Listener
-from calibrate.options import Options
-from calibrate.report import Report
+from calibrate.records.finding import Finding
+from calibrate.records.report import Report
+from calibrate.settings.options import Options
+from calibrate.system.listener import Listener
 from calibrate.system.signals import interruptible
-from calibrate.workplace.site import Checkout, Reviewer, Verifier
 from judges.verdict import Claim, Defect, Judge, Unjudged, Verdict
 
 __all__ = [
@@ -45,7 +45,7 @@ def run(
     A failed gate is a report; "could not measure" is a `CalibrationError`. Nothing is printed, and no
     config file is read. `reviewer` and `judge` take the place of those that the options name.
     """
-    from calibrate.pipeline import Run  # Every command imports this module, and not all of them run.
+    from calibrate.pipeline.run import Run  # Every command imports this module, and not all of them run.
 
     with interruptible():
         return Run.prepare(options or Options(), Path(repo), Listener(), reviewer, judge, verifier).measure()

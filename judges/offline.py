@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from judges.listing import lines_of
 from judges.quotes import Quote, quotes
-from judges.undo import Edit, tokens
+from judges.undo import TokenEdit, tokens
 from judges.verdict import Claim, Defect, Verdict
 
 # Each quote is searched for in the plant, so a limit on their number keeps the time linear.
@@ -57,7 +57,7 @@ _LIST_GAP = _words(r"\s*(?:[,/|;]|[,;]?\s*or|[.,]?\s*\n\s*(?:[-*]|\d+[.)]))?\s*"
 
 
 def offline_judge(defect: Defect, claim: Claim, /) -> Verdict:
-    edit = Edit(defect)
+    edit = TokenEdit(defect)
     # The plant's own description is no rival guess, whatever code it quotes.
     rest = claim.text.removeprefix(defect.description)
     text = rest if rest.lstrip().startswith("Fix:") else claim.text
@@ -73,7 +73,7 @@ def offline_judge(defect: Defect, claim: Claim, /) -> Verdict:
     return Verdict(True, 1.0, "The finding gives the code that undoes the plant.")
 
 
-def _fix_field(fix: str | None, edit: Edit) -> list[Quote]:
+def _fix_field(fix: str | None, edit: TokenEdit) -> list[Quote]:
     """The field should hold code, but reviewers also put a diff or a sentence there."""
     if fix is None:
         return []
@@ -83,7 +83,7 @@ def _fix_field(fix: str | None, edit: Edit) -> list[Quote]:
     return quotes(fix, edit.defect) or [whole]
 
 
-def _with_roles(found: list[Quote], edit: Edit) -> list[Quote]:
+def _with_roles(found: list[Quote], edit: TokenEdit) -> list[Quote]:
     """Marks the quotes that the prose offers as fixes, and drops those that it argues against."""
     result: list[Quote] = []
     for index, quote in enumerate(found):
@@ -134,7 +134,7 @@ def _is_name(code: str) -> bool:
     return bool(re.fullmatch(r"[\w.]+(?:\(\))?", code.strip())) or len(tokens(code)) == 1
 
 
-def _undoes(quote: Quote, edit: Edit) -> bool:
+def _undoes(quote: Quote, edit: TokenEdit) -> bool:
     if quote.old is not None and edit.is_undone_by(quote.old, quote.code):
         return True
     if quote.suggested and edit.is_original(quote.code):
@@ -150,7 +150,7 @@ def _undoes(quote: Quote, edit: Edit) -> bool:
     return not (quote.bare or _is_name(quote.code) or edit.is_visible(quote.code))
 
 
-def _has_alternatives(found: list[Quote], fixes: list[Quote], edit: Edit) -> bool:
+def _has_alternatives(found: list[Quote], fixes: list[Quote], edit: TokenEdit) -> bool:
     for fix in fixes:
         if _AFTER_OR.search(fix.before) or _BEFORE_OR.match(fix.after):
             return True

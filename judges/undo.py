@@ -23,7 +23,7 @@ def tokens(code: str) -> list[str]:
     return found
 
 
-class Edit:
+class TokenEdit:
     """A plant as a change of tokens. Each token is one character, so that comparing is string search."""
 
     def __init__(self, defect: Defect) -> None:

@@ -1,6 +1,7 @@
 """Splice edits into a file's bytes. Works for any language."""
 
 from collections.abc import Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -55,7 +56,7 @@ def overlap(a: Edit, b: Edit) -> bool:
 
 def apply_edits(path: str, data: bytes, edits: Sequence[Edit]) -> Applied:
     """Replace each edit's lines and keep every other byte. Raises `Drift` when one does not fit."""
-    source = decode(path, data)
+    source = decode(data)
     planted: list[bytes] = []
     done = 0
     for edit in sorted(edits, key=lambda edit: edit.line):
@@ -115,7 +116,10 @@ def _extend(planted: list[bytes], lines: list[bytes]) -> None:
 def _require_original(path: str, source: SourceText, edit: Edit) -> None:
     expected = split_lines(edit.original)
     found = source.lines[edit.line - 1 : last_line(edit)]
-    if found == expected:
+    if len(found) == len(expected) and all(
+        line == held or _encoding_of(source, index, line)
+        for index, (line, held) in enumerate(zip(expected, found, strict=True), edit.line - 1)
+    ):
         return
     starts = [
         index + 1
@@ -150,14 +154,28 @@ def _replacement(path: str, source: SourceText, edit: Edit) -> list[bytes]:
     for offset, line in enumerate(new):
         from_end = len(new) - 1 - offset
         model = last - from_end if from_end < tail else min(first + offset, last)
-        encoding = source.encoding_of(model)
-        try:
-            body = line.encode(encoding)
-        except UnicodeError:
+        body = _encoded(source, model, old[model - first], line)
+        if body is None:
             raise Drift(
                 f"{path}:{edit.line}: {_show([line])} cannot be written in the file's encoding, "
-                f"{encoding}. Use only characters that it has."
-            ) from None
+                f"{source.encoding}. Use only characters that it has."
+            )
         unterminated = ends_unterminated and from_end == 0
         lines.append(body if unterminated else body + (_line_end(source.raw[model]) or usual_end))
     return lines
+
+
+def _encoding_of(source: SourceText, index: int, stated: str) -> str | None:
+    """The one in which a plant's `original` is the file's own bytes. Plants spell stray bytes as Latin-1."""
+    body = source.raw[index].rstrip(b"\r\n")
+    encodings = (source.encoding, "utf-8", "latin-1")
+    return next((name for name in encodings if body.decode(name, "surrogateescape") == stated), None)
+
+
+def _encoded(source: SourceText, index: int, old: str, new: str) -> bytes | None:
+    if new == old:
+        return source.raw[index].rstrip(b"\r\n")
+    with suppress(UnicodeError):
+        if encoding := _encoding_of(source, index, old):
+            return new.encode(encoding)
+    return None

@@ -1,10 +1,9 @@
 """Plants that a person wrote, in any language."""
 
 from mutants.apply import Drift, apply_edits, last_line
-from mutants.plant import Edit, Exclusion, Plant, Witness, plant_id
-from mutants.python import compiled
-from mutants.python.regions import enclosing_function
-from mutants.text import is_python, split_lines
+from mutants.languages import language_of
+from mutants.plant import Edit, Exclusion, Plant, Problem, Witness, plant_id
+from mutants.text import split_lines
 from mutants.wording import describe_edit
 
 
@@ -49,11 +48,9 @@ def make_plant(
 def check_plant(data: bytes, plant: Plant) -> Exclusion | None:
     """Why the plant is no bug, as far as can be told without running anything."""
     planted = apply_edits(plant.file, data, [plant]).data
-    problem: compiled.Problem | None = None
-    if planted == data:
-        problem = "equivalent", "it leaves the file as it was"
-    elif is_python(plant.file):
-        problem = compiled.find_problem(data, planted)
+    problem: Problem | None = ("equivalent", "it leaves the file as it was")
+    if planted != data:
+        problem = language_of(plant.file).problem(plant.file, data, planted)
     if problem is None:
         return None
     return Exclusion(file=plant.file, line=plant.line, kind=problem[0], reason=problem[1])
@@ -72,11 +69,6 @@ def _code_lines(text: str) -> list[str]:
 
 
 def _find_function(data: bytes, edit: Edit) -> tuple[str, tuple[int, int]] | None:
-    if not is_python(edit.file):
-        return None
     filled = [edit.line + i for i, line in enumerate(split_lines(edit.original)) if line.strip()]
     first, last = (filled[0], filled[-1]) if filled else (edit.line, last_line(edit))
-    try:
-        return enclosing_function(compiled.parse(data), first, last)
-    except compiled.UNREADABLE:
-        return None
+    return language_of(edit.file).enclosing_function(edit.file, data, first, last)

@@ -5,8 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from mutants.candidate import Candidate, SourceFile
-from mutants.catalogue import Selection, python_operators
+from mutants.catalogue import Selection
 from mutants.eligibility import content_skip_reason
+from mutants.languages import is_source, language_names, language_of
 from mutants.plant import Exclusion, Plant, Skip
 
 __all__ = ["Candidate", "SourceFile", "find_candidates"]
@@ -37,25 +38,14 @@ def examined(candidate: Candidate, data: bytes) -> Candidate:
 
 
 def _render_and_examine(candidate: Candidate, data: bytes) -> Plant | Exclusion:
-    from mutants.worlds import examine
-
     result = candidate.render()
-    return examine(data, result) if isinstance(result, Plant) else result
+    return language_of(result.file).examine(data, result) if isinstance(result, Plant) else result
 
 
 def _found_in(file: SourceFile, selection: Selection) -> Iterator[Candidate | Skip]:
-    # The front ends are slow to import, and most runs need only one.
     if reason := content_skip_reason(file.path, file.data):
         yield Skip(file=file.path, reason=reason)
-    elif file.path.endswith(".py"):
-        from mutants.python.front_end import python_candidates
-
-        wanted = [each for each in python_operators() if selection.allows(each.category, each.name)]
-        yield from python_candidates(file, wanted)
+    elif is_source(file.path):
+        yield from language_of(file.path).candidates(file, selection)
     else:
-        from mutants.javascript.front_end import SUFFIXES, javascript_candidates
-
-        if file.path.endswith(tuple(SUFFIXES)):
-            yield from javascript_candidates(file)
-        else:
-            yield Skip(file=file.path, reason="not Python, JavaScript or TypeScript source")
+        yield Skip(file=file.path, reason=f"not {language_names()} source")

@@ -12,11 +12,11 @@ def shows_in_diff(file: SourceFile, edit: Edit) -> bool:
     """Whether the planted lines differ from the parent's, in more than spacing."""
     if file.parent is None:
         return True
-    parent = _bare_lines(file.path, file.parent)
+    parent = _bare_lines(file.parent)
     new_lines = [_bare(line) for line in mutated_lines(edit)]
     if new_lines and _has_new_line(new_lines, parent):
         return True
-    planted = _bare_lines(file.path, apply_edits(file.path, file.data, [edit]).data)
+    planted = _bare_lines(apply_edits(file.path, file.data, [edit]).data)
     start, end = edit.line - 1, edit.line - 1 + len(new_lines)
     head, tail = common_ends(parent, planted)
     parent, planted = parent[head : len(parent) - tail], planted[head : len(planted) - tail]
@@ -38,8 +38,8 @@ def _has_new_line(lines: list[str], others: list[str]) -> bool:
     return any(line and line not in others for line in lines)
 
 
-def _bare_lines(path: str, data: bytes) -> list[str]:
-    return [_bare(line) for line in decode(path, data).lines]
+def _bare_lines(data: bytes) -> list[str]:
+    return [_bare(line) for line in decode(data).lines]
 
 
 def _bare(line: str) -> str:

@@ -9,7 +9,10 @@ from pydantic import Field
 from mutants.record import Record
 
 Proof = Literal["witnessed", "differs", "unproven"]
-Source = Literal["operator", "history", "model", "authored"]
+SourceName = Literal["operator", "history", "model", "authored"]
+Problem = tuple[Literal["invalid", "equivalent"], str]
+"""Why an edit is no plant: the kind of exclusion, and the reason."""
+
 PROOF_STRENGTH: dict[Proof, int] = {"unproven": 0, "differs": 1, "witnessed": 2}
 
 # A finding locates a plant when it comes within this many lines of it.
@@ -41,7 +44,7 @@ class Plant(Edit):
     """One known bug."""
 
     id: str
-    source: Source = "operator"
+    source: SourceName = "operator"
     """A `history` plant is not applied: the commit already holds `mutated`, and `original` is the later fix."""
     category: str
     operator: str
@@ -62,6 +65,11 @@ class Plant(Edit):
     def meets(self, required: Proof | None) -> bool:
         """Whether its proof is at least as strong as `--require-proof` asks."""
         return PROOF_STRENGTH[self.proof] >= PROOF_STRENGTH[required or "unproven"]
+
+    @property
+    def in_commit(self) -> bool:
+        """Whether the commit holds the bug already, so that nothing is applied."""
+        return self.source == "history"
 
     @property
     def edits(self) -> tuple[Edit, ...]:

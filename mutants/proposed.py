@@ -2,14 +2,12 @@
 
 import re
 
-from mutants.apply import Drift, apply_edits, last_line
+from mutants.apply import Drift, last_line
 from mutants.authored import check_plant, make_plant
 from mutants.candidate import SourceFile
+from mutants.languages import language_of
 from mutants.parent import shows_in_diff
 from mutants.plant import Exclusion, Plant
-from mutants.python import compiled
-from mutants.python.quiet import SKIP_MARK
-from mutants.python.tells import layout_tell, lint_tell
 from mutants.text import common_ends, decode, split_lines
 
 MOST_LINES = 20
@@ -19,7 +17,7 @@ _REMARK = re.compile(r'(?:^|\s)#.*|""".*')
 def proposed_plant(
     source: SourceFile, line: int, original: str, mutated: str, category: str, defect: str
 ) -> Plant | Exclusion:
-    lines = decode(source.path, source.data).lines
+    lines = decode(source.data).lines
     old, new = split_lines(original), split_lines(mutated) if mutated else []
     # Models miscount lines, so the text decides where it stands in only one place.
     starts = [n + 1 for n in range(len(lines)) if lines[n : n + len(old)] == old]
@@ -37,7 +35,7 @@ def proposed_plant(
             category=category,
             operator="model",
         )
-        reason = _fault(source, lines, plant)
+        reason = _fault(source, plant)
     except Drift as error:
         reason = str(error)
     if reason:
@@ -49,19 +47,18 @@ def proposed_plant(
     return check_plant(source.data, plant) or described
 
 
-def _fault(source: SourceFile, lines: list[str], plant: Plant) -> str | None:
-    if not compiled.compiles(source.data):
-        return "this Python cannot compile its file, so it cannot be checked"
+def _fault(source: SourceFile, plant: Plant) -> str | None:
+    language = language_of(source.path)
+    if reason := language.unchecked_reason(source.path, source.data):
+        return f"{reason}, so it cannot be checked"
     if not source.touches(plant.line, last_line(plant)):
         return "it falls outside the changed lines"
     if max(plant.original.count("\n"), plant.mutated.count("\n")) >= MOST_LINES:
         return f"it changes more than {MOST_LINES} lines"
-    if SKIP_MARK.search(plant.original):
+    if language.skip_mark and language.skip_mark.search(plant.original):
         return "the line is marked to be skipped"
     if set(_REMARK.findall(plant.mutated)) - set(_REMARK.findall(plant.original)):
         return "it adds a comment, which could give it away"
     if not shows_in_diff(source, plant):
         return "it restores the parent's code, so the diff would not show it"
-    return layout_tell(lines, plant) or lint_tell(
-        source.data, apply_edits(source.path, source.data, [plant]).data
-    )
+    return language.tell(source.data, plant)

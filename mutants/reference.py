@@ -3,9 +3,10 @@
 import html
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Protocol
 
 from mutants.catalogue import CATEGORIES
+from mutants.language import Documented
+from mutants.languages import LANGUAGES
 
 PAGE = Path("docs/operators.md")
 _INTRODUCTION = """\
@@ -23,27 +24,8 @@ naming code that is gone.
 """
 
 
-class Documented(Protocol):
-    @property
-    def name(self) -> str: ...
-    @property
-    def category(self) -> str: ...
-    @property
-    def summary(self) -> str: ...
-    @property
-    def fires(self) -> tuple[str, str]: ...
-    @property
-    def spares(self) -> str: ...
-
-
 def reference() -> str:
-    from mutants.javascript.operators import all_operators as javascript_operators
-    from mutants.python.operators import all_operators as python_operators
-
-    sections = (
-        *_section("Python", python_operators()),
-        *_section("JavaScript and TypeScript", javascript_operators()),
-    )
+    sections = (row for each in LANGUAGES for row in _section(" and ".join(each.names), each.operators()))
     return "\n".join((_INTRODUCTION, *sections))
 
 

@@ -2,13 +2,13 @@
 
 import codecs
 import re
+import tokenize
+from contextlib import suppress
 from dataclasses import dataclass
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_COOKIE = re.compile(rb"[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)")
-_ASCII = bytes(range(32, 127)) + b"\t\r\n"
-# Gives every byte a character, so an undecodable line round-trips and still fits in JSON.
-_FALLBACK = "latin-1"
+# A plant is JSON, which cannot hold the surrogate that stands for a stray byte. It has the byte's own number.
+_STRAY_BYTES = {0xDC00 + byte: byte for byte in range(128, 256)}
 
 
 @dataclass(frozen=True)
@@ -22,26 +22,31 @@ class SourceText:
     encoding: str
     bom: bytes
 
-    def encoding_of(self, index: int) -> str:
-        """The encoding in which `lines[index]` was read."""
-        return _read_line(self.raw[index], self.encoding)[1]
-
-
-def is_python(path: str) -> bool:
-    return path.endswith((".py", ".pyi", ".pyw"))
-
 
 def split_lines(text: str) -> list[str]:
     """Split where git and compilers do; `str.splitlines` also splits at form feeds and U+2028."""
     return _LINE_END.split(text)
 
 
-def decode(path: str, data: bytes) -> SourceText:
-    """Read UTF-8, or a Python file's declared encoding. A line that is neither is read as Latin-1."""
+def decode(data: bytes) -> SourceText:
+    """Read UTF-8, or the encoding that a `# coding` line declares."""
     bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     raw = data[len(bom) :].splitlines(keepends=True)
-    encoding = _declared_encoding(raw) if is_python(path) and not bom else "utf-8"
-    return SourceText([_read_line(line, encoding)[0] for line in raw], raw, encoding, bom)
+    encoding = "utf-8" if bom else _declared_encoding(raw)
+    lines = (line.rstrip(b"\r\n").decode(encoding, "surrogateescape") for line in raw)
+    return SourceText(
+        [line if line.isascii() else line.translate(_STRAY_BYTES) for line in lines], raw, encoding, bom
+    )
+
+
+def _declared_encoding(raw: list[bytes]) -> str:
+    with suppress(SyntaxError, LookupError, UnicodeError):
+        name, _ = tokenize.detect_encoding(
+            (line.decode("ascii", "replace").encode() for line in raw).__next__
+        )
+        if b"#\\x".decode(name) == "#\\x":  # Lines are split as bytes, so ASCII must stand for itself.
+            return name
+    return "utf-8"
 
 
 def common_ends(old: list[str], new: list[str]) -> tuple[int, int]:
@@ -50,33 +55,3 @@ def common_ends(old: list[str], new: list[str]) -> tuple[int, int]:
     head = next((i for i in range(most) if old[i] != new[i]), most)
     tail = next((i for i in range(most - head) if old[-1 - i] != new[-1 - i]), most - head)
     return head, tail
-
-
-def _read_line(raw: bytes, encoding: str) -> tuple[str, str]:
-    body = raw.rstrip(b"\r\n")
-    try:
-        line = body.decode(encoding)
-        if encoding == "utf-8" or line.encode(encoding) == body:
-            return line, encoding
-    except UnicodeError:
-        pass
-    return body.decode(_FALLBACK), _FALLBACK
-
-
-def _declared_encoding(raw: list[bytes]) -> str:
-    for line in raw[:2]:
-        if cookie := _COOKIE.match(line):
-            return _usable_encoding(cookie[1].decode())
-        if line.strip() and not line.lstrip().startswith(b"#"):
-            break
-    return "utf-8"
-
-
-def _usable_encoding(name: str) -> str:
-    # Python accepts Emacs's suffixes, as in `latin-1-unix`.
-    name = re.sub(r"-(unix|dos|mac|sig)$", "", name.lower().replace("_", "-"))
-    try:
-        keeps_ascii = _ASCII.decode().encode(name) == _ASCII
-    except (LookupError, UnicodeError):
-        return "utf-8"
-    return codecs.lookup(name).name if keeps_ascii else "utf-8"

@@ -13,7 +13,7 @@ _FORKS.set_forkserver_preload(
             f"calibrate.cli.{name}"
             for name in ("measure", "stored", "examine", "publishing", "runs", "triage")
         ),
-        *("git", "mutants.python.front_end", "mutants.worlds", "pyflakes.checker"),
+        *("git", "mutants.python.front_end", "mutants.python.worlds", "pyflakes.checker"),
     ]
 )
 

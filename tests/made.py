@@ -1,9 +1,9 @@
 """Judged reviews made by hand, for the pure parts."""
 
-from calibrate.options import GateOptions
-from calibrate.report import JudgeFacts, Judging, Setting
-from calibrate.reporting import build_report
-from calibrate.results import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
+from calibrate.records.report import JudgeFacts, Judging, Setting
+from calibrate.records.review import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
+from calibrate.scoring.assemble import build_report
+from calibrate.settings.options import GateOptions
 
 
 def plant(line, category="off-by-one", function_lines=None, file="a.py", **more):

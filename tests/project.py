@@ -14,7 +14,8 @@ from pathlib import Path
 from tests.forked import run_forked
 
 COMMAND = str(Path(sys.executable).with_name("review-calibration"))
-FIXTURES = Path(__file__).parent.parent / "fixtures"
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "fixtures"
 
 BEFORE = '"""Prices."""\n\nCURRENCY = "EUR"\n'
 AFTER = (
@@ -92,7 +93,7 @@ def has_ended(pid):
 def _validator(kind):
     from jsonschema import Draft202012Validator
 
-    from calibrate.schemas import schema_of
+    from calibrate.render.schemas import schema_of
 
     return Draft202012Validator(schema_of(kind))
 

@@ -13,7 +13,7 @@ import typer
 from calibrate.cli.console import error_document, say, show_json
 from calibrate.errors import CalibrationError, Exit
 from calibrate.system.signals import interruptible
-from calibrate.text import redact
+from calibrate.system.text import redact
 
 NAME = "review-calibration"
 # By module and name, so that a command imports only what it needs.

@@ -13,8 +13,8 @@ from rich.console import Console
 from rich.text import Text
 
 from calibrate.errors import CalibrationError
-from calibrate.listener import Listener
-from calibrate.text import printable, redact
+from calibrate.system.listener import Listener
+from calibrate.system.text import printable, redact
 
 # In a log, a line now and then takes the place of a bar.
 LOG_EVERY_SECONDS = 10

@@ -10,22 +10,22 @@ import typer
 from calibrate.cli.console import TerminalListener, say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.cli.output import emit
-from calibrate.config import load_options
-from calibrate.documents import read_bytes
 from calibrate.errors import CalibrationError, Exit
 from calibrate.findings import read_review
-from calibrate.findings.model import MAX_OUTPUT_BYTES
-from calibrate.findings.tree import Tree
+from calibrate.findings.files import FileIndex
+from calibrate.findings.limits import MAX_OUTPUT_BYTES
 from calibrate.git.change import Change
 from calibrate.git.repository import Repository
 from calibrate.judging.check import measure_judge
 from calibrate.judging.setup import configure_judge
-from calibrate.options import JudgeOptions
+from calibrate.records.documents import read_bytes
 from calibrate.render.parts import judge_check_lines, reading_lines
-from calibrate.reviewer import doubt_about
-from calibrate.scoring.attention import read_by_team
-from calibrate.store import Store
-from calibrate.text import redact
+from calibrate.reviewers.reading import doubt_about
+from calibrate.scoring.filters import passes_filters
+from calibrate.settings.config import load_options
+from calibrate.settings.options import JudgeOptions
+from calibrate.store.runs import Store
+from calibrate.system.text import redact
 
 
 @with_flags("format", "min_severity", "top", "commit")
@@ -49,7 +49,7 @@ def parse(
         )
     if doubt := doubt_about(reading, output):
         say(f"warning: {doubt}")
-    read = read_by_team(reading.findings, options.min_severity, options.top)
+    read = passes_filters(reading.findings, options.min_severity, options.top)
     kept = (each for each, wanted in zip(reading.findings, read, strict=True) if wanted)
     findings = [each.model_copy(update={"text": redact(each.text)}) for each in kept]
     if as_json:
@@ -86,12 +86,12 @@ def check_judge(
     return Exit.PASS if check.meets(options.min_judge_agreement or 0) else Exit.GATE_FAILED
 
 
-def _tree(commit: str | None) -> Tree:
+def _tree(commit: str | None) -> FileIndex:
     """With no commit named there is no change, so a bare name counts when one file of the tree has it."""
     try:
         repo = Repository.find(Path.cwd())
     except CalibrationError:
         files = [os.path.relpath(os.path.join(top, name)) for top, _, names in os.walk(".") for name in names]
-        return Tree(Path.cwd(), files, files)
+        return FileIndex(Path.cwd(), files, files)
     files = repo.git.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    return Tree(repo.root, files, list(Change.of(repo, commit).files) if commit else files)
+    return FileIndex(repo.root, files, list(Change.of(repo, commit).files) if commit else files)

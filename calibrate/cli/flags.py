@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
-from calibrate.options import OptionGroup, Options, flag_name
+from calibrate.settings.options import OptionGroup, Options, flag_name
 
 Flags = dict[str, Any]
 """The options that were given on the command line, still as text."""

@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from calibrate import options as groups
+from calibrate.chat.command import prompt_text
 from calibrate.cli.console import TerminalListener, say, show_json
+from calibrate.cli.demo import sample_repository, sample_reviewer
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
 from calibrate.cli.output import (
     Renderings,
@@ -17,16 +18,15 @@ from calibrate.cli.output import (
     require_writable,
     voided_on_failure,
 )
-from calibrate.config import load_options
-from calibrate.context import Context
-from calibrate.demo import sample_repository, sample_reviewer
 from calibrate.errors import Exit
-from calibrate.judging.command import prompt_text
-from calibrate.pipeline import Run
+from calibrate.pipeline.context import Context
+from calibrate.pipeline.preflight import reviewer_family, warn_if_planter_shares_family
+from calibrate.pipeline.run import Run
 from calibrate.planning.plan import plan as plan_suite
-from calibrate.preflight import reviewer_family, warn_of_kinship
 from calibrate.render.parts import forecast_lines
 from calibrate.render.terminal import plan_summary
+from calibrate.settings import options as groups
+from calibrate.settings.config import load_options
 from calibrate.system.commands import user_command
 from judges.prompt import question
 from judges.verdict import Claim, Defect
@@ -82,10 +82,10 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     options = load_options({**flags, "suite": None}, Path.cwd())
     require_spared(options, out)
     listener = TerminalListener()
-    suite = plan_suite(Context.open(Path.cwd(), options, listener), gated=False)
+    suite = plan_suite(Context.open(Path.cwd(), options, listener).plan_job)
     if as_json and suite.dropped:
         say(suite.describe_dropped())
-    warn_of_kinship(suite, reviewer_family(options), listener)
+    warn_if_planter_shares_family(suite, reviewer_family(options), listener)
     emit(suite, plan_summary, as_json, out)
     if out:
         say(f"Wrote {out}. Next: review-calibration run --suite {shlex.quote(str(out))} --review-cmd …")

@@ -11,12 +11,13 @@ from rich.text import Text
 
 from calibrate.cli.console import error_document, say, show, show_json, to_json
 from calibrate.errors import CalibrationError, Exit
-from calibrate.options import Options
-from calibrate.render.checks import Failure, Result
+from calibrate.records.failure import Failure
+from calibrate.records.report import Report
+from calibrate.render.checks import Result
 from calibrate.render.formats import BY_SUFFIX, RENDERERS
 from calibrate.render.terminal import scorecard
-from calibrate.report import Report
 from calibrate.scoring.summary import cautions
+from calibrate.settings.options import Options
 from calibrate.system.atomic import save
 
 Document = TypeVar("Document")

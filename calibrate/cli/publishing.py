@@ -11,14 +11,16 @@ from calibrate.cli.console import say, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.cli.output import require_writable
 from calibrate.cli.stored import RUN_HELP, find_store, up_to_date
-from calibrate.comparison import Comparison
-from calibrate.documents import DOCUMENT_LIMIT_MB, read_json, versioned
 from calibrate.errors import Exit
-from calibrate.render.checks import Failure, Result
+from calibrate.records.comparison import Comparison
+from calibrate.records.documents import DOCUMENT_LIMIT_MB, read_json, versioned
+from calibrate.records.failure import Failure
+from calibrate.records.report import Report
+from calibrate.render.checks import Result
 from calibrate.render.formats import BY_SUFFIX, RENDERERS
-from calibrate.report import Report
-from calibrate.schemas import Kind, schema_of
-from calibrate.store import StoredRun, locate_run
+from calibrate.render.markdown import comment_marker
+from calibrate.render.schemas import Kind, schema_of
+from calibrate.store.runs import StoredRun, locate_run
 from calibrate.system.atomic import save
 
 ResultName = Annotated[
@@ -53,11 +55,11 @@ def comment(
     key: Annotated[str, typer.Option(help="Tells this comment from those of other reviewers' gates.")] = "",
 ) -> int:
     """In CI, post a result on the pull or merge request, or update the comment that is there."""
-    from calibrate.commenting import current_thread
+    from calibrate.forge.comments import current_thread
 
     text, thread = RENDERERS["markdown"](_load(run, flags)), current_thread(os.environ)
     say(
-        f"Comment {thread.keep(key, text)}."
+        f"Comment {thread.keep(comment_marker(key), text)}."
         if thread
         else "This is no pull or merge request, so there is no comment."
     )

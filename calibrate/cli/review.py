@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from calibrate.builtin import reviewer
-from calibrate.builtin.regions import split
 from calibrate.cli.console import say, show_json
-from calibrate.documents import read_text
 from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
+from calibrate.records.documents import read_text
+from calibrate.reviewers.builtin import review as reviewer
+from calibrate.reviewers.builtin.regions import split
 from judges import providers
 
 

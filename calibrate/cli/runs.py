@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from calibrate import browsing
 from calibrate.cli.console import say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.cli.output import emit
@@ -13,8 +12,9 @@ from calibrate.cli.stored import RunName, find_store, up_to_date
 from calibrate.errors import CalibrationError, Exit
 from calibrate.render.browsed import hit_lines, trend_lines, whole_run
 from calibrate.render.terminal import line
-from calibrate.store import Store, load_report
-from calibrate.text import count
+from calibrate.store import browsing
+from calibrate.store.runs import Store, load_report
+from calibrate.system.text import count
 
 app = typer.Typer(help="Browse and prune the stored runs.")
 

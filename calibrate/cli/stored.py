@@ -6,21 +6,23 @@ from typing import Annotated
 
 import typer
 
-from calibrate import rework
 from calibrate.cli.console import TerminalListener
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
 from calibrate.cli.output import Renderings, deliver, emit, require_writable
-from calibrate.comparison import compare as compare_reports
-from calibrate.config import load_options
 from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
-from calibrate.options import FilterOptions, GateOptions, JudgeOptions
+from calibrate.pipeline.merge import merge as merge_shards
+from calibrate.pipeline.rescore import evidence, gates_of, require_named_judge
+from calibrate.pipeline.rescore import rescore as rescore_reviews
+from calibrate.records.report import Report
 from calibrate.render.compared import comparison_lines
-from calibrate.report import Report
-from calibrate.store import Store, load_report, locate_run
-from calibrate.triage.decisions import decisions_path, read_decisions, triaged
+from calibrate.scoring.compare import compare as compare_reports
+from calibrate.settings.config import load_options
+from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions
+from calibrate.store.decisions import decisions_path, read_decisions, triaged
+from calibrate.store.runs import Store, load_report, locate_run
 
 RUN_HELP = "A report file, a stored run's id, or `latest`."
 RunName = Annotated[str, typer.Argument(metavar="RUN", help=RUN_HELP)]
@@ -78,7 +80,7 @@ def merge(
     store = find_store(flags)
     with Renderings(reports, as_json) as renderings:
         named = [(name, load_report(name, store)) for name in shards]
-        report = rework.merge(named, load_options(flags, None, rework.gates_of(named[0][1])))
+        report = merge_shards(named, load_options(flags, None, gates_of(named[0][1])))
         return deliver(_kept(up_to_date(report, flags), store), as_json, out, renderings)
 
 
@@ -90,11 +92,13 @@ def rescore(
     require_writable(out)
     store, cwd = find_store(flags), Path.cwd()
     with Renderings(reports, as_json) as renderings:
-        scoring, setting, reviews = rework.evidence(locate_run(run, store))
+        scoring, setting, reviews = evidence(locate_run(run, store))
         options = load_options(flags, cwd, scoring)
-        rework.require_named_judge(options)
-        stage = JudgingStage(configure_judge(options, cwd, store), options, store, TerminalListener())
-        report = up_to_date(rework.rescore(setting, reviews, stage, cwd), flags)
+        require_named_judge(options)
+        stage = JudgingStage(
+            configure_judge(options, cwd, store), options, options, store, TerminalListener()
+        )
+        report = up_to_date(rescore_reviews(setting, reviews, stage, options, cwd), flags)
         return deliver(_kept(report, store), as_json, out, renderings)
 
 

@@ -9,22 +9,15 @@ import typer
 
 from calibrate.cli.console import say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
-from calibrate.config import load_options
 from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
+from calibrate.records.decision import Decision, Reason, Unmatched
+from calibrate.records.report import Report
 from calibrate.render.parts import finding_lines, pending_lines
-from calibrate.report import Report
-from calibrate.store import Store, load_report
-from calibrate.triage.decisions import (
-    Decision,
-    Reason,
-    Unmatched,
-    decisions_path,
-    read_decisions,
-    triaged,
-    unmatched,
-)
-from calibrate.triage.recording import record
+from calibrate.settings.config import load_options
+from calibrate.store.decisions import decisions_path, read_decisions, triaged, unmatched
+from calibrate.store.recording import record
+from calibrate.store.runs import Store, load_report
 
 app = typer.Typer(
     help="Decide on findings that match no plant. On a terminal, `triage` alone walks through them."
@@ -42,13 +35,13 @@ Note = Annotated[str | None, typer.Option(help="Why, for the next reader.")]
 
 
 @dataclass(frozen=True)
-class _Desk:
+class _Queue:
     repo: Repository
     path: Path
     reports: list[Report]
 
     @classmethod
-    def open(cls, flags: Flags, run: str | None) -> "_Desk":
+    def open(cls, flags: Flags, run: str | None) -> "_Queue":
         options, repo = load_options(flags, Path.cwd()), Repository.find(Path.cwd())
         store, path = Store.of(repo, options.store), decisions_path(repo, options.decisions)
         reports = (
@@ -88,7 +81,7 @@ class _Desk:
 @with_flags("decisions", "store")
 def list_pending(flags: Flags, run: FromRun = None, as_json: AsJson = False) -> int:
     """Show the pending findings, the serious first."""
-    pending = _Desk.open(flags, run).pending()
+    pending = _Queue.open(flags, run).pending()
     if as_json:
         show_json({"findings": [finding.model_dump(mode="json") for finding in pending]})
     else:
@@ -108,8 +101,8 @@ def decline(
     as_json: AsJson = False,
 ) -> int:
     """Record that a finding is noise."""
-    desk = _Desk.open(flags, run)
-    return desk.decide(desk.find(finding), revises, as_json, decision="declined", reason=reason, note=note)
+    queue = _Queue.open(flags, run)
+    return queue.decide(queue.find(finding), revises, as_json, decision="declined", reason=reason, note=note)
 
 
 @app.command()
@@ -124,9 +117,9 @@ def publish(
     as_json: AsJson = False,
 ) -> int:
     """Record that a finding is a real bug."""
-    desk = _Desk.open(flags, run)
-    return desk.decide(
-        desk.find(finding), revises, as_json, decision="published", reproduced=reproduced, note=note
+    queue = _Queue.open(flags, run)
+    return queue.decide(
+        queue.find(finding), revises, as_json, decision="published", reproduced=reproduced, note=note
     )
 
 
@@ -139,8 +132,8 @@ def walk(context: typer.Context, flags: Flags, run: FromRun = None, as_json: AsJ
         return Exit.PASS
     if as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         return list_pending(run=run, as_json=as_json, **{"decisions": None, "store": None, **flags})
-    desk = _Desk.open(flags, run)
-    pending = desk.pending()
+    queue = _Queue.open(flags, run)
+    pending = queue.pending()
     for number, finding in enumerate(pending, 1):
         print(f"\n{number} of {len(pending)}")
         show(finding_lines(finding, 2000))
@@ -149,9 +142,9 @@ def walk(context: typer.Context, flags: Flags, run: FromRun = None, as_json: AsJ
             break
         if answer == "publish":
             reproduced, note = typer.confirm("Have you reproduced it?"), input("Note: ").strip() or None
-            desk.decide(finding, None, False, decision="published", reproduced=reproduced, note=note)
+            queue.decide(finding, None, False, decision="published", reproduced=reproduced, note=note)
         elif answer == "decline":
-            desk.decide(finding, None, False, decision="declined", reason=_choose(*get_args(Reason)))
+            queue.decide(finding, None, False, decision="declined", reason=_choose(*get_args(Reason)))
     if not pending:
         show(pending_lines([]))
     return Exit.PASS

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from calibrate.findings.escapes import plain
-from calibrate.findings.tree import Tree
+from calibrate.findings.files import FileIndex
 from calibrate.findings.values import as_count, as_list, as_text, dig
 
 Position = tuple[int, int]
@@ -27,7 +27,7 @@ def suggestion_block(text: str) -> str | None:
     return offered.pop() or None if len(offered) == 1 else None
 
 
-def suggested_code(record: dict[str, object], file: str | None, tree: Tree) -> str | None:
+def suggested_code(record: dict[str, object], file: str | None, tree: FileIndex) -> str | None:
     """None where the record offers a choice, since any one pick would be a guess of ours."""
     suggestions = as_list(record.get("suggestions"))
     if len(suggestions) == 1 and isinstance(suggestions[0], str):

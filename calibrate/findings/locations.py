@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from calibrate.findings.files import FileIndex
 from calibrate.findings.quotes import QuoteFinder
-from calibrate.findings.tree import Tree
 
 _RANGE = (
     r"(?P<line>[0-9]{1,9})(?![0-9])"
@@ -57,7 +57,7 @@ def _numbers(match: re.Match[str]) -> tuple[int, int | None]:
 
 
 class Locator:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileIndex) -> None:
         self.tree = tree
         self.quotes = QuoteFinder(tree)
         self._resolve_cached = lru_cache(maxsize=4096)(self._resolve)

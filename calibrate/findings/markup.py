@@ -4,9 +4,9 @@ import html
 import re
 from collections.abc import Callable
 
-from calibrate.findings.model import UnusableReview, check_count
+from calibrate.findings.files import FileIndex
+from calibrate.findings.limits import UnusableReview, check_count
 from calibrate.findings.quotes import QuoteFinder
-from calibrate.findings.tree import Tree
 
 Records = list[dict[str, object]]
 
@@ -33,13 +33,13 @@ def github_commands(text: str) -> Records:
     return records
 
 
-def _placed_commands(text: str, tree: Tree) -> Records | None:
+def _placed_commands(text: str, tree: FileIndex) -> Records | None:
     """Commands that name no file may be a log beside a review in another format."""
     records = github_commands(text)
     return records if any("file" in record for record in records) else None
 
 
-def _checkstyle(text: str, tree: Tree) -> Records | None:
+def _checkstyle(text: str, tree: FileIndex) -> Records | None:
     if "<checkstyle" not in text:
         return None
     root = re.search(r"^(?:<\?xml[^<>]*+>)?[ \t]*+<checkstyle\b[^<>]*+>", text, re.M)
@@ -59,7 +59,7 @@ def _checkstyle(text: str, tree: Tree) -> Records | None:
     return records
 
 
-def _quotes(text: str, tree: Tree) -> Records | None:
+def _quotes(text: str, tree: FileIndex) -> Records | None:
     if "QUOTE" not in text:
         return None
     pieces = _LABEL.split(text)
@@ -89,7 +89,7 @@ def _quotes(text: str, tree: Tree) -> Records | None:
     return records
 
 
-def _pr_agent(text: str, tree: Tree) -> Records | None:
+def _pr_agent(text: str, tree: FileIndex) -> Records | None:
     """Its Markdown gives no file or line, unless a hosted run has added links, which prose can read."""
     section = text.partition("# ⚡ Recommended focus areas for review\n")[2].partition("\n### ")[0]
     if "PR Reviewer Guide" not in text or "](" in section:
@@ -100,7 +100,7 @@ def _pr_agent(text: str, tree: Tree) -> Records | None:
     return [{"title": title, "body": body} for title, body in entries] or None
 
 
-MARKUP: dict[str, Callable[[str, Tree], Records | None]] = {
+MARKUP: dict[str, Callable[[str, FileIndex], Records | None]] = {
     "github": _placed_commands,
     "checkstyle": _checkstyle,
     "quote": _quotes,

@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, replace
 
 from calibrate.findings.blocks import PART_LABEL, Block, split_blocks
+from calibrate.findings.limits import check_count
 from calibrate.findings.locations import Locator, Mention, line_range
-from calibrate.findings.model import Finding, Severity, check_count
-from calibrate.findings.placing import place
+from calibrate.findings.resolve import place
 from calibrate.findings.sections import Section, heading_level, is_praise, names_a_fault, sections_of
 from calibrate.findings.signals import is_clean, says_clean, stated_confidence, stated_severity
 from calibrate.findings.unnumbered import unnumbered_findings
 from calibrate.findings.values import as_severity
+from calibrate.records.finding import Finding, Severity
 
 _CLOSING = re.compile(r"\W{0,12}(?:summary|overall|verdict|conclusion|next steps|the rest|found \d+ )", re.I)
 _REFERENCE = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
 
-from calibrate.findings.tree import Tree
+from calibrate.findings.files import FileIndex
 
 Place = tuple[str, int, int | None]
 
@@ -21,7 +21,7 @@ def quoted_code(text: str) -> Iterator[str]:
 
 
 class QuoteFinder:
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileIndex) -> None:
         self._tree = tree
 
     def find(self, quotes: Iterable[str], file: str | None = None) -> Place | None:

@@ -3,22 +3,23 @@
 import re
 from collections.abc import Sequence
 
-from calibrate.decoding import decode_text
 from calibrate.errors import CalibrationError
 from calibrate.findings import fields
-from calibrate.findings.documents import Document, Fragment, scan
 from calibrate.findings.envelopes import ENVELOPES, error_in, is_log_record
 from calibrate.findings.escapes import excerpt, plain
+from calibrate.findings.files import FileIndex
 from calibrate.findings.formats import ALIASES, FORMATS, NEVER_PROSE, SILENT_WHEN_CLEAN, fits, name_of
+from calibrate.findings.json_scan import Document, Fragment, scan
+from calibrate.findings.limits import MAX_OUTPUT_BYTES, UnusableReview
 from calibrate.findings.locations import Locator
 from calibrate.findings.markup import MARKUP, github_commands
-from calibrate.findings.model import MAX_OUTPUT_BYTES, Reading, UnusableReview, Usage
 from calibrate.findings.prose import read_prose
 from calibrate.findings.sarif import is_sarif, sarif_records
 from calibrate.findings.shapes import ShapeReader
 from calibrate.findings.signals import reported_error, says_clean
-from calibrate.findings.tree import Tree
 from calibrate.findings.values import as_count, as_dict, as_list, as_number, as_text, dig
+from calibrate.records.finding import Reading, Usage
+from calibrate.system.text import decode_text
 
 _REVIEW_KEY = re.compile(
     rf'"(?:(?:{"|".join(fields.FILE)}|type|verdict|result|response)":"|(?:{"|".join(fields.LISTS)}|runs)":\[)'
@@ -26,7 +27,7 @@ _REVIEW_KEY = re.compile(
 _CLEAN_VERDICTS = ("approve", "approved", "pass", "lgtm", "clean", "patch is correct")
 
 
-def read_review(data: bytes, tree: Tree, format: str | None = None) -> Reading:
+def read_review(data: bytes, tree: FileIndex, format: str | None = None) -> Reading:
     """Read a reviewer's output. Nothing in `data` raises; a `format` outside FORMATS does."""
     if format is not None and format not in FORMATS:
         raise CalibrationError("usage", f"Unknown format {format!r}. Choose from: {', '.join(FORMATS)}.")

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from calibrate.findings.escapes import excerpt
-from calibrate.findings.model import UnusableReview, check_count
+from calibrate.findings.limits import UnusableReview, check_count
 from calibrate.findings.values import as_count, as_dict, as_list, as_text, dig
 
 _MAX_BASES = 8

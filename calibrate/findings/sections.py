@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from calibrate.findings.blocks import Block
-from calibrate.findings.model import Severity
 from calibrate.findings.signals import is_clean, says_clean, without_clean_verdicts
 from calibrate.findings.values import as_severity
+from calibrate.records.finding import Severity
 
 Purpose = Literal["faults", "praise", "summary", "advice", "unknown"]
 

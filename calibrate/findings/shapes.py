@@ -7,12 +7,13 @@ from typing import TypeVar
 from calibrate.findings import fields
 from calibrate.findings.edits import suggested_code
 from calibrate.findings.escapes import excerpt
+from calibrate.findings.limits import UnusableReview, check_count
 from calibrate.findings.locations import Locator, Mention, line_range
-from calibrate.findings.model import Finding, Severity, UnusableReview, check_count
-from calibrate.findings.placing import place
 from calibrate.findings.quotes import quoted_code
+from calibrate.findings.resolve import place
 from calibrate.findings.signals import is_clean
 from calibrate.findings.values import as_confidence, as_count, as_dict, as_list, as_severity, as_text, dig
+from calibrate.records.finding import Finding, Severity
 
 T = TypeVar("T")
 Fields = dict[str, object]

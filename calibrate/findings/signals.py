@@ -3,8 +3,8 @@
 import re
 
 from calibrate.findings.escapes import excerpt
-from calibrate.findings.model import Severity
 from calibrate.findings.values import as_confidence, as_severity
+from calibrate.records.finding import Severity
 
 _END_CHARS = 100_000
 _PROBLEMS = r"(?:issues?|bugs?|findings?|problems?|defects?|comments|concerns|regressions?|violations?)"

@@ -3,7 +3,7 @@
 import re
 
 from calibrate.findings.escapes import plain
-from calibrate.findings.model import Severity
+from calibrate.records.finding import Severity
 
 _LARGEST = 10**12
 _SEVERITY_WORDS: dict[Severity, str] = {

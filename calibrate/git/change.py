@@ -109,3 +109,18 @@ def hunks(git: Git, old: str, new: str, data: bytes) -> Iterator[range]:
     for start, length in _HUNK.findall(patch):
         first = int(start) + (length == b"0")
         yield range(starts[first], starts[first + int(length or 1)])
+
+
+class Changes:
+    """Looks changes up, and remembers the last few only: a long suite must not hold every commit's files."""
+
+    def __init__(self, repo: Repository) -> None:
+        self.repo = repo
+        self._known: dict[str, Change] = {}
+
+    def __getitem__(self, ref: str) -> Change:
+        change = self._known.get(ref) or Change.of(self.repo, ref)
+        if len(self._known) >= 16:
+            self._known.clear()
+        self._known[ref] = change
+        return change

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from calibrate.errors import CalibrationError
 from calibrate.system.commands import GIT_LOCATION_VARIABLES
-from calibrate.text import tail
+from calibrate.system.text import tail
 
 _ALWAYS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1"}
 NO_USER_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}

@@ -3,66 +3,25 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 from pydantic import ValidationError
 
-from calibrate.bundled import bundled
 from calibrate.errors import CalibrationError
 from calibrate.judging.labelled import Labelled, read_pairs
 from calibrate.judging.pairs import ask
 from calibrate.judging.setup import ConfiguredJudge
-from calibrate.listener import Listener
-from calibrate.report import JudgeFacts, JudgeSpend
-from calibrate.store import Store
+from calibrate.records.judge_check import Accepted, JudgeCheck, WrongPair
+from calibrate.store.runs import Store
 from calibrate.system.atomic import save
+from calibrate.system.bundled import bundled
+from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
-from calibrate.text import percent, redact
+from calibrate.system.text import percent, redact
 from judges.agreement import Confusion
 from judges.tricks import tricks
 from judges.verdict import Unjudged, Verdict
-from mutants.record import Record
 
 TRICK_PLANTS = 12
-
-
-class Accepted(Record):
-    n: int
-    accepted: int
-
-
-class WrongPair(Record):
-    line: int
-    """In the pairs file."""
-    voice: str | None
-    label: bool
-    defect: str
-    finding: str
-    reason: str
-
-
-class JudgeCheck(Record):
-    schema_version: Literal[1] = 1
-    judge: JudgeFacts
-    pairs: str
-    n: int
-    """Pairs that the judge answered."""
-    unjudged: int
-    agreement: float
-    kappa: float | None
-    false_accepts: int
-    false_rejects: int
-    false_accept_rate: float | None
-    false_reject_rate: float | None
-    per_voice: dict[str, Accepted]
-    tricks: dict[str, Accepted]
-    """Findings made to fool a judge; none should be accepted."""
-    wrong: tuple[WrongPair, ...]
-    judge_usage: JudgeSpend
-
-    def meets(self, floor: float) -> bool:
-        """A judge cannot raise its agreement by skipping hard pairs."""
-        return (self.n - self.false_accepts - self.false_rejects) / (self.n + self.unjudged) >= floor
 
 
 def measure_judge(

@@ -7,13 +7,13 @@ from typing import Literal
 from calibrate.errors import CalibrationError
 from calibrate.judging.pairs import ask, defect_of, judge_reviews
 from calibrate.judging.setup import ConfiguredJudge
-from calibrate.listener import Listener
-from calibrate.report import Control
-from calibrate.results import JudgedFinding, PlacedPlant, Review
+from calibrate.records.report import Control
+from calibrate.records.review import JudgedFinding, PlacedPlant, Review
 from calibrate.scoring.rates import recall
 from calibrate.scoring.score import score
+from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
-from calibrate.text import count, redact
+from calibrate.system.text import count, redact
 from judges.reference import echo_claim, oracle_claim, reference_judge
 from judges.verdict import Claim, Defect, Unjudged, Verdict
 

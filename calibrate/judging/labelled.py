@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, StrictBool, ValidationError
 
-from calibrate.documents import parse_json, problem_list, problems_of, read_text
+from calibrate.checkout.planting import numbered_context
 from calibrate.errors import CalibrationError
-from calibrate.placing import numbered_context
-from calibrate.results import Place
+from calibrate.records.documents import parse_json, problem_list, problems_of, read_text
+from calibrate.records.review import Place
 from judges.verdict import Claim, Defect
 from mutants.apply import Drift, apply_edits
 from mutants.plant import Edit
@@ -77,7 +77,5 @@ def _context(path: Path, plant: Edit) -> str:
         if source.is_relative_to(folder):
             applied = apply_edits(plant.file, source.read_bytes(), [plant])
             [(start, end)] = applied.spans
-            return numbered_context(
-                decode(plant.file, applied.data).lines, Place(file=plant.file, start=start, end=end)
-            )
+            return numbered_context(decode(applied.data).lines, Place(file=plant.file, start=start, end=end))
     return ""

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from calibrate.findings.model import Finding
-from calibrate.listener import Listener
-from calibrate.results import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
+from calibrate.records.finding import Finding
+from calibrate.records.review import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
 from calibrate.scoring.locate import distance, gap, lines_of
+from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
-from calibrate.text import redact
+from calibrate.system.text import redact
 from judges.verdict import MAX_REASON, Claim, Defect, Judge, Unjudged, Verdict
 from mutants.plant import Edit
 

@@ -5,13 +5,13 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from calibrate.chat.command import CommandChat
 from calibrate.errors import CalibrationError
-from calibrate.judging.cache import CachedJudge
-from calibrate.judging.command import CommandChat
-from calibrate.options import JudgeOptions
-from calibrate.report import JudgeFacts, JudgeSpend
-from calibrate.store import Store
-from calibrate.text import redact, redact_command
+from calibrate.records.report import JudgeFacts, JudgeSpend
+from calibrate.settings.options import JudgeOptions
+from calibrate.store.runs import Store
+from calibrate.store.verdicts import CachedJudge
+from calibrate.system.text import redact, redact_command
 from judges import providers
 from judges.model import ModelJudge
 from judges.offline import offline_judge

@@ -9,18 +9,19 @@ from calibrate.judging.check import agreement_of, measure_judge, require_agreeme
 from calibrate.judging.controls import check_judge
 from calibrate.judging.pairs import judge_reviews
 from calibrate.judging.setup import ConfiguredJudge
-from calibrate.listener import Listener
-from calibrate.options import Options
-from calibrate.report import Control, Judging
-from calibrate.results import Review
-from calibrate.scoring.attention import read_by_team
-from calibrate.store import Store
+from calibrate.records.report import Control, Judging
+from calibrate.records.review import Review
+from calibrate.scoring.filters import passes_filters
+from calibrate.settings.options import FilterOptions, JudgeOptions
+from calibrate.store.runs import Store
+from calibrate.system.listener import Listener
 
 
 @dataclass(frozen=True)
 class JudgingStage:
     judge: ConfiguredJudge
-    options: Options
+    options: JudgeOptions
+    filters: FilterOptions
     store: Store | None
     listener: Listener
 
@@ -63,15 +64,15 @@ class JudgingStage:
             configured_judge_bounded=bounded,
             configured_judge_echo_recall=echo_recall,
             controls=tuple(controls),
-            min_severity=self.options.min_severity,
-            top=self.options.top,
+            min_severity=self.filters.min_severity,
+            top=self.filters.top,
         )
 
     def _filtered(self, review: Review) -> Review:
-        least = self.options.min_severity
+        least = self.filters.min_severity
         if least and any(finding.severity is None for finding in review.findings):
             self.listener.warn("Some findings state no severity, so --min-severity keeps them.")
-        read = read_by_team(review.findings, least, self.options.top)
+        read = passes_filters(review.findings, least, self.filters.top)
         findings = (
             f.model_copy(update={"filtered": not kept}) for f, kept in zip(review.findings, read, strict=True)
         )

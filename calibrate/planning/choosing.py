@@ -1,19 +1,28 @@
 """Chooses one review's plants, preferring those that the project's tests fail on."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
+from itertools import chain
 
-from calibrate.proving.project_tests import Prover
+from calibrate.git.change import Change
+from calibrate.planning.job import PlanJob
+from calibrate.proving.project_tests import Prove, project_tests
+from calibrate.records.suite import Case, Scope, Suite
+from calibrate.settings.options import DEFAULT_PLANTS
+from mutants.apply import lies_within
+from mutants.candidate import Candidate
 from mutants.choose import Chooser
+from mutants.generate import examined
 from mutants.plant import Plant, Proof
 
 
-class Picker:
+class ProvenSets:
     """Picks plant sets from one commit. No plant is tried twice or handed out twice."""
 
     def __init__(
         self,
         chooser: Chooser,
-        prove: Prover | None,
+        prove: Prove | None,
         fits: Callable[[Plant], bool],
         least: Proof | None,
         most_trials: int,
@@ -38,7 +47,7 @@ class Picker:
     def _is_free(self, plant: Plant) -> bool:
         return plant.id not in self._used and self._fits(plant)
 
-    def _witnessed(self, count: int, earlier: Sequence[Plant], prove: Prover) -> list[Plant]:
+    def _witnessed(self, count: int, earlier: Sequence[Plant], prove: Prove) -> list[Plant]:
         """Fill the set on hope, try the newcomers side by side, keep the proven, and fill it again."""
 
         def hopeful(plant: Plant) -> bool:
@@ -57,3 +66,33 @@ class Picker:
             if len(self._tried) >= limit:
                 self.gave_up = True
                 return kept
+
+
+def from_candidates(
+    job: PlanJob, change: Change, candidates: Sequence[Candidate], scope: Scope, earlier: Sequence[Plant]
+) -> Suite:
+    """Prove and choose among candidates, wherever they came from."""
+    options, commit = job.options, change.commit
+    with_proof = [examined(candidate, change.read(candidate.file)) for candidate in candidates]
+    chooser = Chooser(with_proof, seed=options.seed, first=job.gated_categories)
+    added = cache(change.added_lines)
+
+    def fits(plant: Plant) -> bool:
+        """One that reaches outside the change would stand in the diff beside the lines that it replaced."""
+        return scope == "file" or lies_within(plant, added(plant.file))
+
+    with project_tests(job.proof, change, [(each.file, each.line) for each in candidates]) as prove:
+        plant_sets = ProvenSets(
+            chooser, prove, fits, job.proof.options.require_proof, job.proof.options.witness_trials
+        )
+        sets: list[list[Plant]] = []
+        for _ in range(job.commits.rounds):
+            sets.append(plant_sets.pick(options.plants or DEFAULT_PLANTS, [*earlier, *chain(*sets)]))
+    if plant_sets.gave_up:
+        job.listener.note(
+            f"Stopped looking for witnessed plants after {job.proof.options.witness_trials} (--witness-trials)."
+        )
+    cases = tuple(
+        Case(commit=commit.id, subject=commit.subject, scope=scope, plants=tuple(s)) for s in sets if s
+    )
+    return Suite(seed=options.seed, cases=cases, exclusions=tuple(chooser.exclusions))

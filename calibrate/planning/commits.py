@@ -2,26 +2,29 @@
 
 from collections.abc import Callable, Sequence
 
-from calibrate.context import Context
 from calibrate.errors import CalibrationError, CommitError
 from calibrate.git.change import Change
-from calibrate.suite import Case, Dropped, Suite
-from calibrate.text import tail
+from calibrate.planning.job import PlanJob
+from calibrate.records.suite import Case, Dropped, Suite
+from calibrate.settings.options import DEFAULT_PLANTS
+from calibrate.system.text import tail
 from mutants.plant import Exclusion, Plant, Skip
 
 CommitPlanner = Callable[[Change, Sequence[Plant]], Suite]
 """Plans one commit, given the plants chosen so far."""
 
 
-def selected_commits(context: Context, default: int) -> list[str]:
+def selected_commits(job: PlanJob, default: int) -> list[str]:
     """Newest first. Merges are left out, since the commits that they bring are there already."""
-    options, repo = context.options, context.repo
-    if options.commits and ".." not in options.commits:
+    options, repo = job.options, job.repo
+    if job.commits.commits and ".." not in job.commits.commits:
         raise CalibrationError(
-            "usage", f"--commits takes a range, such as {options.commits}..HEAD. For one, use --commit."
+            "usage", f"--commits takes a range, such as {job.commits.commits}..HEAD. For one, use --commit."
         )
-    bounds = options.commits or repo.commit(options.commit).id
-    limit = [] if options.commits and not options.last else [f"--max-count={options.last or default}"]
+    bounds = job.commits.commits or repo.commit(options.commit).id
+    limit = (
+        [] if job.commits.commits and not job.commits.last else [f"--max-count={job.commits.last or default}"]
+    )
     code, out, err = repo.git.attempt("rev-list", "--no-merges", *limit, "--end-of-options", bounds, "--")
     if code != 0 or not out:
         raise CalibrationError(
@@ -30,18 +33,18 @@ def selected_commits(context: Context, default: int) -> list[str]:
     return out.decode().split()
 
 
-def over_commits(context: Context, planner: CommitPlanner, default: int = 1) -> Suite:
+def over_commits(job: PlanJob, planner: CommitPlanner, default: int = 1) -> Suite:
     """`default` is how many commits to take when the options name no range."""
-    commits = selected_commits(context, default)
+    commits = selected_commits(job, default)
     cases: list[Case] = []
     exclusions: list[Exclusion] = []
     skipped: list[Skip] = []
     dropped: list[Dropped] = []
     faults: list[CalibrationError] = []
-    with context.listener.progress("Planning commits", len(commits)) as advance:
+    with job.listener.progress("Planning commits", len(commits)) as advance:
         for done, commit in enumerate(commits, 1):
             try:
-                part = planner(context.change(commit), [plant for case in cases for plant in case.plants])
+                part = planner(job.changes[commit], [plant for case in cases for plant in case.plants])
             except CommitError as fault:
                 faults.append(fault)
                 dropped.append(Dropped(commit=commit, reason=fault.summary))
@@ -56,14 +59,24 @@ def over_commits(context: Context, planner: CommitPlanner, default: int = 1) -> 
     if faults and not cases and not exclusions:
         raise faults[0]
     if faults:
-        context.listener.warn(
+        job.listener.warn(
             f"{len(faults)} of {len(commits)} commits were dropped. The first: {faults[0].message}"
         )
     return Suite(
-        seed=context.options.seed,
+        seed=job.options.seed,
         cases=tuple(cases),
         commits_seen=len(commits),
         dropped=tuple(dropped),
         exclusions=tuple(dict.fromkeys(exclusions)),
         skipped=tuple(dict.fromkeys(skipped)),
     )
+
+
+def over_selection(job: PlanJob, planner: CommitPlanner) -> Suite:
+    options = job.options
+    if job.commits.many_commits:
+        return over_commits(job, planner)
+    suite = planner(job.changes[options.commit], ())
+    if 0 < len(suite.plants) < (wanted := job.commits.rounds * (options.plants or DEFAULT_PLANTS)):
+        job.listener.note(f"Only {len(suite.plants)} of {wanted} plants fit in this change.")
+    return suite

@@ -2,38 +2,40 @@
 
 from pathlib import Path
 
-from calibrate.context import Context
-from calibrate.documents import load_versioned
 from calibrate.errors import CalibrationError
-from calibrate.options import flag_name
-from calibrate.planning.sources import is_wanted
-from calibrate.suite import Suite
-from calibrate.text import count
+from calibrate.git.repository import Repository
+from calibrate.planning.files import is_wanted
+from calibrate.planning.job import PlanJob
+from calibrate.records.documents import load_versioned
+from calibrate.records.suite import Suite
+from calibrate.settings.options import flag_name
+from calibrate.system.text import count
 from mutants.catalogue import Selection
 from mutants.plant import Plant
 
 _PLANNING_ONLY = ("plants", "scope", "files", "seed", "rounds", "witness_cmd", "source")
 
 
-def frozen(context: Context, path: Path) -> Suite:
-    options = context.options
-    suite = load_versioned(Suite, context.repo.cwd / path, "suite")
-    if unused := [f"--{flag_name(name)}" for name in _PLANNING_ONLY if name in options.model_fields_set]:
-        context.listener.note(f"A suite's plants are frozen, so {', '.join(unused)} has no effect.")
+def frozen(job: PlanJob, path: Path) -> Suite:
+    options = job.options
+    suite = load_versioned(Suite, job.repo.cwd / path, "suite")
+    given = {name for group in (options, job.commits, job.proof.options) for name in group.model_fields_set}
+    if unused := [f"--{flag_name(name)}" for name in _PLANNING_ONLY if name in given]:
+        job.listener.note(f"A suite's plants are frozen, so {', '.join(unused)} has no effect.")
     selection = Selection(options.categories, options.operators)
 
     def wanted(plant: Plant) -> bool:
-        proven = plant.meets(options.require_proof)
+        proven = plant.meets(job.proof.options.require_proof)
         return proven and selection.allows(plant.category, plant.operator) and is_wanted(options, plant.file)
 
     cases = (case.model_copy(update={"plants": tuple(filter(wanted, case.plants))}) for case in suite.cases)
     return suite.model_copy(update={"cases": tuple(case for case in cases if case.plants)})
 
 
-def require_commits(context: Context, suite: Suite) -> None:
+def require_commits(repo: Repository, suite: Suite) -> None:
     commits = list(dict.fromkeys(case.commit for case in suite.cases))
     asked = "".join(f"{commit}^{{commit}}\n" for commit in commits).encode()
-    answers = context.repo.git("cat-file", "--batch-check", stdin=asked).splitlines()
+    answers = repo.git("cat-file", "--batch-check", stdin=asked).splitlines()
     if missing := [
         commit for commit, answer in zip(commits, answers, strict=True) if b" commit " not in answer
     ]:

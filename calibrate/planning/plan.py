@@ -2,59 +2,53 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
-from functools import partial
 
-from calibrate.context import Context
 from calibrate.errors import CalibrationError
-from calibrate.options import DEFAULT_PLANTS, Options
 from calibrate.planning.authored import authored
-from calibrate.planning.commits import CommitPlanner, over_commits
 from calibrate.planning.frozen import frozen
-from calibrate.planning.generated import generated
+from calibrate.planning.job import PlanJob
 from calibrate.planning.plants_file import read_plants_file
-from calibrate.suite import Suite
-from calibrate.text import count
-from mutants.catalogue import BadOperator, known_categories, known_operators
+from calibrate.planning.sources import SOURCES
+from calibrate.records.suite import Suite
+from calibrate.settings.options import DEFAULT_SOURCES
+from calibrate.system.text import count
+from mutants.catalogue import BadOperator
 from mutants.fixes.shape import OTHER
+from mutants.languages import known_categories, known_operators
 from mutants.plant import Plant
 
-SMALL_CATEGORY = 5
-HISTORY_COMMITS = 300
 _LISTS = ("cases", "dropped", "exclusions", "skipped")
 
 
-def plan(context: Context, *, gated: bool = True) -> Suite:
-    """`gated` is false when no run follows, so that a config file's gates cannot void the plan."""
+def plan(job: PlanJob) -> Suite:
     try:
-        suite = _suite(context)
+        suite = _suite(job)
     except BadOperator as error:
         raise CalibrationError("setup-failed", f"{error} Mend or uninstall its package.") from None
-    for exclusion in () if context.options.suite else suite.exclusions:
-        context.listener.note(f"Excluded {exclusion.file}:{exclusion.line}: {exclusion.reason}")
-    _require_enough(context, suite)
-    if gated and suite.plants:
-        _require_gated_categories(context, suite.plants)
+    for exclusion in () if job.commits.suite else suite.exclusions:
+        job.listener.note(f"Excluded {exclusion.file}:{exclusion.line}: {exclusion.reason}")
+    _require_enough(job, suite)
     return suite
 
 
-def _suite(context: Context) -> Suite:
-    options = context.options
-    _require_one_source(options)
-    if options.suite:
-        suite = frozen(context, options.suite)
-        _require_known_names(options, suite.plants)
+def _suite(job: PlanJob) -> Suite:
+    options = job.options
+    _require_one_source(job)
+    if job.commits.suite:
+        suite = frozen(job, job.commits.suite)
+        _require_known_names(job, suite.plants)
         return suite
     if options.plants_file:
-        change = context.change(options.commit)
-        written = read_plants_file(context.repo.cwd / options.plants_file, change)
-        _require_known_names(options, written)
-        return authored(context, change, written)
-    _require_known_names(options, [])
-    if options.require_proof == "witnessed" and not options.witness_cmd:
+        change = job.changes[options.commit]
+        written = read_plants_file(job.repo.cwd / options.plants_file, change)
+        _require_known_names(job, written)
+        return authored(job, change, written)
+    _require_known_names(job, [])
+    if job.proof.options.require_proof == "witnessed" and not job.proof.options.witness_cmd:
         raise CalibrationError(
             "usage", "--require-proof witnessed needs your tests: add --witness-cmd pytest."
         )
-    parts = [_from_source(context, source) for source in dict.fromkeys(options.source)]
+    parts = [SOURCES[source](job) for source in dict.fromkeys(options.source)]
     joined = {name: [item for part in parts for item in getattr(part, name)] for name in _LISTS}
     planter, seen = (
         next(filter(None, (part.planter for part in parts)), None),
@@ -63,41 +57,16 @@ def _suite(context: Context) -> Suite:
     return Suite.model_validate({**joined, "seed": options.seed, "planter": planter, "commits_seen": seen})
 
 
-def _from_source(context: Context, source: str) -> Suite:
-    options = context.options
-    if source == "history":
-        from calibrate.history.cases import from_history
-
-        if options.require_proof and not options.witness_cmd:
-            raise CalibrationError("usage", "Only your tests can prove a past bug: add --witness-cmd pytest.")
-        return over_commits(context, partial(from_history, context), HISTORY_COMMITS)
-    if source == "model":
-        from calibrate.planning.planter import Planter  # It needs libcst, which is slow to import.
-
-        planter = Planter.of(context)
-        return _over_selection(context, planter).model_copy(update={"planter": planter.name})
-    return _over_selection(context, partial(generated, context))
-
-
-def _over_selection(context: Context, planner: CommitPlanner) -> Suite:
-    options = context.options
-    if options.many_commits:
-        return over_commits(context, planner)
-    suite = planner(context.change(options.commit), ())
-    if 0 < len(suite.plants) < (wanted := options.rounds * (options.plants or DEFAULT_PLANTS)):
-        context.listener.note(f"Only {len(suite.plants)} of {wanted} plants fit in this change.")
-    return suite
-
-
-def _require_one_source(options: Options) -> None:
+def _require_one_source(job: PlanJob) -> None:
+    options = job.options
     given = {
-        "--suite": options.suite,
+        "--suite": job.commits.suite,
         "--plants-file": options.plants_file,
-        "--commits": options.commits,
-        "--last": options.last,
+        "--commits": job.commits.commits,
+        "--last": job.commits.last,
         "--commit": options.commit != "HEAD",
-        "--source": options.source != ("operator",),
-        "--rounds": options.rounds > 1,
+        "--source": options.source != DEFAULT_SOURCES,
+        "--rounds": job.commits.rounds > 1,
     }
     clashes = {"--suite": ("--plants-file", "--commits", "--last", "--commit"), "--commits": ("--commit",)}
     clashes["--plants-file"] = ("--commits", "--last", "--rounds", "--source")
@@ -107,9 +76,10 @@ def _require_one_source(options: Options) -> None:
                 raise CalibrationError("usage", f"{first} and {second} both say what to plant. Drop one.")
 
 
-def _require_known_names(options: Options, plants: Sequence[Plant]) -> None:
+def _require_known_names(job: PlanJob, plants: Sequence[Plant]) -> None:
+    options = job.options
     categories = sorted({*known_categories(), OTHER, *(plant.category for plant in plants)})
-    _require_known("category", [*options.named_categories, *options.categories], categories)
+    _require_known("category", [*job.gated_categories, *options.categories], categories)
     if options.operators:
         _require_known("operator", options.operators, known_operators())
 
@@ -123,8 +93,8 @@ def _require_known(kind: str, names: Iterable[str], known: Sequence[str]) -> Non
             )
 
 
-def _require_enough(context: Context, suite: Suite) -> None:
-    options, plants = context.options, suite.plants
+def _require_enough(job: PlanJob, suite: Suite) -> None:
+    options, plants = job.options, suite.plants
     # Broken witnesses are a fault of the set-up, which must not pass as "nothing to plant".
     broken = any(each.kind in ("broken-witness", "blind-witness") for each in suite.exclusions)
     if not plants and options.allow_empty and not broken:
@@ -136,8 +106,8 @@ def _require_enough(context: Context, suite: Suite) -> None:
         reasons[:0] = [
             f"{number} of {count(suite.commits_seen, 'commit')}: {reason}" for reason, number in dropped
         ]
-        if options.require_proof:
-            reasons.insert(0, f"no plant met --require-proof {options.require_proof}")
+        if job.proof.options.require_proof:
+            reasons.insert(0, f"no plant met --require-proof {job.proof.options.require_proof}")
         way_out = (
             "Mend the plants or their witnesses."
             if options.plants_file
@@ -155,21 +125,4 @@ def _require_enough(context: Context, suite: Suite) -> None:
             "no-plants",
             f"Only {count(len(plants), 'plant')} could be made, and --min-plants asks for {options.min_plants}. "
             "Use --scope file, raise --plants, or choose a larger change.",
-        )
-
-
-def _require_gated_categories(context: Context, plants: Sequence[Plant]) -> None:
-    options = context.options
-    planted = [plant.category for plant in plants]
-    every = planted if "*" in {*options.min_category_recall, *options.min_category_precision} else []
-    gated = sorted({*options.named_categories, *every})
-    if missing := [name for name in gated if name not in planted]:
-        raise CalibrationError(
-            "no-plants",
-            f"There is no `{missing[0]}` plant, so its gate cannot be measured. "
-            "Plan over more commits, or with --scope file or a plants file; or drop that gate.",
-        )
-    if small := [f"{name} ({planted.count(name)})" for name in gated if planted.count(name) < SMALL_CATEGORY]:
-        context.listener.warn(
-            f"Gates on fewer than {SMALL_CATEGORY} plants are mostly chance: {', '.join(small)}."
         )

@@ -4,41 +4,17 @@ import posixpath
 from itertools import combinations
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError
+from pydantic import ValidationError
 
-from calibrate.documents import problem_list, problems_of, read_json
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
+from calibrate.records.authored import AuthoredPlant
+from calibrate.records.documents import problem_list, problems_of, read_json
 from mutants.apply import Drift, overlap
 from mutants.authored import make_plant
 from mutants.plant import Plant, Witness
 
 LIMIT_MB = 16
-
-
-class AuthoredWitness(Witness):
-    """A command that passes on the original and fails on the mutant."""
-
-    model_config = ConfigDict(extra="forbid")
-
-
-class AuthoredPlant(BaseModel):
-    """One entry of a plants file."""
-
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
-
-    file: str
-    """From the top of the repository."""
-    line: StrictInt = Field(ge=1)
-    original: str
-    """The whole text of the line or lines from `line` on."""
-    mutated: str
-    """What replaces them; it may have more lines, or none."""
-    category: str | None = Field(default=None, min_length=1)
-    """Any name; `custom` by default."""
-    defect: str | None = None
-    """What is wrong, for the judge; by default a sentence made from the edit."""
-    witness: AuthoredWitness | None = None
 
 
 def read_plants_file(path: Path, change: Change) -> list[Plant]:

@@ -4,10 +4,11 @@ import os
 import shlex
 from collections.abc import Sequence
 
-from calibrate.context import Context
 from calibrate.git.change import Change
-from calibrate.proving.bench import Bench
-from calibrate.proving.command import BrokenWitness, CommandWitness
+from calibrate.proving.bench import Bench, ProofSetup
+from calibrate.proving.prover import Prover
+from calibrate.proving.runners import whole_command
+from calibrate.proving.runners.runner import BrokenWitness
 from calibrate.system.pool import parallel
 from mutants.plant import Exclusion, Plant, Witness
 
@@ -17,23 +18,23 @@ _NO_PROOF = {
 }
 
 
-def prove_authored(context: Context, change: Change, plants: Sequence[Plant]) -> list[Plant | Exclusion]:
+def prove_authored(proof: ProofSetup, change: Change, plants: Sequence[Plant]) -> list[Plant | Exclusion]:
     """Plants that have no witness pass through."""
     witnesses = list(dict.fromkeys(plant.witness for plant in plants if plant.witness))
     if not witnesses:
         return list(plants)
     with (
-        Bench(context, change) as bench,
-        context.listener.progress("Running witnesses", len(plants)) as advance,
+        Bench(proof, change) as bench,
+        proof.listener.progress("Running witnesses", len(plants)) as advance,
     ):
-        ready: dict[Witness, CommandWitness | BrokenWitness] = {}
+        ready: dict[Witness, Prover | BrokenWitness] = {}
         for witness in witnesses:
             try:
-                ready[witness] = CommandWitness(bench, _argv(witness, change))
+                ready[witness] = Prover(bench, whole_command(_argv(witness, change)), {})
             except BrokenWitness as error:
                 ready[witness] = error
         return parallel(
-            lambda p: _prove(p, ready[p.witness]) if p.witness else p, plants, bench.jobs, advance
+            lambda p: _prove(p, ready[p.witness]) if p.witness else p, plants, proof.jobs, advance
         )
 
 
@@ -47,7 +48,7 @@ def _argv(witness: Witness, change: Change) -> list[str]:
         return [witness.cmd]
 
 
-def _prove(plant: Plant, witness: CommandWitness | BrokenWitness) -> Plant | Exclusion:
+def _prove(plant: Plant, witness: Prover | BrokenWitness) -> Plant | Exclusion:
     if isinstance(witness, BrokenWitness):
         reason = f"its witness is broken: it {witness}"
         return Exclusion(file=plant.file, line=plant.line, kind="broken-witness", reason=reason)

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from queue import Empty, SimpleQueue
 
-from calibrate.context import Context
+from calibrate.checkout.prepare import Preparation, project_command
+from calibrate.checkout.scratch import Scratch, scratch
 from calibrate.git.change import Change
 from calibrate.git.client import Git
 from calibrate.git.snapshot import Layout, write_snapshot
+from calibrate.settings.options import ProofOptions
 from calibrate.system import process
 from calibrate.system.commands import child_environment
-from calibrate.workplace.prepare import Preparation, project_command
-from calibrate.workplace.scratch import Scratch, scratch
+from calibrate.system.listener import Listener
 from mutants.apply import apply_edits
 from mutants.plant import Plant
 
@@ -33,10 +34,24 @@ Files = Mapping[str, bytes]
 
 
 @dataclass(frozen=True)
+class ProofSetup:
+    """What every proof needs."""
+
+    options: ProofOptions
+    preparation: Preparation
+    leases: Path
+    listener: Listener
+
+    @property
+    def jobs(self) -> int:
+        return self.options.witness_jobs or min(8, os.cpu_count() or 1)
+
+
+@dataclass(frozen=True)
 class Variant:
     """A checkout that is ready for commands."""
 
-    context: Context
+    proof: ProofSetup
     place: Scratch
     git: Git
     env: dict[str, str]
@@ -53,9 +68,9 @@ class Variant:
     def run(
         self, argv: Sequence[str], timeout: float | None = None, env: Mapping[str, str] | None = None
     ) -> process.Finished:
-        options = self.context.options
+        options = self.proof.options
         return process.run(
-            project_command(tuple(argv), self.context.repo, self.root),
+            project_command(tuple(argv), self.proof.preparation.repo, self.root),
             cwd=self.root,
             env={**self.env, **(env or {})},
             timeout=timeout or options.witness_timeout,
@@ -67,18 +82,14 @@ class Variant:
 class Bench(ExitStack):
     """Hands out variants of one commit. No bytecode is ever shared between two versions of a file."""
 
-    def __init__(self, context: Context, change: Change, *, reuse: bool = False) -> None:
+    def __init__(self, proof: ProofSetup, change: Change, *, reuse: bool = False) -> None:
         """`reuse` keeps checkouts, with the bytecode of unchanged files, from one variant to the next."""
         super().__init__()
-        self.context, self.change = context, change
-        self._preparation = Preparation.of(context.repo, context.options)
+        self._proof, self.change = proof, change
+        self._preparation = proof.preparation
         # What a set-up command built cannot be told from what it built of the last plant.
         self._reuse = reuse and not self._preparation.setup
         self._idle: SimpleQueue[Variant] = SimpleQueue()
-
-    @property
-    def jobs(self) -> int:
-        return self.context.options.witness_jobs or min(8, os.cpu_count() or 1)
 
     def files_of(self, plant: Plant) -> Files:
         return {plant.file: apply_edits(plant.file, self.change.read(plant.file), [plant]).data}
@@ -110,15 +121,15 @@ class Bench(ExitStack):
 
     @contextmanager
     def _fresh(self, files: Files) -> Iterator[Variant]:
-        with scratch(self.context.store.leases) as place:
+        with scratch(self._proof.leases) as place:
             root = place.path / "repo"
             git = write_snapshot(self.change, Layout(head=files, history=False), root)
-            env = child_environment(self.context.repo.cwd, root)
+            env = child_environment(self.change.repo.cwd, root)
             for name in ("PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE"):
                 env.pop(name, None)
             env["PYTHONPATH"] = _import_path(self.change, root, env.get("PYTHONPATH", ""))
             self._preparation.copy_into(root)
-            yield Variant(self.context, place, git, env, self._preparation.set_up(root, env, place.tag))
+            yield Variant(self._proof, place, git, env, self._preparation.set_up(root, env, place.tag))
 
 
 def time_limit(original_seconds: float) -> float:

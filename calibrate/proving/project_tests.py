@@ -4,19 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from calibrate.context import Context
 from calibrate.errors import CommitError
 from calibrate.git.change import Change
-from calibrate.proving.bench import Bench
-from calibrate.proving.command import BrokenWitness, CommandWitness
-from calibrate.proving.pytest_run import pytest_position
-from calibrate.proving.pytest_witness import PytestWitness
+from calibrate.proving.bench import Bench, ProofSetup
+from calibrate.proving.prover import Prover
+from calibrate.proving.runners import runner_for
+from calibrate.proving.runners.runner import BrokenWitness
 from calibrate.system.commands import split_command
 from calibrate.system.pool import parallel
 from mutants.eligibility import path_skip_reason
 from mutants.plant import Plant
 
-Prover = Callable[[Sequence[Plant]], list[Plant]]
+Prove = Callable[[Sequence[Plant]], list[Plant]]
 """Returns the same plants, those that a test fails on marked as witnessed."""
 
 
@@ -33,21 +32,20 @@ class TestsUnusable(CommitError):
 
 @contextmanager
 def project_tests(
-    context: Context, change: Change, sites: Iterable[tuple[str, int]]
-) -> Iterator[Prover | None]:
+    proof: ProofSetup, change: Change, sites: Iterable[tuple[str, int]]
+) -> Iterator[Prove | None]:
     """A prover for plants at these files and lines; None when there is no command or nothing it can prove."""
     lines: dict[str, set[int]] = defaultdict(set)
     for file, line in sites:
         lines[file].add(line)
-    if not context.options.witness_cmd or not lines:
+    if not proof.options.witness_cmd or not lines:
         yield None
         return
-    argv = split_command(context.options.witness_cmd, "--witness-cmd")
-    is_pytest = pytest_position(argv) is not None
-    with Bench(context, change, reuse=is_pytest) as bench:
+    runner = runner_for(split_command(proof.options.witness_cmd, "--witness-cmd"))
+    with Bench(proof, change, reuse=runner.reuses_checkouts) as bench:
         try:
-            with context.listener.progress(f"Running the tests of {change.commit.id[:12]}, unplanted", 1):
-                witness = PytestWitness(bench, argv, lines) if is_pytest else CommandWitness(bench, argv)
+            with proof.listener.progress(f"Running the tests of {change.commit.id[:12]}, unplanted", 1):
+                witness = Prover(bench, runner, lines)
         except BrokenWitness as error:
             raise TestsUnusable(change, error) from None
 
@@ -59,19 +57,17 @@ def project_tests(
                 if tried
                 else ""
             )
-            with context.listener.progress(f"Proving plants{so_far}", len(plants)) as advance:
+            with proof.listener.progress(f"Proving plants{so_far}", len(plants)) as advance:
                 results = parallel(
-                    lambda plant: witness.trial(plant).applied_to(plant), plants, bench.jobs, advance
+                    lambda plant: witness.trial(plant).applied_to(plant), plants, proof.jobs, advance
                 )
             tried.extend(results)
             return results
 
-        yield prove if _sees_the_files(context, change, witness, list(lines)) else None
+        yield prove if _sees_the_files(proof, change, witness, list(lines)) else None
 
 
-def _sees_the_files(
-    context: Context, change: Change, witness: PytestWitness | CommandWitness, paths: list[str]
-) -> bool:
+def _sees_the_files(proof: ProofSetup, change: Change, witness: Prover, paths: list[str]) -> bool:
     if witness.notices(paths):
         return True
     sources = [
@@ -83,7 +79,7 @@ def _sees_the_files(
             "passes even with every source file of the checkout destroyed, so it tests another copy, or nothing. "
             "Make it use its working directory, or install the checkout with --setup-cmd.",
         )
-    context.listener.warn(
+    proof.listener.warn(
         f"No test loads the checkout's {', '.join(paths[:3])}, so plants there cannot be witnessed."
     )
     return False

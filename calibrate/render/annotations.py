@@ -1,8 +1,8 @@
 """GitHub workflow commands: each gate's result, and published findings. Never a plant: the user's code has none."""
 
+from calibrate.records.report import FindingResult, Report
 from calibrate.render.checks import Result, checks_of
-from calibrate.report import FindingResult, Report
-from calibrate.text import printable
+from calibrate.system.text import printable
 
 _LEVELS = {
     "pass": "notice",

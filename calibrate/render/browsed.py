@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from calibrate.browsing import Hit, RunSummary
+from calibrate.records.report import FindingResult, Report
+from calibrate.records.stored import Hit, RunSummary
 from calibrate.render import words
 from calibrate.render.terminal import bar, heading, line, plant_lines, scorecard
-from calibrate.report import FindingResult, Report
-from calibrate.text import clip, percent
+from calibrate.system.text import clip, percent
 
 
 def trend_lines(runs: Sequence[RunSummary]) -> Iterator[Text]:

@@ -3,18 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from calibrate.comparison import Comparison
+from calibrate.records.comparison import Comparison
+from calibrate.records.failure import Failure
+from calibrate.records.report import Report
 from calibrate.render import compared, words
-from calibrate.report import Report
-from mutants.record import Record
-
-
-class Failure(Record):
-    """The `error` of a command that could not measure. CI must be able to show that too."""
-
-    code: str
-    message: str
-
 
 Result = Report | Comparison | Failure
 State = Literal["pass", "fail", "inconclusive", "error", "skipped"]

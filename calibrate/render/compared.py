@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from calibrate.comparison import Comparison, Side
+from calibrate.records.comparison import Comparison, Side
 from calibrate.render import words
 from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more, plant_lines
-from calibrate.text import clip, percent
+from calibrate.system.text import clip, percent
 
 LABELS = {"no-worse": "NO WORSE", "regressed": "REGRESSED", "inconclusive": "INCONCLUSIVE"}
 _COLOURS = {"no-worse": "green", "regressed": "red", "inconclusive": "yellow"}

@@ -4,12 +4,12 @@ import base64
 import hashlib
 from pathlib import Path
 
-from calibrate.comparison import Comparison
+from calibrate.records.comparison import Comparison
+from calibrate.records.report import Report
 from calibrate.render import compared, words
 from calibrate.render.checks import Result
 from calibrate.render.terminal import MARKS
-from calibrate.report import Report
-from calibrate.text import clip, percent, visible
+from calibrate.system.text import clip, percent, visible
 
 _PAGE = Path(__file__).with_name("page")
 

@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 from calibrate.render.checks import Result, checks_of
-from calibrate.text import clip, printable
+from calibrate.system.text import clip, printable
 
 # JUnit has no "inconclusive", and a skipped case would read as green.
 _ELEMENTS = {"fail": "failure", "inconclusive": "error", "error": "error", "skipped": "skipped"}

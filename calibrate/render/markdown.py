@@ -1,14 +1,16 @@
 """A pull request comment."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from calibrate.comparison import Comparison
+from calibrate.records.comparison import Comparison
+from calibrate.records.failure import Failure
+from calibrate.records.report import GroupScore, Report
 from calibrate.render import compared, words
-from calibrate.render.checks import Failure, Result
+from calibrate.render.checks import Result
 from calibrate.render.terminal import MARKS
-from calibrate.report import GroupScore, Report
-from calibrate.text import clip, percent, printable
+from calibrate.system.text import clip, percent, printable
 from mutants.plant import Plant
 
 # GitHub takes 65,536 characters; bytes are counted here, which is never fewer.
@@ -136,3 +138,7 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
         yield f"**Warnings**\n\n{_bullets(comparison.warnings)}"
     yield from _plants("Newly missed", comparison.newly_missed)
     yield from _plants("Newly caught", comparison.newly_caught)
+
+
+def comment_marker(key: str) -> str:
+    return f"<!-- review-calibration {hashlib.sha256(key.encode()).hexdigest()[:12]} -->"

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from calibrate.findings.model import Finding, Reading
-from calibrate.judging.check import Accepted, JudgeCheck
-from calibrate.pipeline import Forecast
+from calibrate.records.decision import Unmatched
+from calibrate.records.finding import Finding, Reading
+from calibrate.records.forecast import Forecast
+from calibrate.records.judge_check import Accepted, JudgeCheck
 from calibrate.render.terminal import MOST_SHOWN, heading, line, more
 from calibrate.render.words import place_of, spending
-from calibrate.text import clip, count, percent
-from calibrate.triage.decisions import Unmatched
+from calibrate.system.text import clip, count, percent
 
 
 def forecast_lines(forecast: Forecast) -> Iterator[Text]:

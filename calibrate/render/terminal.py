@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
-from calibrate.comparison import ChangedPlant
+from calibrate.records.comparison import ChangedPlant
+from calibrate.records.report import CategoryScore, GroupScore, PlantResult, Report
+from calibrate.records.suite import Suite
 from calibrate.render import words
-from calibrate.report import CategoryScore, GroupScore, PlantResult, Report
-from calibrate.suite import Suite
-from calibrate.text import clip, count, percent, printable
+from calibrate.system.text import clip, count, percent, printable
 from mutants.plant import Plant
 
 COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "empty": "yellow", "partial": "cyan"}

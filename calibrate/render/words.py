@@ -4,11 +4,11 @@ import difflib
 from collections import defaultdict
 from collections.abc import Iterator
 
-from calibrate.findings.model import Finding, Usage
-from calibrate.report import FindingResult, GroupScore, PlantResult, Report
-from calibrate.results import PairVerdict
-from calibrate.scoring.gates import Gate
-from calibrate.text import count, percent
+from calibrate.records.finding import Finding, Usage
+from calibrate.records.gate import Gate
+from calibrate.records.report import FindingResult, GroupScore, PlantResult, Report
+from calibrate.records.review import PairVerdict
+from calibrate.system.text import count, percent
 from mutants.plant import Edit
 
 LABELS = {
@@ -20,7 +20,7 @@ LABELS = {
 }
 
 
-SOURCES = {
+SOURCE_PHRASES = {
     "operator": "made by operators, which are easier to catch than real bugs",
     "history": "from this repository's history of real bugs",
     "model": "written by a model",
@@ -72,7 +72,7 @@ def headline(report: Report) -> str:
         )
     caught = f"at least {report.caught}" if _may_be_higher(report) else report.caught
     repeats = f", counting each in {report.repeats} repeats" if report.repeats > 1 else ""
-    noun = "past bug" if set(report.per_source) == {"history"} else "planted bug"
+    noun = "past bug" if report.plants and all(plant.in_commit for plant in report.plants) else "planted bug"
     verb = "pointed at" if report.scorer == "string" else "caught"
     return f"The reviewer {verb} {caught} of {count(report.total, noun)} ({percent(report.recall)}){repeats}."
 
@@ -167,7 +167,9 @@ def cost_sentence(report: Report) -> str:
 
 def facts(report: Report) -> dict[str, str]:
     said = {"Recall": recall_sentence(report), "Precision": precision_sentence(report)}
-    said["Plants"] = "; ".join(f"{group.total} {SOURCES[name]}" for name, group in report.per_source.items())
+    said["Plants"] = "; ".join(
+        f"{group.total} {SOURCE_PHRASES[name]}" for name, group in report.per_source.items()
+    )
     if any(finding.triage == "published" for finding in report.findings):
         said["Triage"] = (
             f"{report.pending} pending; precision {percent(report.triaged_precision)} with published findings"

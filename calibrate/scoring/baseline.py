@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from calibrate.results import JudgedFinding
+from calibrate.records.review import FALSE_OUTCOMES, JudgedFinding
 from calibrate.scoring.locate import gap, lines_of
 from calibrate.scoring.matching import largest_matching
-from calibrate.scoring.score import FALSE_OUTCOMES, Scored
+from calibrate.scoring.score import Scored
 from mutants.apply import shift_line
 from mutants.plant import NEAR_LINES
 

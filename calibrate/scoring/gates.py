@@ -1,31 +1,16 @@
 """Holds the scores against their floors."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from calibrate.errors import CalibrationError
-from calibrate.options import GateOptions
-from calibrate.results import Review
+from calibrate.records.gate import Gate, GateResult, Metric
+from calibrate.records.review import Review
 from calibrate.scoring.rates import Rate, in_category, precision, recall
 from calibrate.scoring.score import Assumption, Scored, score
-from mutants.record import Record
-
-Result = Literal["pass", "fail", "inconclusive"]
-Metric = Literal["recall", "precision"]
+from calibrate.settings.options import GateOptions
 
 
-class Gate(Record):
-    name: str
-    metric: Literal["recall", "precision", "independence"]
-    category: str | None = None
-    floor: float | None = None
-    value: float | None = None
-    range: tuple[float, float] | None = None
-    """What was held against the floor: the gate passes on the lower end and fails on the upper."""
-    result: Result
-
-
-def overall(gates: Sequence[Gate]) -> Result:
+def overall(gates: Sequence[Gate]) -> GateResult:
     results = {gate.result for gate in gates}
     return "fail" if "fail" in results else "inconclusive" if "inconclusive" in results else "pass"
 
@@ -46,7 +31,7 @@ def evaluate(
     for metric, category, floor in _floors(options, planted):
         low, high = (_rate(scored, metric, category) for scored in (least, most))
         span = _span(low, high, options.confidence)
-        result: Result = (
+        result: GateResult = (
             "fail" if span is None or span[1] < floor else "pass" if span[0] >= floor else "inconclusive"
         )
         name = f"{category} {metric}" if category else metric

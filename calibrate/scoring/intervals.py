@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist
 
-Interval = tuple[float, float]
+from calibrate.records.report import Interval
+
 DEFAULT_CONFIDENCE = 0.95
 # The assumption: two plants of one commit correlate this much, and that weighs as much as this many commits.
 ASSUMED_CORRELATION = 0.3

@@ -4,19 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
-from typing import Literal
 
-from calibrate.scoring.intervals import (
-    DEFAULT_CONFIDENCE,
-    Group,
-    Interval,
-    change_interval,
-    normal_quantile,
-    rate_of,
-)
-from mutants.record import Record
+from calibrate.records.comparison import ChangeVerdict, Delta
+from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Group, change_interval, normal_quantile, rate_of
 
-ChangeVerdict = Literal["no-worse", "regressed", "inconclusive"]
 POWER = 0.8
 # For planning only: the share of plants on which two reviewers of about equal skill differ.
 TYPICAL_DISAGREEMENT = 0.3
@@ -30,16 +21,6 @@ class Paired:
     category: str
     old: float
     new: float
-
-
-class Delta(Record):
-    old: float
-    new: float
-    delta: float
-    interval: Interval
-    verdict: ChangeVerdict
-    size: int
-    """Paired plants; for precision, findings."""
 
 
 def delta_of(

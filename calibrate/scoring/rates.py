@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from calibrate.results import PlacedPlant, Review
-from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Group, Interval, rate_interval, rate_of
+from calibrate.records.report import Interval
+from calibrate.records.review import PlacedPlant, Review
+from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Group, rate_interval, rate_of
 from calibrate.scoring.score import Scored
 
 PlantFilter = Callable[[Review, PlacedPlant], bool]

@@ -2,17 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Literal
 
-from calibrate.results import JudgedFinding, PlacedPlant, Review
+from calibrate.records.review import FALSE_OUTCOMES, JudgedFinding, Outcome, PlacedPlant, Review, Status
 from calibrate.scoring.locate import distance
 from calibrate.scoring.matching import largest_matching
-
-Status = Literal["caught", "missed", "unjudged"]
-Outcome = Literal[
-    "true-positive", "duplicate", "unsubstantiated", "unmatched", "unlocated", "unjudged", "filtered"
-]
-FALSE_OUTCOMES: tuple[Outcome, ...] = ("unsubstantiated", "unmatched", "unlocated")
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from calibrate.errors import CalibrationError
-from calibrate.options import GateOptions
-from calibrate.results import Review
-from calibrate.scoring.gates import Gate, evaluate, overall
-from calibrate.text import count
+from calibrate.records.gate import Gate
+from calibrate.records.review import Review
+from calibrate.scoring.gates import evaluate, overall
+from calibrate.settings.options import GateOptions
+from calibrate.system.text import count
 
 
 def settled_gates(reviews: Sequence[Review], options: GateOptions, lower_bound: bool) -> list[Gate]:
@@ -20,8 +21,8 @@ def settled_gates(reviews: Sequence[Review], options: GateOptions, lower_bound: 
     failed = [review for review in reviews if review.error is not None]
     if not unanswered and not failed:
         return gates(None)
-    hopeful, gloomy = gates(True), gates(False)
-    open_result = overall(hopeful) != overall(gloomy)
+    best_case, worst_case = gates(True), gates(False)
+    open_result = overall(best_case) != overall(worst_case)
     if failed and (open_result or len(failed) == len(reviews)):
         raise CalibrationError(
             "reviewer-failed",
@@ -34,7 +35,7 @@ def settled_gates(reviews: Sequence[Review], options: GateOptions, lower_bound: 
             f"The judge did not answer {len(unanswered)} of {count(len(verdicts), 'pair')}, and the result depends "
             f"on them. First cause: {unanswered[0].reason}\nMend the judge, or raise --judge-timeout.",
         )
-    return [_joined(*each) for each in zip(gates(None), hopeful, gloomy, strict=True)]
+    return [_joined(*each) for each in zip(gates(None), best_case, worst_case, strict=True)]
 
 
 def _joined(seen: Gate, yes: Gate, no: Gate) -> Gate:

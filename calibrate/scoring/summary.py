@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from calibrate.options import GateOptions
-from calibrate.report import CategoryScore, Consistency, GroupScore, RunVerdict, Scores
-from calibrate.results import PlacedPlant, Review
-from calibrate.scoring.gates import Gate, precision_floor
+from calibrate.records.gate import Gate
+from calibrate.records.report import CategoryScore, Consistency, GroupScore, RunVerdict, Scores
+from calibrate.records.review import PlacedPlant, Review
+from calibrate.scoring.gates import precision_floor
 from calibrate.scoring.rates import PlantFilter, in_category, precision, recall
 from calibrate.scoring.score import Assumption, Scored, score
-from calibrate.text import count, percent
+from calibrate.settings.options import GateOptions
+from calibrate.system.text import count, percent
 
 DIFF_SIZES = {"1-50 lines": 50, "51-300 lines": 300, "over 300 lines": float("inf")}
 CEILING = 0.9

@@ -1,1 +1,1 @@
-"""Processes, files and signals: the only code that touches them directly."""
+"""Processes, files, signals and text: the only code that touches them directly."""

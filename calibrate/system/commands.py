@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
-from calibrate.text import redact_command
+from calibrate.system.text import redact_command
 
 # These point git at one repository. A hook passes them down; no scratch checkout may inherit them.
 GIT_LOCATION_VARIABLES = (

@@ -16,7 +16,7 @@ import psutil
 
 from calibrate.system.pool import cancelled
 from calibrate.system.signals import uninterrupted
-from calibrate.text import tail
+from calibrate.system.text import tail
 
 # Descendants inherit this variable, which finds those that left the process group.
 TAG_VARIABLE = "_JOB_TAG"

@@ -1,1 +1,1 @@
-"""Reads a fix to Python code: where the bug was, and of what kind."""
+"""Reads a fix: where the bug was, and of what kind."""

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from mutants.fixes.module import Module, Unit
+from mutants.outline import Outline, Unit
 from mutants.plant import Edit
 
 _TOKEN = re.compile(r"\w+|[<>=!+\-*/]=|//|\S")
@@ -27,7 +27,7 @@ def tokens(code: str) -> tuple[str, ...]:
     return tuple(_TOKEN.findall(code.replace("'", '"')))
 
 
-def hunks_of(path: str, before: Module, after: Module) -> list[Hunk]:
+def hunks_of(path: str, before: Outline, after: Outline) -> list[Hunk]:
     old_code, new_code = before.code(), after.code()
     old_lines, new_lines = list(old_code), list(new_code)
     matcher = SequenceMatcher(None, list(old_code.values()), list(new_code.values()), autojunk=False)
@@ -61,7 +61,7 @@ def hunks_of(path: str, before: Module, after: Module) -> list[Hunk]:
     return hunks
 
 
-def _same_unit(before: Module, old_line: int, after: Module, new_line: int) -> bool:
+def _same_unit(before: Outline, old_line: int, after: Outline, new_line: int) -> bool:
     old, new = before.unit_at(old_line), after.unit_at(new_line)
     return old is not None and new is not None and old.name == new.name
 

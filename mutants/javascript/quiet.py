@@ -3,9 +3,7 @@
 import re
 
 from mutants.javascript.syntax import callee, statements, symbol
-from mutants.javascript.tree import Node
-
-SKIP_MARK = re.compile(r"(//|/\*)\s*calibrate:\s*skip\b")
+from mutants.treesitter.tree import Node
 
 _WHOLE = {
     *("type_annotation", "type_arguments", "type_parameters", "type_alias_declaration", "type_query"),

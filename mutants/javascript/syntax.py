@@ -1,6 +1,6 @@
 """Small questions about nodes."""
 
-from mutants.javascript.tree import FUNCTIONS, Node
+from mutants.treesitter.tree import Node
 
 LOGICAL = ("&&", "||", "??")
 SIMPLE = {"identifier", "member_expression", "subscript_expression", "call_expression"}
@@ -37,18 +37,3 @@ def is_tested(node: Node) -> bool:
     ):
         node = node.parent
     return node.role == "condition" or symbol(node.parent) == "!"
-
-
-def function_name(node: Node) -> str | None:
-    """The named classes and functions around the node, joined by dots."""
-    names = []
-    for scope in node.ancestors():
-        if scope.parent and (scope.type in FUNCTIONS or scope.type in ("class", "class_declaration")):
-            owner = scope.parent
-            names.append(
-                scope.text_of("name")
-                or owner.text_of("name")
-                or owner.text_of("key")
-                or (owner.text_of("left") if owner.type == "assignment_expression" else "")
-            )
-    return ".".join(filter(None, reversed(names))) or None

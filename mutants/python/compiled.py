@@ -4,12 +4,11 @@ import ast
 import warnings
 from functools import lru_cache
 from types import CodeType
-from typing import Literal
+
+from mutants.plant import Problem
 
 # The compiler reports very deep nesting as a RecursionError or a MemoryError.
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
-
-Problem = tuple[Literal["invalid", "equivalent"], str]
 
 
 def parse(source: str | bytes) -> ast.Module:

@@ -7,16 +7,19 @@ from functools import partial
 import libcst as cst
 
 from mutants.candidate import Candidate, SourceFile
-from mutants.catalogue import BadOperator, added_operators
+from mutants.catalogue import BadOperator
+from mutants.outline import Unreadable
 from mutants.plant import Skip
 from mutants.python import compiled
 from mutants.python.depth import is_too_deep
 from mutants.python.operator import Mutation, Operator
 from mutants.python.operators import all_operators
-from mutants.python.quiet import QUIET_RULES, SKIP_MARK
+from mutants.python.plugins import added_operators
+from mutants.python.quiet import QUIET_RULES
 from mutants.python.regions import Region, find_regions
 from mutants.python.render import edits_wanted_lines, render
-from mutants.python.tree import PythonFile, Site, Tree, Unplantable
+from mutants.python.tells import SKIP_MARK
+from mutants.python.tree import PythonFile, RegionTree, Site
 from mutants.text import decode
 
 _TOO_DEEP = "nested too deeply to parse safely"
@@ -27,7 +30,7 @@ def python_candidates(
     source: SourceFile, operators: Sequence[Operator] | None = None
 ) -> Iterator[Candidate | Skip]:
     """The candidates in the wanted lines, and a skip for each part that cannot be edited."""
-    lines = decode(source.path, source.data).lines
+    lines = decode(source.data).lines
     try:
         module = compiled.parse(source.data)
         regions = list(find_regions(module.body, lines))
@@ -48,16 +51,16 @@ def python_candidates(
             continue
         try:
             yield from _region_candidates(file, region, dispatch)
-        except (Unplantable, RecursionError) as error:
-            cause = error if isinstance(error, Unplantable) else _TOO_DEEP
+        except (Unreadable, RecursionError) as error:
+            cause = error if isinstance(error, Unreadable) else _TOO_DEEP
             yield Skip(file=source.path, reason=f"lines {region.first}-{region.last}: {cause}")
 
 
 def _region_candidates(file: PythonFile, region: Region, dispatch: _Dispatch) -> list[Candidate]:
     if is_too_deep("\n".join(file.lines[region.first - 1 : region.last])):
-        raise Unplantable(_TOO_DEEP)
+        raise Unreadable(_TOO_DEEP)
     candidates = []
-    for site in _plantable_sites(Tree(file, region)):
+    for site in _plantable_sites(RegionTree(file, region)):
         for operator in dispatch.get(type(site.node), ()):
             try:
                 mutations = list(operator.mutate(site.node, site))
@@ -77,7 +80,7 @@ def _region_candidates(file: PythonFile, region: Region, dispatch: _Dispatch) ->
     return candidates
 
 
-def _plantable_sites(tree: Tree) -> Iterator[Site]:
+def _plantable_sites(tree: RegionTree) -> Iterator[Site]:
     quiet: set[int] = set()
     resume = 0
     for site in tree.sites:

@@ -9,8 +9,6 @@ import libcst as cst
 from mutants.python.syntax import called_name, dotted_name, statements
 from mutants.python.tree import Site
 
-SKIP_MARK = re.compile(r"#\s*calibrate:\s*skip\b")
-
 _LOGGING = re.compile(
     r"(.*[._])?(log|logger|logging|getlogger)?\.(debug|info|warn|warning|critical|isenabledfor)"
     r"|(.*[._])?(log|logger|logging)\.\w+|\.(error|exception)|(.*\.)?_?log(_\w+)?|warn|warnings\.\w+",

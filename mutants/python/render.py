@@ -5,7 +5,7 @@ import libcst as cst
 from mutants.apply import Drift, apply_edits, last_line, mutated_lines
 from mutants.authored import removes_code
 from mutants.parent import shows_in_diff
-from mutants.plant import Edit, Exclusion, Plant, plant_id
+from mutants.plant import Edit, Exclusion, Plant, Problem, plant_id
 from mutants.python import compiled
 from mutants.python.operator import Mutation, Operator
 from mutants.python.precedence import fit
@@ -112,7 +112,7 @@ def _with_statements(block: cst.CSTNode, old: cst.CSTNode, new: tuple[cst.BaseSt
     return block.with_changes(body=body)
 
 
-def _find_problem(target: Site, edit: Edit) -> compiled.Problem | None:
+def _find_problem(target: Site, edit: Edit) -> Problem | None:
     source = target.tree.file.source
     planted = apply_edits(source.path, source.data, [edit]).data
     if not source.touches(edit.line, last_line(edit)):
@@ -137,7 +137,7 @@ def _find_tell(target: Site, edit: Edit, planted: bytes) -> str | None:
     return lint_tell(file.source.data, planted)
 
 
-def _find_problem_in_part(target: Site, edit: Edit) -> compiled.Problem | None:
+def _find_problem_in_part(target: Site, edit: Edit) -> Problem | None:
     """For a file too new for this Python: compile the largest part around the edit that is not."""
     lines = target.tree.file.lines
     for site in reversed([target, *target.ancestors()]):

@@ -10,6 +10,7 @@ from mutants.apply import last_line, mutated_lines
 from mutants.plant import Edit
 from mutants.python import compiled
 
+SKIP_MARK = re.compile(r"#\s*calibrate:\s*skip\b")
 _ODD_LAYOUT = {
     "a stray `pass`": re.compile(r"(^|:)[ \t]*pass[ \t]*(#.*)?$", re.MULTILINE),
     "a dangling comma": re.compile(r",[ \t]*[)\]}]|[(\[{,][ \t]*,"),

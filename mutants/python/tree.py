@@ -20,6 +20,7 @@ import libcst as cst
 from libcst._nodes.internal import CodegenState
 
 from mutants.candidate import SourceFile
+from mutants.outline import Unreadable
 from mutants.python.regions import Region, standalone
 
 _LEADING_TRIVIA = re.compile(r"(?:\s|#.*|\\\n)*+")
@@ -30,10 +31,6 @@ _TRIVIA = frozenset(
     }
 )
 _NO_CONTEXT = nullcontext()
-
-
-class Unplantable(Exception):
-    """A region cannot be edited exactly; the message says why."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,9 @@ class Site:
     end: int
     stop: int
 
-    def __init__(self, tree: Tree, node: cst.CSTNode, parent: Site | None, index: int, start: int) -> None:
+    def __init__(
+        self, tree: RegionTree, node: cst.CSTNode, parent: Site | None, index: int, start: int
+    ) -> None:
         self.tree = tree
         self.node = node
         self.parent = parent
@@ -109,8 +108,8 @@ class Site:
         return tree.line_at(trivia.end() if trivia else start), tree.line_at(end - 1)
 
 
-class Tree:
-    """A parsed region. Raises `Unplantable` unless libcst gives its text back exactly."""
+class RegionTree:
+    """A parsed region. Raises `Unreadable` unless libcst gives its text back exactly."""
 
     def __init__(self, file: PythonFile, region: Region) -> None:
         self.file = file
@@ -122,11 +121,11 @@ class Tree:
         try:
             self.module = cst.parse_module(self.text)
         except (cst.ParserSyntaxError, cst.CSTValidationError, SyntaxError) as error:
-            raise Unplantable("libcst cannot parse it") from error
+            raise Unreadable("libcst cannot parse it") from error
         recorder = _Recorder(self)
         self.module._codegen(recorder)
         if "".join(recorder.tokens) != self.text:
-            raise Unplantable("libcst would alter its formatting")
+            raise Unreadable("libcst would alter its formatting")
         self.offsets = [0, *accumulate(map(len, recorder.tokens))]
 
     def line_at(self, offset: int) -> int:
@@ -138,7 +137,7 @@ class Tree:
 
 
 class _Recorder(CodegenState):
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: RegionTree) -> None:
         super().__init__(tree.module.default_indent, tree.module.default_newline)
         self._tree = tree
         self._current: Site | None = None

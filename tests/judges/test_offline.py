@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import assume, example, given, settings
@@ -9,8 +8,9 @@ from judges.listing import lines_of
 from judges.offline import offline_judge
 from judges.reference import echo_claim, oracle_claim, reference_judge
 from judges.verdict import Claim, Defect
+from tests.project import FIXTURES
 
-PAIRS = Path(__file__).parents[2] / "fixtures" / "judge-pairs"
+PAIRS = FIXTURES / "judge-pairs"
 
 PIECES = [
     *["a", "cell", "not", "or", "1", "<", "<=", "-", "+", "--", "++", "(", ")", ",", ";", ".", "'", '"', "é"],

@@ -15,7 +15,7 @@ def edit(line, original, mutated, file="a.py"):
 @given(st.binary(), st.sampled_from([b"", b"\xef\xbb\xbf", b"# coding: cp1252\n", b"# coding: rot13\n"]))
 def test_any_bytes_survive_being_read_and_written(data, head):
     data = head + data
-    lines = decode("a.py", data).lines
+    lines = decode(data).lines
     same = [edit(number, line, line) for number, line in enumerate(lines, 1) if line]
     assert apply_edits("a.py", data, same).data == data
     assert all(Edit.model_validate_json(one.model_dump_json()) == one for one in same)
@@ -31,7 +31,7 @@ def test_spans_and_shifts_point_at_the_right_lines(rows):
     data = "".join(f"line {number}{end}" for number, (end, _) in enumerate(rows, 1)).encode()
     edits = [edit(n, f"line {n}", new) for n, (_, new) in enumerate(rows, 1) if new is not None][::-1]
     applied = apply_edits("a.c", data, edits)
-    planted = decode("a.c", applied.data)
+    planted = decode(applied.data)
     for one, (first, last) in zip(edits, applied.spans, strict=True):
         assert 1 <= first <= last <= max(1, len(planted.lines))
         assert not one.mutated or "\n".join(planted.lines[first - 1 : last]) == one.mutated
@@ -127,3 +127,21 @@ def test_another_language_is_only_checked_for_a_change():
 
     assert check("a {") is None
     assert check("a").kind == "equivalent"
+
+
+def test_a_stray_byte_is_never_rewritten():
+    data = b"a < b // \xc3\xa9 \xe9\n"
+    [line] = decode(data).lines
+    with pytest.raises(Drift, match="cannot be written"):
+        apply_edits("a.c", data, [edit(1, line, line.replace("<", ">"))])
+    as_released = edit(1, "a < b // Ã© é", "a > b // Ã© é")
+    assert apply_edits("a.c", data, [as_released]).data == data.replace(b"<", b">")
+
+
+@pytest.mark.parametrize("name", [b"utf-16", b"rot13", b"unicode_escape", b"no-such"])
+def test_a_coding_line_that_cannot_hold_is_passed_over(name):
+    assert decode(b"# coding: " + name + b"\nx = '\xc3\xa9\\n'\n").lines[1] == "x = 'é\\n'"
+
+
+def test_a_coding_line_may_follow_text_in_that_coding():
+    assert decode(b"# \xdf\n# coding: cp1251\nx = '\xdf'\n").lines[2] == "x = 'Я'"

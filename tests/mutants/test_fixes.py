@@ -3,14 +3,14 @@ import textwrap
 import pytest
 
 from mutants.fixes.hunks import hunks_of
-from mutants.fixes.module import Module
 from mutants.fixes.shape import category_of
+from mutants.languages import outline_of
 from mutants.wording import describe_edit
 
 
 def hunks(before, after):
     modules = (
-        Module("a.py", f"def f(a, b):\n{textwrap.indent(body, '    ')}\n".encode())
+        outline_of("a.py", f"def f(a, b):\n{textwrap.indent(body, '    ')}\n".encode())
         for body in (before, after)
     )
     return hunks_of("a.py", *modules)

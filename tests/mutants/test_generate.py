@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mutants.apply import apply_edits
-from mutants.catalogue import known_categories
 from mutants.generate import SourceFile, find_candidates
+from mutants.languages import known_categories
 from mutants.plant import Plant
 from mutants.python.front_end import python_candidates
 from mutants.python.operator import REMOVE, Mutation, operator

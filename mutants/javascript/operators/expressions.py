@@ -3,17 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from mutants.javascript.operator import Mutation, operator
 from mutants.javascript.syntax import LOGICAL, SIMPLE, is_tested, symbol
-from mutants.javascript.tree import Node
+from mutants.treesitter.operator import NodeEdit, operator
+from mutants.treesitter.tree import Node
 
 _BINARY = "binary_expression"
 _NULLS = ("null", "undefined")
 
 
-def _swap(node: Node, table: dict[str, str], effect: str) -> Iterator[Mutation]:
+def _swap(node: Node, table: dict[str, str], effect: str) -> Iterator[NodeEdit]:
     if new := table.get(symbol(node)):
-        yield Mutation(node, node.with_text((node["operator"], new)), effect)
+        yield NodeEdit(node, node.with_text((node["operator"], new)), effect)
 
 
 @operator(
@@ -22,7 +22,7 @@ def _swap(node: Node, table: dict[str, str], effect: str) -> Iterator[Mutation]:
     fires=("return i < items.length", "return i <= items.length"),
     spares="return a > b ? a : b",
 )
-def comparison_boundary(node: Node) -> Iterator[Mutation]:
+def comparison_boundary(node: Node) -> Iterator[NodeEdit]:
     """A comparison includes its boundary where it should not, or the reverse."""
     holder = (
         node.parent.parent if node.parent and node.parent_type == "parenthesized_expression" else node.parent
@@ -43,26 +43,26 @@ def comparison_boundary(node: Node) -> Iterator[Mutation]:
     fires=("return items[items.length - 1]", "return items[items.length]"),
     spares="return 'page ' + 1",
 )
-def dropped_offset(node: Node) -> Iterator[Mutation]:
+def dropped_offset(node: Node) -> Iterator[NodeEdit]:
     """A `+ 1` or `- 1` is forgotten."""
     if symbol(node) in ("+", "-") and node["right"].text == "1" and node["left"].type != "string":
-        yield Mutation(node, node["left"], "the value is off by one")
+        yield NodeEdit(node, node["left"], "the value is off by one")
 
 
 @operator(
     "logic-inversion", "unary_expression", fires=("if (!ok) stop()", "if (ok) stop()"), spares="return !!ok"
 )
-def dropped_not(node: Node) -> Iterator[Mutation]:
+def dropped_not(node: Node) -> Iterator[NodeEdit]:
     """A `!` is forgotten."""
     inner = node["argument"]
     if symbol(node) == "!" and "!" not in (symbol(inner), symbol(node.parent)) and is_tested(node):
         if inner.type == "parenthesized_expression":
             inner = inner.parts[0]
-        yield Mutation(node, inner, "the condition is inverted")
+        yield NodeEdit(node, inner, "the condition is inverted")
 
 
 @operator("logic-inversion", _BINARY, fires=("return a === b", "return a !== b"), spares="return a + b")
-def inverted_comparison(node: Node) -> Iterator[Mutation]:
+def inverted_comparison(node: Node) -> Iterator[NodeEdit]:
     """Equality is tested where inequality was meant, or the reverse."""
     yield from _swap(node, {"===": "!==", "!==": "===", "==": "!=", "!=": "=="}, "the test is inverted")
 
@@ -70,7 +70,7 @@ def inverted_comparison(node: Node) -> Iterator[Mutation]:
 @operator(
     "wrong-operator", _BINARY, fires=("if (a && b) go()", "if (a || b) go()"), spares="return name || 'x'"
 )
-def and_for_or(node: Node) -> Iterator[Mutation]:
+def and_for_or(node: Node) -> Iterator[NodeEdit]:
     """`&&` and `||` are confused in a condition."""
     if is_tested(node) and not any(symbol(near) in LOGICAL for near in (node.parent, *node.parts)):
         table = {"&&": "||", "||": "&&"}
@@ -83,7 +83,7 @@ def and_for_or(node: Node) -> Iterator[Mutation]:
     fires=("this.total += size", "this.total = size"),
     spares="this.total ??= size",
 )
-def wrong_update(node: Node) -> Iterator[Mutation]:
+def wrong_update(node: Node) -> Iterator[NodeEdit]:
     """A value is overwritten where it should accumulate."""
     # Outside a loop, a local may well still hold its empty starting value.
     in_loop = any(above.type.startswith(("for_", "while_")) for above in node.ancestors())
@@ -97,7 +97,7 @@ def wrong_update(node: Node) -> Iterator[Mutation]:
     fires=("return options.retries ?? 3", "return options.retries || 3"),
     spares="return options.retries ?? 0",
 )
-def nullish_as_or(node: Node) -> Iterator[Mutation]:
+def nullish_as_or(node: Node) -> Iterator[NodeEdit]:
     """`||` stands for `??`, so that 0, false or an empty string is replaced by the default."""
     if re.fullmatch(r"true|-?[1-9][\d_.]*|Infinity", node["right"].text) and symbol(node["left"]) != "??":
         yield from _swap(node, {"??": "||"}, "an explicit 0 or false is replaced by the default")
@@ -109,13 +109,13 @@ def nullish_as_or(node: Node) -> Iterator[Mutation]:
     fires=("return (tags || []).length", "return tags.length"),
     spares="return tags ?? undefined",
 )
-def dropped_default(node: Node) -> Iterator[Mutation]:
+def dropped_default(node: Node) -> Iterator[NodeEdit]:
     """The fallback for a missing value is forgotten."""
     if symbol(node) not in ("||", "??") or node["left"].type not in SIMPLE or is_tested(node):
         return
     spread = any(above.type == "spread_element" for above in node.ancestors())
     if node["right"].type in ("array", "object", "string", "number") and not spread:
-        yield Mutation(node, node["left"], "a missing value no longer gets its default")
+        yield NodeEdit(node, node["left"], "a missing value no longer gets its default")
 
 
 @operator(
@@ -124,13 +124,13 @@ def dropped_default(node: Node) -> Iterator[Mutation]:
     fires=("return user && user.name", "return user.name"),
     spares="return ready && user.name",
 )
-def dropped_none_clause(node: Node) -> Iterator[Mutation]:
+def dropped_none_clause(node: Node) -> Iterator[NodeEdit]:
     """A property is read without the check that its owner exists."""
     left, right = node["left"], node["right"]
     if symbol(left) in ("!=", "!==") and left["right"].text in _NULLS:
         left = left["left"]
     if symbol(node) == "&&" and right.text.startswith(f"{left.text}."):
-        yield Mutation(node, right, f"it throws when `{left.text}` is null or undefined")
+        yield NodeEdit(node, right, f"it throws when `{left.text}` is null or undefined")
 
 
 @operator(
@@ -139,10 +139,10 @@ def dropped_none_clause(node: Node) -> Iterator[Mutation]:
     fires=("return user?.name", "return user.name"),
     spares="return user.name",
 )
-def dropped_optional_chain(node: Node) -> Iterator[Mutation]:
+def dropped_optional_chain(node: Node) -> Iterator[NodeEdit]:
     """`.` stands for `?.`."""
     for child in node.children:
         if child.text == "?." and "?." not in node["object"].text:
-            yield Mutation(
+            yield NodeEdit(
                 node, node.with_text((child, ".")), "it throws when the object is null or undefined"
             )

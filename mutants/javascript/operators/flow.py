@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from mutants.javascript.operator import REMOVE, Mutation, operator
 from mutants.javascript.syntax import called_name, statements
-from mutants.javascript.tree import Node
+from mutants.treesitter.operator import REMOVE, NodeEdit, operator
+from mutants.treesitter.tree import Node
 
 _CLEAN_UP = re.compile(
     r"close(Sync)?|destroy|dispose|release(Lock)?|unlock|disconnect|unsubscribe"
@@ -25,10 +25,10 @@ def _guard_exit(node: Node) -> str:
     fires=("if (!reply.ok) throw new Error('failed')\nreturn reply.body", "return reply.body"),
     spares="const reason = check()\nif (reason) throw new Error(reason)\nreturn 1",
 )
-def dropped_validation(node: Node) -> Iterator[Mutation]:
+def dropped_validation(node: Node) -> Iterator[NodeEdit]:
     """A check that throws is forgotten."""
     if _guard_exit(node) == "throw_statement":
-        yield Mutation(node, REMOVE, "the failure is not reported and the code carries on")
+        yield NodeEdit(node, REMOVE, "the failure is not reported and the code carries on")
 
 
 @operator(
@@ -37,14 +37,14 @@ def dropped_validation(node: Node) -> Iterator[Mutation]:
     fires=("if (user.banned) return\nsend(user)", "send(user)"),
     spares="if (items.length === 0) return\nitems.forEach(send)",
 )
-def dropped_guard(node: Node) -> Iterator[Mutation]:
+def dropped_guard(node: Node) -> Iterator[NodeEdit]:
     """An early `return`, `continue` or `break` is forgotten, with its condition."""
     # Leaving early for an empty collection or a cached result often only saves time.
     shortcut = re.search(r"\.(length|size)\b|[cC]ache", node.text)
     is_last = node.parent is not None and node.parent.parts[-1] is node
     exits = _guard_exit(node) in ("return_statement", "continue_statement", "break_statement")
     if exits and not shortcut and not is_last:
-        yield Mutation(node, REMOVE, "the code after it also runs for the case that it kept out")
+        yield NodeEdit(node, REMOVE, "the code after it also runs for the case that it kept out")
 
 
 @operator(
@@ -53,7 +53,7 @@ def dropped_guard(node: Node) -> Iterator[Mutation]:
     fires=("await save(a)\nawait publish(a)", "save(a)\nawait publish(a)"),
     spares="await save(a)",
 )
-def dropped_await(node: Node) -> Iterator[Mutation]:
+def dropped_await(node: Node) -> Iterator[NodeEdit]:
     """A promise is not awaited."""
     function, value = node.function, node.parts[0]
     if (
@@ -67,7 +67,7 @@ def dropped_await(node: Node) -> Iterator[Mutation]:
         other.type == "await_expression" and other is not node and other.function is function
         for other in function.walk()
     ):
-        yield Mutation(
+        yield NodeEdit(
             node, value, "the code goes on before the promise settles, and misses its result or error"
         )
 
@@ -78,10 +78,10 @@ def dropped_await(node: Node) -> Iterator[Mutation]:
     fires=("use(file)\nfile.close()", "use(file)"),
     spares="use(file)\n// Free the handle.\nfile.close()",
 )
-def dropped_close(node: Node) -> Iterator[Mutation]:
+def dropped_close(node: Node) -> Iterator[NodeEdit]:
     """A handle, timer or listener is never released."""
     call = node.parts[0]
     if call.type == "await_expression":
         call = call.parts[0]
     if _CLEAN_UP.fullmatch(called_name(call)):
-        yield Mutation(node, REMOVE, "the resource is not released")
+        yield NodeEdit(node, REMOVE, "the resource is not released")

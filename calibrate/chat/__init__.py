@@ -1,0 +1,1 @@
+"""Reaching a model, whatever it is asked for."""

@@ -1,0 +1,138 @@
+"""The blind checkout: an ordinary pull request, with nothing in it that gives the answer away."""
+
+import re
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from calibrate.checkout.planting import Planting
+from calibrate.checkout.prepare import Preparation, require_setup
+from calibrate.checkout.scratch import scratch
+from calibrate.checkout.workplace import Checkout, Workplace
+from calibrate.errors import CalibrationError
+from calibrate.git.change import Change, hunks
+from calibrate.git.client import PLAIN_DIFF, Git, literal
+from calibrate.git.snapshot import BASE_BRANCH, HEAD_BRANCH, Layout, write_snapshot
+from calibrate.settings.options import CheckoutOptions
+from calibrate.system.commands import child_environment
+from mutants.eligibility import is_test
+
+_PLANT_SHAPE = re.compile(rb'"mutated"\s*:')
+
+
+@contextmanager
+def blind_checkout(
+    change: Change, planting: Planting, options: CheckoutOptions, leases: Path, secret: Collection[str]
+) -> Iterator[Workplace]:
+    """`secret` names files that hold the answers: the plants file or suite of this run."""
+    repo = change.repo
+    preparation = Preparation.of(repo, options)
+    hidden = _hidden_files(change, secret, options.hide_tests) - planting.files.keys()
+    with scratch(leases) as place:
+        root = place.path / "repo"
+        git = _write_without_tells(change, planting, hidden, root)
+        diff = place.path / "change.diff"
+        diff.write_bytes(git("diff", *PLAIN_DIFF, BASE_BRANCH, HEAD_BRANCH, "--"))
+        changed = git.names("diff", "--name-only", "-z", "--diff-filter=d", BASE_BRANCH, HEAD_BRANCH, "--")
+        if options.uncommitted:
+            # New files are marked as to be added, so that a plain `git diff` shows them too.
+            git("reset", "-q", "-N", BASE_BRANCH, "--")
+            (root / ".git" / "ORIG_HEAD").unlink(missing_ok=True)
+        withheld = frozenset({*hidden, *secret})
+        env = child_environment(repo.cwd, root)
+        preparation.copy_into(root, withheld)
+        require_setup(preparation.set_up(root, env, place.tag))
+        checkout = Checkout(root, BASE_BRANCH, HEAD_BRANCH, diff)
+        files = frozenset(change.entries.keys() - hidden)
+        yield Workplace(
+            checkout,
+            files,
+            frozenset(changed),
+            place.path / "output",
+            env,
+            place.tag,
+            frozenset(planting.files),
+            withheld,
+        )
+
+
+def _hidden_files(change: Change, secret: Collection[str], hide_tests: bool) -> set[str]:
+    git, commit = change.repo.git, change.commit
+    # A file that was deleted a few commits ago would still be in the history.
+    hidden = {path for path in secret if git("rev-list", "-1", commit.id, "--", literal(path))}
+    commits = [commit.id, *filter(None, [commit.parent])]
+    _, found, _ = git.attempt("grep", "--no-color", "-l", "-z", "-F", '"mutated"', *commits, "--", "*.json")
+    for name in filter(None, found.decode(errors="surrogateescape").split("\0")):
+        if _holds_plants(change.repo.read(name)):
+            hidden.add(name.partition(":")[2])
+    if hide_tests:
+        removed = [each.old_path for each in change.files.values() if each.old_path]
+        hidden.update(filter(is_test, [*change.entries, *removed]))
+    return hidden
+
+
+def _holds_plants(data: bytes) -> bool:
+    return b'"original"' in data and _PLANT_SHAPE.search(data) is not None
+
+
+def _write_without_tells(change: Change, planting: Planting, hidden: set[str], root: Path) -> Git:
+    """Build the checkout, look at it as the reviewer will, and build it barer if it tells."""
+    as_new, history = set(planting.outside_change), True
+    former_homes: set[str] = set()
+    while True:
+        removed = {change.files[path].old_path if path in change.files else path for path in as_new}
+        head = {**dict.fromkeys(hidden), **planting.files}
+        base = {**planting.base_files, **dict.fromkeys(filter(None, hidden | removed | former_homes))}
+        git = write_snapshot(change, Layout(head, base, history), root)
+        unseen = _files_with_unseen_plants(git, change, planting, as_new, base)
+        # A commit may bring back an earlier version of a file, as a revert does.
+        leaks = _unplanted_blobs(git, change, planting)
+        homes = _former_homes(change, leaks) - former_homes
+        if not unseen and not homes and not (leaks and history and not base):
+            _require_blind(change, leaks)
+            return git
+        former_homes |= homes
+        as_new |= unseen
+        history = False
+        shutil.rmtree(root)
+
+
+def _unplanted_blobs(git: Git, change: Change, planting: Planting) -> set[str]:
+    blobs = [change.entries[path].blob for path, data in planting.files.items() if data != change.read(path)]
+    answers = git("cat-file", "--batch-check", stdin="".join(f"{blob}\n" for blob in blobs).encode())
+    return {blob for blob, answer in zip(blobs, answers.splitlines(), strict=True) if b" blob " in answer}
+
+
+def _former_homes(change: Change, leaks: set[str]) -> set[str]:
+    """Where the parent holds a file that the commit moved."""
+    entries = change.repo.entries(change.commit.parent) if leaks and change.commit.parent else {}
+    return {path for path, entry in entries.items() if entry.blob in leaks and path in change.files}
+
+
+def _require_blind(change: Change, leaks: set[str]) -> None:
+    """An unplanted file may be there only as the commit's own second copy of it."""
+    for blob in leaks:
+        if sum(entry.blob == blob for entry in change.entries.values()) < 2:
+            raise CalibrationError(
+                "internal",
+                f"The checkout of {change.commit.id[:12]} would hold an unplanted file. Please report this.",
+            )
+
+
+def _files_with_unseen_plants(
+    git: Git, change: Change, planting: Planting, as_new: set[str], gone: Collection[str]
+) -> set[str]:
+    """A plant that undoes the commit's own edit leaves no trace in the diff."""
+    unseen = set()
+    for path in planting.files.keys() - as_new:
+        old_blob = change.files[path].old_blob
+        if old_blob is None or change.files[path].old_path in gone:
+            continue
+        base = f"{BASE_BRANCH}:{change.files[path].old_path}"
+        spans = list(hunks(git, base, f"{HEAD_BRANCH}:{path}", planting.files[path]))
+        for place in (place for plant in planting.plants for place in plant.places if place.file == path):
+            first, last = place.function_lines or (place.start, place.end)
+            if not any(span.start <= last and max(span.stop - 1, span.start) >= first for span in spans):
+                unseen.add(path)
+    return unseen

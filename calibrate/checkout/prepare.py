@@ -1,0 +1,86 @@
+"""`--copy` and `--setup-cmd`: what a checkout needs beyond its tracked files."""
+
+import os
+import re
+import shutil
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from calibrate.errors import CalibrationError
+from calibrate.git.repository import Repository
+from calibrate.settings.options import CheckoutOptions
+from calibrate.system import process
+from calibrate.system.commands import anchored, script_position, split_command
+
+SETUP_TIMEOUT = 1800
+
+
+@dataclass(frozen=True)
+class Preparation:
+    repo: Repository
+    copies: tuple[str, ...]
+    setup: tuple[str, ...]
+
+    @classmethod
+    def of(cls, repo: Repository, options: CheckoutOptions) -> "Preparation":
+        copies = []
+        for given in options.copy_paths:
+            path = repo.relative(given)
+            if path is None or path == "." or ".git" in path.split("/"):
+                raise CalibrationError(
+                    "usage", f"--copy {given}: name a file or folder inside the working tree."
+                )
+            if not os.path.lexists(repo.root / path):
+                raise CalibrationError(
+                    "usage", f"--copy {given}: there is no such file. Create it, or drop the option."
+                )
+            copies.append(path)
+        setup = split_command(options.setup_cmd, "--setup-cmd") if options.setup_cmd else []
+        return cls(repo, tuple(copies), tuple(setup))
+
+    def copy_into(self, root: Path, withheld: Collection[str] = ()) -> None:
+        if not self.copies:
+            return
+        # Today's tracked files are no part of an older commit, and may hold the answer.
+        left_out = {*withheld, *self.repo.git.names("ls-files", "-z")}
+        for path in self.copies:
+            self._copy(path, root, left_out)
+        patterns = ("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path) + "\n" for path in self.copies)
+        (root / ".git" / "info" / "exclude").write_bytes(os.fsencode("".join(patterns)))
+
+    def set_up(self, root: Path, env: Mapping[str, str], tag: str) -> process.Finished | None:
+        if not self.setup:
+            return None
+        argv = project_command(self.setup, self.repo, root)
+        return process.run(argv, cwd=root, env=env, timeout=SETUP_TIMEOUT, tag=tag)
+
+    def _copy(self, path: str, root: Path, left_out: Collection[str]) -> None:
+        source, target = self.repo.root / path, root / path
+        if path in left_out or source.name in ("__pycache__", ".git") or source.suffix == ".pyc":
+            return
+        if not target.resolve().is_relative_to(root):
+            return  # A tracked link on the way would lead the write out of the checkout.
+        if source.is_dir() and not source.is_symlink():
+            for child in os.listdir(source):
+                self._copy(f"{path}/{child}", root, left_out)
+        elif not os.path.lexists(target) and (source.is_symlink() or source.is_file()):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(source, target, follow_symlinks=False)
+
+
+def project_command(argv: tuple[str, ...], repo: Repository, root: Path) -> list[str]:
+    """A test or set-up command. The checkout's own script comes first: the user's would test the user's code."""
+    if not os.path.isabs(argv[0]) and "/" in argv[0] and (root / argv[0]).exists():
+        return list(argv)
+    script = script_position(argv)
+    return anchored(argv, repo.cwd, script=script is not None and not os.path.exists(root / argv[script]))
+
+
+def require_setup(finished: process.Finished | None) -> None:
+    if finished is not None and not finished.passed:
+        raise CalibrationError(
+            "setup-failed",
+            f"--setup-cmd {finished.describe()}. It runs in a fresh checkout; "
+            f"bring ignored files that it needs with --copy.\n{finished.last_words}",
+        )

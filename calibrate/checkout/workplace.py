@@ -1,0 +1,39 @@
+"""What both workplaces give a reviewer."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from calibrate.records.finding import Finding
+
+
+@dataclass(frozen=True)
+class Checkout:
+    """The code under review. It exists only while the reviewer is being called."""
+
+    root: Path
+    base: str
+    """`git diff <base>` shows the change under review."""
+    head: str
+    diff: Path
+    """A file that holds that diff."""
+
+
+Reviewer = Callable[[Checkout], str | bytes | Iterable[Finding]]
+"""Reviews a checkout. Returns findings, or text in any format that a reviewer command may print."""
+
+Verifier = Callable[[Finding, Checkout], bool]
+"""Says whether a finding's `repro` holds. Called while the plants are still in the checkout."""
+
+
+@dataclass(frozen=True)
+class Workplace:
+    checkout: Checkout
+    files: frozenset[str]
+    changed: frozenset[str]
+    output: Path
+    env: dict[str, str]
+    tag: str
+    planted: frozenset[str]
+    withheld: frozenset[str] = frozenset()
+    """Files of the user's tree that the reviewer must not be pointed at."""

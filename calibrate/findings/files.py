@@ -1,0 +1,91 @@
+"""The reviewer's checkout: which file does a path mean, and what does it hold?"""
+
+import os
+import posixpath
+import unicodedata
+from collections.abc import Collection
+from pathlib import Path
+from urllib.parse import unquote
+
+from calibrate.system.text import decode_text
+
+_MAX_PATH_CHARS = 4096
+_MAX_SOURCE_BYTES = 2 * 1024 * 1024
+
+
+def _composed(path: str) -> str:
+    """macOS and git may spell one accented name in two ways."""
+    return unicodedata.normalize("NFC", path)
+
+
+class FileIndex:
+    """`files` and `changed` are relative to `root`, with forward slashes."""
+
+    def __init__(self, root: Path, files: Collection[str], changed: Collection[str]) -> None:
+        self.root = root
+        self.changed = frozenset(changed)
+        self.files = frozenset(files) | self.changed
+        self._real_root = Path(os.path.realpath(root))
+        self._prefixes = [
+            _composed(str(path)).rstrip("/") + "/" for path in (os.path.abspath(root), self._real_root)
+        ]
+        self._by_composed = {_composed(file): file for file in sorted(self.files)}
+        self._by_suffix: dict[str, str | None] = {}  # None where several changed files share it
+        for file in self.changed:
+            parts = _composed(file).split("/")
+            for start in range(1, len(parts)):
+                suffix = "/".join(parts[start:])
+                self._by_suffix[suffix] = None if suffix in self._by_suffix else file
+        self._lines: dict[str, tuple[str, ...]] = {}
+
+    def resolve(self, path: str) -> str | None:
+        """The file that a reviewer's path names; None when it names none, or could name several."""
+        if path in self.files:
+            return path
+        path = path.strip().strip("`'\"")
+        if not path or len(path) > _MAX_PATH_CHARS:
+            return None
+        if path.startswith("file:"):
+            path = "/" + unquote(path.removeprefix("file:").removeprefix("//localhost/")).lstrip("/")
+        forms = dict.fromkeys((path, path.replace("\\", "/"), path.removeprefix("@"), unquote(path)))
+        spellings = [self._relative(form) for form in forms]
+        # Without its diff prefix a path is whole. As a suffix, `b/util.py` would reach `a/util.py`.
+        unprefixed = [name[2:] for name in spellings if name.startswith(("a/", "b/"))]
+        for name in (*spellings, *unprefixed):
+            if file := self._by_composed.get(name.lstrip("/")):
+                return file
+        return next(filter(None, map(self._by_suffix.get, spellings)), None)
+
+    def is_ambiguous(self, path: str) -> bool:
+        """Whether several changed files end in this path."""
+        return self._by_suffix.get(self._relative(path), "") is None
+
+    def lines(self, file: str) -> tuple[str, ...]:
+        """A file's lines; none for a link, or a file that is unknown, too large or unreadable."""
+        if file not in self._lines:
+            data = self._read(file)
+            self._lines[file] = () if data is None else tuple(decode_text(data, errors="replace").split("\n"))
+        return self._lines[file]
+
+    def text(self, file: str) -> str:
+        """A file's text with its own line ends, for tools that count from its start."""
+        return (self._read(file) or b"").decode("utf-8-sig", "replace")
+
+    def _relative(self, path: str) -> str:
+        """A path under the root keeps a leading slash, so that it is never taken for a suffix."""
+        name = posixpath.normpath(_composed(path))
+        if name.startswith("//"):
+            name = name[1:]
+        for prefix in self._prefixes:
+            if name.startswith(prefix):
+                return name[len(prefix) - 1 :]
+        return name
+
+    def _read(self, file: str) -> bytes | None:
+        path = self._real_root / file
+        try:
+            if file not in self.files or os.path.realpath(path) != str(path) or not path.is_file():
+                return None
+            return path.read_bytes() if path.stat().st_size <= _MAX_SOURCE_BYTES else None
+        except (OSError, ValueError):
+            return None

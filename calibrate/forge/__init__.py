@@ -1,0 +1,1 @@
+"""The one caller of code hosts' APIs."""

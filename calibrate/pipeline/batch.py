@@ -1,0 +1,92 @@
+"""Runs a suite's reviews side by side, storing each as it ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from calibrate.errors import CalibrationError
+from calibrate.pipeline.review import ReviewStage
+from calibrate.records.report import Setting
+from calibrate.records.review import Review, ReviewKey
+from calibrate.records.suite import Suite
+from calibrate.scoring.assemble import total_usage
+from calibrate.settings.options import BatchOptions
+from calibrate.store.runs import StoredRun
+from calibrate.system.listener import Listener
+from calibrate.system.pool import parallel
+from calibrate.system.text import clip, count
+
+# This many equal failures and no success mean a broken command, not hard cases.
+MOST_EQUAL_FAILURES = 5
+
+
+def review_keys(suite: Suite, setting: Setting) -> list[ReviewKey]:
+    """The reviews that this run, or this shard of it, has to make."""
+    keys = [
+        ReviewKey(case, repeat, False)
+        for repeat in range(setting.repeats)
+        for case in range(len(suite.cases))
+    ]
+    if setting.baseline:
+        # A past bug is part of its commit, which so has no unplanted version.
+        planted = [(index, case) for index, case in enumerate(suite.cases) if not case.in_commit]
+        first_case = {case.commit: index for index, case in reversed(planted)}
+        keys += [ReviewKey(index, 0, True) for index in sorted(first_case.values())]
+    return keys[setting.shard.index - 1 :: setting.shard.count] if setting.shard else keys
+
+
+@dataclass(frozen=True)
+class Batch:
+    reviewing: ReviewStage
+    run: StoredRun
+    options: BatchOptions
+    listener: Listener
+
+    def review(self, keys: Sequence[ReviewKey]) -> list[Review]:
+        options, listener = self.options, self.listener
+        done = {review.key: review for review in self.run.reviews()}
+        waiting = [key for key in keys if key not in done or done[key].error is not None]
+        failed_before = {key: done.pop(key) for key in waiting if key in done}
+        if options.resume:
+            listener.note(f"Resuming with {len(keys) - len(waiting)} of {count(len(keys), 'review')} done.")
+        skipped: list[ReviewKey] = []
+
+        def spent() -> float | None:
+            return total_usage(review.usage for review in {**failed_before, **done}.values()).cost_usd
+
+        def work(key: ReviewKey) -> None:
+            if options.max_cost is not None and (spent() or 0) >= options.max_cost:
+                skipped.append(key)
+                return
+            done[key] = review = self._attempted(key, failed_before.get(key))
+            self.run.save_review(review)
+            errors = [each.error for each in list(done.values())]
+            if review.error and len(errors) >= MOST_EQUAL_FAILURES and set(errors) == {review.error}:
+                raise CalibrationError(
+                    "reviewer-failed", f"The first {len(errors)} reviews all failed alike. {review.error}"
+                )
+            for warning in review.warnings:
+                listener.warn(warning)
+
+        with listener.progress("Reviewing", len(waiting)) as advance:
+            parallel(work, waiting, options.jobs, advance)
+        if skipped:
+            raise CalibrationError(
+                "cost-limit",
+                f"Stopped at ${spent():.2f} with {count(len(skipped), 'review')} to go, as "
+                "--max-cost asks. To go on, resume with a higher --max-cost.",
+            )
+        if options.max_cost is not None and keys and spent() is None:
+            listener.warn("The reviewer reports no cost, so --max-cost had no effect.")
+        return [done[key] for key in keys]
+
+    def _attempted(self, key: ReviewKey, earlier: Review | None) -> Review:
+        attempts = [self.reviewing.review(key)]
+        if attempts[0].error and self.reviewing.plan.is_lone_review:
+            raise CalibrationError("reviewer-failed", attempts[0].error)
+        if attempts[0].error:
+            attempts.append(self.reviewing.review(key))
+        last, paid = attempts[-1], [*filter(None, [earlier]), *attempts]
+        if last.error:
+            self.listener.warn(f"A review of {last.commit[:12]} failed twice: {clip(last.error, 300)}")
+        usage = total_usage(each.usage for each in paid)
+        return last.model_copy(update={"usage": usage, "attempts": sum(each.attempts for each in paid)})

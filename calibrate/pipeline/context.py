@@ -1,0 +1,58 @@
+"""A command's repository, options and store, from which each stage is handed what it needs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from calibrate.checkout import inflight
+from calibrate.checkout.prepare import Preparation
+from calibrate.checkout.scratch import sweep
+from calibrate.git.change import Changes
+from calibrate.git.repository import Repository
+from calibrate.planning.job import PlanJob
+from calibrate.proving.bench import ProofSetup
+from calibrate.settings.options import Options
+from calibrate.store.runs import Store
+from calibrate.system.listener import Listener
+from calibrate.system.text import count
+
+
+@dataclass(frozen=True)
+class Context:
+    changes: Changes
+    options: Options
+    store: Store
+    listener: Listener
+
+    @classmethod
+    def open(cls, cwd: Path, options: Options, listener: Listener) -> "Context":
+        repo = Repository.find(cwd)
+        return cls(Changes(repo), options, Store.of(repo, options.store), listener)
+
+    @property
+    def repo(self) -> Repository:
+        return self.changes.repo
+
+    @property
+    def proof(self) -> ProofSetup:
+        return ProofSetup(
+            self.options, Preparation.of(self.repo, self.options), self.store.leases, self.listener
+        )
+
+    @property
+    def plan_job(self) -> PlanJob:
+        options = self.options
+        return PlanJob(self.changes, options, options, self.proof, options.named_categories, self.listener)
+
+    def recover(self, *, keep_edits: bool = False) -> tuple[list[str] | None, int]:
+        """Undo what killed runs left. Returns the restored files, if any were planted, and the checkouts removed."""
+        # A dead run's reviewer may still be at work in the tree, so it is ended first.
+        swept = sweep(self.store.leases)
+        restored = inflight.recover(self.repo, keep_edits=keep_edits)
+        if restored is not None:
+            names = f": {', '.join(restored)}" if restored else ""
+            self.listener.note(
+                f"Recovered from a killed in-place run; restored {count(len(restored), 'file')}{names}."
+            )
+        if swept:
+            self.listener.note(f"Removed {count(swept, 'temporary checkout')} that a killed run left.")
+        return restored, swept

@@ -1,0 +1,74 @@
+"""Checks that cost nothing, made before the first review."""
+
+import re
+from collections.abc import Sequence
+
+from calibrate.checkout.inplace import require_clean
+from calibrate.checkout.prepare import Preparation
+from calibrate.errors import CalibrationError
+from calibrate.git.repository import Repository
+from calibrate.judging.setup import ConfiguredJudge
+from calibrate.records.gate import Gate
+from calibrate.records.suite import Suite
+from calibrate.settings.options import GateOptions, Options, ReviewOptions
+from calibrate.system.listener import Listener
+from judges.providers import family
+from mutants.plant import Plant
+
+SMALL_CATEGORY = 5
+
+
+def check_workplace(repo: Repository, options: Options, listener: Listener) -> None:
+    Preparation.of(repo, options)
+    if not options.in_place:
+        if repo.dirty_files():
+            listener.note("Your uncommitted changes are not part of this run, and are left alone.")
+        return
+    if options.uncommitted or options.hide_tests:
+        raise CalibrationError(
+            "usage", "--uncommitted and --hide-tests shape a blind checkout. Drop them, or --in-place."
+        )
+    if options.many_reviews:
+        raise CalibrationError("usage", "--in-place is for one review of one commit. Drop it to run several.")
+    require_clean(repo)
+    listener.warn("In place, the diff shows each plant beside its correct line, which flatters the reviewer.")
+
+
+def reviewer_family(options: ReviewOptions) -> str | None:
+    """As stated, or else as a `--model` in the reviewer's command shows."""
+    named = re.search(r"--model[= ]+(\S+)", options.review_cmd or "")
+    return family(options.review_provider or (named[1] if named else ""))
+
+
+def independence_gate(options: ReviewOptions, judge: ConfiguredJudge, listener: Listener) -> list[Gate]:
+    """A failed gate when --strict forbids the pairing; no review is then paid for."""
+    reviewer = reviewer_family(options)
+    if reviewer is None or reviewer != judge.family:
+        return []
+    listener.warn(
+        f"The reviewer and the judge are the same model family ({reviewer}), and models favour their own. "
+        "Choose a judge from another provider."
+    )
+    return [Gate(name="independent judge", metric="independence", result="fail")] if options.strict else []
+
+
+def warn_if_planter_shares_family(suite: Suite, reviewer: str | None, listener: Listener) -> None:
+    if reviewer and reviewer == family(suite.planter or ""):
+        listener.warn(
+            f"The planter and the reviewer are the same model family ({reviewer}), so they may share blind spots, "
+            "and recall on these plants may be too high. Plan with another provider's model."
+        )
+
+
+def require_gated_categories(options: GateOptions, plants: Sequence[Plant], listener: Listener) -> None:
+    planted = [plant.category for plant in plants]
+    every = planted if "*" in {*options.min_category_recall, *options.min_category_precision} else []
+    gated = sorted({*options.named_categories, *every})
+    if missing := [name for name in gated if name not in planted]:
+        raise CalibrationError(
+            "no-plants",
+            f"There is no `{missing[0]}` plant, so its gate cannot be measured. "
+            "Plan over more commits, or with --scope file or a plants file; or drop that gate.",
+        )
+    if small := [f"{name} ({planted.count(name)})" for name in gated if planted.count(name) < SMALL_CATEGORY]:
+        listener.warn(f"Gates on fewer than {SMALL_CATEGORY} plants are mostly chance: {', '.join(small)}.")

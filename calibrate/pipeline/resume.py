@@ -1,0 +1,51 @@
+"""`--resume`: the options of the stored run, and only such changes as leave its reviews valid."""
+
+from typing import Any
+
+from calibrate.errors import CalibrationError
+from calibrate.records.stored import RunPlan
+from calibrate.settings.options import (
+    CheckoutOptions,
+    Options,
+    PlantOptions,
+    ProofOptions,
+    SuiteOptions,
+    flag_name,
+    overridden,
+)
+from calibrate.system.text import HIDDEN, redact_command
+
+_FIXED = {
+    *(
+        name
+        for group in (PlantOptions, ProofOptions, SuiteOptions, CheckoutOptions)
+        for name in group.model_fields
+    ),
+    *("review_cmd", "format", "repeats", "baseline", "shard"),
+}
+
+
+def storable(options: Options) -> dict[str, Any]:
+    given = options.model_dump(mode="json", include=options.model_fields_set - {"resume", "store"})
+    return {
+        name: redact_command(v) if name.endswith(("_cmd", "_url")) and v else v for name, v in given.items()
+    }
+
+
+def resumed_options(plan: RunPlan, given: Options) -> Options:
+    before = Options.model_validate(plan.options).model_dump(mode="json")
+    for name, value in storable(given).items():
+        if name in _FIXED and value != before[name]:
+            raise CalibrationError(
+                "usage",
+                f"--{flag_name(name)} was {before[name]!r} in run {plan.setting.run_id}, and its reviews hold only for "
+                "that. Leave the option out, or start a new run without --resume.",
+            )
+    merged = overridden(plan.options, given.model_dump(include=given.model_fields_set - _FIXED))
+    merged |= given.model_dump(include=given.model_fields_set & _FIXED)
+    for name, value in merged.items():
+        if isinstance(value, str) and HIDDEN in value:
+            raise CalibrationError(
+                "usage", f"--{flag_name(name)} held a key, which was not stored. Give it again."
+            )
+    return Options.model_validate(merged)

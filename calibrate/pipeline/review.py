@@ -1,0 +1,110 @@
+"""One review: a workplace with the plants in it, the reviewer's call, and what it found."""
+
+import time
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from calibrate.checkout.blind import blind_checkout
+from calibrate.checkout.inplace import in_place
+from calibrate.checkout.planting import Planting, place_plants
+from calibrate.checkout.workplace import Verifier, Workplace
+from calibrate.errors import CalibrationError
+from calibrate.findings.files import FileIndex
+from calibrate.git.change import Change, Changes
+from calibrate.records.finding import Finding
+from calibrate.records.review import JudgedFinding, Review, ReviewKey
+from calibrate.records.stored import RunPlan
+from calibrate.reviewers.adapter import ReviewerAdapter
+from calibrate.reviewers.reading import doubt_about, read_output
+from calibrate.settings.options import CheckoutOptions
+from calibrate.system.listener import Listener
+from calibrate.system.text import redact
+
+
+@dataclass(frozen=True)
+class ReviewStage:
+    plan: RunPlan
+    changes: Changes
+    options: CheckoutOptions
+    leases: Path
+    answer_files: Sequence[str]
+    """Files of the repository that would give the plants away."""
+    reviewer: ReviewerAdapter
+    format: str | None
+    listener: Listener
+    verifier: Verifier | None = None
+
+    def review(self, key: ReviewKey) -> Review:
+        change, planting = self._planting(key)
+        blank = Review(**key._asdict(), commit=change.commit.id, plants=planting.plants)
+        try:
+            with self._workplace(key, change, planting) as workplace:
+                return self._reviewed(blank, workplace)
+        except CalibrationError as error:
+            # One old commit that cannot be set up must not void the others.
+            if error.code != "setup-failed" or self.plan.is_lone_review:
+                raise
+            return blank.model_copy(update={"error": error.message})
+
+    def rehearse(self, key: ReviewKey) -> None:
+        with self._workplace(key, *self._planting(key)):
+            pass
+
+    def _planting(self, key: ReviewKey) -> tuple[Change, Planting]:
+        case = self.plan.suite.cases[key.case]
+        change = self.changes[case.commit]
+        if not key.baseline:
+            return change.reshown(case.subject) if case.added else change, place_plants(change, case)
+        # The baseline shows as new whatever the planted reviews do, or it would cover less code.
+        others = (place_plants(change, each) for each in self.plan.suite.cases if each.commit == case.commit)
+        return change, Planting({}, (), frozenset(path for each in others for path in each.outside_change))
+
+    def _workplace(
+        self, key: ReviewKey, change: Change, planting: Planting
+    ) -> AbstractContextManager[Workplace]:
+        if self.options.in_place:
+            return in_place(change, planting, self.leases, self.listener.warn)
+        secret = [*self.answer_files, *self.plan.suite.cases[key.case].hidden]
+        return blind_checkout(change, planting, self.options, self.leases, secret)
+
+    def _reviewed(self, blank: Review, workplace: Workplace) -> Review:
+        diff_lines = _changed_lines(workplace.checkout.diff.read_bytes())
+        started = time.monotonic()
+        output = self.reviewer(workplace)
+        files = FileIndex(workplace.checkout.root, workplace.files, workplace.changed)
+        reading = read_output(output, files, self.format)
+        doubt = doubt_about(reading, output.text)
+        return blank.model_copy(
+            update={
+                "seconds": round(time.monotonic() - started, 3),
+                "error": redact(reading.failure) if reading.failure else None,
+                "exit_code": output.exit_code,
+                "format": reading.format,
+                "model": reading.model,
+                "usage": reading.usage,
+                "diff_lines": diff_lines,
+                "warnings": (doubt,) if doubt else (),
+                "findings": ()
+                if reading.failure
+                else tuple(self._kept(each, workplace) for each in reading.findings),
+            }
+        )
+
+    def _kept(self, finding: Finding, workplace: Workplace) -> JudgedFinding:
+        fields = {
+            name: redact(value) if name in ("text", "fix", "repro") and value else value
+            for name, value in finding
+        }
+        reproduced = None
+        if self.verifier and finding.repro:
+            try:
+                reproduced = bool(self.verifier(finding, workplace.checkout))
+            except Exception as error:  # The review is paid for; a verifier's fault must not lose it.
+                self.listener.warn(redact(f"The repro verifier raised {type(error).__name__}: {error}"))
+        return JudgedFinding(**{**fields, "reproduced": reproduced})
+
+
+def _changed_lines(diff: bytes) -> int:
+    return sum(line[:1] in (b"+", b"-") and line[:4] not in (b"+++ ", b"--- ") for line in diff.split(b"\n"))

@@ -1,0 +1,215 @@
+"""A run: change, suite, reviews, verdicts, score, gate, report."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from calibrate.checkout.planting import place_plants
+from calibrate.checkout.workplace import Reviewer, Verifier
+from calibrate.errors import CalibrationError
+from calibrate.judging.controls import MAX_PLANTS, check_scorer
+from calibrate.judging.setup import configure_judge
+from calibrate.judging.stage import JudgingStage
+from calibrate.pipeline.batch import Batch, review_keys
+from calibrate.pipeline.context import Context
+from calibrate.pipeline.preflight import (
+    check_workplace,
+    independence_gate,
+    require_gated_categories,
+    reviewer_family,
+    warn_if_planter_shares_family,
+)
+from calibrate.pipeline.resume import resumed_options, storable
+from calibrate.pipeline.review import ReviewStage
+from calibrate.planning.frozen import require_commits
+from calibrate.planning.plan import plan
+from calibrate.records.decision import Decision
+from calibrate.records.forecast import Forecast
+from calibrate.records.gate import Gate
+from calibrate.records.report import Control, Report, Setting, Shard
+from calibrate.records.stored import RunPlan
+from calibrate.records.suite import Suite
+from calibrate.reviewers import reviewer_for
+from calibrate.scoring.assemble import build_report
+from calibrate.scoring.paired import smallest_drop
+from calibrate.scoring.rates import group_key
+from calibrate.settings.options import Options
+from calibrate.store.decisions import decisions_path, read_decisions, triaged
+from calibrate.store.runs import new_run_id
+from calibrate.system.listener import Listener
+from judges.providers import family
+from judges.verdict import Judge
+
+
+@dataclass(frozen=True)
+class Run:
+    """A run whose set-up has been checked, and on which nothing has been spent."""
+
+    context: Context
+    plan: RunPlan
+    reviewing: ReviewStage
+    judging: JudgingStage
+    controls: list[Control]
+    refusals: list[Gate]
+    decisions: list[Decision]
+    started: float
+
+    @classmethod
+    def prepare(
+        cls,
+        options: Options,
+        cwd: Path,
+        listener: Listener,
+        reviewer: Reviewer | None = None,
+        own_judge: Judge | None = None,
+        verifier: Verifier | None = None,
+    ) -> "Run":
+        started = time.monotonic()
+        context = Context.open(cwd, options, listener)
+        context.recover()
+        stored = context.store.run(options.resume).plan() if options.resume else None
+        if stored:
+            options = resumed_options(stored, options)
+            context = replace(context, options=options)
+            listener.warnings.extend(stored.warnings)
+        adapter = reviewer_for(context.repo, options, reviewer)
+        check_workplace(context.repo, options, listener)
+        for doubt in adapter.doubts(options.in_place):
+            listener.warn(doubt)
+        decisions = read_decisions(decisions_path(context.repo, options.decisions))
+        judge = configure_judge(options, context.repo.cwd, context.store, own_judge)
+        refusals = independence_gate(options, judge, listener)
+
+        suite = (
+            Suite(seed=options.seed, cases=()) if refusals else stored.suite if stored else _planned(context)
+        )
+        require_commits(context.repo, suite)
+        if options.copy_paths and any(case.in_commit for case in suite.cases):
+            listener.warn(
+                "--copy brings today's files beside past bugs. An installed copy of the project holds the fixes."
+            )
+        if suite.dropped and not options.suite:
+            listener.note(suite.describe_dropped())
+        warn_if_planter_shares_family(suite, reviewer_family(options), listener)
+        controls = check_scorer(
+            [place_plants(context.changes[case.commit], case).plants for case in suite.cases]
+        )
+        setting = stored.setting if stored and not refusals else _setting(options, suite, adapter.command)
+        run_plan = RunPlan(
+            setting=setting, options=storable(options), warnings=tuple(listener.warnings), suite=suite
+        )
+        reviewing = ReviewStage(
+            run_plan,
+            context.changes,
+            options,
+            context.store.leases,
+            _answer_files(context),
+            adapter,
+            options.format,
+            listener,
+            verifier,
+        )
+        judging = JudgingStage(judge, options, options, context.store, listener)
+        return cls(
+            context,
+            run_plan,
+            reviewing,
+            judging,
+            controls,
+            refusals,
+            decisions,
+            started,
+        )
+
+    def forecast(self) -> Forecast:
+        """Also builds the first checkout, which tries `--copy` and `--setup-cmd`."""
+        suite, facts = self.plan.suite, self.judging.judge.facts
+        keys = review_keys(suite, self.plan.setting)
+        self.reviewing.reviewer.rehearse()
+        if keys and not self.context.options.in_place:
+            self.reviewing.rehearse(keys[0])
+        pairs = sum(len(suite.cases[key.case].plants) for key in keys if not key.baseline)
+        group = group_key(case.commit for case in suite.cases)
+        sizes = Counter(
+            group(case.commit, index) for index, case in enumerate(suite.cases) for _ in case.plants
+        )
+        return Forecast(
+            reviews=len(keys),
+            plants=len(suite.plants),
+            commits=len({case.commit for case in suite.cases}),
+            judge=facts,
+            judge_calls=0 if facts.name in ("offline", "location") else pairs + 2 * min(pairs, MAX_PLANTS),
+            smallest_drop=smallest_drop(list(sizes.values())),
+        )
+
+    def measure(self) -> Report:
+        options, listener, setting = self.context.options, self.context.listener, self.plan.setting
+        keys = review_keys(self.plan.suite, setting)
+        if keys:
+            self.judging.require_trust(self.context.repo.cwd)
+        stored = self.context.store.new_run(setting.run_id)
+        with stored.held():
+            stored.save_plan(self.plan)
+            if len(keys) > 1:
+                listener.note(f"Run {stored.id}. If it stops, go on with --resume {stored.id}")
+            try:
+                reviews = Batch(self.reviewing, stored, options, listener).review(keys)
+                for model in {review.model for review in reviews if review.model}:
+                    warn_if_planter_shares_family(self.plan.suite, family(model), listener)
+                judged, judging = self.judging.judge_all(reviews, self.controls)
+                report = build_report(
+                    setting,
+                    judging,
+                    judged,
+                    options,
+                    warnings=listener.warnings,
+                    seconds=time.monotonic() - self.started,
+                    other_gates=self.refusals,
+                )
+            except CalibrationError as error:
+                if all(review.error for review in stored.reviews()):
+                    raise
+                kept = f"Finished reviews are stored: --resume {stored.id} pays for none of them again."
+                raise CalibrationError(error.code, f"{error.message}\n{kept}") from None
+            report = triaged(report, self.decisions)
+            stored.save_report(report)
+        return report
+
+
+def _planned(context: Context) -> Suite:
+    suite = plan(context.plan_job)
+    if suite.plants:
+        require_gated_categories(context.options, suite.plants, context.listener)
+    return suite
+
+
+def _answer_files(context: Context) -> list[str]:
+    options, repo = context.options, context.repo
+    paths = (options.plants_file, options.suite, decisions_path(repo, options.decisions))
+    return [name for path in paths if path and (name := repo.relative(path))]
+
+
+def _setting(options: Options, suite: Suite, review_cmd: str | None) -> Setting:
+    whole_files = any(case.scope == "file" for case in suite.cases)
+    index, _, count = (options.shard or "").partition("/")
+    return Setting(
+        run_id=new_run_id(),
+        started_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
+        tool_version=version("review-calibration"),
+        commit=None if options.suite else options.commits or options.commit,
+        suite=suite.fingerprint,
+        seed=suite.seed,
+        scope="file" if whole_files else "diff",
+        scope_widened=whole_files and options.scope == "diff" and not options.suite,
+        review_cmd=review_cmd,
+        workplace="in-place" if options.in_place else "uncommitted" if options.uncommitted else "blind",
+        tests_visible=not options.hide_tests,
+        repeats=options.repeats,
+        baseline=options.baseline,
+        shard=Shard(index=int(index), count=int(count)) if options.shard else None,
+        exclusions=suite.exclusions,
+        skipped=suite.skipped,
+    )

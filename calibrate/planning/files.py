@@ -1,0 +1,57 @@
+"""Which of a commit's files can take generated plants."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from calibrate.errors import CalibrationError
+from calibrate.git.change import Change
+from calibrate.settings.options import PlantOptions
+from mutants.eligibility import content_skip_reason, path_skip_reason
+from mutants.generate import SourceFile
+from mutants.plant import Skip
+
+
+def is_wanted(options: PlantOptions, path: str) -> bool:
+    """`--include` and `--exclude` take patterns as .gitignore does."""
+    included = not options.include or GitIgnoreSpec.from_lines(options.include).match_file(path)
+    return included and not GitIgnoreSpec.from_lines(options.exclude).match_file(path)
+
+
+def changed_sources(options: PlantOptions, change: Change) -> tuple[list[SourceFile], list[Skip]]:
+    """The commit's source files with their changed lines, and why each other file is left out."""
+    sources, skipped = [], []
+    for path, changed in change.files.items():
+        reason = (
+            _skip_reason(change, path) if is_wanted(options, path) else "left out by --include or --exclude"
+        )
+        if reason is None and changed.old_blob == change.entries[path].blob:
+            reason = "only its name or mode changed"
+        if reason:
+            skipped.append(Skip(file=path.encode(errors="replace").decode(), reason=reason))
+        else:
+            sources.append(
+                SourceFile(path, change.read(path), change.added_lines(path), change.read_parent(path))
+            )
+    return sources, skipped
+
+
+def named_sources(change: Change, names: Iterable[str]) -> list[SourceFile]:
+    """`--files`: whole files, named from where the user stands or from the top."""
+    sources = {}
+    for name in names:
+        path = next((p for p in (change.repo.relative(Path(name)), name) if p in change.entries), None)
+        reason = _skip_reason(change, path) if path else "not a file in the commit"
+        if path is None or reason:
+            raise CalibrationError("usage", f"--files {name}: {reason}. Name a source file of the commit.")
+        sources[path] = SourceFile(path, change.read(path), None, None)
+    return list(sources.values())
+
+
+def _skip_reason(change: Change, path: str) -> str | None:
+    return (
+        change.unreadable_reason(path)
+        or path_skip_reason(path)
+        or content_skip_reason(path, change.read(path))
+    )

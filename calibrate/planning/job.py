@@ -1,0 +1,29 @@
+"""What a plan is asked to do, and the Source seam: commits in, cases out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from calibrate.git.change import Changes
+from calibrate.git.repository import Repository
+from calibrate.proving.bench import ProofSetup
+from calibrate.records.suite import Suite
+from calibrate.settings.options import PlantOptions, SuiteOptions
+from calibrate.system.listener import Listener
+
+
+@dataclass(frozen=True)
+class PlanJob:
+    changes: Changes
+    options: PlantOptions
+    commits: SuiteOptions
+    proof: ProofSetup
+    gated_categories: Sequence[str]
+    """These get a plant before any other does."""
+    listener: Listener
+
+    @property
+    def repo(self) -> Repository:
+        return self.changes.repo
+
+
+Source = Callable[[PlanJob], Suite]

@@ -1,0 +1,1 @@
+"""`--source model`: subtle bugs that a model writes."""

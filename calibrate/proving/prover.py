@@ -1,0 +1,134 @@
+"""A runner as a witness: only the tests that reach a plant run, up to the first that fails."""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import Literal
+
+from calibrate.checkout.prepare import require_setup
+from calibrate.proving.bench import CANARY, Bench, Files, time_limit
+from calibrate.proving.runners.runner import (
+    BrokenWitness,
+    Request,
+    Results,
+    Runner,
+    ending_of,
+    require_passed,
+)
+from mutants.apply import last_line
+from mutants.languages import language_of
+from mutants.plant import Plant
+
+MOST_UNSTEADY_TESTS = 3
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a witness made of one mutant. Only `failed` is a proof."""
+
+    outcome: Literal["failed", "survived", "flaky", "unprepared"]
+    witness: str | None = None
+
+    def applied_to(self, plant: Plant) -> Plant:
+        if self.outcome != "failed":
+            return plant
+        return plant.model_copy(update={"proof": "witnessed", "witnessed_by": self.witness})
+
+
+class Prover:
+    def __init__(self, bench: Bench, runner: Runner, lines: Mapping[str, Set[int]]) -> None:
+        """Runs the original, noting who reaches the files of `lines`. Raises `BrokenWitness`."""
+        self._bench, self._runner = bench, runner
+        original = runner.run(bench, {}, Request(cover=list(lines), own=list(lines)))
+        require_setup(original.setup)
+        assert original.finished is not None
+        if original.found_none or (original.all_passed and not original.passed):
+            raise BrokenWitness(
+                f"ran no test on the original. Name the tests in the command.\n{original.finished.last_words}"
+            )
+        require_passed(original.finished)
+        if original.foreign_copy:
+            raise BrokenWitness(original.foreign_copy)
+        self._covered, self._tests = original.lines, list(original.seconds)
+        self._seconds: dict[str, float] = {}
+        self._note_times(original)
+        self._passes_alone = {self._tests[0]: True} if len(self._tests) == 1 else {}
+        self._unsteady = self._fail_when_repeated(lines)
+
+    def notices(self, paths: Sequence[str]) -> bool:
+        """The canary: whether the tests fail once these files are destroyed."""
+        return not self._run(dict.fromkeys(paths, CANARY), Request(stop=True)).all_passed
+
+    def reaching(self, plant: Plant) -> list[list[str] | None]:
+        """The runs to try in turn; None is the whole suite."""
+        covered = self._covered.get(plant.file)
+        if not covered:
+            return [None]  # The file may still run in a child process, where coverage does not see it.
+        data = self._bench.change.read(plant.file)
+        lines = language_of(plant.file).statement_lines(data, plant.line, last_line(plant))
+        numbers = sorted({number for line in lines for number in covered.get(line, ())})
+        tests = [self._tests[number] for number in numbers if number >= 0]
+        at_import = bool(numbers) and numbers[0] < 0
+        return [*self._runner.stages(plant.file, tests, self._tests), *([None] if at_import else [])]
+
+    def trial(self, plant: Plant) -> Trial:
+        files = self._bench.files_of(plant)
+        for tests in self.reaching(plant):
+            trial = self._try(files, tests)
+            if trial.outcome != "survived":
+                return trial
+        return Trial("survived")
+
+    def _try(self, files: Files, tests: list[str] | None) -> Trial:
+        without = set(self._unsteady)
+        for _ in range(MOST_UNSTEADY_TESTS):
+            request = Request(tests=tests, without=sorted(without), stop=True, confirm=True)
+            results = self._run(files, request)
+            if results.finished is None or results.finished.ending == "not-started":
+                return Trial("unprepared")
+            if results.all_passed or results.found_none:
+                return Trial("survived")
+            if not (results.built and results.failures):
+                return self._confirm_crash(files, request)
+            failure = results.failures[0]
+            if not failure.flaky and self._passes_on_original(failure.test):
+                return Trial("failed", failure.witness)
+            without.add(failure.test)
+            if without.issuperset(self._tests):
+                break
+        return Trial("flaky")
+
+    def _confirm_crash(self, files: Files, request: Request) -> Trial:
+        """No one test failed: the runner hung, ran out of memory or could not load the mutant."""
+        original, again = self._run({}, request), self._run(files, request)
+        if not original.all_passed or again.finished is None or again.all_passed:
+            return Trial("flaky")
+        return Trial("failed", f"{self._runner.name} {ending_of(again.finished)}")
+
+    def _passes_on_original(self, test: str) -> bool:
+        """A test that needs its neighbours fails without them, plant or no plant."""
+        if test not in self._passes_alone:
+            self._passes_alone[test] = test in self._run({}, Request(tests=[test], stop=True)).passed
+        return self._passes_alone[test]
+
+    def _fail_when_repeated(self, lines: Mapping[str, Set[int]]) -> frozenset[str]:
+        """One pass may be luck, so the tests that could become witnesses run on the original again."""
+        covered = self._covered
+        numbers = {n for path in lines for line in lines[path] for n in covered.get(path, {}).get(line, ())}
+        whole = -1 in numbers or not covered or not all(covered.get(path) for path in lines)
+        if not numbers and not whole:
+            return frozenset()
+        again = self._run({}, Request(tests=None if whole else [self._tests[n] for n in sorted(numbers)]))
+        if again.finished and not self._runner.names_tests:
+            require_passed(again.finished, "on the original after passing once, so it is flaky")
+        self._note_times(again)  # Tracing is slow, so time limits are better set from this run.
+        return frozenset(failure.test for failure in again.failures)
+
+    def _note_times(self, results: Results) -> None:
+        if results.finished and results.finished.ending == "exited":
+            self._seconds.update(results.seconds)
+            self._overhead = max(0.0, results.finished.seconds - sum(results.seconds.values()))
+
+    def _run(self, files: Files, request: Request) -> Results:
+        tests = self._seconds if request.tests is None else request.tests
+        expected = self._overhead + sum(self._seconds.get(test, 0.0) for test in tests)
+        return self._runner.run(self._bench, files, request, time_limit(expected))

@@ -1,0 +1,36 @@
+"""Any command as a runner: it is one test, which passes on exit code 0."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+from calibrate.proving.bench import Bench, Files
+from calibrate.proving.runners.runner import FailedTest, Request, Results, Runner, ending_of
+from calibrate.system.text import redact_command
+
+
+class ExitCodeRunner(Runner):
+    names_tests = False
+
+    @classmethod
+    def accepts(cls, argv: Sequence[str]) -> bool:
+        return True
+
+    def run(self, bench: Bench, files: Files, request: Request, timeout: float | None = None) -> Results:
+        first = self._once(bench, files, timeout)
+        if not (first.failures and request.confirm):
+            return first
+        second = self._once(bench, files, timeout)
+        return replace(first, failures=[replace(first.failures[0], flaky=True)]) if second.passed else second
+
+    def _once(self, bench: Bench, files: Files, timeout: float | None) -> Results:
+        with bench.variant(files) as variant:
+            finished = variant.run(self.argv, timeout) if variant.ready else None
+        if finished is None or finished.ending == "not-started":
+            return Results(finished, variant.setup)
+        name, ending = redact_command(shlex.join(self.argv)), ending_of(finished)
+        results = Results(finished, variant.setup, seconds={name: finished.seconds})
+        if finished.passed:
+            return replace(results, passed=[name])
+        output = (finished.stdout + finished.stderr).decode(errors="replace")
+        return replace(results, failures=[FailedTest(name, f"{name} {ending}", f"it {ending}", output)])

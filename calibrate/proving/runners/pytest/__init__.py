@@ -1,0 +1,1 @@
+"""pytest, with a plugin that tells which tests reach a line."""

@@ -1,0 +1,147 @@
+"""One run of the project's pytest, with the probe plugged in."""
+
+import importlib.util
+import json
+import os
+import re
+import shutil
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path, PurePosixPath
+
+from pydantic import BaseModel, ValidationError
+
+from calibrate.proving.bench import Bench, Files, Variant
+from calibrate.proving.runners.pytest.reach import function_of, stages
+from calibrate.proving.runners.runner import FailedTest, Request, Results, Runner
+from calibrate.system.process import Finished
+from calibrate.system.text import clip, redact
+
+_PLUGIN = "_calibration_probe"
+_NO_TESTS_COLLECTED = 5
+_TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
+
+
+class _Failure(BaseModel):
+    test: str
+    phase: str
+    error: str
+    message: str
+    flaky: bool = False
+
+
+class _Probed(BaseModel):
+    seconds: dict[str, float] = {}
+    passed: list[str] = []
+    failures: list[_Failure] = []
+    lines: dict[str, dict[int, list[int]]] | None = None
+    modules: dict[str, str | None] = {}
+
+
+class PytestRunner(Runner):
+    name = "pytest"
+    reuses_checkouts = True
+
+    @classmethod
+    def accepts(cls, argv: Sequence[str]) -> bool:
+        return _position(argv) is not None
+
+    def stages(self, source: str, tests: Sequence[str], known: Sequence[str]) -> list[list[str]]:
+        return stages(source, tests, Counter(map(function_of, known)))
+
+    def run(self, bench: Bench, files: Files, request: Request, timeout: float | None = None) -> Results:
+        own = (path for path in request.own if path.endswith(".py"))
+        modules = {name: path for path in own if (name := _module_name(bench.change.entries, path))}
+        asked = {
+            **asdict(request),
+            # A data file or a helper of the tests may serve any of them.
+            "files": [path for path in request.files or () if _TEST_FILE.search(path)] or None,
+            "cover": [path for path in request.cover if path.endswith(".py")],
+            "modules": list(modules),
+        }
+        with bench.variant(files) as variant:
+            if not variant.ready:
+                return Results(None, variant.setup)
+            finished, probed = self._probe(variant, asked, timeout)
+            return Results(
+                finished,
+                variant.setup,
+                built=not any(each.phase == "collect" for each in probed.failures),
+                found_none=finished.code == _NO_TESTS_COLLECTED,
+                seconds=probed.seconds,
+                passed=probed.passed,
+                failures=[_failed_test(each) for each in probed.failures if each.phase != "collect"],
+                lines=probed.lines or {},
+                foreign_copy=_foreign_copy(probed, modules, variant.root),
+            )
+
+    def _probe(
+        self, variant: Variant, asked: Mapping[str, object], timeout: float | None
+    ) -> tuple[Finished, _Probed]:
+        folder = variant.place.path / "probe"
+        if not folder.exists():
+            _install_probe(folder)
+        result = folder / "result.json"
+        result.unlink(missing_ok=True)
+        (folder / "request.json").write_text(
+            json.dumps({**asked, "result": str(result), "libraries": str(folder / "libraries")})
+        )
+        after = (_position(self.argv) or 0) + 1
+        env = {
+            "_PROBE_REQUEST": str(folder / "request.json"),
+            "PYTHONPATH": os.pathsep.join(filter(None, [variant.env["PYTHONPATH"], str(folder)])),
+            # Test ids and results must not depend on the order of a set.
+            "PYTHONHASHSEED": variant.env.get("PYTHONHASHSEED", "0"),
+        }
+        finished = variant.run([*self.argv[:after], "-p", _PLUGIN, *self.argv[after:]], timeout, env)
+        try:
+            return finished, _Probed.model_validate(json.loads(result.read_bytes()))
+        except (OSError, ValueError, ValidationError):
+            return finished, _Probed()
+
+
+def _position(argv: Sequence[str]) -> int | None:
+    """Where pytest stands in `pytest …`, `python -m pytest …` or `uv run pytest …`."""
+    for index, word in enumerate(argv):
+        if os.path.basename(word) in ("pytest", "py.test") and (
+            index == 0 or argv[index - 1] not in ("--with", "-e")
+        ):
+            return index
+    return None
+
+
+def _install_probe(folder: Path) -> None:
+    (folder / "libraries").mkdir(parents=True)
+    shutil.copyfile(Path(__file__).with_name("probe.py"), folder / f"{_PLUGIN}.py")
+    # Our coverage is lent to a project that has none; nothing else of ours comes with it.
+    spec = importlib.util.find_spec("coverage")
+    if spec and spec.origin:
+        (folder / "libraries" / "coverage").symlink_to(Path(spec.origin).parent)
+
+
+def _failed_test(failure: _Failure) -> FailedTest:
+    first_line = re.sub(r"0x[0-9a-f]{6,}", "0x…", redact(failure.message).partition("\n")[0])
+    summary = clip(f"{failure.error}: {first_line}", 200)
+    return FailedTest(failure.test, failure.test, summary, failure.message, failure.error, failure.flaky)
+
+
+def _module_name(entries: Collection[str], path: str) -> str | None:
+    """The dotted name of a file in a package, or directly under `src`."""
+    file = PurePosixPath(path)
+    parts = [] if file.stem == "__init__" else [file.stem]
+    for folder in file.parents:
+        if f"{folder}/__init__.py" not in entries:
+            return ".".join(reversed(parts)) if folder != file.parent or folder.name == "src" else None
+        parts.append(folder.name)
+    return None
+
+
+def _foreign_copy(probed: _Probed, modules: Mapping[str, str], root: Path) -> str | None:
+    for name, loaded in probed.modules.items():
+        if loaded and not (root / loaded).resolve().is_relative_to(root):
+            return (
+                f"imports {name} from {loaded}, not from the checkout's {modules[name]}, so it would never see a "
+                "plant. Remove what puts that path first, or install the checkout with --setup-cmd."
+            )
+    return None

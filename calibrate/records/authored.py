@@ -1,0 +1,30 @@
+"""The entries of a plants file."""
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt
+
+from mutants.plant import Witness
+
+
+class AuthoredWitness(Witness):
+    """A command that passes on the original and fails on the mutant."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class AuthoredPlant(BaseModel):
+    """One entry of a plants file."""
+
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, defer_build=True)
+
+    file: str
+    """From the top of the repository."""
+    line: StrictInt = Field(ge=1)
+    original: str
+    """The whole text of the line or lines from `line` on."""
+    mutated: str
+    """What replaces them; it may have more lines, or none."""
+    category: str | None = Field(default=None, min_length=1)
+    """Any name; `custom` by default."""
+    defect: str | None = None
+    """What is wrong, for the judge; by default a sentence made from the edit."""
+    witness: AuthoredWitness | None = None

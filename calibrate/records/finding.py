@@ -1,0 +1,49 @@
+"""A reviewer's output, once read."""
+
+from typing import Literal
+
+from mutants.record import Record
+
+Severity = Literal["info", "low", "medium", "high", "critical"]
+SEVERITY_RANK: dict[Severity, int] = {"info": 0, "low": 1, "medium": 2, "high": 3, "critical": 4}
+
+
+class Finding(Record):
+    """One thing that the reviewer says is wrong."""
+
+    file: str | None = None
+    """Relative to the repository; null when the finding has no usable place."""
+    line: int | None = None
+    """The first line, from 1; 0 means the whole file."""
+    end_line: int | None = None
+    text: str
+    severity: Severity | None = None
+    confidence: float | None = None
+    fix: str | None = None
+    """Replacement code, where the format has a field for it."""
+    rule: str | None = None
+    repro: str | None = None
+    """Kept, never run."""
+
+
+class Usage(Record):
+    """What a reviewer or judge says that it spent; null where it does not say."""
+
+    cost_usd: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+class Reading(Record):
+    """Everything read from one review."""
+
+    format: str
+    findings: tuple[Finding, ...] = ()
+    """In order of appearance, those without a place included."""
+    failure: str | None = None
+    """Why the review cannot be scored: an error envelope, cut-off JSON, a limit passed."""
+    understood: bool = True
+    """False when the output holds neither findings nor a clean verdict."""
+    usage: Usage = Usage()
+    model: str | None = None
+    """The model that the reviewer says it used."""

@@ -1,0 +1,17 @@
+"""What a run would take."""
+
+from calibrate.records.report import JudgeFacts
+from mutants.record import Record
+
+
+class Forecast(Record):
+    """What `--dry-run` prints."""
+
+    reviews: int
+    plants: int
+    commits: int
+    judge: JudgeFacts
+    judge_calls: int
+    """If one finding locates each plant; the controls are included."""
+    smallest_drop: float | None
+    """The drop in recall that `compare` would show four times in five; null when none would."""

@@ -1,0 +1,19 @@
+"""A floor, and how a score stood against it."""
+
+from typing import Literal
+
+from mutants.record import Record
+
+GateResult = Literal["pass", "fail", "inconclusive"]
+Metric = Literal["recall", "precision"]
+
+
+class Gate(Record):
+    name: str
+    metric: Literal["recall", "precision", "independence"]
+    category: str | None = None
+    floor: float | None = None
+    value: float | None = None
+    range: tuple[float, float] | None = None
+    """What was held against the floor: the gate passes on the lower end and fails on the upper."""
+    result: GateResult

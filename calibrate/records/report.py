@@ -1,0 +1,219 @@
+"""The report: one versioned document that is enough to render, compare and judge a run again."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from calibrate.records.finding import Severity, Usage
+from calibrate.records.gate import Gate
+from calibrate.records.review import JudgedFinding, Outcome, PlacedPlant, Review, ReviewFacts, Status
+from mutants.plant import Exclusion, Skip
+from mutants.record import Record
+
+Interval = tuple[float, float]
+Triage = Literal["pending", "published", "declined"]
+RunVerdict = Literal["pass", "fail", "inconclusive", "empty", "partial"]
+
+
+class PlantResult(PlacedPlant):
+    review: int
+    """An index into `reviews`."""
+    commit: str
+    status: Status
+    located: bool
+
+
+class FindingResult(JudgedFinding):
+    id: str
+    """Made from the finding's content."""
+    review: int
+    commit_line: int | None = None
+    """`line` as it is in the commit; null on a planted line, which the commit does not have."""
+    outcome: Outcome
+    triage: Triage | None = None
+    """Set for a false positive."""
+    preexisting: bool = False
+    """A false positive that the reviewer also raised on the unplanted commit."""
+
+
+class GroupScore(Record):
+    caught: int
+    total: int
+    recall: float | None
+    recall_interval: Interval | None
+    located_recall: float | None
+
+
+class CategoryScore(GroupScore):
+    precision: float | None
+    precision_interval: Interval | None
+    true_positives: int
+    false_positives: int
+
+
+class JudgeFacts(Record):
+    name: str
+    """A provider, `offline`, `command`, `custom` or `location`."""
+    model: str | None = None
+    """The model; for `command`, the command."""
+    base_url: str | None = None
+    prompt_version: str | None = None
+
+
+class JudgeSpend(Record):
+    calls: int = 0
+    cached: int = 0
+    """Verdicts that were taken from the store."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+
+
+class Control(Record):
+    """A reviewer with a known score, put through a judge."""
+
+    reviewer: Literal["echo", "oracle"]
+    judge: Literal["reference", "configured"]
+    plants: int
+    accepted: int
+    unanswered: int = 0
+    slips: int = 0
+    """Wrong first answers, whether or not the second was right."""
+
+
+class Shard(Record):
+    index: int
+    count: int
+
+    def __str__(self) -> str:
+        return f"{self.index}/{self.count}"
+
+
+class Consistency(Record):
+    """How much the reviewer differs from itself."""
+
+    recall_by_repeat: tuple[float | None, ...]
+    plants: int
+    unsteady: int
+    """Plants that were caught in one repeat and missed in another."""
+
+
+class Baseline(Record):
+    """Null without `--baseline`."""
+
+    preexisting: int | None = None
+    adjusted_precision: float | None = None
+    baseline_findings: float | None = None
+    """The mean number of findings in a review of an unplanted commit."""
+
+
+class Setting(Record):
+    """What was run, and how the reviewer saw it."""
+
+    run_id: str = Field(pattern=r"^[\w-]+$")
+    started_at: str
+    tool_version: str
+    commit: str | None
+    """The commit or range, as given; null for a suite."""
+    suite: str
+    """A fingerprint of the plants."""
+    seed: int
+    scope: Literal["diff", "file"]
+    scope_widened: bool
+    review_cmd: str | None
+    """Null for a reviewer that was passed as a function."""
+    workplace: Literal["blind", "uncommitted", "in-place"]
+    tests_visible: bool
+    repeats: int = 1
+    baseline: bool = False
+    shard: Shard | None = None
+    made_from: tuple[str, ...] = ()
+    """The runs that this one merged or judged again."""
+    exclusions: tuple[Exclusion, ...] = ()
+    skipped: tuple[Skip, ...] = ()
+
+
+class Judging(Record):
+    """Who judged, and how far they can be trusted."""
+
+    scorer: Literal["judge", "string"]
+    judge: JudgeFacts
+    judge_usage: JudgeSpend = JudgeSpend()
+    recall_is_lower_bound: bool
+    judge_agreement: float | None = None
+    configured_judge_bounded: bool | None = None
+    configured_judge_echo_recall: float | None = None
+    controls: tuple[Control, ...] = ()
+    min_severity: Severity | None = None
+    top: int | None = None
+
+
+class Scores(Record):
+    schema_version: Literal[1] = 1
+    verdict: RunVerdict
+    gate_pass: bool | None
+    """Null when the verdict is neither `pass` nor `fail`."""
+    recall: float | None
+    caught: int
+    total: int
+    """Plants that were caught or missed. Unjudged ones are counted in `unjudgedPlants`."""
+    recall_interval: Interval | None
+    located_recall: float | None
+    precision: float | None
+    precision_interval: Interval | None
+    located_precision: float | None
+    """Precision if every locating finding were right: an upper bound."""
+    true_positives: int
+    false_positives: int
+    unsubstantiated: int
+    unlocated: int
+    duplicates: int
+    filtered: int
+    unjudged: int
+    """Pairs of a finding and a plant that the judge did not answer."""
+    unjudged_plants: int
+    failed_reviews: int
+    min_recall: float
+    min_precision: float | None
+    min_category_recall: dict[str, float]
+    min_category_precision: dict[str, float]
+    confidence: float | None
+    gates: tuple[Gate, ...]
+    per_category: dict[str, CategoryScore]
+    per_source: dict[str, GroupScore]
+    """Recall on `operator` plants is not recall on real bugs; that is `history`."""
+    per_proof: dict[str, GroupScore]
+    per_diff_size: dict[str, GroupScore]
+    consistency: Consistency | None
+
+
+class Report(Setting, Judging, Baseline, Scores):
+    """The result of a run."""
+
+    triaged_precision: float | None = None
+    """Precision with published findings counted as true, and pending ones still as false."""
+    pending: int = 0
+    equivalent_excluded: int
+    """Plants that nothing told from the original, those with a broken witness included."""
+    broken_witnesses: int
+    commit_ids: tuple[str, ...]
+    review_exit_code: int | None
+    """Of the last review."""
+    review_usage: Usage
+    seconds: float
+    warnings: tuple[str, ...]
+    reviews: tuple[ReviewFacts, ...] = Field(repr=False)
+    baseline_reviews: tuple[Review, ...] = Field(repr=False)
+    plants: tuple[PlantResult, ...] = Field(repr=False)
+    findings: tuple[FindingResult, ...] = Field(repr=False)
+
+    @model_validator(mode="after")
+    def _refers_to_itself(self) -> Self:
+        planted = {(plant.review, plant.id) for plant in self.plants}
+        reviews = {plant.review for plant in self.plants} | {finding.review for finding in self.findings}
+        judged = {
+            (finding.review, verdict.plant) for finding in self.findings for verdict in finding.verdicts
+        }
+        if not reviews <= set(range(len(self.reviews))) or not judged <= planted:
+            raise ValueError("a plant or finding refers to a review or plant that is not in the report")
+        return self

@@ -1,0 +1,99 @@
+"""What reviewing and judging produce: the evidence that scores are computed from."""
+
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from calibrate.records.finding import Finding, Usage
+from mutants.plant import Plant
+from mutants.record import Record
+
+Status = Literal["caught", "missed", "unjudged"]
+
+
+Outcome = Literal[
+    "true-positive", "duplicate", "unsubstantiated", "unmatched", "unlocated", "unjudged", "filtered"
+]
+
+
+FALSE_OUTCOMES: tuple[Outcome, ...] = ("unsubstantiated", "unmatched", "unlocated")
+
+
+class Place(Record):
+    """Lines that hold a plant, in the reviewer's line numbers."""
+
+    file: str
+    start: int
+    end: int
+    function_lines: tuple[int, int] | None = None
+    """For removed code: the enclosing function, all of which locates the plant."""
+
+
+class PlacedPlant(Plant):
+    planted_line: int
+    """The plant's first line as the reviewer saw it."""
+    places: tuple[Place, ...] = Field(min_length=1)
+    """One for each hunk."""
+    context: str
+    """The code around the plant, as the reviewer and the judge saw it."""
+
+
+class PairVerdict(Record):
+    """The judge's answer for one finding and one plant that it locates."""
+
+    plant: str
+    match: bool | None
+    """Null when the judge gave no valid answer."""
+    certainty: float | None = None
+    reason: str
+
+
+class JudgedFinding(Finding):
+    reproduced: bool | None = None
+    """What a library user's verifier made of `repro`. It changes no score."""
+    filtered: bool = False
+    """Left out by `--min-severity` or `--top`."""
+    verdicts: tuple[PairVerdict, ...] = ()
+
+
+class ReviewKey(NamedTuple):
+    """Tells a run's reviews apart."""
+
+    case: int
+    repeat: int
+    baseline: bool
+
+
+class ReviewFacts(Record):
+    """One run of the reviewer."""
+
+    case: int
+    """The index of the case in the suite."""
+    repeat: int = 0
+    baseline: bool = False
+    """True for a review of the unplanted commit."""
+    commit: str
+    attempts: int = 1
+    error: str | None = None
+    """Why the review failed. Its plants are then unjudged."""
+    exit_code: int | None = None
+    seconds: float = 0.0
+    format: str | None = None
+    model: str | None = None
+    usage: Usage = Usage()
+    diff_lines: int = 0
+    """Lines added or removed in the diff under review."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> ReviewKey:
+        return ReviewKey(self.case, self.repeat, self.baseline)
+
+
+class Review(ReviewFacts):
+    plants: tuple[PlacedPlant, ...]
+    findings: tuple[JudgedFinding, ...] = ()
+
+    def edits_in(self, file: str | None) -> list[PlacedPlant]:
+        """What makes the reviewer's copy of a file differ from the commit's."""
+        return [plant for plant in self.plants if plant.file == file and not plant.in_commit]

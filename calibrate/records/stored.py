@@ -1,0 +1,82 @@
+"""What the store holds of a run, and says of itself."""
+
+from typing import Any, Literal
+
+from pydantic import StrictBool
+
+from calibrate.records.report import Interval, JudgeFacts, Setting
+from calibrate.records.review import Review
+from calibrate.records.suite import Suite
+from mutants.record import Record
+
+
+class RunPlan(Record):
+    """Written before the first review: all that `--resume` needs."""
+
+    schema_version: Literal[1] = 1
+    setting: Setting
+    options: dict[str, Any]
+    """Those that were given, with keys removed from commands."""
+    warnings: tuple[str, ...]
+    suite: Suite
+
+    @property
+    def is_lone_review(self) -> bool:
+        """Such a review stands or falls alone. Among many, a failed one is tried again and then counted apart."""
+        setting = self.setting
+        is_replay = setting.commit is None
+        return len(self.suite.cases) * setting.repeats == 1 and not (
+            setting.baseline or setting.shard or is_replay
+        )
+
+
+class StoredReview(Record):
+    schema_version: Literal[1] = 1
+    review: Review
+
+
+class RunSummary(Record):
+    run_id: str
+    verdict: str
+    """A report's verdict, `unfinished` or `unreadable`."""
+    started_at: str | None = None
+    review_cmd: str | None = None
+    commit: str | None = None
+    suite: str | None = None
+    judge: JudgeFacts | None = None
+    caught: int | None = None
+    total: int | None = None
+    recall: float | None = None
+    recall_interval: Interval | None = None
+    precision: float | None = None
+
+
+class Hit(Record):
+    run: str
+    commit: str
+    kind: Literal["plant", "finding", "verdict"]
+    id: str
+    file: str | None
+    line: int | None
+    excerpt: str
+
+
+class StoreStatus(Record):
+    path: str
+    bytes: int
+    runs: int
+    unfinished: int
+    cached_verdicts: int
+
+
+class Pruned(Record):
+    runs: tuple[str, ...]
+    cached_verdicts: int
+    bytes: int
+
+
+class StoredVerdict(Record):
+    schema_version: Literal[1] = 1
+    match: StrictBool
+    certainty: float
+    reason: str

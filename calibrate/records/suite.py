@@ -1,0 +1,97 @@
+"""A suite: plants frozen for replay. A run of one commit is a suite of one case."""
+
+import hashlib
+import json
+from collections import Counter
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from mutants.plant import Exclusion, Plant, Skip
+from mutants.record import Record
+
+Scope = Literal["diff", "file"]
+
+
+class Added(Record):
+    file: str
+    first: int = Field(ge=1)
+    last: int = Field(ge=1)
+
+
+class Case(Record):
+    """One review."""
+
+    commit: str = Field(pattern="^[0-9a-f]{7,64}$")
+    subject: str = ""
+    scope: Scope = "diff"
+    added: tuple[Added, ...] = ()
+    """When set, the change under review is these lines of the commit, shown as new code under `subject`."""
+    hidden: tuple[str, ...] = ()
+    """Files to leave out of the checkout."""
+    plants: tuple[Plant, ...]
+
+    @field_validator("plants")
+    @classmethod
+    def _ids_differ(cls, plants: tuple[Plant, ...]) -> tuple[Plant, ...]:
+        if len({plant.id for plant in plants}) != len(plants):
+            raise ValueError("two plants of one case have the same id")
+        if len({plant.in_commit for plant in plants}) > 1:
+            raise ValueError("a case cannot hold history plants beside others")
+        return plants
+
+    @property
+    def in_commit(self) -> bool:
+        """Whether the commit holds the bugs already."""
+        return any(plant.in_commit for plant in self.plants)
+
+
+class Dropped(Record):
+    """A commit that gave no case, and why."""
+
+    commit: str
+    reason: str
+
+
+class Suite(Record):
+    schema_version: Literal[1] = 1
+    seed: int = 0
+    cases: tuple[Case, ...]
+    planter: str | None = None
+    """The model or command that wrote the `model` plants."""
+    commits_seen: int = 1
+    dropped: tuple[Dropped, ...] = ()
+    exclusions: tuple[Exclusion, ...] = ()
+    skipped: tuple[Skip, ...] = ()
+
+    @property
+    def plants(self) -> list[Plant]:
+        return [plant for case in self.cases for plant in case.plants]
+
+    @property
+    def drop_reasons(self) -> list[tuple[str, int]]:
+        """Each with its number of commits, the commonest first."""
+        return Counter(each.reason for each in self.dropped).most_common()
+
+    def describe_dropped(self) -> str:
+        listed = "; ".join(f"{reason} ({number})" for reason, number in self.drop_reasons)
+        return f"Commits looked at: {self.commits_seen}. Dropped: {listed}."
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for suites that put the same questions to a reviewer and a judge."""
+        content = [
+            [
+                case.commit,
+                case.hidden,
+                [[a.file, a.first, a.last] for a in case.added],
+                [_essence(plant) for plant in case.plants],
+            ]
+            for case in self.cases
+        ]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+
+
+def _essence(plant: Plant) -> list[object]:
+    edits = [[edit.file, edit.line, edit.original, edit.mutated, edit.function_lines] for edit in plant.edits]
+    return [plant.id, plant.category, plant.defect, edits]

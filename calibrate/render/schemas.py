@@ -1,0 +1,27 @@
+"""The JSON Schema of what the tool writes and reads, made from the models that do so."""
+
+from typing import Any, Literal
+
+from pydantic import TypeAdapter
+
+from calibrate.records.authored import AuthoredPlant
+from calibrate.records.comparison import Comparison
+from calibrate.records.report import Report
+from calibrate.records.suite import Suite
+
+Kind = Literal["report", "suite", "comparison", "plants"]
+_TYPES: dict[Kind | None, Any] = {
+    "report": Report,
+    "suite": Suite,
+    "comparison": Comparison,
+    "plants": list[AuthoredPlant],
+    None: Report | Suite | Comparison | list[AuthoredPlant],
+}
+
+
+def schema_of(kind: Kind | None) -> dict[str, Any]:
+    """With no kind, a schema that any of the four satisfies."""
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **TypeAdapter(_TYPES[kind]).json_schema(),
+    }

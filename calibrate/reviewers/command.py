@@ -1,0 +1,124 @@
+"""A command as the reviewer."""
+
+import difflib
+import filecmp
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Self
+
+from calibrate.checkout.workplace import Reviewer, Workplace
+from calibrate.errors import CalibrationError
+from calibrate.findings.limits import MAX_OUTPUT_BYTES
+from calibrate.git.repository import Repository
+from calibrate.reviewers.adapter import Output, ReviewerAdapter
+from calibrate.settings.options import ReviewOptions
+from calibrate.system import process
+from calibrate.system.commands import fill_placeholders, script_position, user_command
+from calibrate.system.text import redact_command, tail
+from mutants.languages import is_source
+
+_PLACEHOLDERS = ("base", "head", "diff", "output")
+_GOES_HOME = re.compile(rb"^[ \t]*(cd .*(\$0|\$\{0|BASH_SOURCE)|os\.chdir\(.*__file__)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class CommandReviewer(ReviewerAdapter):
+    argv: tuple[str, ...]
+    repo: Repository
+    options: ReviewOptions
+    command: str | None
+
+    @classmethod
+    def of(cls, repo: Repository, options: ReviewOptions, function: Reviewer | None) -> Self | None:
+        if options.review_cmd is None:
+            return None
+        argv = user_command(options.review_cmd, "--review-cmd", repo.cwd)
+        return cls(tuple(argv), repo, options, redact_command(options.review_cmd))
+
+    def __call__(self, workplace: Workplace) -> Output:
+        checkout = workplace.checkout
+        values = {
+            "base": checkout.base,
+            "head": checkout.head,
+            "diff": str(checkout.diff),
+            "output": str(workplace.output),
+        }
+        argv = fill_placeholders(
+            [
+                self.argv[0],
+                *(self._findable(word, before, workplace) for before, word in pairwise(self.argv)),
+            ],
+            values,
+        )
+        finished = process.run(
+            argv, cwd=checkout.root, env=workplace.env, timeout=self.options.review_timeout, tag=workplace.tag
+        )
+        if finished.ending != "exited":
+            hint = " Raise --review-timeout if it needs longer." if finished.ending == "timed-out" else ""
+            shown = "" if finished.ending == "not-started" else tail(finished.stderr)
+            return Output(failure=f"The reviewer {finished.describe()}.{hint}\n{shown}")
+        text = self._output(workplace, finished)
+        output = Output(
+            text or b"", last_words=tail(finished.stderr) or finished.last_words, exit_code=finished.code
+        )
+        if finished.code not in self.options.review_exit_codes:
+            allowed = ",".join(map(str, self.options.review_exit_codes))
+            return replace(
+                output,
+                crash=f"The reviewer {finished.describe()}, which is not in --review-exit-codes ({allowed}).",
+                advice=f" If that is how it reports findings, pass --review-exit-codes {allowed},{finished.code}.",
+            )
+        if text is None:
+            missing = "without writing {output}. Check that it writes its findings to that file."
+            return replace(output, crash=f"The reviewer {finished.describe()} {missing}")
+        return output
+
+    def _findable(self, word: str, before: str, workplace: Workplace) -> str:
+        """A file that the command names is the user's when the checkout lacks it, or when it is a setting.
+
+        A prompt that an option names must be today's: the commit's own would differ from case to case.
+        """
+        option, equals, name = word.partition("=") if word.startswith("--") else ("", "", word)
+        path = self.repo.relative(self.repo.cwd / name)
+        if not os.path.isfile(self.repo.cwd / name) or os.path.isabs(name) or path in workplace.withheld:
+            return word
+        is_setting = (
+            bool(equals or before.startswith("-")) and path not in workplace.planted and not is_source(name)
+        )
+        if is_setting and path and (workplace.checkout.root / path).is_file():
+            is_setting = not filecmp.cmp(self.repo.cwd / name, workplace.checkout.root / path, shallow=False)
+        if not is_setting and os.path.lexists(workplace.checkout.root / name):
+            return word
+        found = path if path in workplace.files and not is_setting else os.path.abspath(self.repo.cwd / name)
+        return f"{option}{equals}{found}"
+
+    def doubts(self, in_place: bool) -> Iterator[str]:
+        for name in re.findall(r"(?<!\$)\{(\w+)\}", " ".join(self.argv)):
+            near = difflib.get_close_matches(name.lower(), _PLACEHOLDERS, 1, 0.75)
+            if near and name not in _PLACEHOLDERS:
+                yield f"{{{name}}} is no placeholder, and is passed as it is. Did you mean {{{near[0]}}}?"
+        for word in () if in_place else self.argv[:3]:
+            if os.path.isabs(word) and self.repo.relative(Path(word)) and os.path.isfile(word):
+                with open(word, "rb") as script:
+                    if _GOES_HOME.search(script.read(65536)):
+                        yield f"{word} changes to its own folder, which has no plants. It must stay put."
+
+    def rehearse(self) -> None:
+        index = script_position(self.argv)
+        script = self.argv[index] if index is not None and "-e" not in self.argv[:index] else ""
+        if not (self.repo.root / script).exists():
+            raise CalibrationError(
+                "usage", f"--review-cmd runs `{script}`, which does not exist. Check its path."
+            )
+
+    def _output(self, workplace: Workplace, finished: process.Finished) -> bytes | None:
+        if not any("{output}" in word for word in self.argv):
+            return finished.stdout
+        if not workplace.output.is_file():
+            return None
+        with workplace.output.open("rb") as stream:
+            return stream.read(MAX_OUTPUT_BYTES + 1)

@@ -1,0 +1,34 @@
+"""A library user's function as the reviewer."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from calibrate.checkout.workplace import Reviewer, Workplace
+from calibrate.findings.limits import MAX_FINDINGS
+from calibrate.git.repository import Repository
+from calibrate.records.finding import Finding
+from calibrate.reviewers.adapter import Output, ReviewerAdapter
+from calibrate.settings.options import ReviewOptions
+
+
+@dataclass(frozen=True)
+class FunctionReviewer(ReviewerAdapter):
+    function: Reviewer
+
+    @classmethod
+    def of(cls, repo: Repository, options: ReviewOptions, function: Reviewer | None) -> Self | None:
+        return cls(function) if function else None
+
+    def __call__(self, workplace: Workplace) -> Output:
+        try:
+            result = self.function(workplace.checkout)
+            if isinstance(result, str | bytes):
+                return Output(result.encode(errors="replace") if isinstance(result, str) else result)
+            findings = tuple(result)
+        except Exception as error:  # A library user's reviewer may raise anything, and that is no review.
+            return Output(failure=f"The reviewer raised {type(error).__name__}: {error}")
+        if len(findings) > MAX_FINDINGS or not all(isinstance(each, Finding) for each in findings):
+            return Output(
+                failure=f"The reviewer must return text, or at most {MAX_FINDINGS:,} `calibrate.Finding` values."
+            )
+        return Output(findings=findings)

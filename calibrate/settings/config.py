@@ -1,0 +1,93 @@
+"""Joins the config file and the flags into options. A flag wins."""
+
+import difflib
+import shlex
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from calibrate.errors import CalibrationError
+from calibrate.records.documents import read_text
+from calibrate.settings.options import Options, flag_name, overridden
+from calibrate.system.commands import anchored, split_command
+
+_NAME = "review-calibration"
+_COMMAND_FIELDS = ("review_cmd", "judge_cmd", "planter_cmd")
+_PATH_FIELDS = ("plants_file", "store", "copy_paths", "judge_pairs", "suite", "decisions")
+
+
+def load_options(
+    flags: Mapping[str, Any], cwd: Path | None, stored: Mapping[str, Any] | None = None
+) -> Options:
+    """`cwd` is where the search for a config file starts; None reads none. A `stored` run's options outrank it."""
+    path, configured = _find_config(cwd) if cwd else (None, {})
+    if "resume" in flags:  # That run has the options that it was started with.
+        configured = {name: value for name, value in configured.items() if name == "store"}
+    try:
+        return Options.model_validate(overridden(overridden(configured, stored or {}), flags))
+    except ValidationError as error:
+        problems = []
+        for each in error.errors():
+            field = str(each["loc"][0])
+            origin = f"--{flag_name(field)}" if field in flags else f"`{flag_name(field)}` in {path}"
+            hint = " Write a share, such as 0.7 for 70%." if each["type"] == "less_than_equal" else ""
+            problems.append(
+                f"{origin}: {each['msg'].removeprefix('Value error, ')} (got {each['input']!r}).{hint}"
+            )
+        raise CalibrationError("usage", "\n".join(problems)) from None
+
+
+def _find_config(cwd: Path) -> tuple[Path | None, dict[str, Any]]:
+    """The nearest one, from `cwd` up to the top of the repository."""
+    for directory in (cwd, *cwd.parents):
+        for path in (directory / f"{_NAME}.toml", directory / "pyproject.toml"):
+            if path.is_file() and (table := _table(path)) is not None:
+                return path, _fields(table, path, cwd)
+        if (directory / ".git").exists():
+            break
+    return None, {}
+
+
+def _table(path: Path) -> Any:
+    shared = path.name == "pyproject.toml"
+    text = read_text(path, "config file", 16)
+    if shared and _NAME not in text:
+        return None
+    try:
+        document = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise CalibrationError(
+            "bad-input", f"{path} is not valid TOML: {error}. Mend that and try again."
+        ) from None
+    tools = document.get("tool")
+    if isinstance(tools, dict) and _NAME in tools:
+        return tools[_NAME]
+    return None if shared else document
+
+
+def _fields(table: Any, path: Path, cwd: Path) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise CalibrationError("bad-input", f"{path}: write the options as a table, [tool.{_NAME}].")
+    known = {flag_name(field): field for field in Options.model_fields}
+    fields = {}
+    for key, value in table.items():
+        field = known.get(key.replace("_", "-"))
+        if field is None:
+            near = difflib.get_close_matches(key, known, 1)
+            hint = f"Did you mean `{near[0]}`?" if near else f"`{_NAME} run --help` lists the options."
+            raise CalibrationError("bad-input", f"{path}: `{key}` is not an option. {hint}")
+        fields[field] = _from(path.parent, value) if field in _PATH_FIELDS else value
+        if field in _COMMAND_FIELDS and isinstance(value, str) and path.parent != cwd:
+            with suppress(CalibrationError):  # The command that uses it says what is wrong with it.
+                fields[field] = shlex.join(anchored(split_command(value, key), path.parent, script=True))
+    return fields
+
+
+def _from(directory: Path, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_from(directory, item) for item in value]
+    return directory / Path(value).expanduser() if isinstance(value, str) else value

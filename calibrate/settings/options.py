@@ -1,0 +1,312 @@
+"""Every option, once. The flags, the config file and the Python API are all made from these."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pathspec import GitIgnoreSpec
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from calibrate.findings import FORMATS
+from calibrate.records.finding import Severity
+
+DEFAULT_PLANTS = 8
+DEFAULT_SOURCES: tuple[Literal["operator"]] = ("operator",)
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple | set | frozenset) else [value]
+
+
+def _comma_separated(value: Any) -> Any:
+    pieces = (item.split(",") if isinstance(item, str) else [item] for item in _listed(value))
+    return [
+        word.strip() if isinstance(word, str) else word for piece in pieces for word in piece if word != ""
+    ]
+
+
+def _floors(value: Any) -> Any:
+    if isinstance(value, dict):
+        return value
+    pairs = [str(item).rpartition("=") for item in _comma_separated(value)]
+    if not all(name for name, _, _ in pairs):
+        raise ValueError("write it as CATEGORY=FLOOR, such as off-by-one=0.8")
+    return {name.strip(): floor for name, _, floor in pairs}
+
+
+def _patterns(value: tuple[str, ...]) -> tuple[str, ...]:
+    patterns = tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in value)
+    GitIgnoreSpec.from_lines(patterns)  # A malformed pattern raises a ValueError that names it.
+    return patterns
+
+
+def _known_format(name: str) -> str:
+    if name not in FORMATS:
+        raise ValueError(f"choose one of {', '.join(FORMATS)}")
+    return name
+
+
+def _shard(text: str) -> str:
+    parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise ValueError("write it as K/N with K from 1 to N, such as 2/4")
+    return text
+
+
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Positive = Annotated[int, Field(ge=1)]
+Seconds = Annotated[float, Field(gt=0)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_comma_separated)]
+Patterns = Annotated[Names, AfterValidator(_patterns)]
+Floors = Annotated[dict[str, Fraction], BeforeValidator(_floors)]
+
+
+class OptionGroup(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
+    )
+
+
+class PlantOptions(OptionGroup):
+    """Plants"""
+
+    commit: str = "HEAD"
+    """The change to plant in; a merge is taken against its first parent."""
+    plants: Positive | None = None
+    """Most plants in one review: 8 by default, or the whole of a plants file."""
+    scope: Literal["diff", "file"] = "diff"
+    """Plant in the lines that the commit changed, or anywhere in its files."""
+    min_plants: Positive = 1
+    """Fewer plants than this is exit 1."""
+    allow_empty: bool = False
+    """Exit 0, with no verdict, when there is nothing to plant."""
+    files: Names = ()
+    """Files to plant in, whole, when the commit has no eligible file (a,b)."""
+    source: Annotated[
+        tuple[Literal["operator", "history", "model"], ...],
+        BeforeValidator(_comma_separated),
+        Field(min_length=1),
+    ] = DEFAULT_SOURCES
+    """Where plants come from; history is the repository's own fixed bugs. Several may be given (a,b)."""
+    planter: str | None = None
+    """The model for --source model, as NAME[:MODEL]. By default the first key found."""
+    planter_base_url: str | None = None
+    """An OpenAI-compatible server for the planter."""
+    planter_cmd: str | None = None
+    """A program as the planter: it reads the prompt on stdin and prints the plants."""
+    planter_env: Names = ()
+    """Environment variables to pass to --planter-cmd (A,B)."""
+    plants_file: Path | None = None
+    """Authored plants, for any language."""
+    categories: Names = ()
+    """Plant only these categories (a,b)."""
+    operators: Annotated[Names, AfterValidator(lambda names: tuple(n.replace("_", "-") for n in names))] = ()
+    """Use only these operators (a,b)."""
+    include: Patterns = ()
+    """Plant only in files that match this pattern, written as in .gitignore; repeatable."""
+    exclude: Patterns = ()
+    """Never plant in files that match this pattern; repeatable."""
+    seed: int = 0
+    """The same commit, options, version and seed give the same plants."""
+
+
+class SuiteOptions(OptionGroup):
+    """Many commits"""
+
+    last: Positive | None = None
+    """Plant in each of the last N commits, merges aside."""
+    commits: str | None = None
+    """Plant in each commit of a range, A..B."""
+    rounds: Positive = 1
+    """Plant sets, and so reviews, for each commit."""
+    suite: Path | None = None
+    """Replay the frozen suite that `plan --out` wrote."""
+
+    @property
+    def many_commits(self) -> bool:
+        return bool(self.last or self.commits)
+
+
+class BatchOptions(OptionGroup):
+    """Many reviews"""
+
+    repeats: Positive = 1
+    """Make each review this many times."""
+    baseline: bool = False
+    """Also review each commit unplanted, to tell steady noise from false alarms."""
+    jobs: Positive = 1
+    """Reviews to run side by side."""
+    shard: Annotated[str, AfterValidator(_shard)] | None = None
+    """K/N: make only the Kth of N parts of the reviews, for `merge` to join."""
+    resume: str | None = None
+    """Go on with a stored run (an id, or latest), reusing its finished reviews."""
+    max_cost: Annotated[float, Field(gt=0)] | None = None
+    """Start no review once the reviewer has reported this many dollars."""
+
+
+class ProofOptions(OptionGroup):
+    """Proof"""
+
+    witness_cmd: str | None = None
+    """The project's tests, used to prove plants."""
+    require_proof: Literal["witnessed", "differs"] | None = None
+    """Plant nothing weaker than this."""
+    witness_timeout: Seconds = 600
+    """Seconds for a witness on the original. A mutant gets a multiple of the time that it took."""
+    witness_memory: Positive = 4096
+    """Megabytes for a witness."""
+    witness_trials: Positive = 100
+    """Most candidates to test for one review, before survivors fill its remaining places."""
+    witness_jobs: Positive | None = None
+    """Witnesses to run side by side; by default one a core, up to 8."""
+
+
+class CheckoutOptions(OptionGroup):
+    """Checkouts"""
+
+    in_place: bool = False
+    """Plant in your working tree, not in a blind checkout."""
+    uncommitted: bool = False
+    """Leave the change uncommitted in the blind checkout, for reviewers of the working tree."""
+    copy_paths: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
+    """An ignored file or folder to bring into each checkout; repeatable."""
+    setup_cmd: str | None = None
+    """Prepares each checkout, after planting."""
+    hide_tests: bool = False
+    """Leave test files out of the blind checkout."""
+
+
+class ReviewOptions(OptionGroup):
+    """Reviewer"""
+
+    review_cmd: str | None = None
+    """The reviewer, run with no shell. Placeholders: {base}, {head}, {diff}, {output}."""
+    review_exit_codes: Annotated[tuple[int, ...], BeforeValidator(_comma_separated), Field(min_length=1)] = (
+        0,
+        2,
+    )
+    """Exit codes that mean a finished review; any other is a crash."""
+    review_timeout: Seconds = 900
+    """Seconds for one review."""
+    format: Annotated[str, AfterValidator(_known_format)] | None = None
+    """Read the reviewer's output as this format; by default it is detected."""
+    review_provider: str | None = None
+    """The reviewer's model family, to warn when the judge shares it."""
+    strict: bool = False
+    """Exit 2 when reviewer and judge are one model family."""
+
+
+class JudgeOptions(OptionGroup):
+    """Judge"""
+
+    scorer: Literal["judge", "string"] = "judge"
+    """string scores by location alone: it needs no key, and any remark near a plant counts."""
+    judge: str | None = None
+    """anthropic, openai or gemini, each with an optional :MODEL, or offline. By default the first key found."""
+    tier: Literal["cheap", "mid", "frontier"] = "cheap"
+    """Picks the provider's default model."""
+    judge_base_url: str | None = None
+    """Any OpenAI-compatible server; name its model with --judge openai:MODEL."""
+    judge_cmd: str | None = None
+    """A program that reads the prompt on stdin and prints the verdict."""
+    judge_env: Names = ()
+    """Environment variables to pass to --judge-cmd (A,B)."""
+    judge_timeout: Seconds = 60
+    """Seconds for one judge call."""
+    judge_jobs: Positive = 4
+    """Judge calls to make side by side."""
+    min_judge_agreement: Fraction | None = None
+    """Measure the judge on labelled pairs first, and stop if it agrees with fewer than this share."""
+    judge_pairs: Path | None = None
+    """Your own labelled pairs for that; by default the bundled, model-labelled ones."""
+
+
+class FilterOptions(OptionGroup):
+    """Findings"""
+
+    min_severity: Severity | None = None
+    """Score only findings of at least this severity."""
+    top: Positive | None = None
+    """Score only this many findings a review: the most severe, then the most confident."""
+
+
+class GateOptions(OptionGroup):
+    """Gates"""
+
+    min_recall: Fraction = 0.5
+    """The share of plants that must be caught."""
+    min_precision: Fraction | None = None
+    """The share of findings that must be true; a review with no finding fails it."""
+    min_category_recall: Floors = {}
+    """CATEGORY=FLOOR, repeatable; * means every category that was planted."""
+    min_category_precision: Floors = {}
+    """CATEGORY=FLOOR, repeatable; * is also the overall floor unless one is given."""
+    confidence: Annotated[float, Field(ge=0.5, lt=1)] | None = None
+    """Gate on the interval at this level, such as 0.95; exit 3 while it holds the floor."""
+
+    @property
+    def named_categories(self) -> list[str]:
+        return sorted({*self.min_category_recall, *self.min_category_precision} - {"*"})
+
+
+class StoreOptions(OptionGroup):
+    """Storage"""
+
+    store: Path | None = None
+    """Where runs and cached verdicts are kept; by default in the git directory."""
+    decisions: Path | None = None
+    """The triage decisions; by default review-calibration-decisions.jsonl at the top of the repository."""
+
+
+class Options(
+    ReviewOptions,
+    PlantOptions,
+    SuiteOptions,
+    BatchOptions,
+    ProofOptions,
+    CheckoutOptions,
+    JudgeOptions,
+    FilterOptions,
+    GateOptions,
+    StoreOptions,
+):
+    """The options of a run. Each is its flag with underscores; `--copy` is `copy_paths`."""
+
+    @property
+    def many_reviews(self) -> bool:
+        return bool(
+            self.many_commits
+            or self.source != DEFAULT_SOURCES
+            or self.suite
+            or self.baseline
+            or self.shard
+            or self.rounds * self.repeats > 1
+        )
+
+
+# Giving the first of these withdraws the others from a config file or a stored run: they make the same choice.
+_REPLACES = {
+    "judge": ("judge_cmd", "scorer"),
+    "judge_base_url": ("judge_cmd",),
+    "judge_cmd": ("judge", "judge_base_url", "scorer"),
+    "planter": ("planter_cmd",),
+    "source": ("suite", "plants_file"),
+    "suite": ("commit", "commits", "last", "plants_file"),
+    "commit": ("suite", "commits", "last"),
+    "commits": ("suite", "commit", "last", "plants_file"),
+    "last": ("suite", "commits", "plants_file"),
+    "plants_file": ("suite", "commits", "last", "rounds"),
+}
+
+
+def overridden(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    withdrawn = {name for field, value in given.items() if value for name in _REPLACES.get(field, ())}
+    if given.get("judge") and not str(given["judge"]).startswith("openai"):
+        withdrawn.add("judge_base_url")
+    return {**{name: value for name, value in base.items() if name not in withdrawn}, **given}
+
+
+def flag_name(field: str) -> str:
+    """The option's name as a flag or config key. `copy` is taken by pydantic, so its field is not."""
+    return "copy" if field == "copy_paths" else field.replace("_", "-")

@@ -1,0 +1,112 @@
+"""Questions to the store: what is in it, where a phrase stands, and what can go."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from calibrate.errors import CalibrationError
+from calibrate.records.documents import part_of
+from calibrate.records.report import Report
+from calibrate.records.stored import Hit, Pruned, RunSummary, StoreStatus
+from calibrate.store.runs import Store, StoredRun
+
+EXCERPT_MARGIN = 80
+_VERDICT_FILE = re.compile(r"[0-9a-f]{64}\.json")
+
+
+def summary(run: StoredRun) -> RunSummary:
+    try:
+        if run.report_path.exists():
+            return part_of(run.report(), RunSummary)
+        return part_of(run.plan().setting, RunSummary, verdict="unfinished")
+    except CalibrationError:
+        return RunSummary(run_id=run.id, verdict="unreadable")
+
+
+def search(reports: Iterable[Report], phrase: str) -> Iterator[Hit]:
+    pattern = re.compile(re.escape(phrase), re.IGNORECASE)
+    for report in reports:
+        for review, kind, name, file, line, texts in _searchable(report):
+            if found := next(filter(None, (pattern.search(text) for text in texts if text)), None):
+                excerpt = found.string[max(0, found.start() - EXCERPT_MARGIN) : found.end() + EXCERPT_MARGIN]
+                commit = report.reviews[review].commit
+                yield Hit(
+                    run=report.run_id,
+                    commit=commit,
+                    kind=kind,
+                    id=name,
+                    file=file,
+                    line=line,
+                    excerpt=excerpt,
+                )
+
+
+def _searchable(
+    report: Report,
+) -> Iterator[
+    tuple[int, Literal["plant", "finding", "verdict"], str, str | None, int | None, list[str | None]]
+]:
+    for p in report.plants:
+        yield (
+            p.review,
+            "plant",
+            p.id,
+            p.file,
+            p.line,
+            [p.defect, p.original, p.mutated, p.file, p.category, p.id],
+        )
+    for f in report.findings:
+        yield f.review, "finding", f.id, f.file, f.line, [f.text, f.fix, f.file, f.id]
+        for verdict in f.verdicts:
+            yield f.review, "verdict", f.id, f.file, f.line, [verdict.reason]
+
+
+def status(store: Store) -> StoreStatus:
+    runs, verdicts = store.runs(), _verdict_files(store)
+    files = [
+        *verdicts,
+        *(path for run in runs for path in run.own_files()),
+        *store.root.glob("judges/*.json"),
+    ]
+    return StoreStatus(
+        path=str(store.root),
+        bytes=_size(files),
+        runs=len(runs),
+        unfinished=sum(not run.report_path.exists() for run in runs),
+        cached_verdicts=len(verdicts),
+    )
+
+
+def prune(store: Store, keep: int, verdict_days: float, dry_run: bool) -> Pruned:
+    """Files are removed one by one, by the names that we give them: a store may be a folder that holds others."""
+    runs, removed, freed = store.runs(), [], 0
+    for run in runs[: max(0, len(runs) - keep)]:
+        with suppress(CalibrationError), run.held():  # A run that is under way is left alone.
+            freed += _remove(run.own_files(), dry_run)
+            removed.append(run.id)
+        if run.id in removed and not dry_run:
+            run.lock_path.unlink(missing_ok=True)
+            with suppress(OSError):
+                run.directory.rmdir()
+    stale = [
+        path for path in _verdict_files(store) if time.time() - path.stat().st_mtime >= verdict_days * 86400
+    ]
+    return Pruned(runs=tuple(removed), cached_verdicts=len(stale), bytes=freed + _remove(stale, dry_run))
+
+
+def _verdict_files(store: Store) -> list[Path]:
+    return [path for path in store.verdicts.glob("*.json") if _VERDICT_FILE.fullmatch(path.name)]
+
+
+def _size(paths: Iterable[Path]) -> int:
+    return sum(path.lstat().st_size for path in paths)
+
+
+def _remove(paths: list[Path], dry_run: bool) -> int:
+    size = _size(paths)
+    for path in () if dry_run else paths:
+        path.unlink()
+    return size

@@ -1,0 +1,177 @@
+"""Where runs are kept: in the git directory, never in the tree."""
+
+import re
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from calibrate.errors import CalibrationError
+from calibrate.git.repository import Repository
+from calibrate.records.documents import load_versioned
+from calibrate.records.report import Report
+from calibrate.records.review import Review
+from calibrate.records.stored import RunPlan, StoredReview
+from calibrate.scoring.assemble import reviews_of
+from calibrate.system.atomic import save
+
+_REVIEW_FILE = re.compile(r"review-\d+-\d+-[01]\.json")
+_RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    directory: Path
+
+    @property
+    def id(self) -> str:
+        return self.directory.name
+
+    @property
+    def report_path(self) -> Path:
+        return self.directory / "report.json"
+
+    @property
+    def plan_path(self) -> Path:
+        return self.directory / "plan.json"
+
+    def review_paths(self) -> list[Path]:
+        return sorted(path for path in self.directory.glob("review-*") if _REVIEW_FILE.fullmatch(path.name))
+
+    @property
+    def lock_path(self) -> Path:
+        return self.directory / "lock"
+
+    def own_files(self) -> list[Path]:
+        return [path for path in (*self.review_paths(), self.plan_path, self.report_path) if path.exists()]
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Two processes on one run would pay for its reviews twice."""
+        self.directory.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.lock_path)
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise CalibrationError(
+                "in-flight", f"Run {self.id} is still running. Wait for it, or stop it."
+            ) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def plan(self) -> RunPlan:
+        if not self.plan_path.exists():
+            raise CalibrationError(
+                "bad-input", f"Run {self.id} called no reviewer itself. Name the run that did."
+            )
+        return load_versioned(RunPlan, self.plan_path, "run plan")
+
+    def report(self) -> Report:
+        if not self.report_path.exists():
+            raise CalibrationError(
+                "bad-input",
+                f"Run {self.id} has no report yet. Finish it: review-calibration run --resume {self.id}",
+            )
+        return load_versioned(Report, self.report_path, "report")
+
+    def reviews(self) -> list[Review]:
+        earlier = reviews_of(self.report()) if self.report_path.exists() else []
+        later = [load_versioned(StoredReview, path, "stored review").review for path in self.review_paths()]
+        return list({review.key: review for review in (*earlier, *later)}.values())
+
+    def save_plan(self, plan: RunPlan) -> None:
+        save(self.plan_path, plan.model_dump_json())
+
+    def save_review(self, review: Review) -> None:
+        name = "-".join(str(int(part)) for part in review.key)
+        save(self.directory / f"review-{name}.json", StoredReview(review=review).model_dump_json())
+
+    def save_report(self, report: Report) -> None:
+        save(self.report_path, report.model_dump_json())
+        for path in self.review_paths():  # The report holds them all.
+            path.unlink()
+
+
+@dataclass(frozen=True)
+class Store:
+    root: Path
+
+    @classmethod
+    def of(cls, repo: Repository, chosen: Path | None) -> "Store":
+        return cls(repo.cwd / chosen if chosen else repo.common_dir / "review-calibration")
+
+    @classmethod
+    def find(cls, cwd: Path, chosen: Path | None) -> "Store | None":
+        """None outside a repository, unless a store is named."""
+        try:
+            return cls(cwd / chosen) if chosen else cls.of(Repository.find(cwd), None)
+        except CalibrationError:
+            return None
+
+    @property
+    def verdicts(self) -> Path:
+        return self.root / "verdicts"
+
+    @property
+    def leases(self) -> Path:
+        return self.root / "scratch"
+
+    def judge_check(self, identity: str) -> Path:
+        return self.root / "judges" / f"{identity}.json"
+
+    def new_run(self, run_id: str) -> StoredRun:
+        return StoredRun(self.root / "runs" / run_id)
+
+    def runs(self) -> list[StoredRun]:
+        """Oldest first."""
+        found = [
+            StoredRun(p) for p in self.root.glob("runs/*") if _RUN_ID.fullmatch(p.name) and not p.is_symlink()
+        ]
+        started = {run: path for run in found for path in (run.report_path, run.plan_path) if path.exists()}
+        # An id tells the second; runs within one are told apart by their first file.
+        return sorted(started, key=lambda run: (run.id[:15], started[run].stat().st_mtime_ns))
+
+    def reports(self, warn: Callable[[str], None], newest_first: bool = False) -> Iterator[Report]:
+        """Of the finished runs. One that is damaged must not hide the others."""
+        for run in self.runs()[:: -1 if newest_first else 1]:
+            try:
+                if run.report_path.exists():
+                    yield run.report()
+            except CalibrationError as error:
+                warn(error.message)
+
+    def run(self, name: str) -> StoredRun:
+        """By its id, a unique start or end of it, or `latest`."""
+        runs = self.runs()
+        found = (
+            runs[-1:]
+            if name == "latest"
+            else [r for r in runs if r.id.startswith(name) or r.id.endswith(name)]
+        )
+        if len(found) != 1:
+            problem = "Several stored runs match" if found else "There is no report file or stored run"
+            known = f" The latest are: {', '.join(run.id for run in (found or runs)[-3:])}." if runs else ""
+            raise CalibrationError("bad-input", f"{problem} `{name}` (store: {self.root}).{known}")
+        return found[0]
+
+
+def new_run_id() -> str:
+    return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+
+
+def locate_run(name: str, store: Store | None) -> Path | StoredRun:
+    """Commands take a report file or a stored run."""
+    if store is None or (Path(name).exists() and not Path(name).is_dir()):
+        return Path(name)
+    return store.run(name)
+
+
+def load_report(name: str, store: Store | None) -> Report:
+    found = locate_run(name, store)
+    return found.report() if isinstance(found, StoredRun) else load_versioned(Report, found, "report")

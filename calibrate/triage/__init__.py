@@ -1,1 +1,0 @@
-"""A person's decisions on findings that match no plant."""

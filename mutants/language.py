@@ -1,0 +1,90 @@
+"""The Language seam: all that the rest of the tool asks about a kind of source file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import Protocol
+
+from mutants.candidate import Candidate, SourceFile
+from mutants.catalogue import Selection
+from mutants.outline import Outline, Unreadable
+from mutants.plant import Edit, Exclusion, Plant, Problem, Skip
+
+
+class Documented(Protocol):
+    """An operator of any language, as far as the docs and the options know it."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def category(self) -> str: ...
+    @property
+    def summary(self) -> str: ...
+    @property
+    def fires(self) -> tuple[str, str]: ...
+    @property
+    def spares(self) -> str: ...
+
+
+class Language:
+    """As it stands, this is a file of no known language, which takes only authored plants."""
+
+    names: tuple[str, ...] = ()
+    suffixes: tuple[str, ...] = ()
+    """Of the source that takes generated plants."""
+    other_suffixes: tuple[str, ...] = ()
+    """Of files in the same syntax that take none, such as type stubs."""
+    test_names: re.Pattern[str] | None = None
+    """File names that are tests, beyond the conventions that all languages share."""
+    skip_mark: re.Pattern[str] | None = None
+    """The comment that keeps plants off a line."""
+    has_outline = False
+    """Past bugs and model-written plants need one."""
+
+    def path_skip_reason(self, path: PurePosixPath) -> str | None:
+        """Why this source file is not worth a plant, in ways particular to the language."""
+        return None
+
+    def content_skip_reason(self, data: bytes) -> str | None:
+        return None
+
+    def outline(self, path: str, data: bytes) -> Outline:
+        """Raises `Unreadable`."""
+        raise Unreadable("its language has no outline")
+
+    def enclosing_function(
+        self, path: str, data: bytes, first: int, last: int
+    ) -> tuple[str, tuple[int, int]] | None:
+        """The name and the lines of the innermost function around these lines."""
+        return None
+
+    def statement_lines(self, data: bytes, first: int, last: int) -> range:
+        """These lines, widened to whole statements: a tracer may report a statement by any of its lines."""
+        return range(first - 3, last + 4)
+
+    def unchecked_reason(self, path: str, data: bytes) -> str | None:
+        """Why `problem` could not tell anything of an edit to this file."""
+        return "its language has no parser"
+
+    def problem(self, path: str, original: bytes, planted: bytes) -> Problem | None:
+        """Whether the planted text is not valid, or is the same code as the original."""
+        return None
+
+    def tell(self, original: bytes, edit: Edit) -> str | None:
+        """What an edit leaves behind that would give it away."""
+        return None
+
+    def operators(self) -> Sequence[Documented]:
+        """The built-in ones."""
+        return ()
+
+    def added_operators(self) -> Sequence[Documented]:
+        """Those of other packages."""
+        return ()
+
+    def candidates(self, source: SourceFile, selection: Selection) -> Iterator[Candidate | Skip]:
+        return iter(())
+
+    def examine(self, data: bytes, plant: Plant) -> Plant | Exclusion:
+        """The plant with what reading alone can prove of it, or its exclusion as equivalent."""
+        return plant

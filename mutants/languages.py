@@ -1,0 +1,45 @@
+"""The table of languages."""
+
+from mutants.catalogue import CATEGORIES
+from mutants.javascript.language import JavaScript
+from mutants.language import Language
+from mutants.outline import Outline
+from mutants.python.language import Python
+
+LANGUAGES: tuple[Language, ...] = (Python(), JavaScript())
+
+_UNKNOWN = Language()
+
+
+def language_of(path: str) -> Language:
+    return next(
+        (each for each in LANGUAGES if path.endswith((*each.suffixes, *each.other_suffixes))), _UNKNOWN
+    )
+
+
+def is_source(path: str) -> bool:
+    return path.endswith(language_of(path).suffixes)
+
+
+def has_outline(path: str) -> bool:
+    return is_source(path) and language_of(path).has_outline
+
+
+def outline_of(path: str, data: bytes) -> Outline:
+    """Raises `Unreadable`."""
+    return language_of(path).outline(path, data)
+
+
+def language_names(*, outlined: bool = False) -> str:
+    """As in "Python, JavaScript or TypeScript"."""
+    *others, last = (name for each in LANGUAGES if each.has_outline or not outlined for name in each.names)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def known_categories() -> tuple[str, ...]:
+    added = (operator.category for language in LANGUAGES for operator in language.added_operators())
+    return tuple(dict.fromkeys([*CATEGORIES, *added]))
+
+
+def known_operators() -> list[str]:
+    return sorted({op.name for each in LANGUAGES for op in (*each.operators(), *each.added_operators())})

@@ -1,0 +1,93 @@
+"""Python. libcst and the small worlds are slow to import, so they wait until they are needed."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from mutants.apply import apply_edits
+from mutants.candidate import Candidate, SourceFile
+from mutants.catalogue import Selection
+from mutants.language import Documented, Language
+from mutants.outline import Outline
+from mutants.plant import Edit, Exclusion, Plant, Problem, Skip
+from mutants.python import compiled
+from mutants.python.outline import PythonOutline
+from mutants.python.plugins import added_operators
+from mutants.python.regions import enclosing_function
+from mutants.python.tells import SKIP_MARK, layout_tell, lint_tell
+from mutants.text import decode
+
+_BUILD_SCRIPTS = {"setup.py", "noxfile.py", "versioneer.py"}
+
+
+class Python(Language):
+    names = ("Python",)
+    suffixes = (".py",)
+    other_suffixes = (".pyi", ".pyw")
+    test_names = re.compile(r"(conftest|tests?)\.py")
+    skip_mark = SKIP_MARK
+    has_outline = True
+
+    def path_skip_reason(self, path: PurePosixPath) -> str | None:
+        if path.name in _BUILD_SCRIPTS:
+            return "a build script"
+        is_settings = path.name == "conf.py" and {"doc", "docs"}.intersection(path.parent.parts)
+        return "documentation settings" if is_settings else None
+
+    def outline(self, path: str, data: bytes) -> Outline:
+        return PythonOutline(data)
+
+    def enclosing_function(
+        self, path: str, data: bytes, first: int, last: int
+    ) -> tuple[str, tuple[int, int]] | None:
+        try:
+            return enclosing_function(compiled.parse(data), first, last)
+        except compiled.UNREADABLE:
+            return None
+
+    def statement_lines(self, data: bytes, first: int, last: int) -> range:
+        try:
+            module = compiled.parse(data)
+        except compiled.UNREADABLE:
+            return super().statement_lines(data, first, last)
+        top, bottom = first, last
+        for node in ast.walk(module):
+            if isinstance(node, ast.stmt | ast.ExceptHandler):
+                body = getattr(node, "body", None)
+                end = max(node.lineno, body[0].lineno - 1) if body else node.end_lineno or node.lineno
+                if node.lineno <= last and first <= end:
+                    top, bottom = min(top, node.lineno), max(bottom, end)
+        return range(top, bottom + 1)
+
+    def unchecked_reason(self, path: str, data: bytes) -> str | None:
+        return None if compiled.compiles(data) else "this Python cannot compile its file"
+
+    def problem(self, path: str, original: bytes, planted: bytes) -> Problem | None:
+        return compiled.find_problem(original, planted)
+
+    def tell(self, original: bytes, edit: Edit) -> str | None:
+        planted = apply_edits(edit.file, original, [edit]).data
+        return layout_tell(decode(original).lines, edit) or lint_tell(original, planted)
+
+    def operators(self) -> Sequence[Documented]:
+        from mutants.python.operators import all_operators
+
+        return all_operators()
+
+    def added_operators(self) -> Sequence[Documented]:
+        return added_operators()
+
+    def candidates(self, source: SourceFile, selection: Selection) -> Iterator[Candidate | Skip]:
+        from mutants.python.front_end import python_candidates
+        from mutants.python.operators import all_operators
+
+        operators = (*all_operators(), *added_operators())
+        return python_candidates(
+            source, [each for each in operators if selection.allows(each.category, each.name)]
+        )
+
+    def examine(self, data: bytes, plant: Plant) -> Plant | Exclusion:
+        from mutants.python.worlds import examine
+
+        return examine(data, plant)

@@ -1,0 +1,153 @@
+"""Find what a plant changes: one expression, or one removed statement."""
+
+import ast
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+from mutants.apply import last_line, mutated_lines
+from mutants.plant import Edit
+from mutants.python.worlds.scope import Namespace
+from mutants.python.worlds.syntax import Function, same
+from mutants.text import decode, split_lines
+
+Use = Literal["truth", "items", "value"]
+_USES: dict[str, Use] = {
+    "test": "truth",
+    "guard": "truth",
+    "iter": "items",
+    "value": "value",
+    "defaults": "value",
+    "kw_defaults": "value",
+}
+
+
+@dataclass(frozen=True)
+class Difference:
+    module: Namespace
+    scope: ast.stmt
+    """The innermost function, or else the top-level statement."""
+    statement: ast.stmt
+    following: list[ast.stmt]
+    """The rest of the statement's block."""
+
+
+class Removal(Difference):
+    """The statement is gone."""
+
+
+@dataclass(frozen=True)
+class Rewrite(Difference):
+    """One whole expression of the statement is replaced."""
+
+    old: ast.expr
+    new: ast.expr
+    use: Use | None
+    """What the statement takes from the expression; None where its value does not tell."""
+
+
+def find_difference(data: bytes, edit: Edit) -> Difference | None:
+    module = _read(data)
+    first, last = edit.line, last_line(edit)
+    if module is None or module.lines[first - 1 : last] != split_lines(edit.original):
+        return None
+    scope = _scope(module.tree, first, last)
+    if scope is None:
+        return None
+    # Parsing only the enclosing function keeps the cost independent of the file's size.
+    top, bottom = _span(scope)
+    lines = [*module.lines[top - 1 : first - 1], *mutated_lines(edit), *module.lines[last:bottom]]
+    tree = _parse(["if 1:", *lines] if scope.col_offset else lines)
+    if tree is None or len(tree.body) != 1:
+        return None
+    planted = tree.body
+    if scope.col_offset and isinstance(planted[0], ast.If):
+        planted = planted[0].body
+    if len(planted) != 1 or planted[0].col_offset != scope.col_offset:
+        return None
+    return _descend(module, scope, planted[0])
+
+
+def sole_difference(old: ast.AST, new: ast.AST) -> tuple[str, Any, Any] | None:
+    """The one field in which two nodes differ, narrowed to the item where it is one item of a list."""
+    if type(old) is not type(new):
+        return None
+    fields = [name for name in old._fields if not same(getattr(old, name, None), getattr(new, name, None))]
+    if len(fields) != 1:
+        return None
+    before, after = getattr(old, fields[0]), getattr(new, fields[0])
+    if isinstance(before, list) and len(before) == len(after):
+        pairs = [pair for pair in zip(before, after, strict=True) if not same(*pair)]
+        if len(pairs) == 1:
+            before, after = pairs[0]
+    return fields[0], before, after
+
+
+def _descend(module: Namespace, scope: ast.stmt, planted: ast.stmt) -> Difference | None:
+    old: ast.AST = scope
+    new: ast.AST = planted
+    statement = scope
+    following: list[ast.stmt] = []
+    while difference := sole_difference(old, new):
+        field, before, after = difference
+        if isinstance(old, ast.AugAssign) and isinstance(new, ast.AugAssign) and field != "target":
+            before, after = (ast.BinOp(side.target, side.op, side.value) for side in (old, new))
+            return Rewrite(module, scope, statement, following, before, after, "value")
+        if isinstance(before, ast.expr) and isinstance(after, ast.expr):
+            use = None if isinstance(old, ast.Expr) else _USES.get(field)
+            if (
+                isinstance(before, ast.Yield)
+                and isinstance(after, ast.Yield)
+                and before.value
+                and after.value
+            ):
+                before, after, use = before.value, after.value, "value"
+            return Rewrite(module, scope, statement, following, before, after, use)
+        if isinstance(before, list) and field == "body" and len(before) == len(after) + 1:
+            index = next((i for i, kept in enumerate(after) if not same(before[i], kept)), len(after))
+            rest = before[index + 1 :]
+            return Removal(module, scope, before[index], rest) if same(rest, after[index:]) else None
+        if not (isinstance(before, ast.AST) and isinstance(after, ast.AST)):
+            return None
+        if isinstance(before, ast.stmt):
+            block = getattr(old, field)
+            statement, following = before, block[block.index(before) + 1 :]
+        old, new = before, after
+    return None
+
+
+def _span(statement: ast.stmt) -> tuple[int, int]:
+    top = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", ())])
+    return top, statement.end_lineno or top
+
+
+def _scope(tree: ast.Module, first: int, last: int) -> ast.stmt | None:
+    found = None
+    pending: list[ast.AST] = list(tree.body)
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.stmt):
+            top, bottom = _span(node)
+            if top > first or bottom < last:
+                continue
+            if found is None or isinstance(node, Function):
+                found = node
+        if not isinstance(node, ast.expr):
+            pending.extend(ast.iter_child_nodes(node))
+    return found
+
+
+@lru_cache(maxsize=16)
+def _read(data: bytes) -> Namespace | None:
+    lines = decode(data).lines
+    tree = _parse(lines)
+    return Namespace(tree, lines) if tree else None
+
+
+def _parse(lines: list[str]) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse("\n".join(lines) + "\n")
+    except (SyntaxError, ValueError, MemoryError, RecursionError):
+        return None

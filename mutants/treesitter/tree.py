@@ -1,0 +1,177 @@
+"""A syntax tree as plain objects, so that only `parse` needs tree-sitter. Nothing here recurses."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+
+from mutants.outline import Unreadable
+
+MAX_DEPTH = 400
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    tree: "SyntaxTree" = field(repr=False)
+    parent: "Node | None" = field(repr=False)
+    type: str
+    role: str | None
+    """The grammar's name for this place in the parent, such as `left`."""
+    named: bool
+    start: int
+    end: int
+    depth: int
+    children: list["Node"] = field(default_factory=list, repr=False)
+
+    def __getitem__(self, role: str) -> "Node":
+        return {child.role: child for child in self.children}[role]
+
+    def get(self, role: str) -> "Node | None":
+        return next((child for child in self.children if child.role == role), None)
+
+    def text_of(self, role: str) -> str:
+        child = self.get(role)
+        return child.text if child else ""
+
+    @property
+    def text(self) -> str:
+        return self.tree.data[self.start : self.end].decode()
+
+    @property
+    def parts(self) -> list["Node"]:
+        """The children, without punctuation, keywords and comments."""
+        return [child for child in self.children if child.named and not child.is_comment]
+
+    @property
+    def is_comment(self) -> bool:
+        return self.type.endswith("comment")
+
+    @property
+    def parent_type(self) -> str:
+        return self.parent.type if self.parent else ""
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        return self.tree.line_at(self.start), self.tree.line_at(max(self.start, self.end - 1))
+
+    @property
+    def function(self) -> "Node | None":
+        return next((node for node in self.ancestors() if node.type in self.tree.grammar.functions), None)
+
+    @property
+    def function_name(self) -> str | None:
+        """The named classes and functions around the node, joined by dots."""
+        grammar = self.tree.grammar
+        scopes = [n for n in self.ancestors() if n.type in grammar.functions or n.type in grammar.classes]
+        return ".".join(filter(None, map(grammar.scope_name, reversed(scopes)))) or None
+
+    def holds(self, other: "Node") -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def ancestors(self) -> Iterator["Node"]:
+        node = self.parent
+        while node:
+            yield node
+            node = node.parent
+
+    def walk(self) -> Iterator["Node"]:
+        pending = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending.extend(reversed(node.children))
+
+    def with_text(self, *changes: tuple["Node", str]) -> str:
+        """This node's text, with that of some nodes inside it replaced."""
+        data = self.tree.data[self.start : self.end]
+        for node, text in sorted(changes, key=lambda change: -change[0].start):
+            data = data[: node.start - self.start] + text.encode() + data[node.end - self.start :]
+        return data.decode()
+
+
+class SyntaxTree:
+    """A file as UTF-8 with line feeds, whatever its own bytes are, and its nodes in source order."""
+
+    def __init__(self, grammar: "Grammar", lines: list[str]) -> None:
+        self.grammar = grammar
+        self.lines = lines
+        encoded = [f"{line}\n".encode() for line in lines]
+        self.data = b"".join(encoded)
+        self.line_starts = [0, *accumulate(map(len, encoded))]
+        self.nodes: list[Node] = []
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self.line_starts, offset)
+
+    @cached_property
+    def mentions(self) -> dict[str, list[Node]]:
+        found = defaultdict(list)
+        for node in self.nodes:
+            if node.type in self.grammar.identifiers:
+                found[node.text].append(node)
+        return dict(found)
+
+
+class Grammar:
+    """What the engine must know of a syntax: sets of node types, and a few questions with plain defaults."""
+
+    functions: Set[str] = frozenset()
+    classes: Set[str] = frozenset()
+    blocks: Set[str] = frozenset()
+    """Those that a statement can be taken out of."""
+    identifiers: Set[str] = frozenset({"identifier"})
+
+    def load(self, path: str) -> object:
+        """What the grammar's wheel gives to `tree_sitter.Language`."""
+        raise NotImplementedError
+
+    def scope_name(self, scope: Node) -> str:
+        return scope.text_of("name")
+
+    def is_quiet(self, node: Node) -> bool:
+        """Whether nothing is planted in the node, or anywhere inside it."""
+        return False
+
+    def declares(self, name: Node) -> bool:
+        return name.role == "name"
+
+    def is_assignment(self, node: Node) -> bool:
+        """With its target in the role `left`."""
+        return node.type == "assignment_expression"
+
+    def has_spare_parentheses(self, target: Node, kept: Node) -> bool:
+        """Whether `target` stands in parentheses that `kept` would not need."""
+        return False
+
+    def rejects(self, node: Node) -> bool:
+        """Whether new code that tree-sitter accepts is still no good in its place."""
+        return False
+
+
+def parse(grammar: Grammar, path: str, lines: list[str]) -> SyntaxTree:
+    """Raises `ImportError` without the grammar's extra, and `Unreadable` for source that cannot be read."""
+    import tree_sitter
+
+    tree = SyntaxTree(grammar, lines)
+    parsed = tree_sitter.Parser(tree_sitter.Language(grammar.load(path))).parse(tree.data)
+    if parsed.root_node.has_error:
+        raise Unreadable("has a syntax error, or syntax that tree-sitter cannot read")
+    cursor = parsed.walk()
+    above: list[Node] = []
+    while raw := cursor.node:
+        if len(above) > MAX_DEPTH:
+            raise Unreadable("nested too deeply to parse safely")
+        parent = above[-1] if above else None
+        node = Node(tree, parent, raw.type, cursor.field_name, raw.is_named, *raw.byte_range, len(above))
+        tree.nodes.append(node)
+        if parent:
+            parent.children.append(node)
+        if cursor.goto_first_child():
+            above.append(node)
+            continue
+        while not cursor.goto_next_sibling():
+            if not cursor.goto_parent():
+                return tree
+            above.pop()
+    return tree

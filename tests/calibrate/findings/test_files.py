@@ -1,0 +1,57 @@
+import pytest
+
+from calibrate.findings import place
+from calibrate.findings.files import FileIndex
+from calibrate.records.finding import Finding
+
+CART = "src/shop/cart.py"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        CART,
+        f"./{CART}",
+        f"a/{CART}",
+        f"b/{CART}",
+        f"@{CART}",
+        "src\\shop\\cart.py",
+        "cart.py",
+        "shop/cart.py",
+    ],
+)
+def test_spellings_of_one_file(tree, path):
+    assert tree.resolve(path) == CART
+
+
+@pytest.mark.parametrize(
+    "path", ["util.py", "old.py", "art.py", f"../{CART}", f"/else/{CART}", "/cart.py", ""]
+)
+def test_paths_that_name_no_one_file(tree, path):
+    assert tree.resolve(path) is None
+
+
+def test_one_util_is_never_taken_for_another(tmp_path):
+    assert FileIndex(tmp_path, [], ["a/util.py"]).resolve("b/util.py") is None
+    assert FileIndex(tmp_path, [], ["a/util.py"]).resolve(f"{tmp_path}/util.py") is None
+    assert FileIndex(tmp_path, ["util.py"], ["a/util.py"]).resolve("util.py") == "util.py"
+    assert FileIndex(tmp_path, ["util.py"], ["a/util.py"]).resolve("a/util.py") == "a/util.py"
+
+
+def test_links(tmp_path):
+    real, root = tmp_path / "real dir", tmp_path / "root"
+    real.mkdir()
+    root.symlink_to(real)
+    (real / "x.py").write_text("one\ntwo")
+    (real / "link.py").symlink_to("x.py")
+    tree = FileIndex(root, ["x.py", "link.py"], [])
+    for path in (root / "x.py", real / "x.py", (real / "x.py").as_uri()):
+        assert tree.resolve(str(path)) == "x.py"
+    assert tree.lines("x.py") == ("one", "two")
+    assert tree.lines("link.py") == ()
+
+
+def test_place(tree):
+    placed = place(Finding(file="cart.py", line=5, end_line=2, text="x"), tree)
+    assert placed == Finding(file=CART, line=5, text="x")
+    assert place(Finding(file="util.py", line=5, text="x"), tree) == Finding(text="x")

@@ -1,0 +1,59 @@
+"""`review`, against a loopback server."""
+
+import json
+import re
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from calibrate.reviewers.builtin.regions import split
+from tests.model_server import ModelServer, Reply
+from tests.project import COMMAND
+
+
+def sharp(request):
+    lines = re.findall(r"^ *(\d+) \+.*age > 18", request.prompt, re.MULTILINE)
+    finding = {"file": "shop.py", "severity": "high", "message": "Off by one.", "fix": "    if age >= 18:"}
+    return json.dumps({"findings": [{**finding, "line": int(line)} for line in lines]})
+
+
+def test_it_serves_as_the_reviewer_of_a_run(shop):
+    shop.write({"prompt.md": "Be terse."})
+    with ModelServer(sharp) as server:
+        command = f"{COMMAND} review --base {{base}} --model anthropic:some-model --prompt prompt.md"
+        report = shop.run(command, env=server.env("anthropic")).json
+    assert (report["recall"], report["precision"], report["reviews"][0]["model"]) == (
+        0.5,
+        1,
+        "anthropic:some-model",
+    )
+    assert report["reviewUsage"]["inputTokens"] == 100
+    assert server.requests[0].body["system"].startswith("Be terse.")
+
+
+def test_a_region_that_did_not_come_back_is_never_a_clean_review(shop):
+    shop.commit({"big.py": "".join(f"VALUE_{number} = {number}\n" for number in range(200))})
+    args = ("review", "--base", "HEAD~1", "--model", "openai", "--region-size", "2000")
+    with ModelServer(
+        lambda request: Reply(end="cut") if "VALUE_199" in request.prompt else '{"findings": []}'
+    ) as server:
+        result = shop.cli(*args, env=server.env("openai"))
+    assert result.refused("coverage-incomplete", "coverage incomplete")
+    coverage = result.json["coverage"]
+    assert coverage["regionsRead"] == coverage["regions"] - 1 > 0
+    assert coverage["changedLinesRead"] < coverage["changedLines"] == 200
+    assert shop.cli("parse", shop.outside(result.out), "--json").refused(
+        "reviewer-failed", "coverage incomplete"
+    )
+
+
+@given(st.lists(st.lists(st.integers(0, 700), min_size=1, max_size=20), min_size=1, max_size=4))
+def test_regions_cover_the_diff_within_the_limit(files):
+    patches = {
+        f"f{n}": "@@ -0,0 +1 @@\n" + "".join(f"+{'x' * w}\n" for w in widths)
+        for n, widths in enumerate(files)
+    }
+    regions = split(patches, 300)
+    assert all(len(region.text) <= 300 for region in regions)
+    assert sum(region.text.count("x") for region in regions) == sum(map(sum, files))
+    assert sum(region.changed_lines for region in regions) == sum(map(len, files))

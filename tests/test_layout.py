@@ -1,0 +1,42 @@
+"""Rules of the layout that the import contracts cannot hold."""
+
+import ast
+import re
+from collections import Counter
+from typing import get_args
+
+from calibrate.planning.sources import SOURCES
+from calibrate.settings.options import Options
+from tests.project import ROOT
+
+SOURCE = [path for package in ("calibrate", "mutants", "judges") for path in (ROOT / package).rglob("*.py")]
+
+
+def test_the_root_holds_four_modules():
+    assert {path.stem for path in (ROOT / "calibrate").glob("*.py")} == {
+        "__init__",
+        "__main__",
+        "operators",
+        "errors",
+    }
+
+
+def test_one_name_is_one_class():
+    classes = (
+        node for path in SOURCE for node in ast.parse(path.read_text()).body if isinstance(node, ast.ClassDef)
+    )
+    names = Counter(node.name for node in classes if not node.name.startswith("_"))
+    assert [name for name, number in names.items() if number > 1] == []
+
+
+def test_no_stage_asks_for_a_source_or_a_suffix_by_name():
+    asks = re.compile(r"""source [=!]= "|endswith\(\(?"\.(py|js|ts)""")
+    assert {path.relative_to(ROOT).as_posix() for path in SOURCE if asks.search(path.read_text())} == {
+        "mutants/plant.py",
+        "mutants/javascript/language.py",
+        "calibrate/proving/runners/pytest/runner.py",
+    }
+
+
+def test_the_sources_that_can_be_asked_for_are_those_of_the_table():
+    assert set(get_args(get_args(Options.model_fields["source"].annotation)[0])) == set(SOURCES)
