@@ -96,7 +96,7 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     "review_cmd",
     "review_exit_codes",
     "review_timeout",
-    "format",
+    groups.ReadingOptions,
     "plants",
     "seed",
     groups.JudgeOptions,

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -19,9 +19,16 @@ def _composed(path: str) -> str:
 
 
 class FileIndex:
-    """`files` and `changed` are relative to `root`, with forward slashes."""
+    """`files` and `changed` are relative to `root`, with forward slashes. `read` serves a checkout that is gone."""
 
-    def __init__(self, root: Path, files: Collection[str], changed: Collection[str]) -> None:
+    def __init__(
+        self,
+        root: Path,
+        files: Collection[str],
+        changed: Collection[str],
+        read: Callable[[str], bytes | None] | None = None,
+    ) -> None:
+        self._read = read or self._read_from_disk
         self.root = root
         self.changed = frozenset(changed)
         self.files = frozenset(files) | self.changed
@@ -81,7 +88,7 @@ class FileIndex:
                 return name[len(prefix) - 1 :]
         return name
 
-    def _read(self, file: str) -> bytes | None:
+    def _read_from_disk(self, file: str) -> bytes | None:
         path = self._real_root / file
         try:
             if file not in self.files or os.path.realpath(path) != str(path) or not path.is_file():

@@ -27,8 +27,8 @@ _REVIEW_KEY = re.compile(
 _CLEAN_VERDICTS = ("approve", "approved", "pass", "lgtm", "clean", "patch is correct")
 
 
-def read_review(data: bytes, tree: FileIndex, format: str | None = None) -> Reading:
-    """Read a reviewer's output. Nothing in `data` raises; a `format` outside FORMATS does."""
+def read_review(data: bytes, tree: FileIndex, format: str | None = None, log: bytes = b"") -> Reading:
+    """Read a reviewer's output; `log` is its stderr. Nothing in `data` raises; a `format` outside FORMATS does."""
     if format is not None and format not in FORMATS:
         raise CalibrationError("usage", f"Unknown format {format!r}. Choose from: {', '.join(FORMATS)}.")
     if len(data) > MAX_OUTPUT_BYTES:

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from mutants.record import Record
 
 Severity = Literal["info", "low", "medium", "high", "critical"]
@@ -47,3 +49,11 @@ class Reading(Record):
     usage: Usage = Usage()
     model: str | None = None
     """The model that the reviewer says it used."""
+    not_reviewed: tuple[str, ...] = ()
+    """Files that the reviewer says it left out."""
+    reader: str | None = None
+    """Who read its free prose, with their version; null when it has a fixed shape."""
+    silent: bool = Field(default=False, exclude=True)
+    """The reviewer printed nothing, which is a clean review."""
+    prose: str | None = Field(default=None, exclude=True)
+    """The free prose, out of any envelope, where a model could read it better than rules."""

@@ -189,12 +189,25 @@ class ReviewOptions(OptionGroup):
     """Exit codes that mean a finished review; any other is a crash."""
     review_timeout: Seconds = 900
     """Seconds for one review."""
-    format: Annotated[str, AfterValidator(_known_format)] | None = None
-    """Read the reviewer's output as this format; by default it is detected."""
     review_provider: str | None = None
     """The reviewer's model family, to warn when the judge shares it."""
     strict: bool = False
     """Exit 2 when reviewer and judge are one model family."""
+
+
+class ReadingOptions(OptionGroup):
+    """Reading"""
+
+    format: Annotated[str, AfterValidator(_known_format)] | None = None
+    """Read the reviewer's output as this format; by default it is detected."""
+    reader: Literal["auto", "rules", "model"] = "auto"
+    """Who reads free prose. auto is the judge's model when that is reached by API, and otherwise rules."""
+    reader_cmd: str | None = None
+    """A program as the reader: it reads the prompt on stdin and prints the findings."""
+    reader_env: Names = ()
+    """Environment variables to pass to --reader-cmd (A,B)."""
+    unreadable: Literal["fail", "miss"] = "fail"
+    """Output that shows no review is a failed review; miss scores it as no findings."""
 
 
 class JudgeOptions(OptionGroup):
@@ -261,6 +274,7 @@ class StoreOptions(OptionGroup):
 
 class Options(
     ReviewOptions,
+    ReadingOptions,
     PlantOptions,
     SuiteOptions,
     BatchOptions,
@@ -291,6 +305,8 @@ _REPLACES = {
     "judge_base_url": ("judge_cmd",),
     "judge_cmd": ("judge", "judge_base_url", "scorer"),
     "planter": ("planter_cmd",),
+    "reader": ("reader_cmd",),
+    "reader_cmd": ("reader",),
     "source": ("suite", "plants_file"),
     "suite": ("commit", "commits", "last", "plants_file"),
     "commit": ("suite", "commits", "last"),
