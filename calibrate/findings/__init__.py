@@ -1,7 +1,7 @@
 """Reads what a reviewer printed."""
 
 from calibrate.findings.formats import FORMATS
-from calibrate.findings.reading import read_review
+from calibrate.findings.reading import PROSE_RULES, read_review
 from calibrate.findings.resolve import place
 
-__all__ = ["FORMATS", "place", "read_review"]
+__all__ = ["FORMATS", "PROSE_RULES", "place", "read_review"]

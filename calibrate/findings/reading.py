@@ -16,7 +16,7 @@ from calibrate.findings.markup import MARKUP, github_commands
 from calibrate.findings.prose import read_prose
 from calibrate.findings.sarif import is_sarif, sarif_records
 from calibrate.findings.shapes import ShapeReader
-from calibrate.findings.signals import reported_error, says_clean
+from calibrate.findings.signals import is_clean, reported_error, says_clean
 from calibrate.findings.values import as_count, as_dict, as_list, as_number, as_text, dig
 from calibrate.records.finding import Reading, Usage
 from calibrate.system.text import decode_text
@@ -24,6 +24,8 @@ from calibrate.system.text import decode_text
 _REVIEW_KEY = re.compile(
     rf'"(?:(?:{"|".join(fields.FILE)}|type|verdict|result|response)":"|(?:{"|".join(fields.LISTS)}|runs)":\[)'
 )
+PROSE_RULES = "rules-2"
+"""Names these rules in reports. Raise it when they come to read prose differently."""
 _CLEAN_VERDICTS = ("approve", "approved", "pass", "lgtm", "clean", "patch is correct")
 
 
@@ -38,11 +40,13 @@ def read_review(data: bytes, tree: FileIndex, format: str | None = None, log: by
         return Reading(format=format or "unknown", failure=failure)
     format = ALIASES.get(format, format) if format else None
     text = decode_text(data, errors="replace")
+    if not plain(text).strip() and (not format or format in SILENT_WHEN_CLEAN):
+        return Reading(format=format or "prose", silent=True)
     try:
         reading = _read_text(text, Locator(tree), format)
     except UnusableReview as error:
         return Reading(format=format or "unknown", failure=str(error))
-    if not format or reading.understood or (format in SILENT_WHEN_CLEAN and not text.strip()):
+    if not format or reading.understood:
         return reading
     failure = (
         f"the output holds no review in the format {format}; drop --format to have it detected. "
@@ -193,6 +197,14 @@ def _usage(record: dict[str, object]) -> Usage | None:
 
 
 def _read_words(text: str, locator: Locator) -> Reading:
+    reading = _read_by_rules(text, locator)
+    is_listing = bool(reading.findings) and re.search(r"(?m):\d+:\d+|^ +\d+(?::\d+ |┆)", text)
+    if reading.format != "prose" or not text.strip() or is_clean(text) or is_listing:
+        return reading
+    return reading.model_copy(update={"prose": text, "reader": PROSE_RULES})
+
+
+def _read_by_rules(text: str, locator: Locator) -> Reading:
     findings = tuple(read_prose(text, locator))
     if not findings and (commands := github_commands(text)):
         if errors := [command for command in commands if command["severity"] == "error"]:

@@ -123,6 +123,8 @@ def test_a_finding_with_no_usable_place_is_kept(read, name):
 @pytest.mark.parametrize(
     "output",
     [
+        "",
+        " \n",
         "[]",
         "[info] start\n[]\n[info] done",
         "```json\n[]\n```",
@@ -144,7 +146,7 @@ def test_clean_review(read, output):
 
 
 @pytest.mark.parametrize(
-    "output", ["", " \n", "hello at 10:30", "Not LGTM", "{}", "null", [1, 2], {"findings": [{"a": 1}]}]
+    "output", ["hello at 10:30", "Not LGTM", "{}", "null", [1, 2], {"findings": [{"a": 1}]}]
 )
 def test_output_that_says_nothing_is_not_understood(read, output):
     reading = read(output)
