@@ -1,5 +1,6 @@
 """One question to a model, whatever serves it."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
@@ -44,3 +45,31 @@ class Chat(Protocol):
     """Answers a question, or raises `NoAnswer`. Called from several threads."""
 
     def __call__(self, question: Question, /) -> Answer: ...
+
+
+class MeteredChat:
+    """Counts a chat's calls and tokens, failed calls included, and starts no call after a fatal failure."""
+
+    def __init__(self, chat: Chat) -> None:
+        self.calls = 0
+        self.tokens = Tokens()
+        self._chat = chat
+        self._lock = threading.Lock()
+        self._fatal_cause: str | None = None
+
+    def __call__(self, question: Question, /) -> Answer:
+        with self._lock:
+            if self._fatal_cause is not None:
+                raise NoAnswer(self._fatal_cause, fatal=True)
+            self.calls += 1
+        try:
+            answer = self._chat(question)
+        except NoAnswer as failure:
+            with self._lock:
+                self.tokens += failure.tokens
+                if failure.fatal and self._fatal_cause is None:
+                    self._fatal_cause = str(failure)
+            raise
+        with self._lock:
+            self.tokens += answer.tokens
+        return answer

@@ -28,6 +28,8 @@ class ConfiguredJudge:
     facts: JudgeFacts
     jobs: int = 1
     cache: CachedJudge | None = None
+    endpoint: providers.Endpoint | None = None
+    """Where the judge's model is reached, when that is by API."""
 
     @property
     def identity(self) -> str:
@@ -53,9 +55,9 @@ class ConfiguredJudge:
     def spend(self, seconds: float) -> JudgeSpend:
         if not isinstance(self.ask, ModelJudge):
             return JudgeSpend(seconds=round(seconds, 3))
-        tokens = self.ask.tokens
+        tokens = self.ask.chat.tokens
         return JudgeSpend(
-            calls=self.ask.calls,
+            calls=self.ask.chat.calls,
             cached=self.cache.hits if self.cache else 0,
             input_tokens=tokens.input,
             output_tokens=tokens.output,
@@ -102,7 +104,7 @@ def configure_judge(
     )
     judge = ModelJudge(providers.connect(endpoint, timeout=options.judge_timeout))
     cache = CachedJudge(judge, facts.model_dump_json(), store.verdicts) if store and facts.model else None
-    return ConfiguredJudge(judge, facts, options.judge_jobs, cache)
+    return ConfiguredJudge(judge, facts, options.judge_jobs, cache, endpoint)
 
 
 def _by_location(_defect: Defect, _claim: Claim) -> Verdict:

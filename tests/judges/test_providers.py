@@ -139,7 +139,7 @@ def test_the_judge_counts_calls_and_tokens_across_threads():
         with pytest.raises(Unjudged, match="refused"):
             judge(DEFECT, Claim("x"))
         assert all(pool.map(lambda _: judge(DEFECT, Claim("\ud800")).match, range(8)))
-    assert (judge.calls, judge.tokens) == (9, Tokens(900, 90))
+    assert (judge.chat.calls, judge.chat.tokens) == (9, Tokens(900, 90))
 
 
 def test_the_judge_stops_calling_after_a_fatal_failure():
@@ -148,7 +148,7 @@ def test_the_judge_stops_calling_after_a_fatal_failure():
         for _ in range(3):
             with pytest.raises(Unjudged, match="OPENAI_API_KEY"):
                 judge(DEFECT, Claim("x"))
-    assert judge.calls == len(server.requests) == 1
+    assert judge.chat.calls == len(server.requests) == 1
 
 
 def test_the_first_key_chooses_and_empty_variables_are_unset():
