@@ -107,6 +107,18 @@ class Baseline(Record):
     """The mean number of findings in a review of an unplanted commit."""
 
 
+class ReaderFacts(Record):
+    name: str
+    """`rules`, `command` or a provider."""
+    model: str | None = None
+    """The model; for `command`, the command."""
+    version: str
+    """Of the rules, or of the model's prompt."""
+
+    def __str__(self) -> str:
+        return f"{self.model or self.name} ({self.version})" if self.name != "rules" else self.version
+
+
 class Setting(Record):
     """What was run, and how the reviewer saw it."""
 
@@ -131,6 +143,11 @@ class Setting(Record):
     """The runs that this one merged or judged again."""
     exclusions: tuple[Exclusion, ...] = ()
     skipped: tuple[Skip, ...] = ()
+    reader: ReaderFacts | None = None
+    """Who was to read free prose. Null, like `unreadable`, in runs that kept no output."""
+    unreadable: Literal["fail", "miss"] | None = None
+    format: str | None = None
+    """The format that was forced."""
 
 
 class Judging(Record):

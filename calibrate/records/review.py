@@ -88,6 +88,7 @@ class ReviewFacts(Record):
     """`unreadable` output is a failed review, unless `--unreadable miss` scored it as no findings."""
     reader: str | None = None
     """Who read its free prose, with their version; null when it has a fixed shape."""
+    reader_usage: Usage = Usage()
     not_reviewed: tuple[str, ...] = ()
     """Files that the reviewer says it left out. Their plants are misses."""
 

@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from pydantic import StrictBool
 
+from calibrate.records.finding import Finding, Usage
 from calibrate.records.report import Interval, JudgeFacts, Setting
 from calibrate.records.review import Review
 from calibrate.records.suite import Suite
@@ -33,6 +34,35 @@ class RunPlan(Record):
 class StoredReview(Record):
     schema_version: Literal[1] = 1
     review: Review
+
+
+class StoredOutput(Record):
+    """What one review printed, without secrets, and enough of its circumstances to read it again."""
+
+    schema_version: Literal[1] = 1
+    text: str
+    log: str
+    """The end of stderr."""
+    findings: tuple[Finding, ...] | None = None
+    """From a reviewer that gives values, not text."""
+    exit_code: int | None = None
+    usage: Usage | None = None
+    failure: str | None = None
+    crash: str | None = None
+    advice: str = ""
+    seconds: float
+    diff_lines: int
+    root: str
+    """Where the checkout was, since absolute paths in the text start so."""
+    changed: tuple[str, ...]
+    withheld: tuple[str, ...]
+
+
+class StoredAnswer(Record):
+    """A model's answer to a question that is not a judge's."""
+
+    schema_version: Literal[1] = 1
+    text: str
 
 
 class RunSummary(Record):
