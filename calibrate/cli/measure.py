@@ -7,17 +7,11 @@ from typing import Annotated
 import typer
 
 from calibrate.chat.command import prompt_text
-from calibrate.cli.console import TerminalListener, say, show_json
+from calibrate.cli.console import TerminalListener, say, show_json, to_json
 from calibrate.cli.demo import sample_repository, sample_reviewer
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
-from calibrate.cli.output import (
-    Renderings,
-    deliver,
-    emit,
-    require_spared,
-    require_writable,
-    voided_on_failure,
-)
+from calibrate.cli.output import Outputs, emit
+from calibrate.cli.spared import Target, require_spared
 from calibrate.errors import Exit
 from calibrate.pipeline.context import Context
 from calibrate.pipeline.preflight import reviewer_family, warn_if_planter_shares_family
@@ -27,6 +21,7 @@ from calibrate.render.parts import forecast_lines
 from calibrate.render.terminal import plan_summary
 from calibrate.settings import options as groups
 from calibrate.settings.config import load_options
+from calibrate.system.atomic import save
 from calibrate.system.commands import user_command
 from judges.prompt import question
 from judges.verdict import Claim, Defect
@@ -51,17 +46,14 @@ def run(
     """
     if prompt_only:
         return _print_prompt(as_json)
-    require_writable(out)
-    options, renderings = load_options(flags, Path.cwd()), Renderings(reports, as_json)
-    require_spared(options, out, *renderings.paths)
-    with renderings:
+    options = load_options(flags, Path.cwd())
+    outputs = Outputs(options, as_json, out, reports)
+    if dry_run:
         prepared = Run.prepare(options, Path.cwd(), TerminalListener())
-        if dry_run:
-            emit(prepared.forecast(), forecast_lines, as_json)
-            return Exit.GATE_FAILED if prepared.refusals else Exit.PASS
-        with voided_on_failure(out):
-            report = prepared.measure()
-        return deliver(report, as_json, out, renderings)
+        emit(prepared.forecast(), forecast_lines, as_json)
+        return Exit.GATE_FAILED if prepared.refusals else Exit.PASS
+    with outputs:
+        return outputs.deliver(Run.prepare(options, Path.cwd(), TerminalListener()).measure())
 
 
 @with_flags(
@@ -77,16 +69,18 @@ def run(
 )
 def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     """Choose and prove plants, and freeze them as a suite. Calls no reviewer."""
-    require_writable(out)
     # A config file names the suite for `run`; here one is being made.
     options = load_options({**flags, "suite": None}, Path.cwd())
-    require_spared(options, out)
+    # A suite is no verdict, so the old one stays until there is a new one.
+    require_spared([Target("suite", out)] if out else [], options, ())
     listener = TerminalListener()
     suite = plan_suite(Context.open(Path.cwd(), options, listener).plan_job)
     if as_json and suite.dropped:
         say(suite.describe_dropped())
     warn_if_planter_shares_family(suite, reviewer_family(options), listener)
-    emit(suite, plan_summary, as_json, out)
+    if out:
+        save(out, to_json(suite))
+    emit(suite, plan_summary, as_json)
     if out:
         say(f"Wrote {out}. Next: review-calibration run --suite {shlex.quote(str(out))} --review-cmd …")
     return Exit.PASS
@@ -109,14 +103,13 @@ def demo(flags: Flags, as_json: AsJson = False, out: Out = None, reports: Report
             flags[name] = shlex.join(user_command(flags[name], flag, Path.cwd()))
     judge = {} if flags.keys() & {"judge_cmd", "judge_base_url"} else {"judge": "offline"}
     options = load_options({"review_cmd": sample_reviewer(), "plants": 12, **judge, **flags}, None)
-    require_writable(out)
     listener = TerminalListener()
     if "review_cmd" not in flags:
         listener.warn(
             "This reviewer is a sample: a few fixed rules, no model. Try your own with --review-cmd."
         )
-    with Renderings(reports, as_json) as renderings, sample_repository() as root:
-        deliver(Run.prepare(options, root, listener).measure(), as_json, out, renderings)
+    with Outputs(options, as_json, out, reports) as outputs, sample_repository() as root:
+        outputs.deliver(Run.prepare(options, root, listener).measure())
     return Exit.PASS
 
 

@@ -1,112 +1,122 @@
 """Hands a result to the user: on stdout, in files, and as an exit code."""
 
-import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, Self, TypeVar
 
 from rich.text import Text
 
 from calibrate.cli.console import error_document, say, show, show_json, to_json
+from calibrate.cli.failures import as_error
+from calibrate.cli.spared import Target, require_spared
 from calibrate.errors import CalibrationError, Exit
 from calibrate.records.failure import Failure
 from calibrate.records.report import Report
+from calibrate.records.unfinished import UNFINISHED
 from calibrate.render.checks import Result
 from calibrate.render.formats import BY_SUFFIX, RENDERERS
 from calibrate.render.terminal import scorecard
 from calibrate.scoring.summary import cautions
 from calibrate.settings.options import Options
 from calibrate.system.atomic import save
+from calibrate.system.signals import uninterrupted
 
 Document = TypeVar("Document")
 _EXITS = {"fail": Exit.GATE_FAILED, "inconclusive": Exit.INCONCLUSIVE}
 
 
-def require_writable(*paths: Path | None) -> None:
-    """Checked before anything is paid for."""
-    for path in filter(None, paths):
-        existing = next(each for each in (path, *path.absolute().parents) if each.exists())
-        if existing.is_dir() == (existing == path) or not os.access(existing, os.W_OK):
-            raise CalibrationError(
-                "usage", f"Cannot write a file at {path}. Name one in a folder that you can write to."
-            )
+class Outputs:
+    """`--out` and `--report`. Making one checks the paths; the work goes in its `with` block.
 
+    Earlier results are voided as the block starts, since a killed command could not do that later.
+    """
 
-def require_spared(options: Options, *outputs: Path | None) -> None:
-    inputs = [
-        path for path in (options.plants_file, options.suite, options.judge_pairs, options.decisions) if path
-    ]
-    for output in filter(None, outputs):
-        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-            raise CalibrationError(
-                "usage", f"{output} is an input of this command, and would be lost. Name another file."
-            )
+    def __init__(
+        self,
+        options: Options,
+        as_json: bool,
+        out: Path | None,
+        reports: Sequence[str] | None,
+        *,
+        reads: Sequence[str] = (),
+        kind: Literal["report", "comparison"] = "report",
+    ) -> None:
+        wanted = [(kind, out), *map(_rendering, reports or ())]
+        targets = [Target(name, path) for name, path in wanted if path]
+        require_spared(targets, options, reads)
+        # Followed once: a link such as /dev/stdout leads elsewhere after its file has been replaced.
+        self._targets = [Target(name, path.resolve() if path.is_file() else path) for name, path in targets]
+        self._annotate = ("github", None) in wanted
+        self._as_json = as_json
+        self._earlier: dict[Path, bytes] = {}
 
-
-@contextmanager
-def voided_on_failure(out: Path | None) -> Iterator[None]:
-    """An earlier run's pass must not stand at `--out` for one that could not measure."""
-    try:
-        yield
-    except CalibrationError as error:
-        if out:
-            save(out, to_json(error_document(error)))
-        raise
-
-
-class Renderings:
-    """`--report`: other formats, written as the command ends. Checked before anything is paid for."""
-
-    def __init__(self, wanted: list[str] | None, as_json: bool) -> None:
-        self._targets = [self._target(text) for text in wanted or ()]
-        self.paths = [path for _, path in self._targets]
-        require_writable(*self.paths)
-        self._stream = sys.stderr if as_json else sys.stdout
-
-    @staticmethod
-    def _target(text: str) -> tuple[str, Path | None]:
-        name, _, path = text.partition("=")
-        if name in RENDERERS and (path or name == "github"):  # Annotations are read from the log.
-            return name, Path(path) if path else None
-        if Path(text).suffix in BY_SUFFIX and not path:
-            return BY_SUFFIX[Path(text).suffix], Path(text)
-        raise CalibrationError(
-            "usage", f"--report {text}: write FORMAT=PATH, with one of {', '.join(RENDERERS)}."
-        )
-
-    def write(self, result: Result) -> None:
-        for name, path in self._targets:
-            if path:
-                save(path, RENDERERS[name](result))
-            else:
-                self._stream.write(RENDERERS[name](result))
-
-    def __enter__(self) -> "Renderings":
+    def __enter__(self) -> Self:
+        with uninterrupted():
+            for target in self._targets:
+                if target.path.is_file() and (data := target.path.read_bytes()):
+                    self._earlier[target.path] = data
+                    _void(target, UNFINISHED)
         return self
 
-    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
-        # An earlier run's green report must not be left standing for one that could not measure.
-        if isinstance(error, CalibrationError):
-            self.write(Failure(**error_document(error)["error"]))
+    def __exit__(self, _kind: object, cause: BaseException | None, _trace: object) -> None:
+        # A closed pipe says nothing about the result, which is in the files if there is one.
+        if cause is None or isinstance(cause, BrokenPipeError):
+            return
+        failure = Failure(**error_document(as_error(cause))["error"])
+        with uninterrupted():
+            for target in self._targets:
+                if failure.code == "usage" and target.path in self._earlier:
+                    save(target.path, self._earlier[target.path])
+                else:
+                    _void(target, failure)
+        self._log(failure)
+
+    def write(self, result: Result) -> None:
+        for kind, path in self._targets:
+            save(path, _rendered(kind, result))
+        self._log(result)
+
+    def deliver(self, report: Report) -> int:
+        self.write(report)
+        if self._as_json:  # The scorecard shows these itself.
+            for caution in cautions(report):
+                say(f"note: {caution}")
+        emit(report, scorecard, self._as_json)
+        return _EXITS.get(report.verdict, Exit.PASS)
+
+    def _log(self, result: Result) -> None:
+        if self._annotate:
+            (sys.stderr if self._as_json else sys.stdout).write(RENDERERS["github"](result))
 
 
-def emit(
-    document: Document, lines: Callable[[Document], Iterable[Text]], as_json: bool, out: Path | None = None
-) -> None:
-    if out:
-        save(out, to_json(document))
+def _rendering(text: str) -> tuple[str, Path | None]:
+    name, _, path = text.partition("=")
+    if name in RENDERERS and (path or name == "github"):  # Annotations are read from the log.
+        return name, Path(path) if path else None
+    if Path(text).suffix in BY_SUFFIX and not path:
+        return BY_SUFFIX[Path(text).suffix], Path(text)
+    raise CalibrationError(
+        "usage", f"--report {text}: write FORMAT=PATH, with one of {', '.join(RENDERERS)}."
+    )
+
+
+def _rendered(kind: str, result: Result) -> str:
+    if kind in RENDERERS:
+        return RENDERERS[kind](result)
+    return to_json({"error": result.model_dump()} if isinstance(result, Failure) else result)
+
+
+def _void(target: Target, failure: Failure) -> None:
+    try:
+        save(target.path, _rendered(target.kind, failure))
+    except OSError:
+        if target.path.is_file():  # Removing a file needs no free space.
+            target.path.resolve().unlink()
+
+
+def emit(document: Document, lines: Callable[[Document], Iterable[Text]], as_json: bool) -> None:
     if as_json:
         show_json(document)
     else:
         show(lines(document))
-
-
-def deliver(report: Report, as_json: bool, out: Path | None, renderings: Renderings) -> int:
-    if as_json:  # The scorecard shows these itself.
-        for caution in cautions(report):
-            say(f"note: {caution}")
-    emit(report, scorecard, as_json, out)
-    renderings.write(report)
-    return _EXITS.get(report.verdict, Exit.PASS)

@@ -9,7 +9,7 @@ import typer
 
 from calibrate.cli.console import say, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
-from calibrate.cli.output import require_writable
+from calibrate.cli.output import Outputs
 from calibrate.cli.stored import RUN_HELP, find_store, up_to_date
 from calibrate.errors import Exit
 from calibrate.records.comparison import Comparison
@@ -20,8 +20,8 @@ from calibrate.render.checks import Result
 from calibrate.render.formats import BY_SUFFIX, RENDERERS
 from calibrate.render.markdown import comment_marker
 from calibrate.render.schemas import Kind, schema_of
+from calibrate.settings.config import load_options
 from calibrate.store.runs import StoredRun, locate_run
-from calibrate.system.atomic import save
 
 ResultName = Annotated[
     str, typer.Argument(metavar="RUN", help=f"{RUN_HELP} A comparison's JSON file will do too.")
@@ -39,12 +39,13 @@ def report(
     out: Annotated[Path | None, typer.Option(metavar="PATH", help="Write here, not to stdout.")] = None,
 ) -> int:
     """Render a run or a comparison."""
-    require_writable(out)
-    text = RENDERERS[format or BY_SUFFIX.get(out.suffix if out else "", "markdown")](_load(run, flags))
+    name = format or BY_SUFFIX.get(out.suffix if out else "", "markdown")
     if out:
-        save(out, text)
+        options = load_options(flags, Path.cwd())
+        with Outputs(options, False, None, [f"{name}={out}"], reads=[run]) as outputs:
+            outputs.write(_load(run, flags))
     else:
-        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.write(RENDERERS[name](_load(run, flags)).encode())
     return Exit.PASS
 
 

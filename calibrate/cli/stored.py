@@ -8,7 +8,7 @@ import typer
 
 from calibrate.cli.console import TerminalListener
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
-from calibrate.cli.output import Renderings, deliver, emit, require_writable
+from calibrate.cli.output import Outputs, emit
 from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
 from calibrate.judging.setup import configure_judge
@@ -26,6 +26,10 @@ from calibrate.store.runs import Store, load_report, locate_run
 
 RUN_HELP = "A report file, a stored run's id, or `latest`."
 RunName = Annotated[str, typer.Argument(metavar="RUN", help=RUN_HELP)]
+_MARGIN_HELP = (
+    "For no-worse, the interval of the change must rule out a drop of this size. "
+    "A drop that is certain is regressed, however small."
+)
 _EXITS = {"no-worse": Exit.PASS, "regressed": Exit.GATE_FAILED, "inconclusive": Exit.INCONCLUSIVE}
 
 
@@ -48,7 +52,7 @@ def compare(
     old: Annotated[str, typer.Argument(help=RUN_HELP)],
     new: Annotated[str, typer.Argument(help=RUN_HELP)],
     flags: Flags,
-    margin: Annotated[float, typer.Option(metavar="F", help="A drop smaller than this is no worse.")] = 0.1,
+    margin: Annotated[float, typer.Option(metavar="F", help=_MARGIN_HELP)] = 0.1,
     precision: Annotated[bool, typer.Option("--precision", help="Hold precision to the same test.")] = False,
     report_only: Annotated[bool, typer.Option("--report-only", help="Exit 0 on any verdict.")] = False,
     as_json: AsJson = False,
@@ -58,12 +62,11 @@ def compare(
     """Say whether the new reviewer is worse than the old on the same plants."""
     if not 0 <= margin < 1:
         raise CalibrationError("usage", "--margin is a share from 0 to 1, such as 0.1 for ten points.")
-    require_writable(out)
-    store = find_store(flags)
-    with Renderings(reports, as_json) as renderings:
+    options, store = load_options(flags, Path.cwd()), find_store(flags)
+    with Outputs(options, as_json, out, reports, reads=[old, new], kind="comparison") as outputs:
         comparison = compare_reports(load_report(old, store), load_report(new, store), margin, precision)
-        emit(comparison, comparison_lines, as_json, out)
-        renderings.write(comparison)
+        outputs.write(comparison)
+        emit(comparison, comparison_lines, as_json)
     return Exit.PASS if report_only else _EXITS[comparison.verdict]
 
 
@@ -76,12 +79,11 @@ def merge(
     reports: Reports = None,
 ) -> int:
     """Join the shards of a run, and gate on the whole. The floors are the shards' unless given."""
-    require_writable(out)
     store = find_store(flags)
-    with Renderings(reports, as_json) as renderings:
+    with Outputs(load_options(flags, Path.cwd()), as_json, out, reports, reads=shards) as outputs:
         named = [(name, load_report(name, store)) for name in shards]
         report = merge_shards(named, load_options(flags, None, gates_of(named[0][1])))
-        return deliver(_kept(up_to_date(report, flags), store), as_json, out, renderings)
+        return outputs.deliver(_kept(up_to_date(report, flags), store))
 
 
 @with_flags(JudgeOptions, FilterOptions, GateOptions, "decisions", "store")
@@ -89,9 +91,8 @@ def rescore(
     run: RunName, flags: Flags, as_json: AsJson = False, out: Out = None, reports: Reports = None
 ) -> int:
     """Judge a run's findings again, without the reviewer. Options that are not given stay as they were."""
-    require_writable(out)
     store, cwd = find_store(flags), Path.cwd()
-    with Renderings(reports, as_json) as renderings:
+    with Outputs(load_options(flags, cwd), as_json, out, reports, reads=[run]) as outputs:
         scoring, setting, reviews = evidence(locate_run(run, store))
         options = load_options(flags, cwd, scoring)
         require_named_judge(options)
@@ -99,7 +100,7 @@ def rescore(
             configure_judge(options, cwd, store), options, options, store, TerminalListener()
         )
         report = up_to_date(rescore_reviews(setting, reviews, stage, options, cwd), flags)
-        return deliver(_kept(report, store), as_json, out, renderings)
+        return outputs.deliver(_kept(report, store))
 
 
 def _kept(report: Report, store: Store | None) -> Report:

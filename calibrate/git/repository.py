@@ -8,6 +8,7 @@ from pathlib import Path
 
 from calibrate.errors import CalibrationError
 from calibrate.git.client import Git
+from calibrate.records.unfinished import is_unfinished
 from calibrate.system.text import tail
 
 REGULAR_MODES = ("100644", "100755")
@@ -130,9 +131,9 @@ class Repository:
         return boundary
 
     def dirty_files(self) -> list[str]:
-        """Tracked files that differ from HEAD, in the tree or the index."""
+        """Tracked files that differ from HEAD, in the tree or the index. A voided output is no edit."""
         rows = self.git.names("status", "--porcelain", "-z", "--untracked-files=no", "--no-renames")
-        return [row[3:] for row in rows]
+        return [row[3:] for row in rows if not is_unfinished(self.root / row[3:])]
 
     def relative(self, path: Path) -> str | None:
         """A path given from where the user stands, as git names it; None when it lies outside."""

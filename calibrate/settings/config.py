@@ -1,9 +1,10 @@
 """Joins the config file and the flags into options. A flag wins."""
 
 import difflib
+import os
 import shlex
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -41,14 +42,29 @@ def load_options(
         raise CalibrationError("usage", "\n".join(problems)) from None
 
 
-def _find_config(cwd: Path) -> tuple[Path | None, dict[str, Any]]:
-    """The nearest one, from `cwd` up to the top of the repository."""
+def named_files(options: Mapping[str, Any]) -> Iterator[Path]:
+    """The paths that options name, and the files in their commands, such as a script or a prompt."""
+    for name, value in options.items():
+        if value and name in _PATH_FIELDS and name != "store":
+            yield from map(Path, value if isinstance(value, list | tuple) else [value])
+        elif value and name.endswith("_cmd"):
+            with suppress(ValueError):  # The command that uses it says what is wrong with it.
+                words = (word.rpartition("=")[2] for word in shlex.split(value))
+                yield from map(Path, filter(os.path.isfile, words))
+
+
+def config_places(cwd: Path) -> Iterator[Path]:
+    """Nearest first, from `cwd` up to the top of the repository."""
     for directory in (cwd, *cwd.parents):
-        for path in (directory / f"{_NAME}.toml", directory / "pyproject.toml"):
-            if path.is_file() and (table := _table(path)) is not None:
-                return path, _fields(table, path, cwd)
+        yield from (directory / f"{_NAME}.toml", directory / "pyproject.toml")
         if (directory / ".git").exists():
             break
+
+
+def _find_config(cwd: Path) -> tuple[Path | None, dict[str, Any]]:
+    for path in config_places(cwd):
+        if path.is_file() and (table := _table(path)) is not None:
+            return path, _fields(table, path, cwd)
     return None, {}
 
 

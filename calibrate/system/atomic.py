@@ -32,9 +32,9 @@ def write_atomically(path: Path, data: bytes, *, mode: int | None = None, token:
         os.close(directory)
 
 
-def save(path: Path, text: str) -> None:
+def save(path: Path, content: str | bytes) -> None:
     """Write a result where the user asked, through a link or into a device if that is what is there."""
-    data = text.encode(errors="backslashreplace")
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     if path.exists() and not path.is_file():
         path.write_bytes(data)
         return
