@@ -13,6 +13,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from calibrate.checkout.strays import require_no_strays
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.system.atomic import temporary_for, write_atomically
@@ -36,6 +37,8 @@ class _InFlight(Record):
     token: str
     """Names this run's temporary files."""
     files: tuple[_File, ...]
+    head: str | None = None
+    """Where HEAD stood when the plants were written."""
 
 
 def record_path(repo: Repository) -> Path:
@@ -69,7 +72,9 @@ def planted(repo: Repository, commit: str, files: Mapping[str, tuple[bytes, byte
         _File(path=path, original=base64.b64encode(old).decode(), planted=base64.b64encode(new).decode())
         for path, (old, new) in files.items()
     )
-    record = _InFlight(pid=os.getpid(), commit=commit, token=secrets.token_hex(8), files=entries)
+    record = _InFlight(
+        pid=os.getpid(), commit=commit, token=secrets.token_hex(8), files=entries, head=repo.resolve("HEAD")
+    )
     path = record_path(repo)
     if path.exists():
         raise CalibrationError(
@@ -96,7 +101,13 @@ def recover(repo: Repository, *, keep_edits: bool = False) -> list[str] | None:
     if not path.exists():
         return None
     with owning(repo), uninterrupted():
-        return _restore(repo, _load(path), keep_edits) if path.exists() else None
+        if not path.exists():
+            return None
+        record, started = _load(path), path.stat().st_mtime
+        restored = _restore(repo, record, keep_edits)
+        files = {f.path: (base64.b64decode(f.original), base64.b64decode(f.planted)) for f in record.files}
+        require_no_strays(repo, files, record.head or record.commit, started)
+        return restored
 
 
 def _load(path: Path) -> _InFlight:

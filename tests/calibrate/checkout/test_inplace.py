@@ -3,6 +3,8 @@
 import itertools
 import json
 import os
+import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -53,6 +55,7 @@ def two_files(shop):
 def hanging(project):
     """Starts an in-place run, and returns it with its reviewer's pid once the plants are in."""
     marker = project.home / "pid"
+    marker.unlink(missing_ok=True)
     reviewer = f"sh -c 'echo $$ > {marker}.new; mv {marker}.new {marker}; exec sleep 100'"
     process = project.start(*project.run_args(reviewer, "--in-place", plants=TWO_FILES))
     wait_for(marker.exists)
@@ -157,3 +160,47 @@ def test_refusals(shop):
 def test_a_reviewers_edit_to_another_file_is_reported(two_files):
     result = two_files.run("sh -c 'cp shop.py pkg/tool.py; echo LGTM'", "--in-place")
     assert "pkg/tool.py changed during the review" in result.err
+
+
+def kill_a_run(project):
+    process, _ = hanging(project)
+    process.kill()
+    process.communicate()
+
+
+def follow(project, message):
+    """Run the git command that a message gives."""
+    project.git(*shlex.split(re.search(r"`git (.*?)`", message)[1]))
+
+
+def test_plants_that_were_committed_after_a_kill_are_named(two_files):
+    head = two_files.git("rev-parse", "HEAD")
+    kill_a_run(two_files)
+    wip = two_files.commit({"notes.txt": "mine"}, "wip")
+    two_files.commit({"more.txt": "mine"})
+    result = two_files.cli("recover", "--json")
+    assert result.refused("in-flight", f"in commit {wip[:12]}")
+    follow(two_files, result.err)
+    assert two_files.git("rev-parse", "HEAD") == head
+    assert two_files.git("status", "--porcelain") == "?? more.txt\n?? notes.txt"
+
+
+def test_plants_that_were_staged_or_stashed_stop_the_next_run(two_files):
+    kill_a_run(two_files)
+    two_files.git("add", "-A")
+    result = two_files.run([])
+    assert result.refused("in-flight", "staged")
+    follow(two_files, result.err)
+    assert two_files.git("status", "--porcelain") == ""
+    kill_a_run(two_files)
+    two_files.write({"shop.py": (two_files.root / "shop.py").read_text() + "# mine\n"})
+    two_files.git("restore", "pkg/tool.py")
+    two_files.git("stash")
+    assert two_files.run([]).refused("in-flight", "stash", two_files.git("rev-parse", "stash")[:12])
+
+
+def test_a_later_commit_without_the_plants_is_no_cause_for_alarm(two_files):
+    kill_a_run(two_files)
+    two_files.git("restore", ".")
+    two_files.commit({"shop.py": AFTER + "# mine\n"})
+    assert two_files.cli("recover", "--keep-edits").code == 0
