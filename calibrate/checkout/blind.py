@@ -13,6 +13,7 @@ from calibrate.checkout.workplace import Checkout, Workplace
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change, hunks
 from calibrate.git.client import PLAIN_DIFF, Git, literal
+from calibrate.git.settings import plain_diff_environment
 from calibrate.git.snapshot import BASE_BRANCH, HEAD_BRANCH, Layout, write_snapshot
 from calibrate.settings.options import CheckoutOptions
 from calibrate.system.commands import child_environment
@@ -40,7 +41,7 @@ def blind_checkout(
             git("reset", "-q", "-N", BASE_BRANCH, "--")
             (root / ".git" / "ORIG_HEAD").unlink(missing_ok=True)
         withheld = frozenset({*hidden, *secret})
-        env = child_environment(repo.cwd, root)
+        env = child_environment(repo.cwd, root) | plain_diff_environment(root, place.path / "gitconfig")
         preparation.copy_into(root, withheld)
         require_setup(preparation.set_up(root, env, place.tag))
         checkout = Checkout(root, BASE_BRANCH, HEAD_BRANCH, diff)

@@ -4,12 +4,15 @@ import os
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
 from calibrate.system.commands import GIT_LOCATION_VARIABLES
 from calibrate.system.text import tail
 
+# The first with GIT_CONFIG_GLOBAL, which keeps the user's settings out of a checkout.
+OLDEST_GIT = (2, 32)
 _ALWAYS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1"}
 NO_USER_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
 # Every setting that changes a patch is pinned, so that a user's configuration cannot.
@@ -23,6 +26,20 @@ PLAIN_DIFF = (
     "--indent-heuristic",
     "--inter-hunk-context=0",
 )
+
+
+@cache
+def _require_git() -> None:
+    try:
+        import git
+    except ImportError:
+        raise CalibrationError("git", "git was not found. Install it, or put it on PATH.") from None
+    found = git.Git().version_info
+    if found < OLDEST_GIT:
+        needed, have = (".".join(map(str, version)) for version in (OLDEST_GIT, found))
+        raise CalibrationError(
+            "git", f"This needs git {needed} or later, and the one on PATH is {have}. Upgrade git."
+        )
 
 
 @dataclass(frozen=True)
@@ -44,10 +61,9 @@ class Git:
         return [os.fsdecode(name) for name in self(*args).split(b"\0") if name]
 
     def attempt(self, *args: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
-        try:
-            import git
-        except ImportError:
-            raise CalibrationError("git", "git was not found. Install it, or put it on PATH.") from None
+        _require_git()
+        import git
+
         # GitPython can add variables but not remove them, so `env` does that.
         inherited = [name for name in GIT_LOCATION_VARIABLES if name in os.environ and name not in self.env]
         prefix = ["env", *(word for name in inherited for word in ("-u", name))] if inherited else []

@@ -19,6 +19,7 @@ _CONFIG = f"""\
 \tautocrlf = false
 \tlogAllRefUpdates = false
 \thooksPath = {os.devnull}
+\tattributesFile = {os.devnull}
 \tfsmonitor = false
 \tfsync = none
 [color]
