@@ -4,16 +4,8 @@ The names in `__all__`, here and in `calibrate.operators`, are the public API. E
 packages `mutants` and `judges`, are internal.
 """
 
-from pathlib import Path
-
-from calibrate.checkout.workplace import Checkout, Reviewer, Verifier
-from calibrate.errors import CalibrationError
-from calibrate.records.finding import Finding
-from calibrate.records.report import Report
-from calibrate.settings.options import Options
-from calibrate.system.listener import Listener
-from calibrate.system.signals import interruptible
-from judges.verdict import Claim, Defect, Judge, Unjudged, Verdict
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __all__ = [
     "CalibrationError",
@@ -31,21 +23,31 @@ __all__ = [
     "run",
 ]
 
+if TYPE_CHECKING:
+    from calibrate.checkout.workplace import Checkout, Reviewer, Verifier
+    from calibrate.errors import CalibrationError
+    from calibrate.pipeline.api import run
+    from calibrate.records.finding import Finding
+    from calibrate.records.report import Report
+    from calibrate.settings.options import Options
+    from judges.verdict import Claim, Defect, Judge, Unjudged, Verdict
+else:
+    # Imported on first use: the command passes through here before it can handle Ctrl-C.
+    _HOMES = {
+        "calibrate.checkout.workplace": ("Checkout", "Reviewer", "Verifier"),
+        "calibrate.errors": ("CalibrationError",),
+        "calibrate.pipeline.api": ("run",),
+        "calibrate.records.finding": ("Finding",),
+        "calibrate.records.report": ("Report",),
+        "calibrate.settings.options": ("Options",),
+        "judges.verdict": ("Claim", "Defect", "Judge", "Unjudged", "Verdict"),
+    }
 
-def run(
-    options: Options | None = None,
-    *,
-    repo: str | Path = ".",
-    reviewer: Reviewer | None = None,
-    judge: Judge | None = None,
-    verifier: Verifier | None = None,
-) -> Report:
-    """Plant, review, judge and gate, as `review-calibration run` does when started in `repo`.
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(module), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-    A failed gate is a report; "could not measure" is a `CalibrationError`. Nothing is printed, and no
-    config file is read. `reviewer` and `judge` take the place of those that the options name.
-    """
-    from calibrate.pipeline.run import Run  # Every command imports this module, and not all of them run.
-
-    with interruptible():
-        return Run.prepare(options or Options(), Path(repo), Listener(), reviewer, judge, verifier).measure()
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

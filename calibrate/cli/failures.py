@@ -1,7 +1,5 @@
 """Whatever stops a command, as the error that the user is shown."""
 
-import traceback
-
 from calibrate.errors import CalibrationError
 
 
@@ -12,6 +10,8 @@ def as_error(cause: BaseException) -> CalibrationError:
         return CalibrationError("interrupted", "Interrupted before a result was reached.")
     if isinstance(cause, OSError):
         return CalibrationError("system", f"{cause}. Check that path, its permissions and the free space.")
+    import traceback  # Slow, and this module is imported before signals are handled.
+
     place = traceback.extract_tb(cause.__traceback__)[-1]
     return CalibrationError(
         "internal",

@@ -95,3 +95,8 @@ def test_a_configured_script_is_found_from_a_subfolder_and_must_stay_in_the_chec
 
 def test_a_refused_command_is_shown_without_its_key(shop):
     assert "hunter2" not in shop.run("review --api-key hunter2 | tee log").out
+
+
+def test_the_help_of_margin_promises_no_pass_for_a_small_drop(project):
+    text = project.cli("compare", "--help", env={"COLUMNS": "300"}).out
+    assert "must rule out a drop of this size" in text and "regressed, however small" in text

@@ -1,0 +1,105 @@
+"""The table of commands, and the way into one."""
+
+import os
+import sys
+from importlib import import_module
+from importlib.metadata import version
+
+import typer
+
+from calibrate.cli.console import error_document, say, show_json
+from calibrate.cli.failures import as_error
+from calibrate.errors import CalibrationError, Exit
+from calibrate.system.signals import uninterrupted
+from calibrate.system.text import redact
+
+NAME = "review-calibration"
+# By module and name, so that a command imports only what it needs.
+COMMANDS = {
+    "run": "measure:run",
+    "demo": "measure:demo",
+    "plan": "measure:plan",
+    "compare": "stored:compare",
+    "review": "review:review",
+    "merge": "stored:merge",
+    "rescore": "stored:rescore",
+    "report": "publishing:report",
+    "comment": "publishing:comment",
+    "parse": "examine:parse",
+    "check-judge": "examine:check_judge",
+    "recover": "measure:recover",
+    "schema": "publishing:schema",
+}
+GROUPS = {"triage": "triage:app", "runs": "runs:app"}
+
+
+def build_app(only: str | None = None) -> typer.Typer:
+    """With all commands, unless `only` names one."""
+    app = typer.Typer(
+        help="Reviews the code reviewer: plants known bugs in a real commit and measures what it catches. "
+        f"Start with `{NAME} demo`. Options with no command mean `run`; --version prints the version.",
+        add_completion=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+        callback=lambda: None,  # Without one, typer would take a lone command for the whole program.
+    )
+    known = {**COMMANDS, **GROUPS}
+    for name in [only] if only in known else known:
+        module, _, attribute = known[name].partition(":")
+        target = getattr(import_module(f"calibrate.cli.{module}"), attribute)
+        if name in GROUPS:
+            app.add_typer(target, name=name)
+        else:
+            app.command(name)(target)
+    return app
+
+
+def dispatch(args: list[str]) -> int:
+    if args == ["--version"]:
+        print(f"{NAME} {version(NAME)}")
+        return Exit.PASS
+    if not args or (args[0].startswith("-") and args[0] not in ("--help", "-h")):
+        args = ["run", *args]
+    try:
+        return _invoke(args)
+    except CalibrationError as error:
+        return complain(error, args)
+
+
+def complain(error: CalibrationError, args: list[str]) -> int:
+    say(f"error: {redact(error.message)}")
+    if "--json" in args:
+        show_json(error_document(error))
+    return Exit.COULD_NOT_MEASURE
+
+
+def _sentence(message: str) -> str:
+    text = " ".join(message.replace("Value error, ", "").split())
+    return text if text.endswith((".", "?")) else f"{text}."
+
+
+def _invoke(args: list[str]) -> int:
+    """Every failure leaves here as a `CalibrationError`: typer's own exit 2 would read as a failed gate."""
+    with uninterrupted():  # It imports the command.
+        command = typer.main.get_command(build_app(args[0]))
+    try:
+        with command.make_context(NAME, list(args)) as context:
+            return int(command.invoke(context) or 0)
+    except typer.Exit as stop:
+        return stop.exit_code
+    except typer.Abort:
+        raise as_error(KeyboardInterrupt()) from None
+    except typer.TyperException as error:
+        depth = (
+            2
+            if args[0] in GROUPS and args[1:2] and args[1].isalpha()
+            else int(args[0] in {*COMMANDS, *GROUPS})
+        )
+        topic = " ".join([NAME, *args[:depth]])
+        raise CalibrationError(
+            "usage", f"{_sentence(error.format_message())} See `{topic} --help`."
+        ) from None
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.COULD_NOT_MEASURE
+    except (KeyboardInterrupt, Exception) as cause:
+        raise as_error(cause) from None
