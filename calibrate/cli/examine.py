@@ -11,24 +11,30 @@ from calibrate.cli.console import TerminalListener, say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.cli.output import emit
 from calibrate.errors import CalibrationError, Exit
-from calibrate.findings import read_review
 from calibrate.findings.files import FileIndex
 from calibrate.findings.limits import MAX_OUTPUT_BYTES
 from calibrate.git.change import Change
 from calibrate.git.repository import Repository
 from calibrate.judging.check import measure_judge
 from calibrate.judging.setup import configure_judge
+from calibrate.pipeline.readers import configure_reader
 from calibrate.records.documents import read_bytes
 from calibrate.render.parts import judge_check_lines, reading_lines
-from calibrate.reviewers.reading import doubt_about
+from calibrate.reviewers.adapter import Output
 from calibrate.scoring.filters import passes_filters
 from calibrate.settings.config import load_options
-from calibrate.settings.options import JudgeOptions
+from calibrate.settings.options import FilterOptions, JudgeOptions, ReadingOptions
 from calibrate.store.runs import Store
 from calibrate.system.text import redact
 
+_JUDGE_FLAGS = [
+    name
+    for name in JudgeOptions.model_fields
+    if name.startswith(("judge", "tier")) and name not in ("judge_jobs", "judge_pairs")
+]
 
-@with_flags("format", "min_severity", "top", "commit")
+
+@with_flags(ReadingOptions, FilterOptions, *_JUDGE_FLAGS, "commit", "store")
 def parse(
     file: Annotated[Path, typer.Argument(help="A reviewer's output; - reads stdin.")],
     flags: Flags,
@@ -42,13 +48,18 @@ def parse(
         if piped
         else read_bytes(file, "output", MAX_OUTPUT_BYTES >> 20)
     )
-    reading = read_review(output, _tree(flags.get("commit")), options.format)
+    store, judge = Store.find(Path.cwd(), options.store), None
+    try:
+        judge = configure_judge(options, Path.cwd(), store)
+    except CalibrationError:
+        if flags.keys() & {"judge", "judge_base_url", "judge_cmd"}:  # Otherwise it needs none.
+            raise
+    reader = configure_reader(options, options, judge, Path.cwd(), store)
+    reading = reader.read(Output(output), _tree(flags.get("commit")))
     if reading.failure:
-        raise CalibrationError(
-            "reviewer-failed", f"This review failed, and would not be scored: {reading.failure}"
-        )
-    if doubt := doubt_about(reading, output):
-        say(f"warning: {doubt}")
+        raise CalibrationError("reviewer-failed", reading.failure)
+    for warning in reading.warnings:
+        say(f"warning: {warning}")
     read = passes_filters(reading.findings, options.min_severity, options.top)
     kept = (each for each, wanted in zip(reading.findings, read, strict=True) if wanted)
     findings = [each.model_copy(update={"text": redact(each.text)}) for each in kept]

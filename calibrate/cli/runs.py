@@ -10,11 +10,11 @@ from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.cli.output import emit
 from calibrate.cli.stored import RunName, find_store, up_to_date
 from calibrate.errors import CalibrationError, Exit
-from calibrate.render.browsed import hit_lines, trend_lines, whole_run
+from calibrate.render.browsed import hit_lines, output_lines, trend_lines, whole_run
 from calibrate.render.terminal import line
 from calibrate.store import browsing
 from calibrate.store.runs import Store, load_report
-from calibrate.system.text import count
+from calibrate.system.text import count, printable
 
 app = typer.Typer(help="Browse and prune the stored runs.")
 
@@ -47,9 +47,28 @@ def list_runs(
 
 @app.command("show")
 @with_flags("decisions", "store")
-def show_run(flags: Flags, run: RunName = "latest", as_json: AsJson = False) -> int:
+def show_run(
+    flags: Flags,
+    run: RunName = "latest",
+    output: Annotated[
+        bool, typer.Option("--output", help="Print what the reviewer printed, not the report.")
+    ] = False,
+    review: Annotated[
+        int | None, typer.Option(min=0, metavar="N", help="Print only the output of this review, bare.")
+    ] = None,
+    as_json: AsJson = False,
+) -> int:
     """Show a run whole: every plant, finding and verdict."""
-    emit(up_to_date(load_report(run, find_store(flags)), flags), whole_run, as_json)
+    if not output and review is None:
+        emit(up_to_date(load_report(run, find_store(flags)), flags), whole_run, as_json)
+        return Exit.PASS
+    outputs = browsing.outputs(_store(flags), run, review)
+    if as_json:
+        show_json({"outputs": [each.model_dump(mode="json") for each in outputs]})
+    elif review is None:
+        show(output_lines(outputs))
+    else:
+        print(printable(outputs[0].text), end="")
     return Exit.PASS
 
 

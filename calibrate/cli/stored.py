@@ -10,17 +10,19 @@ from calibrate.cli.console import TerminalListener
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
 from calibrate.cli.output import Outputs, emit
 from calibrate.errors import CalibrationError, Exit
+from calibrate.git.change import Changes
 from calibrate.git.repository import Repository
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
 from calibrate.pipeline.merge import merge as merge_shards
-from calibrate.pipeline.rescore import evidence, gates_of, require_named_judge
+from calibrate.pipeline.readers import configure_reader
+from calibrate.pipeline.rescore import evidence, gates_of, require_named_judge, reread_reviews
 from calibrate.pipeline.rescore import rescore as rescore_reviews
 from calibrate.records.report import Report
 from calibrate.render.compared import comparison_lines
 from calibrate.scoring.compare import compare as compare_reports
 from calibrate.settings.config import load_options
-from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions
+from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions, ReadingOptions
 from calibrate.store.decisions import decisions_path, read_decisions, triaged
 from calibrate.store.runs import Store, load_report, locate_run
 
@@ -86,24 +88,37 @@ def merge(
         return outputs.deliver(_kept(up_to_date(report, flags), store))
 
 
-@with_flags(JudgeOptions, FilterOptions, GateOptions, "decisions", "store")
+@with_flags(JudgeOptions, ReadingOptions, FilterOptions, GateOptions, "decisions", "store")
 def rescore(
-    run: RunName, flags: Flags, as_json: AsJson = False, out: Out = None, reports: Reports = None
+    run: RunName,
+    flags: Flags,
+    reread: Annotated[
+        bool, typer.Option("--reread", help="Read the reviewer's stored output again.")
+    ] = False,
+    as_json: AsJson = False,
+    out: Out = None,
+    reports: Reports = None,
 ) -> int:
     """Judge a run's findings again, without the reviewer. Options that are not given stay as they were."""
-    store, cwd = find_store(flags), Path.cwd()
+    store, cwd, listener = find_store(flags), Path.cwd(), TerminalListener()
     with Outputs(load_options(flags, cwd), as_json, out, reports, reads=[run]) as outputs:
         scoring, setting, reviews = evidence(locate_run(run, store))
         options = load_options(flags, cwd, scoring)
         require_named_judge(options)
-        stage = JudgingStage(
-            configure_judge(options, cwd, store), options, options, store, TerminalListener()
-        )
+        judge = configure_judge(options, cwd, store)
+        if reread or flags.keys() & ReadingOptions.model_fields.keys():
+            reader = configure_reader(options, options, judge, cwd, store)
+            repo = Repository.find(cwd)
+            stored = Store.of(repo, options.store).new_run(setting.run_id)
+            setting, reviews = reread_reviews(
+                setting, reviews, stored, Changes(repo), reader, options.judge_jobs, listener
+            )
+        stage = JudgingStage(judge, options, options, store, listener)
         report = up_to_date(rescore_reviews(setting, reviews, stage, options, cwd), flags)
         return outputs.deliver(_kept(report, store))
 
 
 def _kept(report: Report, store: Store | None) -> Report:
     if store:
-        store.new_run(report.run_id).save_report(report)
+        store.keep_derived(report)
     return report

@@ -54,13 +54,22 @@ class Batch:
             return total_usage(review.usage for review in {**failed_before, **done}.values()).cost_usd
 
         def work(key: ReviewKey) -> None:
+            if options.resume and (
+                read := self.reviewing.from_stored_output(key, self.run, failed_before.get(key))
+            ):
+                done[key] = read
+                self.run.save_review(read)
+                return
             if options.max_cost is not None and (spent() or 0) >= options.max_cost:
                 skipped.append(key)
                 return
             done[key] = review = self._attempted(key, failed_before.get(key))
             self.run.save_review(review)
-            errors = [each.error for each in list(done.values())]
-            if review.error and len(errors) >= MOST_EQUAL_FAILURES and set(errors) == {review.error}:
+            errors = [
+                each.error and ("unreadable" if each.output == "unreadable" else each.error)
+                for each in list(done.values())
+            ]
+            if review.error and len(errors) >= MOST_EQUAL_FAILURES and len(set(errors)) == 1:
                 raise CalibrationError(
                     "reviewer-failed", f"The first {len(errors)} reviews all failed alike. {review.error}"
                 )
@@ -80,13 +89,16 @@ class Batch:
         return [done[key] for key in keys]
 
     def _attempted(self, key: ReviewKey, earlier: Review | None) -> Review:
-        attempts = [self.reviewing.review(key)]
+        attempts = [self.reviewing.review(key, self.run)]
         if attempts[0].error and self.reviewing.plan.is_lone_review:
+            self.run.save_review(attempts[0])
             raise CalibrationError("reviewer-failed", attempts[0].error)
-        if attempts[0].error:
-            attempts.append(self.reviewing.review(key))
+        # Output that could not be read may well be a review. It is kept, and is not paid for again unasked.
+        if attempts[0].error and attempts[0].output != "unreadable":
+            attempts.append(self.reviewing.review(key, self.run))
         last, paid = attempts[-1], [*filter(None, [earlier]), *attempts]
         if last.error:
-            self.listener.warn(f"A review of {last.commit[:12]} failed twice: {clip(last.error, 300)}")
+            how = "failed twice" if attempts[1:] else "could not be read"
+            self.listener.warn(f"A review of {last.commit[:12]} {how}: {clip(last.error, 500)}")
         usage = total_usage(each.usage for each in paid)
         return last.model_copy(update={"usage": usage, "attempts": sum(each.attempts for each in paid)})

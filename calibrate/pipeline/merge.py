@@ -19,6 +19,7 @@ _SHARD_FIELDS = (
     "tests_visible",
     "repeats",
     "baseline",
+    "unreadable",
     *SCORING_FIELDS,
     *GateOptions.model_fields,
 )

@@ -6,15 +6,21 @@ from pathlib import Path
 from typing import Any
 
 from calibrate.errors import CalibrationError
+from calibrate.git.change import Changes
 from calibrate.judging.controls import check_scorer
 from calibrate.judging.stage import JudgingStage
 from calibrate.pipeline.batch import review_keys
+from calibrate.pipeline.evidence import read_again
+from calibrate.pipeline.readers import setting_fields
 from calibrate.records.documents import load_versioned, part_of
 from calibrate.records.report import Report, Setting
 from calibrate.records.review import Review
+from calibrate.reviewers.reading import OutputReader
 from calibrate.scoring.assemble import build_report, reviews_of
 from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions
 from calibrate.store.runs import StoredRun, new_run_id
+from calibrate.system.listener import Listener
+from calibrate.system.pool import parallel
 from judges.providers import PROVIDERS
 
 
@@ -30,6 +36,8 @@ def scoring_of(report: Report) -> dict[str, Any]:
         "min_severity": report.min_severity,
         "top": report.top,
         "scorer": report.scorer,
+        "format": report.format,
+        "unreadable": report.unreadable or "fail",
     }
     if judge.name == "offline":
         return {**options, "judge": "offline"}
@@ -50,7 +58,13 @@ def evidence(source: Path | StoredRun) -> tuple[dict[str, Any], Setting, list[Re
     if isinstance(source, StoredRun) and not source.report_path.exists():
         plan, reviews = source.plan(), source.reviews()
         if len(reviews) == len(review_keys(plan.suite, plan.setting)):
-            scoring = {*GateOptions.model_fields, *FilterOptions.model_fields, "scorer"}
+            scoring = {
+                *GateOptions.model_fields,
+                *FilterOptions.model_fields,
+                "scorer",
+                "format",
+                "unreadable",
+            }
             scoring |= set() if "judge_base_url" in plan.options else {"judge", "tier"}
             return (
                 {name: value for name, value in plan.options.items() if name in scoring},
@@ -67,6 +81,34 @@ def require_reviewed(name: str, report: Report) -> None:
         raise CalibrationError(
             "mismatch", f"{name} made no review, as --strict refused its judge. Run it with another."
         )
+
+
+def reread_reviews(
+    setting: Setting,
+    reviews: Sequence[Review],
+    run: StoredRun,
+    changes: Changes,
+    reader: OutputReader,
+    jobs: int,
+    listener: Listener,
+) -> tuple[Setting, list[Review]]:
+    """`--reread`: the run's reviews, made anew from their stored output."""
+    # A review whose checkout could not be set up printed nothing.
+    if not run.output_paths() or any(
+        not review.error and not run.has_output(review.key) for review in reviews
+    ):
+        raise CalibrationError(
+            "bad-input",
+            f"The output of run {setting.run_id} is not in this store: it was pruned, made elsewhere, or made by a "
+            "release that kept none. Name the --store that has it, or drop --reread.",
+        )
+
+    def again(review: Review) -> Review:
+        kept = run.output(review.key)
+        return read_again(review, kept, changes[review.commit], reader) if kept else review
+
+    with listener.progress("Reading", len(reviews)) as advance:
+        return setting.model_copy(update=setting_fields(reader)), parallel(again, reviews, jobs, advance)
 
 
 def rescore(

@@ -21,7 +21,7 @@ _FIXED = {
         for group in (PlantOptions, ProofOptions, SuiteOptions, CheckoutOptions)
         for name in group.model_fields
     ),
-    *("review_cmd", "format", "repeats", "baseline", "shard"),
+    *("review_cmd", "repeats", "baseline", "shard"),
 }
 
 

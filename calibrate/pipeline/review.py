@@ -13,12 +13,14 @@ from calibrate.checkout.workplace import Verifier, Workplace
 from calibrate.errors import CalibrationError
 from calibrate.findings.files import FileIndex
 from calibrate.git.change import Change, Changes
+from calibrate.pipeline.evidence import kept_output, read_again, reviewed
 from calibrate.records.finding import Finding
-from calibrate.records.review import JudgedFinding, Review, ReviewKey
+from calibrate.records.review import Review, ReviewKey
 from calibrate.records.stored import RunPlan
 from calibrate.reviewers.adapter import ReviewerAdapter
-from calibrate.reviewers.reading import doubt_about, read_output
+from calibrate.reviewers.reading import OutputReader
 from calibrate.settings.options import CheckoutOptions
+from calibrate.store.runs import StoredRun
 from calibrate.system.listener import Listener
 from calibrate.system.text import redact
 
@@ -32,21 +34,30 @@ class ReviewStage:
     answer_files: Sequence[str]
     """Files of the repository that would give the plants away."""
     reviewer: ReviewerAdapter
-    format: str | None
+    reader: OutputReader
     listener: Listener
     verifier: Verifier | None = None
 
-    def review(self, key: ReviewKey) -> Review:
+    def review(self, key: ReviewKey, run: StoredRun) -> Review:
         change, planting = self._planting(key)
         blank = Review(**key._asdict(), commit=change.commit.id, plants=planting.plants)
         try:
             with self._workplace(key, change, planting) as workplace:
-                return self._reviewed(blank, workplace)
+                return self._reviewed(blank, workplace, run)
         except CalibrationError as error:
             # One old commit that cannot be set up must not void the others.
             if error.code != "setup-failed" or self.plan.is_lone_review:
                 raise
             return blank.model_copy(update={"error": error.message})
+
+    def from_stored_output(self, key: ReviewKey, run: StoredRun, earlier: Review | None) -> Review | None:
+        """A review that was paid for and not read, if it can be read now."""
+        if (kept := run.output(key)) is None:
+            return None
+        change, planting = self._planting(key)
+        blank = earlier or Review(**key._asdict(), commit=change.commit.id, plants=planting.plants)
+        review = read_again(blank, kept, change, self.reader)
+        return None if review.error else review
 
     def rehearse(self, key: ReviewKey) -> None:
         with self._workplace(key, *self._planting(key)):
@@ -69,41 +80,30 @@ class ReviewStage:
         secret = [*self.answer_files, *self.plan.suite.cases[key.case].hidden]
         return blind_checkout(change, planting, self.options, self.leases, secret)
 
-    def _reviewed(self, blank: Review, workplace: Workplace) -> Review:
+    def _reviewed(self, blank: Review, workplace: Workplace, run: StoredRun) -> Review:
         diff_lines = _changed_lines(workplace.checkout.diff.read_bytes())
         started = time.monotonic()
         output = self.reviewer(workplace)
-        files = FileIndex(workplace.checkout.root, workplace.files, workplace.changed)
-        reading = read_output(output, files, self.format)
-        doubt = doubt_about(reading, output.text)
-        return blank.model_copy(
-            update={
-                "seconds": round(time.monotonic() - started, 3),
-                "error": redact(reading.failure) if reading.failure else None,
-                "exit_code": output.exit_code,
-                "format": reading.format,
-                "model": reading.model,
-                "usage": reading.usage,
-                "diff_lines": diff_lines,
-                "warnings": (doubt,) if doubt else (),
-                "findings": ()
-                if reading.failure
-                else tuple(self._kept(each, workplace) for each in reading.findings),
-            }
+        kept = kept_output(output, workplace, time.monotonic() - started, diff_lines)
+        run.save_output(blank.key, kept)  # Before it is read, which may fail or be cut short.
+        reading = self.reader.read(
+            output, FileIndex(workplace.checkout.root, workplace.files, workplace.changed)
         )
+        review = reviewed(blank, kept, reading)
+        findings = (
+            stored.model_copy(update={"reproduced": self._reproduced(finding, workplace)})
+            for stored, finding in zip(review.findings, reading.findings, strict=True)
+        )
+        return review.model_copy(update={"findings": tuple(findings)})
 
-    def _kept(self, finding: Finding, workplace: Workplace) -> JudgedFinding:
-        fields = {
-            name: redact(value) if name in ("text", "fix", "repro") and value else value
-            for name, value in finding
-        }
-        reproduced = None
-        if self.verifier and finding.repro:
-            try:
-                reproduced = bool(self.verifier(finding, workplace.checkout))
-            except Exception as error:  # The review is paid for; a verifier's fault must not lose it.
-                self.listener.warn(redact(f"The repro verifier raised {type(error).__name__}: {error}"))
-        return JudgedFinding(**{**fields, "reproduced": reproduced})
+    def _reproduced(self, finding: Finding, workplace: Workplace) -> bool | None:
+        try:
+            return (
+                bool(self.verifier(finding, workplace.checkout)) if self.verifier and finding.repro else None
+            )
+        except Exception as error:  # The review is paid for; a verifier's fault must not lose it.
+            self.listener.warn(redact(f"The repro verifier raised {type(error).__name__}: {error}"))
+            return None
 
 
 def _changed_lines(diff: bytes) -> int:

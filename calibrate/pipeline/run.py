@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -22,6 +23,7 @@ from calibrate.pipeline.preflight import (
     reviewer_family,
     warn_if_planter_shares_family,
 )
+from calibrate.pipeline.readers import configure_reader, setting_fields
 from calibrate.pipeline.resume import resumed_options, storable
 from calibrate.pipeline.review import ReviewStage
 from calibrate.planning.frozen import require_commits
@@ -38,7 +40,7 @@ from calibrate.scoring.paired import smallest_drop
 from calibrate.scoring.rates import group_key
 from calibrate.settings.options import Options
 from calibrate.store.decisions import decisions_path, read_decisions, triaged
-from calibrate.store.runs import new_run_id
+from calibrate.store.runs import StoredRun, new_run_id
 from calibrate.system.listener import Listener
 from judges.providers import family
 from judges.verdict import Judge
@@ -81,6 +83,7 @@ class Run:
             listener.warn(doubt)
         decisions = read_decisions(decisions_path(context.repo, options.decisions))
         judge = configure_judge(options, context.repo.cwd, context.store, own_judge)
+        reader = configure_reader(options, options, judge, context.repo.cwd, context.store)
         refusals = independence_gate(options, judge, listener)
 
         suite = (
@@ -98,6 +101,7 @@ class Run:
             [place_plants(context.changes[case.commit], case).plants for case in suite.cases]
         )
         setting = stored.setting if stored and not refusals else _setting(options, suite, adapter.command)
+        setting = setting.model_copy(update=setting_fields(reader))
         run_plan = RunPlan(
             setting=setting, options=storable(options), warnings=tuple(listener.warnings), suite=suite
         )
@@ -108,7 +112,7 @@ class Run:
             context.store.leases,
             _answer_files(context),
             adapter,
-            options.format,
+            reader,
             listener,
             verifier,
         )
@@ -170,13 +174,23 @@ class Run:
                     other_gates=self.refusals,
                 )
             except CalibrationError as error:
-                if all(review.error for review in stored.reviews()):
-                    raise
-                kept = f"Finished reviews are stored: --resume {stored.id} pays for none of them again."
-                raise CalibrationError(error.code, f"{error.message}\n{kept}") from None
+                raise CalibrationError(
+                    error.code, "\n".join([error.message, *_what_is_kept(stored)])
+                ) from None
             report = triaged(report, self.decisions)
             stored.save_report(report)
         return report
+
+
+def _what_is_kept(run: StoredRun) -> Iterator[str]:
+    reviews = run.reviews()
+    if not all(review.error for review in reviews):
+        yield f"Finished reviews are stored: --resume {run.id} pays for none of them again."
+    if any(review.error and review.output == "unreadable" for review in reviews):
+        yield (
+            f"The output is stored: `runs show {run.id} --output` prints it, and `run --resume {run.id}` "
+            "with such options reads it again before it pays for a review."
+        )
 
 
 def _planned(context: Context) -> Suite:

@@ -53,6 +53,8 @@ class Reading(Record):
     """Files that the reviewer says it left out."""
     reader: str | None = None
     """Who read its free prose, with their version; null when it has a fixed shape."""
+    reader_usage: Usage = Field(default=Usage(), exclude=True)
+    warnings: tuple[str, ...] = Field(default=(), exclude=True)
     silent: bool = Field(default=False, exclude=True)
     """The reviewer printed nothing, which is a clean review."""
     prose: str | None = Field(default=None, exclude=True)

@@ -91,6 +91,15 @@ class Hit(Record):
     excerpt: str
 
 
+class ShownOutput(Record):
+    review: int
+    """An index into the report's `reviews`, which its `baselineReviews` continue."""
+    commit: str
+    exit_code: int | None
+    text: str
+    log: str
+
+
 class StoreStatus(Record):
     path: str
     bytes: int

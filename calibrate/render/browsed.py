@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from calibrate.records.report import FindingResult, Report
-from calibrate.records.stored import Hit, RunSummary
+from calibrate.records.stored import Hit, RunSummary, ShownOutput
 from calibrate.render import words
 from calibrate.render.terminal import bar, heading, line, plant_lines, scorecard
 from calibrate.system.text import clip, percent
@@ -52,6 +52,15 @@ def whole_run(report: Report) -> Iterator[Text]:
     if others := [finding for finding in report.findings if not finding.verdicts]:
         yield from heading("Findings near no plant")
         yield from map(_finding, others)
+
+
+def output_lines(outputs: Sequence[ShownOutput]) -> Iterator[Text]:
+    for each in outputs:
+        ended = "" if each.exit_code is None else f", exit code {each.exit_code}"
+        yield from heading(f"Review {each.review}, of {each.commit[:12]}{ended}")
+        yield line(each.text.rstrip() or ("(nothing)", "dim"))
+        if each.log.strip():
+            yield line((f"stderr:\n{each.log.rstrip()}", "dim"))
 
 
 def hit_lines(hits: Sequence[Hit], cut: bool) -> Iterator[Text]:

@@ -33,6 +33,7 @@ def reading_lines(reading: Reading, findings: Sequence[Finding]) -> Iterator[Tex
     spent = spending(reading.usage)
     yield line(
         (f"{count(len(findings), 'finding')}, read as {reading.format}", "bold"),
+        f" by {reading.reader}" if reading.reader else "",
         f"; {spent}" if spent else "",
     )
     for finding in findings:

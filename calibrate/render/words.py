@@ -8,6 +8,7 @@ from calibrate.records.finding import Finding, Usage
 from calibrate.records.gate import Gate
 from calibrate.records.report import FindingResult, GroupScore, PlantResult, Report
 from calibrate.records.review import PairVerdict
+from calibrate.scoring.assemble import total_usage
 from calibrate.system.text import count, percent
 from mutants.plant import Edit
 
@@ -187,6 +188,9 @@ def facts(report: Report) -> dict[str, str]:
         said["Repeats"] = (
             f"recall {each}; {steady.unsteady} of {steady.plants} plants were caught only some of the time"
         )
+    if readers := sorted({review.reader for review in report.reviews if review.reader}):
+        spent = spending(total_usage(review.reader_usage for review in report.reviews))
+        said["Reader"] = ", ".join(filter(None, [f"prose was read by {' and '.join(readers)}", spent]))
     return {**said, "Judge": judge_sentence(report), "Spent": cost_sentence(report), "Run": report.run_id}
 
 

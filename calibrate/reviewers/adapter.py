@@ -15,8 +15,8 @@ class Output:
     text: bytes = b""
     findings: tuple[Finding, ...] | None = None
     """From a reviewer that gives values, not text."""
-    last_words: str = ""
-    """The end of its log, set off for a message."""
+    log: bytes = b""
+    """The end of its stderr."""
     exit_code: int | None = None
     usage: Usage | None = None
     """Where the adapter knows it; otherwise it is read from the text."""

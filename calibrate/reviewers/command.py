@@ -18,6 +18,7 @@ from calibrate.reviewers.adapter import Output, ReviewerAdapter
 from calibrate.settings.options import ReviewOptions
 from calibrate.system import process
 from calibrate.system.commands import fill_placeholders, script_position, user_command
+from calibrate.system.process import KEPT_STDERR
 from calibrate.system.text import redact_command, tail
 from mutants.languages import is_source
 
@@ -62,15 +63,19 @@ class CommandReviewer(ReviewerAdapter):
             shown = "" if finished.ending == "not-started" else tail(finished.stderr)
             return Output(failure=f"The reviewer {finished.describe()}.{hint}\n{shown}")
         text = self._output(workplace, finished)
-        output = Output(
-            text or b"", last_words=tail(finished.stderr) or finished.last_words, exit_code=finished.code
-        )
+        # Beside {output}, stdout is only a log too.
+        log = finished.stderr if text is finished.stdout else finished.stdout[-KEPT_STDERR:] + finished.stderr
+        output = Output(text or b"", log=log, exit_code=finished.code)
         if finished.code not in self.options.review_exit_codes:
             allowed = ",".join(map(str, self.options.review_exit_codes))
             return replace(
                 output,
                 crash=f"The reviewer {finished.describe()}, which is not in --review-exit-codes ({allowed}).",
                 advice=f" If that is how it reports findings, pass --review-exit-codes {allowed},{finished.code}.",
+            )
+        if len(output.text) > MAX_OUTPUT_BYTES:
+            return Output(
+                failure=f"The reviewer wrote more than {MAX_OUTPUT_BYTES >> 20} MB to {{output}}. Keep logs out of it."
             )
         if text is None:
             missing = "without writing {output}. Check that it writes its findings to that file."

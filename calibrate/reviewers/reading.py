@@ -1,42 +1,99 @@
-"""Turns any reviewer's output into a reading, and says truly what went wrong when it did."""
+"""Decides whether a reviewer's output is a review, and who reads it."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from calibrate.chat.model import NamedModel
 from calibrate.findings import place, read_review
 from calibrate.findings.files import FileIndex
+from calibrate.findings.reading import PROSE_RULES
 from calibrate.records.finding import Reading
+from calibrate.records.report import ReaderFacts
 from calibrate.reviewers.adapter import Output
-from calibrate.system.text import clip, decode_text, redact
+from calibrate.reviewers.prose import PROMPT_VERSION, read_with
+from calibrate.settings.options import ReadingOptions
+from calibrate.system.process import KEPT_STDERR
+from calibrate.system.text import clip, decode_text, redact, tail
+from judges.chat import NoAnswer
+
+_WAYS_OUT = (
+    "If it is a review, have a model read it (--reader model, or --reader-cmd), or name its --format. "
+    "To score such output as no findings: --unreadable miss."
+)
 
 
-def read_output(output: Output, files: FileIndex, format: str | None) -> Reading:
-    """`failure` is set when the review cannot be scored."""
-    if output.failure:
-        return Reading(format="none", failure=output.failure.rstrip())
-    if output.findings is not None:
-        return Reading(format="function", findings=tuple(place(each, files) for each in output.findings))
-    reading = read_review(output.text, files, format)
-    if failure := _failure(output, reading):
-        reading = reading.model_copy(update={"findings": (), "failure": failure.rstrip()})
-    return reading.model_copy(update={"usage": output.usage or reading.usage})
+@dataclass(frozen=True)
+class OutputReader:
+    options: ReadingOptions
+    model: NamedModel | None = None
 
+    @property
+    def facts(self) -> ReaderFacts:
+        if self.model is None:
+            return ReaderFacts(name="rules", version=PROSE_RULES)
+        return ReaderFacts(name=self.model.provider, model=self.model.name, version=PROMPT_VERSION)
 
-def _failure(output: Output, reading: Reading) -> str | None:
-    if output.crash:
-        said = f" It reported: {reading.failure}" if reading.failure else ""
-        return f"{output.crash}{output.advice if reading.findings else said}\n{output.last_words}"
-    if reading.failure:
-        return f"The review failed, so nothing was measured: {reading.failure}"
-    if output.exit_code and not reading.understood:
+    def read(self, output: Output, files: FileIndex) -> Reading:
+        """`failure` is set when the review cannot be scored."""
+        if output.failure:
+            return Reading(format="none", failure=output.failure.rstrip())
+        if output.findings is not None:
+            return Reading(format="function", findings=tuple(place(each, files) for each in output.findings))
+        reading = read_review(output.text, files, self.options.format, output.log)
+        if self.model and reading.prose and not output.crash:
+            reading = self._by_model(self.model, reading, reading.prose, files)
+        usage = output.usage or reading.usage
+        if failure := self._failure(output, reading):
+            return reading.model_copy(update={"findings": (), "failure": failure.rstrip(), "usage": usage})
+        warnings = (*reading.warnings, *_doubts(output, reading))
+        return reading.model_copy(update={"warnings": warnings, "usage": usage})
+
+    def _by_model(self, model: NamedModel, by_rules: Reading, prose: str, files: FileIndex) -> Reading:
+        try:
+            read = read_with(model, prose, files)
+        except NoAnswer as error:
+            cause = redact(f"the reader, {model.name}, gave no usable answer: {error}")
+            if self.options.reader == "auto" and not self.options.reader_cmd:
+                return by_rules.model_copy(update={"warnings": (f"Rules read a review, since {cause}",)})
+            failure = f"{cause}\nMend the reader, or pass --reader rules."
+            return by_rules.model_copy(update={"failure": failure, "understood": False})
+        taken = {name: getattr(read, name) for name in ("findings", "failure", "understood", "reader_usage")}
+        return by_rules.model_copy(update={**taken, "reader": str(self.facts)})
+
+    def _failure(self, output: Output, reading: Reading) -> str | None:
+        last_words = tail(output.log) or tail(output.text[-KEPT_STDERR:])
+        if output.crash:
+            said = f" It reported: {reading.failure}" if reading.failure else ""
+            return f"{output.crash}{output.advice if reading.findings else said}\n{last_words}"
+        if reading.failure:
+            return f"The review failed, so nothing was measured: {reading.failure}"
+        if reading.understood and not (reading.silent and output.exit_code):
+            return None
+        if output.exit_code:
+            return (
+                f"The reviewer exited with code {output.exit_code} and printed no readable review, so it counts as "
+                f"a crash although --review-exit-codes allows that code.\n{last_words}"
+            )
+        if self.options.unreadable == "miss":
+            return None
         return (
-            f"The reviewer exited with code {output.exit_code} and printed no readable review, so it counts as a "
-            f"crash although --review-exit-codes allows that code.\n{output.last_words}"
+            "The reviewer's output is unreadable: it holds neither findings nor a plain clean verdict. "
+            f"It starts: {_start(output)}\n{_WAYS_OUT}"
         )
-    return None
 
 
-def doubt_about(reading: Reading, output: bytes) -> str | None:
-    if reading.understood or reading.failure:
-        return None
-    start = clip(redact(decode_text(output[:4000], errors="replace")), 200)
-    if not start:
-        return "The reviewer printed nothing, which is scored as no findings. Check that it reviews {base}...HEAD."
-    return f"The reviewer's output holds neither findings nor a clean verdict, and is scored as no findings: {start}"
+def _doubts(output: Output, reading: Reading) -> Iterator[str]:
+    if reading.silent:
+        yield "The reviewer printed nothing, which is scored as no findings. Check that it reviews {base}...HEAD."
+    elif not reading.understood:
+        yield f"Unreadable output is scored as no findings, as --unreadable miss asks. It starts: {_start(output)}"
+    if reading.not_reviewed:
+        left_out = clip(", ".join(reading.not_reviewed), 200)
+        yield f"The reviewer says that it left out {left_out}; plants there are misses."
+
+
+def _start(output: Output) -> str:
+    starts = (
+        clip(redact(decode_text(data[:8000], errors="replace")), 200) for data in (output.text, output.log)
+    )
+    return next(filter(None, starts), "(white space)")

@@ -10,8 +10,8 @@ from typing import Literal
 from calibrate.errors import CalibrationError
 from calibrate.records.documents import part_of
 from calibrate.records.report import Report
-from calibrate.records.stored import Hit, Pruned, RunSummary, StoreStatus
-from calibrate.store.runs import Store, StoredRun
+from calibrate.records.stored import Hit, Pruned, RunSummary, ShownOutput, StoreStatus
+from calibrate.store.runs import Store, StoredRun, load_report, locate_run
 
 EXCERPT_MARGIN = 80
 _VERDICT_FILE = re.compile(r"[0-9a-f]{64}\.json")
@@ -64,6 +64,24 @@ def _searchable(
             yield f.review, "verdict", f.id, f.file, f.line, [verdict.reason]
 
 
+def outputs(store: Store, name: str, only: int | None) -> list[ShownOutput]:
+    found = locate_run(name, store)
+    run = found if isinstance(found, StoredRun) else store.new_run(load_report(name, store).run_id)
+    reviews = sorted(run.reviews(), key=lambda review: (review.baseline, review.key))
+    shown = [
+        part_of(kept, ShownOutput, review=index, commit=review.commit)
+        for index, review in enumerate(reviews)
+        if only in (None, index) and (kept := run.output(review.key))
+    ]
+    if not shown:
+        what = "no output" if only is None else f"no output of review {only} (they count from 0)"
+        raise CalibrationError(
+            "bad-input",
+            f"The store {store.root} holds {what} for run {run.id}. `runs list` shows what it has.",
+        )
+    return shown
+
+
 def status(store: Store) -> StoreStatus:
     runs, verdicts = store.runs(), _verdict_files(store)
     files = [
@@ -98,7 +116,8 @@ def prune(store: Store, keep: int, verdict_days: float, dry_run: bool) -> Pruned
 
 
 def _verdict_files(store: Store) -> list[Path]:
-    return [path for path in store.verdicts.glob("*.json") if _VERDICT_FILE.fullmatch(path.name)]
+    cached = (*store.verdicts.glob("*.json"), *store.answers.glob("*.json"))
+    return [path for path in cached if _VERDICT_FILE.fullmatch(path.name)]
 
 
 def _size(paths: Iterable[Path]) -> int:

@@ -1,7 +1,9 @@
 """Where runs are kept: in the git directory, never in the tree."""
 
+import gzip
 import re
 import secrets
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -12,14 +14,15 @@ from filelock import FileLock, Timeout
 
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
-from calibrate.records.documents import load_versioned
+from calibrate.records.documents import load_versioned, parse_json, versioned
 from calibrate.records.report import Report
-from calibrate.records.review import Review
-from calibrate.records.stored import RunPlan, StoredReview
+from calibrate.records.review import Review, ReviewKey
+from calibrate.records.stored import RunPlan, StoredOutput, StoredReview
 from calibrate.scoring.assemble import reviews_of
-from calibrate.system.atomic import save
+from calibrate.system.atomic import save, write_atomically
 
 _REVIEW_FILE = re.compile(r"review-\d+-\d+-[01]\.json")
+_OUTPUT_FILE = re.compile(r"output-\d+-\d+-[01]\.json\.gz")
 _RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
 
 
@@ -42,12 +45,19 @@ class StoredRun:
     def review_paths(self) -> list[Path]:
         return sorted(path for path in self.directory.glob("review-*") if _REVIEW_FILE.fullmatch(path.name))
 
+    def output_paths(self) -> list[Path]:
+        return sorted(path for path in self.directory.glob("output-*") if _OUTPUT_FILE.fullmatch(path.name))
+
     @property
     def lock_path(self) -> Path:
         return self.directory / "lock"
 
     def own_files(self) -> list[Path]:
-        return [path for path in (*self.review_paths(), self.plan_path, self.report_path) if path.exists()]
+        return [
+            path
+            for path in (*self.review_paths(), *self.output_paths(), self.plan_path, self.report_path)
+            if path.exists()
+        ]
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -89,8 +99,37 @@ class StoredRun:
         save(self.plan_path, plan.model_dump_json())
 
     def save_review(self, review: Review) -> None:
-        name = "-".join(str(int(part)) for part in review.key)
-        save(self.directory / f"review-{name}.json", StoredReview(review=review).model_dump_json())
+        save(
+            self.directory / f"review-{_name(review.key)}.json", StoredReview(review=review).model_dump_json()
+        )
+
+    def output(self, key: ReviewKey) -> StoredOutput | None:
+        path = self._output_path(key)
+        try:
+            text = gzip.decompress(path.read_bytes()).decode()
+        except FileNotFoundError:
+            return None
+        except (OSError, EOFError, ValueError, zlib.error) as error:
+            raise CalibrationError(
+                "bad-input", f"{path} is damaged ({error}). Delete it, and run that review again."
+            ) from None
+        return versioned(StoredOutput, parse_json(text, str(path)), str(path), "stored output")
+
+    def has_output(self, key: ReviewKey) -> bool:
+        return self._output_path(key).exists()
+
+    def save_output(self, key: ReviewKey, output: StoredOutput) -> None:
+        write_atomically(
+            self._output_path(key), gzip.compress(output.model_dump_json().encode(), compresslevel=6)
+        )
+
+    def copy_outputs(self, source: "StoredRun") -> None:
+        """A run that is made from another must outlive its pruning."""
+        for path in source.output_paths():
+            write_atomically(self.directory / path.name, path.read_bytes())
+
+    def _output_path(self, key: ReviewKey) -> Path:
+        return self.directory / f"output-{_name(key)}.json.gz"
 
     def save_report(self, report: Report) -> None:
         save(self.report_path, report.model_dump_json())
@@ -119,6 +158,10 @@ class Store:
         return self.root / "verdicts"
 
     @property
+    def answers(self) -> Path:
+        return self.root / "answers"
+
+    @property
     def leases(self) -> Path:
         return self.root / "scratch"
 
@@ -127,6 +170,13 @@ class Store:
 
     def new_run(self, run_id: str) -> StoredRun:
         return StoredRun(self.root / "runs" / run_id)
+
+    def keep_derived(self, report: Report) -> None:
+        """Store a merged or rescored report, with the raw output of the runs that it was made from."""
+        run = self.new_run(report.run_id)
+        run.save_report(report)
+        for source in filter(_RUN_ID.fullmatch, report.made_from):
+            run.copy_outputs(self.new_run(source))
 
     def runs(self) -> list[StoredRun]:
         """Oldest first."""
@@ -159,6 +209,10 @@ class Store:
             known = f" The latest are: {', '.join(run.id for run in (found or runs)[-3:])}." if runs else ""
             raise CalibrationError("bad-input", f"{problem} `{name}` (store: {self.root}).{known}")
         return found[0]
+
+
+def _name(key: ReviewKey) -> str:
+    return "-".join(str(int(part)) for part in key)
 
 
 def new_run_id() -> str:
