@@ -49,7 +49,7 @@ runs:
         echo "$RUNNER_TEMP/calibration-bin" >> "$GITHUB_PATH"
 
     - if: inputs.merge == 'true'
-      uses: actions/download-artifact@v4
+      uses: actions/download-artifact@v8
       with:
         pattern: ${{ inputs.name }}-shard-*
         path: ${{ runner.temp }}/calibration-shards/${{ inputs.name }}
@@ -75,7 +75,7 @@ runs:
       # A fork's token cannot comment, and that must not change the verdict.
       run: review-calibration comment "$REPORT" "--key=$INPUT_NAME" || echo "::warning::The comment could not be posted."
 
-    - uses: actions/upload-artifact@v4
+    - uses: actions/upload-artifact@v7
       with:
         name: ${{ steps.gate.outputs.artifact }}
         path: ${{ steps.gate.outputs.directory }}

@@ -7,7 +7,13 @@ directory=$(mktemp -d "$RUNNER_TEMP/calibration.XXXXXX")
 report="$directory/report.json"
 
 if [ "$INPUT_MERGE" = true ]; then
-  arguments=(merge "$RUNNER_TEMP/calibration-shards/$INPUT_NAME"/*/report.json)
+  # Each artifact is downloaded into a folder of its own, unless it is the only one.
+  shards="$RUNNER_TEMP/calibration-shards/$INPUT_NAME"
+  if [ -f "$shards/report.json" ]; then
+    arguments=(merge "$shards/report.json")
+  else
+    arguments=(merge "$shards"/*/report.json)
+  fi
 else
   arguments=(run ${INPUT_REVIEW_CMD:+"--review-cmd=$INPUT_REVIEW_CMD"} ${INPUT_SUITE:+"--suite=$INPUT_SUITE"} ${INPUT_SHARD:+"--shard=$INPUT_SHARD"})
 fi

@@ -137,6 +137,21 @@ def test_the_action_in_shards(shop, forge):
     assert len(comments) == 121 and "0 of 4" in comments[-1]["body"]
 
 
+def test_the_action_merges_a_lone_shard_that_has_no_folder(shop, forge):
+    url, comments = forge
+    args = f"--judge offline --plants-file {shop.outside(PLANTS)}"
+    outputs = run_action(shop, url, review_cmd="echo LGTM", args=args, shard="1/1")[2]
+    shutil.copytree(outputs["directory"], shop.temp / "calibration-shards/review-calibration")
+    assert run_action(shop, url, merge="true")[0] == 2
+    assert "0 of 2" in comments[-1]["body"]
+
+
+def test_both_recipes_install_the_same_extras():
+    scripts = ACTION["runs"]["steps"][0]["run"], GITLAB[".review-calibration-base"]["before_script"][0]
+    github, gitlab = (re.findall(r"install .*\[(.+)\]", script) for script in scripts)
+    assert github == gitlab != []
+
+
 def test_the_gitlab_jobs(shop, forge):
     url, comments = forge
     assert shop.cli("plan", "--plants-file", shop.outside(PLANTS), "--out", "my suite.json").code == 0
