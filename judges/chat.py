@@ -41,6 +41,10 @@ class NoAnswer(Exception):
         self.fatal = fatal
 
 
+class OutOfTokens(NoAnswer):
+    """The answer, with the thinking before it, did not fit in `max_tokens`."""
+
+
 class Chat(Protocol):
     """Answers a question, or raises `NoAnswer`. Called from several threads."""
 

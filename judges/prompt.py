@@ -129,7 +129,7 @@ def read_object(text: str) -> dict[str, object]:
 
 
 def _load(text: str) -> object:
-    body = text.removeprefix("\ufeff").strip()
+    body = _after_thinking(text.removeprefix("\ufeff").strip())
     if not body:
         raise Unjudged("the answer is empty")
     # Words around a fenced object are let pass, unless they could hold a second answer.
@@ -138,6 +138,14 @@ def _load(text: str) -> object:
         return json.loads(fenced[1] if fenced else body, object_pairs_hook=_one_match)
     except (ValueError, RecursionError):
         raise Unjudged(f"the answer is not one whole JSON object: {_start(text)}") from None
+
+
+def _after_thinking(text: str) -> str:
+    """Some models put their reasoning, drafts of the answer included, in front of the answer."""
+    if text.startswith("<think>"):
+        return text.partition("</think>")[2].strip()
+    # A chat template may have written the opening tag. No JSON string holds a line break, so this is outside one.
+    return text.split("\n</think>", 1)[-1].strip()
 
 
 def _one_match(pairs: list[tuple[str, object]]) -> dict[str, object]:

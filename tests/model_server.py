@@ -6,11 +6,13 @@
         server.requests[0].prompt
 
 Replies are given in order, and the last one repeats. Each is a `Reply`, the text of an answer, or a
-function from the `Request` to either.
+function from the `Request` to either. A prompt of over 1,000 words needs `Reply(tokens=...)` to fit it, or
+it counts as cut.
 """
 
 import contextlib
 import json
+import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -63,9 +65,24 @@ class ModelServer:
 
     def env(self, provider, key=None):
         """The variables that send one provider's calls here."""
+        key = key or f"{provider}-test-key"
+        # With a token and an address given, neither cloud's client looks for credentials.
+        if provider == "bedrock":
+            return {
+                "AWS_BEARER_TOKEN_BEDROCK": key,
+                "AWS_REGION": "eu-west-1",
+                "ANTHROPIC_BEDROCK_BASE_URL": self.url,
+            }
+        if provider == "vertex":
+            return {
+                "VERTEX_ACCESS_TOKEN": key,
+                "CLOUD_ML_REGION": "europe-west1",
+                "ANTHROPIC_VERTEX_PROJECT_ID": "shop",
+                "ANTHROPIC_VERTEX_BASE_URL": self.openai_url,
+            }
         url = self.url if provider == "anthropic" else self.openai_url
         prefix = provider.upper()
-        return {f"{prefix}_API_KEY": key or f"{provider}-test-key", f"{prefix}_BASE_URL": url}
+        return {f"{prefix}_API_KEY": key, f"{prefix}_BASE_URL": url}
 
     def reply_to(self, request):
         with self._lock:
@@ -89,13 +106,14 @@ class _Handler(BaseHTTPRequestHandler):
         owner = self.server.owner
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
-        shape = {"/v1/messages": _message, "/v1/chat/completions": _completion}.get(self.path)
+        route = self.path.partition("?")[0]
+        shape = next((shape for path, shape in _ROUTES.items() if re.fullmatch(path, route)), None)
         reply = owner.reply_to(request) if shape else Reply("No such path.", status=404)
         if reply.hang:
             owner.closing.wait()
             return
         error = {"type": "error", "error": {"type": "api_error", "message": reply.text}}
-        document = shape(reply, body["model"]) if reply.status == 200 else error
+        document = shape(reply, body.get("model")) if reply.status == 200 else error
         payload = json.dumps(document).encode() if reply.raw is None else reply.raw
         with contextlib.suppress(ConnectionError):
             self.send_response(reply.status)
@@ -138,3 +156,9 @@ def _completion(reply, model):
         "choices": [{"index": 0, "message": {"role": "assistant", **said}, "finish_reason": finish}],
         "usage": {"prompt_tokens": reply.tokens[0], "completion_tokens": reply.tokens[1]},
     }
+
+
+_ROUTES = {
+    "/v1/messages|/model/[^/]+/invoke|/v1/projects/.+:rawPredict": _message,
+    "(/v1|/openai/deployments/[^/]+)/chat/completions": _completion,
+}

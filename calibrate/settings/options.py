@@ -12,6 +12,7 @@ from calibrate.findings import FORMATS
 from calibrate.records.finding import Severity
 
 DEFAULT_PLANTS = 8
+DEFAULT_MAX_TOKENS = 16_000
 DEFAULT_SOURCES: tuple[Literal["operator"]] = ("operator",)
 
 
@@ -54,6 +55,7 @@ def _shard(text: str) -> str:
     return text
 
 
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 Positive = Annotated[int, Field(ge=1)]
 Seconds = Annotated[float, Field(gt=0)]
@@ -97,6 +99,12 @@ class PlantOptions(OptionGroup):
     """A program as the planter: it reads the prompt on stdin and prints the plants."""
     planter_env: Names = ()
     """Environment variables to pass to --planter-cmd (A,B)."""
+    planter_max_tokens: Positive = DEFAULT_MAX_TOKENS
+    """Most output tokens for one planter call by API, thinking included."""
+    planter_effort: Effort | None = None
+    """The planter's reasoning effort; by default the model's own."""
+    planter_timeout: Seconds = 300
+    """Seconds for one planter call."""
     plants_file: Path | None = None
     """Authored plants, for any language."""
     categories: Names = ()
@@ -216,7 +224,7 @@ class JudgeOptions(OptionGroup):
     scorer: Literal["judge", "string"] = "judge"
     """string scores by location alone: it needs no key, and any remark near a plant counts."""
     judge: str | None = None
-    """anthropic, openai or gemini, each with an optional :MODEL, or offline. By default the first key found."""
+    """anthropic, openai, gemini, bedrock or vertex, as NAME[:MODEL], or offline. By default the first key found."""
     tier: Literal["cheap", "mid", "frontier"] = "cheap"
     """Picks the provider's default model."""
     judge_base_url: str | None = None
@@ -305,6 +313,7 @@ _REPLACES = {
     "judge_base_url": ("judge_cmd",),
     "judge_cmd": ("judge", "judge_base_url", "scorer"),
     "planter": ("planter_cmd",),
+    "planter_cmd": ("planter_effort",),
     "reader": ("reader_cmd",),
     "reader_cmd": ("reader",),
     "source": ("suite", "plants_file"),

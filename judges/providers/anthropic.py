@@ -1,34 +1,44 @@
 """Anthropic's Messages API."""
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from judges.chat import Answer, Chat, NoAnswer, Question
+from judges.chat import Answer, Chat, NoAnswer, OutOfTokens, Question
+from judges.providers.adapting import AdaptingChat, Part
 from judges.providers.call import call, tokens_used
-from judges.providers.endpoint import Endpoint, Provider
+from judges.providers.endpoint import Endpoint, Provider, Site
 
 if TYPE_CHECKING:
+    from anthropic import AsyncAnthropic
     from anthropic.types import Message
 
+HEADERS_VARIABLE = "ANTHROPIC_CUSTOM_HEADERS"
 _TOKEN_VARIABLE = "ANTHROPIC_AUTH_TOKEN"
 _WITHOUT_EFFORT = re.compile(r"claude-3|(haiku|sonnet)-4-5")
 _INPUT_COUNTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def _connect(endpoint: Endpoint, timeout: float, retries: int) -> Chat:
-    def chat(question: Question, /) -> Answer:
+def messages_chat(client_of: Callable[..., Any], endpoint: Endpoint, timeout: float, retries: int) -> Chat:
+    """`client_of` takes the endpoint, and the arguments that all of the SDK's clients share."""
+
+    def send(question: Question, rejected: frozenset[Part]) -> Answer:
         import anthropic
 
-        output: Any = {"format": {"type": "json_schema", "schema": dict(question.schema)}}
-        if question.effort and not _WITHOUT_EFFORT.search(endpoint.model):
-            output["effort"] = question.effort
-        is_token = endpoint.key_variable == _TOKEN_VARIABLE
+        output: dict[str, Any] = {}
+        if "schema" not in rejected:
+            output["format"] = {"type": "json_schema", "schema": dict(question.schema)}
+        takes_effort = "effort" not in rejected and not _WITHOUT_EFFORT.search(endpoint.model)
+        if effort := endpoint.effort or (takes_effort and question.effort):
+            output["effort"] = effort
 
         async def ask() -> Answer:
-            async with anthropic.AsyncAnthropic(
-                api_key=None if is_token else endpoint.key,
-                auth_token=endpoint.key if is_token else None,
+            async with client_of(
+                endpoint,
                 base_url=endpoint.base_url,
+                default_headers=dict(endpoint.headers),
+                default_query=endpoint.query,
+                # Left at its default, the SDK refuses a call of over 21,333 tokens that does not stream.
                 timeout=timeout,
                 max_retries=retries,
                 http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False),
@@ -38,13 +48,22 @@ def _connect(endpoint: Endpoint, timeout: float, retries: int) -> Chat:
                     max_tokens=question.max_tokens,
                     system=question.system,
                     messages=[{"role": "user", "content": question.user}],
-                    output_config=output,
+                    output_config=output or anthropic.omit,
                 )
             return _read(message)
 
         return call(endpoint, ask, timeout, retries)
 
-    return chat
+    return AdaptingChat(send, endpoint, "effort", "schema")
+
+
+def _client(endpoint: Endpoint, **shared: Any) -> "AsyncAnthropic":
+    import anthropic
+
+    is_token = endpoint.key_variable == _TOKEN_VARIABLE
+    return anthropic.AsyncAnthropic(
+        api_key=None if is_token else endpoint.key, auth_token=endpoint.key if is_token else None, **shared
+    )
 
 
 def _read(message: "Message") -> Answer:
@@ -52,7 +71,8 @@ def _read(message: "Message") -> Answer:
     if message.stop_reason == "refusal":
         raise NoAnswer("refused to answer", tokens=tokens)
     if message.stop_reason != "end_turn":
-        raise NoAnswer(f"was cut off (stop reason: {message.stop_reason})", tokens=tokens)
+        kind = OutOfTokens if message.stop_reason == "max_tokens" else NoAnswer
+        raise kind(f"was cut off (stop reason: {message.stop_reason})", tokens=tokens)
     text = "".join(block.text for block in message.content if block.type == "text")
     if not text.strip():
         raise NoAnswer("gave an empty answer", tokens=tokens)
@@ -63,7 +83,8 @@ PROVIDER = Provider(
     name="anthropic",
     key_variables=("ANTHROPIC_API_KEY", _TOKEN_VARIABLE),
     url_variable="ANTHROPIC_BASE_URL",
-    default_url="https://api.anthropic.com",
+    headers_variable=HEADERS_VARIABLE,
+    site=lambda _env: Site("https://api.anthropic.com"),
     models={"cheap": "claude-haiku-5-5", "mid": "claude-sonnet-5-6", "frontier": "claude-opus-5-6"},
-    connect=_connect,
+    connect=lambda *settings: messages_chat(_client, *settings),
 )

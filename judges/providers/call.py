@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlsplit
 
 from judges.chat import Answer, NoAnswer, Tokens
 from judges.providers.endpoint import PLACEHOLDER_KEY, Endpoint
@@ -12,6 +11,19 @@ from judges.providers.endpoint import PLACEHOLDER_KEY, Endpoint
 _MAX_MESSAGE = 450
 # Shorter keys are stand-ins such as "x", and hiding those would garble the text.
 _MIN_SECRET = 6
+_NO_CREDIT = re.compile(
+    r"credit balance|insufficient.(funds|balance|credit)|billing.(hard.limit|not.active)|usage limits"
+    r"|budget.(has been )?exceeded",
+    re.IGNORECASE,
+)
+
+
+class BadRequest(NoAnswer):
+    """The server objects to something in the request. `detail` is all that it said."""
+
+    def __init__(self, message: str, detail: str) -> None:
+        super().__init__(message)
+        self.detail = detail
 
 
 def call(endpoint: Endpoint, ask: Callable[[], Awaitable[Answer]], timeout: float, retries: int) -> Answer:
@@ -36,8 +48,11 @@ def call(endpoint: Endpoint, ask: Callable[[], Awaitable[Answer]], timeout: floa
     else:
         return Answer(_hide_key(answer.text, endpoint), answer.tokens)
     # Raised out here so that the SDK's error, which may quote the key, is not chained to it.
-    message = f"{endpoint.model} at {urlsplit(endpoint.base_url).netloc} {_hide_key(str(failure), endpoint)}"
-    raise NoAnswer(" ".join(message.split())[:_MAX_MESSAGE], tokens=failure.tokens, fatal=failure.fatal)
+    said = _hide_headers(_hide_key(str(failure), endpoint), endpoint)
+    message = " ".join(f"{endpoint.label} {said}".split())[:_MAX_MESSAGE]
+    if isinstance(failure, BadRequest):
+        raise BadRequest(message, failure.detail)
+    raise type(failure)(message, tokens=failure.tokens, fatal=failure.fatal)
 
 
 def tokens_used(usage: object, inputs: tuple[str, ...], output: str) -> Tokens:
@@ -64,6 +79,14 @@ def _hide_key(text: str, endpoint: Endpoint) -> str:
     return text.replace(endpoint.key, "[key]")
 
 
+def _hide_headers(text: str, endpoint: Endpoint) -> str:
+    # Word by word, since a server may quote a token without the `Bearer` before it.
+    words = (word for _, value in endpoint.headers for word in value.split() if len(word) >= _MIN_SECRET)
+    for word in sorted(words, key=len, reverse=True):
+        text = text.replace(word, "[header]")
+    return text
+
+
 def _explain(error: Exception, endpoint: Endpoint) -> NoAnswer:
     # Each SDK has error classes of its own, under the same names.
     kinds = {kind.__name__ for kind in type(error).__mro__}
@@ -71,6 +94,9 @@ def _explain(error: Exception, endpoint: Endpoint) -> NoAnswer:
         return _explain_status(getattr(error, "status_code", 0), str(error), endpoint)
     if kinds & {"TimeoutError", "APITimeoutError"}:
         return NoAnswer("timed out: it was too slow, or asked for too long a wait before a retry")
+    if not endpoint.key and re.search("credential|token", f"{error} {error.__cause__}", re.IGNORECASE):
+        cause = error.__cause__ or error
+        return NoAnswer(f"has no credentials; sign in, or set {endpoint.key_variable} ({cause})", fatal=True)
     if "APIConnectionError" in kinds:
         return NoAnswer(f"cannot be reached; check the address and the network ({error.__cause__ or error})")
     return NoAnswer(f"gave no readable reply; check the base URL ({type(error).__name__}: {error})")
@@ -85,10 +111,12 @@ def _explain_status(status: int, detail: str, endpoint: Endpoint) -> NoAnswer:
         advice = f"was not found (HTTP {status}); check the base URL, or name a model as NAME:MODEL"
     elif 300 <= status < 400:
         advice = f"redirects (HTTP {status}), and a key is never sent on; use the final address"
-    elif status == 402 or "insufficient_quota" in detail:
+    elif status == 402 or "insufficient_quota" in detail or _NO_CREDIT.search(bad_request):
         advice = f"has no credit left for this key (HTTP {status})"
     elif status == 429:
         return NoAnswer(f"is rate limited (HTTP 429); try later: {detail}")
+    elif status in (400, 422):
+        return BadRequest(f"answered HTTP {status}: {detail}", detail)
     else:
         return NoAnswer(f"answered HTTP {status}: {detail}")
     return NoAnswer(f"{advice}: {detail}", fatal=True)

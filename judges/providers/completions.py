@@ -1,20 +1,26 @@
 """The Chat Completions protocol, which OpenAI, Gemini and compatible servers share."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from judges.chat import Answer, Chat, NoAnswer, Question
+from judges.chat import Answer, Chat, NoAnswer, OutOfTokens, Question
+from judges.providers.adapting import AdaptingChat, Part
 from judges.providers.call import call, tokens_used
-from judges.providers.endpoint import Endpoint
+from judges.providers.endpoint import PLACEHOLDER_KEY, Endpoint
 
 if TYPE_CHECKING:
     from openai.types.chat import ChatCompletion
 
+_OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+
 
 def completions_chat(
-    endpoint: Endpoint, timeout: float, retries: int, parameters: Callable[[Question], dict[str, Any]]
+    endpoint: Endpoint, timeout: float, retries: int, *, cap: str, takes_effort: bool
 ) -> Chat:
-    """`parameters` gives the request fields on which servers differ."""
+    """`cap` is the name to try first for the limit on output tokens."""
+    headers = dict(endpoint.headers)
+    # Azure's dated API takes a key only in a header of its own.
+    if endpoint.api_version and endpoint.key != PLACEHOLDER_KEY:
+        headers = {"api-key": endpoint.key, **headers}
 
     async def replace_headers(request: Any) -> None:
         # The SDK adds the OpenAI organisation, project and custom headers of the environment to
@@ -30,16 +36,26 @@ def completions_chat(
                 "User-Agent": "review-calibration",
             }
         )
+        request.headers.update(headers)
 
     is_openai = endpoint.provider == "openai" and not endpoint.compatible
 
-    def chat(question: Question, /) -> Answer:
+    def send(question: Question, rejected: frozenset[Part]) -> Answer:
         import openai
+
+        fields: dict[str, Any] = {_OTHER_CAP[cap] if "cap" in rejected else cap: question.max_tokens}
+        if effort := endpoint.effort or (takes_effort and "effort" not in rejected and question.effort):
+            fields["reasoning_effort"] = effort
+        if "schema" not in rejected:
+            schema = {"name": "answer", "strict": True, "schema": dict(question.schema)}
+            fields["response_format"] = {"type": "json_schema", "json_schema": schema}
 
         async def ask() -> Answer:
             async with openai.AsyncOpenAI(
                 api_key=endpoint.key,
                 base_url=endpoint.base_url,
+                default_headers=headers,
+                default_query=endpoint.query,
                 timeout=timeout,
                 max_retries=retries,
                 http_client=openai.DefaultAsyncHttpxClient(
@@ -52,17 +68,13 @@ def completions_chat(
                         {"role": "system", "content": question.system},
                         {"role": "user", "content": question.user},
                     ],
-                    response_format={
-                        "type": "json_schema",
-                        "json_schema": {"name": "answer", "strict": True, "schema": dict(question.schema)},
-                    },
-                    **parameters(question),
+                    **fields,
                 )
             return _read(completion)
 
         return call(endpoint, ask, timeout, retries)
 
-    return chat
+    return AdaptingChat(send, endpoint, "cap", "effort", "schema")
 
 
 def _read(completion: "ChatCompletion") -> Answer:
@@ -74,11 +86,9 @@ def _read(completion: "ChatCompletion") -> Answer:
         raise NoAnswer("refused to answer", tokens=tokens)
     # Compatible servers have their own words for a normal end, or none.
     if choice.finish_reason in ("length", "error", "abort"):
-        raise NoAnswer(f"was cut off (finish reason: {choice.finish_reason})", tokens=tokens)
+        kind = OutOfTokens if choice.finish_reason == "length" else NoAnswer
+        raise kind(f"was cut off (finish reason: {choice.finish_reason})", tokens=tokens)
     text = choice.message.content or ""
-    # Some local servers leave a model's reasoning in front of its answer.
-    if text.lstrip().startswith("<think>"):
-        text = text.partition("</think>")[2]
     if not text.strip():
         raise NoAnswer("gave an empty answer", tokens=tokens)
     return Answer(text, tokens)

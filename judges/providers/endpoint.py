@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 from judges.chat import Chat
 
@@ -19,10 +20,35 @@ class Endpoint:
     model: str
     base_url: str
     key: str = field(repr=False)
+    """Empty where the cloud's own library signs in."""
     key_variable: str
     """The environment variable that the key comes from."""
     compatible: bool = False
     """A server of the user's choice that only speaks the provider's protocol."""
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """For a gateway. Their values are secrets."""
+    api_version: str | None = None
+    region: str = ""
+    project: str = ""
+    effort: str | None = None
+    """The user's choice, which replaces each question's and is always sent."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.model} at {urlsplit(self.base_url).netloc}"
+
+    @property
+    def query(self) -> dict[str, str]:
+        return {"api-version": self.api_version} if self.api_version else {}
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where a provider serves its models by default."""
+
+    url: str
+    region: str = ""
+    project: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,8 +56,14 @@ class Provider:
     name: str
     key_variables: tuple[str, ...]
     url_variable: str
-    default_url: str
-    models: Mapping[str, str]
-    """The default model of each tier."""
+    headers_variable: str
+    site: Callable[[Mapping[str, str]], Site]
+    """Takes the environment."""
     connect: Callable[[Endpoint, float, int], Chat]
     """Takes the endpoint, the seconds allowed for one attempt, and the number of retries."""
+    models: Mapping[str, str] = field(default_factory=dict)
+    """The default model of each tier. A cloud has none, since its names differ by account and region."""
+
+    @property
+    def is_cloud(self) -> bool:
+        return not self.models

@@ -1,26 +1,20 @@
 """Gemini, through its OpenAI-compatible address."""
 
-from typing import Any
-
-from judges.chat import Chat, Question
+from judges.chat import Chat
 from judges.providers.completions import completions_chat
-from judges.providers.endpoint import Endpoint, Provider
-
-
-def _parameters(question: Question) -> dict[str, Any]:
-    effort = {"reasoning_effort": question.effort} if question.effort else {}
-    return {"max_tokens": question.max_tokens, **effort}
+from judges.providers.endpoint import Endpoint, Provider, Site
 
 
 def _connect(endpoint: Endpoint, timeout: float, retries: int) -> Chat:
-    return completions_chat(endpoint, timeout, retries, _parameters)
+    return completions_chat(endpoint, timeout, retries, cap="max_tokens", takes_effort=True)
 
 
 PROVIDER = Provider(
     name="gemini",
     key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
     url_variable="GEMINI_BASE_URL",
-    default_url="https://generativelanguage.googleapis.com/v1beta/openai/",
+    headers_variable="GEMINI_CUSTOM_HEADERS",
+    site=lambda _env: Site("https://generativelanguage.googleapis.com/v1beta/openai/"),
     models={
         "cheap": "gemini-3.5-flash-lite",
         "mid": "gemini-3.8-flash",

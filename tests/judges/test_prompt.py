@@ -80,3 +80,23 @@ def test_anything_else_is_unjudged(text):
 )
 def test_certainty_is_read_leniently(given_as, read_as):
     assert read_verdict(json.dumps({"match": False, "certainty": given_as})) == Verdict(False, read_as, "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'<think>Perhaps {{"match": false}}.</think>\n{YES}',
+        f"<think></think>```json\n{YES}\n```",
+        f'Perhaps {{"match": false}}.\n</think>\n\n{YES}',
+        json.dumps({"type": "result", "result": f"<think>{{}}</think>{YES}"}),
+        '{"match": true, "reason": "It leaves\\n</think> in."}',
+    ],
+)
+def test_the_answer_after_the_thinking_is_read(text):
+    assert read_verdict(text).match
+
+
+@pytest.mark.parametrize("end", ["", "</think>", "</think> I cannot tell."])
+def test_a_draft_inside_the_thinking_is_no_answer(end):
+    with pytest.raises(Unjudged):
+        read_verdict(f"<think>```json\n{YES}\n```{end}")

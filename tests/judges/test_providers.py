@@ -3,6 +3,7 @@ import subprocess
 import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import unquote
 
 import pytest
 
@@ -15,6 +16,7 @@ from tests.model_server import ModelServer, Reply, verdict
 QUESTION = Question("system text", "user text é", {"type": "object"})
 DEFECT = Defect("a.py", 1, "a < b", "a <= b", "The bound moved.")
 KEY = "secret-key-123"
+HEADERS = "REVIEW_CALIBRATION_SECRET_HEADERS"
 every_provider = pytest.mark.parametrize("provider", ["anthropic", "openai", "gemini", "compatible"])
 
 
@@ -59,6 +61,8 @@ def test_an_answer_comes_back_with_its_tokens(provider):
         (Reply(f"Bad key {KEY}", status=401), "refused the key.*_API_KEY", True, 1),
         (Reply("API key not valid", status=400), "refused the key", True, 1),
         (Reply("Prompt too long", status=400), "Prompt too long", False, 1),
+        (Reply("Your credit balance is too low", status=400), "no credit", True, 1),
+        (Reply("This organization has been disabled", status=400), "disabled", True, 1),
         (Reply(status=404), "not found", True, 1),
         (Reply(raw=b"<html>"), "no readable reply", False, 1),
         (Reply(raw=b"{}"), "no answer|cut off", False, 1),
@@ -115,6 +119,7 @@ def test_nothing_of_one_provider_goes_to_another(provider, monkeypatch):
             "OPENAI_ADMIN_KEY": "of-openai",
             "OPENAI_CUSTOM_HEADERS": "X-Team: of-openai\nAuthorization: Bearer of-openai",
             "ANTHROPIC_CUSTOM_HEADERS": "X-Team: of-anthropic",
+            HEADERS: "X-Gateway: of-compatible",
         }
         for name, value in env.items():
             monkeypatch.setenv(name, value)
@@ -122,14 +127,164 @@ def test_nothing_of_one_provider_goes_to_another(provider, monkeypatch):
         connect(resolve(spec, base_url=url, env=env))(QUESTION)
     owners = {name for name in ("anthropic", "openai", "gemini") if f"of-{name}" in str(server.requests)}
     assert owners == {provider} - {"compatible"}
+    assert ("of-compatible" in str(server.requests)) == (provider == "compatible")
     assert other.requests == []
+
+
+def rejecting(complaints):
+    """A server that answers 400 to a request that holds one of these keys."""
+
+    def reply(request):
+        fields = {*request.body, *request.body.get("output_config", ())}
+        return next((Reply(text, status=400) for key, text in complaints.items() if key in fields), "{}")
+
+    return ModelServer(reply)
+
+
+@pytest.mark.parametrize("path", ["", "/chat/completions"])
+def test_azure_gets_its_version_its_key_header_and_its_name_for_the_cap(path):
+    with rejecting({"max_tokens": "Unsupported parameter: 'max_tokens'"}) as server:
+        url = f"{server.url}/openai/deployments/judge{path}?api-version=2025-04-01-preview"
+        chat = connect(resolve("openai:judge", base_url=url, env={"REVIEW_CALIBRATION_API_KEY": KEY}))
+        assert [chat(QUESTION).text, chat(QUESTION).text] == ["{}", "{}"]
+    assert [request.body.get("max_completion_tokens") for request in server.requests] == [None, 4096, 4096]
+    assert {(request.path, request.headers["api-key"]) for request in server.requests} == {
+        ("/openai/deployments/judge/chat/completions?api-version=2025-04-01-preview", KEY)
+    }
+
+
+@every_provider
+def test_a_gateway_gets_its_headers_and_no_message_shows_them(provider):
+    variable = HEADERS if provider == "compatible" else f"{provider.upper()}_CUSTOM_HEADERS"
+    with ModelServer(Reply("gate-pass-1 has expired", status=403)) as server:
+        env = {**server.env(provider), variable: "X-Gate: Bearer gate-pass-1\r\n\nX-Team: a:b"}
+        spec, url = ("openai:m", server.openai_url) if provider == "compatible" else (provider, None)
+        endpoint = resolve(spec, base_url=url, env=env)
+        with pytest.raises(NoAnswer, match="has expired") as caught:
+            connect(endpoint)(QUESTION)
+    [request] = server.requests
+    assert (request.headers["x-gate"], request.headers["x-team"]) == ("Bearer gate-pass-1", "a:b")
+    assert "gate-pass-1" not in f"{caught.value} {endpoint}"
+
+
+@pytest.mark.parametrize(
+    ("cloud", "path"),
+    [
+        ("bedrock", "/model/claude-v1:0/invoke"),
+        (
+            "vertex",
+            "/v1/projects/shop/locations/europe-west1/publishers/anthropic/models/claude-v1:0:rawPredict",
+        ),
+    ],
+)
+def test_a_cloud_is_reached_with_its_own_token(cloud, path, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "of-anthropic")
+    with ModelServer("{}") as server:
+        chat = connect(resolve(f"{cloud}:claude-v1:0", env=server.env(cloud, KEY)))
+        assert chat(QUESTION) == Answer("{}", Tokens(100, 10))
+    [request] = server.requests
+    assert (unquote(request.path), request.headers["authorization"]) == (path, f"Bearer {KEY}")
+    assert "of-anthropic" not in str(request)
+
+
+@pytest.mark.parametrize(
+    ("provider", "complaints", "kept"),
+    [
+        ("compatible", {"response_format": "This response_format type is unavailable"}, {"max_tokens"}),
+        ("gemini", {"reasoning_effort": "Unknown: reasoning_effort"}, {"max_tokens", "response_format"}),
+        (
+            "openai",
+            {"max_completion_tokens": "Unknown: max_completion_tokens", "response_format": "No json_schema"},
+            {"max_tokens", "reasoning_effort"},
+        ),
+        ("anthropic", {"effort": "output_config.effort: not supported"}, {"max_tokens", "format"}),
+        ("anthropic", {"format": "output_config.format: not permitted"}, {"max_tokens", "effort"}),
+    ],
+)
+def test_a_rejected_parameter_is_changed_once_and_remembered(provider, complaints, kept):
+    with rejecting(complaints) as server:
+        chat = chat_with(server, provider)
+        assert [chat(QUESTION).text, chat(QUESTION).text] == ["{}", "{}"]
+    assert len(server.requests) == len(complaints) + 2
+    body = server.requests[-1].body
+    assert {*body, *body.get("output_config", ())} - {"model", "messages", "system", "output_config"} == kept
+
+
+def test_a_server_that_takes_no_output_config_at_all():
+    with rejecting({"output_config": "output_config: Extra inputs are not permitted"}) as server:
+        assert chat_with(server, "anthropic")(QUESTION).text == "{}"
+
+
+def test_a_change_that_does_not_help_shows_the_first_complaint_and_is_forgotten():
+    replies = (
+        Reply("max_tokens is too large", status=400),
+        Reply("No max_completion_tokens", status=400),
+        "{}",
+    )
+    with ModelServer(*replies) as server:
+        chat = chat_with(server, "compatible")
+        with pytest.raises(NoAnswer, match="too large"):
+            chat(QUESTION)
+        chat(QUESTION)
+    assert "max_tokens" in server.requests[2].body
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai"])
+def test_an_effort_that_the_user_chose_is_never_dropped(provider):
+    complaints = {"effort": "No effort here", "reasoning_effort": "No effort here"}
+    with rejecting(complaints) as server, pytest.raises(NoAnswer, match="No effort here") as caught:
+        connect(resolve(provider, effort="high", env=server.env(provider)))(QUESTION)
+    assert caught.value.fatal and len(server.requests) == 1
+
+
+@pytest.mark.parametrize(("said", "fatal"), [("Odd.", False), ("Your credit balance is too low", True)])
+def test_once_a_server_has_answered_only_a_lack_of_credit_makes_a_400_final(said, fatal):
+    with ModelServer("{}", Reply(said, status=400)) as server:
+        chat = chat_with(server, "anthropic")
+        chat(QUESTION)
+        with pytest.raises(NoAnswer) as caught:
+            chat(QUESTION)
+    assert caught.value.fatal == fatal
+
+
+LONG = Question("Review.", "total = price * count\n" * 1000, {"type": "object"})
+
+
+@every_provider
+@pytest.mark.parametrize(("question", "read"), [(LONG, 2050), (Question("", "word " * 200, {}), 4)])
+def test_a_prompt_that_the_server_cut_is_a_failed_call(provider, question, read):
+    with (
+        ModelServer(Reply("{}", tokens=(read, 1))) as server,
+        pytest.raises(NoAnswer, match=r"cut the prompt.*context length") as caught,
+    ):
+        chat_with(server, provider)(question)
+    assert (caught.value.fatal, caught.value.tokens) == (False, Tokens(2 * read, 2))
+
+
+@pytest.mark.parametrize("read", [None, 0, 5000])
+def test_a_full_count_or_none_is_no_cut(read):
+    with ModelServer(Reply("{}", tokens=(read, 1))) as server:
+        assert chat_with(server, "compatible")(LONG).text == "{}"
+    assert len(server.requests) == 1
+
+
+def test_a_count_that_leaves_cached_tokens_out_is_no_cut():
+    seen = []
+
+    def caching(request):
+        seen.append(request.body["messages"][0]["content"][:16])
+        return Reply("{}", tokens=(1 if seen.count(seen[-1]) > 1 else 6000, 1))
+
+    with ModelServer(caching) as server:
+        chat = chat_with(server, "compatible")
+        assert [chat(LONG).tokens.input for _ in range(3)] == [6000, 6001, 6000]
 
 
 def test_a_chat_works_inside_an_event_loop():
     async def ask(chat):
         return chat(QUESTION).text
 
-    with ModelServer("<think>hm</think>{}") as server:
+    with ModelServer("{}") as server:
         assert asyncio.run(ask(chat_with(server, "compatible"))) == "{}"
 
 
@@ -171,6 +326,12 @@ def test_the_first_key_chooses_and_empty_variables_are_unset():
         ("anthropic", {"base_url": "http://localhost"}, "ANTHROPIC_BASE_URL"),
         ("openai:m", {"base_url": "localhost:8080"}, "not an http"),
         ("openai:m", {"base_url": f"http://me:{KEY}@localhost"}, "password"),
+        ("openai:m", {"base_url": f"http://localhost?api-version=1&key={KEY}"}, "query"),
+        ("openai:m", {"base_url": "http://localhost", "env": {HEADERS: KEY}}, "one header a line"),
+        ("bedrock", {"env": {"AWS_BEARER_TOKEN_BEDROCK": KEY}}, "bedrock:MODEL"),
+        ("bedrock:m", {"env": {"AWS_BEARER_TOKEN_BEDROCK": KEY}}, "AWS_REGION"),
+        ("vertex:m", {"env": {"VERTEX_ACCESS_TOKEN": KEY, "CLOUD_ML_REGION": "eu"}}, "PROJECT_ID"),
+        (None, {"env": {"AWS_BEARER_TOKEN_BEDROCK": KEY, "AWS_REGION": "eu-west-1"}}, "No model key"),
         ("openai", {"env": {"OPENAI_API_KEY": f"{KEY}\nx"}}, "line break"),
     ],
 )
@@ -198,7 +359,7 @@ def test_families():
 def test_no_sdk_is_imported_before_the_first_question():
     code = (
         "import sys; from judges.providers import *;"
-        "[connect(resolve(name, env={name.upper() + '_API_KEY': 'k'})) for name in PROVIDERS];"
+        "[connect(resolve(name, env={name.upper() + '_API_KEY': 'k'})) for name in ('anthropic', 'openai', 'gemini')];"
         "assert not {'anthropic', 'openai'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -10,12 +10,11 @@ from calibrate.git.client import PLAIN_DIFF, literal
 from calibrate.git.repository import Repository
 from calibrate.reviewers.builtin.regions import DiffPart
 from calibrate.system.pool import parallel
-from judges.chat import Chat, NoAnswer, Question, Tokens
+from judges.chat import Chat, MeteredChat, NoAnswer, OutOfTokens, Question
 from judges.prompt import fence, object_schema, read_object
 from judges.verdict import Unjudged
 
 CONTEXT_LINES = 25
-MAX_ANSWER_TOKENS = 16000
 DEFAULT_PROMPT = """\
 You are reviewing a pull request. Report the bugs that it introduces: wrong results, crashes, security holes, \
 leaks and races. Leave out style, and anything that you cannot tie to a line. Give each bug once, with one cause \
@@ -28,6 +27,7 @@ and no number. You may be seeing only part of the change.
 Answer with one JSON object and nothing else. `fix` is the corrected code of those lines, or "":
 {"findings": [{"file": "<path>", "line": <number>, "severity": "low|medium|high|critical", \
 "message": "<what is wrong, and when it shows>", "fix": "<code>"}]}"""
+_TRY_AGAIN = "Try again, or lower --region-size."
 _TEXT = {"type": "string"}
 _FINDING = {
     "file": _TEXT,
@@ -54,9 +54,9 @@ class _Answer(BaseModel):
 @dataclass(frozen=True)
 class _Reviewed:
     region: DiffPart
-    tokens: Tokens
     findings: list[_Finding]
     failure: str | None = None
+    """The cause, and the way out."""
 
 
 def patches_since(repo: Repository, base: str) -> dict[str, str]:
@@ -72,13 +72,12 @@ def patches_since(repo: Repository, base: str) -> dict[str, str]:
     return patches
 
 
-def review(regions: list[DiffPart], chat: Chat, model: str, prompt: str, jobs: int) -> dict[str, Any]:
-    system = f"{prompt.strip()}\n\n{_FORM}"
-    results = parallel(lambda region: _review_region(region, chat, system), regions, jobs)
-    read, tokens = (
-        [each for each in results if not each.failure],
-        sum((each.tokens for each in results), Tokens()),
-    )
+def review(
+    regions: list[DiffPart], chat: Chat, model: str, prompt: str, jobs: int, max_tokens: int
+) -> dict[str, Any]:
+    system, metered = f"{prompt.strip()}\n\n{_FORM}", MeteredChat(chat)
+    results = parallel(lambda region: _review_region(region, metered, system, max_tokens), regions, jobs)
+    read, tokens = [each for each in results if not each.failure], metered.tokens
     document: dict[str, Any] = {
         "findings": [finding.model_dump() for each in read for finding in each.findings],
         "model": model,
@@ -96,19 +95,21 @@ def review(regions: list[DiffPart], chat: Chat, model: str, prompt: str, jobs: i
         document["error"] = {
             "code": "coverage-incomplete",
             "message": f"coverage incomplete: {len(lost)} of {len(results)} regions did not come back. The first, in "
-            f"{', '.join(lost[0].region.files[:3])}: {lost[0].failure}. Try again, or lower --region-size.",
+            f"{', '.join(lost[0].region.files[:3])}: {lost[0].failure}",
         }
     return document
 
 
-def _review_region(region: DiffPart, chat: Chat, system: str) -> _Reviewed:
+def _review_region(region: DiffPart, chat: Chat, system: str, max_tokens: int) -> _Reviewed:
     try:
-        answer = chat(Question(system, fence("DIFF", region.text), _SCHEMA, MAX_ANSWER_TOKENS, effort=None))
+        answer = chat(Question(system, fence("DIFF", region.text), _SCHEMA, max_tokens, effort=None))
+    except OutOfTokens as failure:
+        return _Reviewed(region, [], f"{failure}. Raise --max-tokens, or lower --effort or --region-size.")
     except NoAnswer as failure:
-        return _Reviewed(region, failure.tokens, [], str(failure))
+        return _Reviewed(region, [], str(failure) if failure.fatal else f"{failure}. {_TRY_AGAIN}")
     try:
-        return _Reviewed(region, answer.tokens, _Answer.model_validate(read_object(answer.text)).findings)
+        return _Reviewed(region, _Answer.model_validate(read_object(answer.text)).findings)
     except (Unjudged, ValidationError):
         return _Reviewed(
-            region, answer.tokens, [], f"the answer is not the JSON asked for: {answer.text[:100]!r}"
+            region, [], f"the answer is not the JSON asked for: {answer.text[:100]!r}. {_TRY_AGAIN}"
         )

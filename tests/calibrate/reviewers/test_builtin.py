@@ -3,10 +3,13 @@
 import json
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from calibrate.reviewers.builtin.regions import split
+from calibrate.reviewers.builtin.review import review
+from judges.providers import connect, resolve
 from tests.model_server import ModelServer, Reply
 from tests.project import COMMAND
 
@@ -39,12 +42,39 @@ def test_a_region_that_did_not_come_back_is_never_a_clean_review(shop):
     ) as server:
         result = shop.cli(*args, env=server.env("openai"))
     assert result.refused("coverage-incomplete", "coverage incomplete")
+    assert "Raise --max-tokens" in result.err
     coverage = result.json["coverage"]
     assert coverage["regionsRead"] == coverage["regions"] - 1 > 0
     assert coverage["changedLinesRead"] < coverage["changedLines"] == 200
     assert shop.cli("parse", shop.outside(result.out), "--json").refused(
         "reviewer-failed", "coverage incomplete"
     )
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause", "stops"),
+    [
+        (Reply("Your credit balance is too low", status=400), "no credit", True),
+        (Reply('{"findings": []}', tokens=(4, 1)), "cut the prompt", False),
+    ],
+)
+def test_no_credit_or_a_cut_prompt_leaves_coverage_incomplete(reply, cause, stops):
+    regions = split(dict.fromkeys("abc", "@@ -0,0 +1 @@\n" + "+a = 1\n" * 50), 700)
+    with ModelServer(reply) as server:
+        document = review(
+            regions, connect(resolve("openai", env=server.env("openai"))), "m", "Review.", 1, 99
+        )
+    assert (document["coverage"]["regions"], document["coverage"]["regionsRead"]) == (3, 0)
+    assert cause in document["error"]["message"]
+    assert (len(server.requests) == 1) == stops
+
+
+def test_output_tokens_and_effort_reach_the_model(shop):
+    args = ("review", "--base", "HEAD~1", "--model", "anthropic", "--max-tokens", "64000", "--effort", "high")
+    with ModelServer('{"findings": []}') as server:
+        assert shop.cli(*args, "--timeout", "600", env=server.env("anthropic")).code == 0
+    [request] = server.requests
+    assert (request.body["max_tokens"], request.body["output_config"]["effort"]) == (64000, "high")
 
 
 @given(st.lists(st.lists(st.integers(0, 700), min_size=1, max_size=20), min_size=1, max_size=4))

@@ -20,7 +20,7 @@ from calibrate.reviewers.builtin.regions import split
 from calibrate.settings.options import DEFAULT_PLANTS
 from calibrate.system.text import clip, redact, redact_command
 from judges import providers
-from judges.chat import Chat, NoAnswer, Question
+from judges.chat import Chat, NoAnswer, OutOfTokens, Question
 from judges.prompt import fence, object_schema, read_object
 from judges.verdict import Unjudged
 from mutants.catalogue import CATEGORIES, Selection
@@ -30,7 +30,6 @@ from mutants.languages import has_outline, language_names
 from mutants.plant import Exclusion, Plant, Skip
 from mutants.proposed import proposed_plant
 
-TIMEOUT_SECONDS = 300
 DIFF_CHARACTERS, RELATED_CHARACTERS, MOST_ANSWERS = 60_000, 30_000, 100
 _SYSTEM = f"""\
 You write test cases for code reviewers. Given a correct change, propose subtle bugs that its author could have \
@@ -78,11 +77,21 @@ class Planter:
     def of(cls, job: PlanJob) -> "Planter":
         options = job.options
         if line := options.planter_cmd:
-            chat = CommandChat.of(line, "--planter-cmd", job.repo.cwd, options.planter_env, TIMEOUT_SECONDS)
+            if options.planter_effort:
+                raise CalibrationError(
+                    "usage", "--planter-effort cannot reach --planter-cmd. Set the effort in that command."
+                )
+            chat = CommandChat.of(
+                line, "--planter-cmd", job.repo.cwd, options.planter_env, options.planter_timeout
+            )
             return cls(job, chat, redact_command(line))
         try:
             endpoint = providers.resolve(
-                options.planter, tier="mid", base_url=options.planter_base_url, env=os.environ
+                options.planter,
+                tier="mid",
+                base_url=options.planter_base_url,
+                effort=options.planter_effort,
+                env=os.environ,
             )
         except providers.NoProvider as error:
             raise CalibrationError(
@@ -90,7 +99,7 @@ class Planter:
             ) from None
         return cls(
             job,
-            providers.connect(endpoint, timeout=TIMEOUT_SECONDS),
+            providers.connect(endpoint, timeout=options.planter_timeout),
             f"{endpoint.provider}:{endpoint.model}",
         )
 
@@ -127,17 +136,19 @@ class Planter:
         wanted = min(MOST_ANSWERS, 2 * self.job.commits.rounds * (options.plants or DEFAULT_PLANTS))
         related = related_code(change, sources, RELATED_CHARACTERS)
         user = f"{fence('DIFF', regions[0].text)}\n\n{fence('CALLERS AND CALLEES', related)}\n\nPropose up to {wanted}."
+        question = Question(_SYSTEM, user, _SCHEMA, options.planter_max_tokens, effort=None)
         try:
             with self.job.listener.progress("Asking the planter", 1):
-                plants = read_object(
-                    self.chat(Question(_SYSTEM, user, _SCHEMA, 16000, effort=None)).text
-                ).get("plants")
+                plants = read_object(self.chat(question).text).get("plants")
             if not isinstance(plants, list):
                 raise Unjudged("its answer has no list of `plants`")
         except (NoAnswer, Unjudged) as error:
-            message = (
-                f"The planter gave no usable answer for {commit.id[:12]}: {error}\nCheck it, and try again."
+            advice = (
+                "Raise --planter-max-tokens, or lower --planter-effort."
+                if isinstance(error, OutOfTokens)
+                else "Check it, and try again."
             )
+            message = f"The planter gave no usable answer for {commit.id[:12]}: {error}\n{advice}"
             if isinstance(error, NoAnswer) and error.fatal:
                 raise CalibrationError("setup-failed", message) from None
             raise CommitError("setup-failed", message, "the planter gave no usable answer") from None

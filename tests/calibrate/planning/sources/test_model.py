@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from tests.model_server import ModelServer
+from tests.model_server import ModelServer, Reply
 from tests.project import AFTER, BEFORE, PLANTS
 
 
@@ -58,3 +58,15 @@ def test_a_planter_of_the_reviewers_family_earns_a_warning(shop):
     )
     assert "planter and the reviewer" in same.err and "planter" not in other.err
     assert same.json["perSource"].keys() == {"model", "operator"}
+
+
+def test_the_planters_limits_reach_a_compatible_server_and_a_cut_is_explained(shop):
+    args = ("plan", "--source", "model", "--json", "--planter-max-tokens", "500", "--planter-effort", "high")
+    with ModelServer(Reply(end="cut"), Reply(json.dumps({"plants": PLANTS}), tokens=(4, 1))) as server:
+        for way_out in ("Raise --planter-max-tokens", "context length"):
+            assert shop.cli(*args, "--planter-base-url", server.openai_url).refused("setup-failed", way_out)
+    assert (server.requests[0].body["max_tokens"], server.requests[0].body["reasoning_effort"]) == (
+        500,
+        "high",
+    )
+    assert shop.cli(*args, "--planter-cmd", "true").refused("usage", "--planter-effort")
