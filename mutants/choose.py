@@ -16,9 +16,18 @@ class Chooser:
     """Chooses among one change's candidates, as often as asked, rendering each at most once."""
 
     def __init__(
-        self, candidates: Iterable[Candidate], *, seed: int | str, first: Sequence[str] = ()
+        self,
+        candidates: Iterable[Candidate],
+        *,
+        seed: int | str,
+        first: Sequence[str] = (),
+        seems_easy: Callable[[Candidate], bool] = lambda _candidate: False,
     ) -> None:
-        """Categories in `first` get a plant before any other does."""
+        """Categories in `first` get a plant before any other does.
+
+        Easy plants, whose fix is in the diff, come last. `seems_easy` guesses which they are, or a commit that
+        only moves code would have every candidate rendered in the search for another kind.
+        """
         self._candidates = sorted(candidates, key=lambda c: (c.category, c.operator, c.file, c.line))
         # Seeded with text, because an integer seed loses its sign.
         draw = random.Random(str(seed))
@@ -27,6 +36,7 @@ class Chooser:
         names = sorted({name for each in self._candidates for name in (each.category, each.operator)})
         self._lot = {name: draw.random() for name in names}
         self._first = first
+        self._easy = set(filter(seems_easy, self._candidates))
         self._homes: dict[str, set[tuple[str, str | None]]] = {}
         for each in self._candidates:
             self._homes.setdefault(each.category, set()).add((each.file, each.function))
@@ -44,10 +54,12 @@ class Chooser:
         keep: Sequence[Plant] = (),
         earlier: Sequence[Plant] = (),
         accept: Callable[[Plant], bool] = lambda _plant: True,
+        easy_too: bool = True,
     ) -> list[Plant]:
         """Add to `keep` up to `count` plants, in file order.
 
         `earlier` holds the plants of a suite's other reviews: what is rare among them goes first here.
+        Without `easy_too`, an easy plant is taken only for a category in `first` that has no other.
         """
         plants = list(keep)
         tally = Counter(name for plant in earlier for name in (plant.category, plant.operator))
@@ -57,32 +69,42 @@ class Chooser:
             # A category that fits in only a function or two must get there before another takes them.
             return planted, tally[name], min(len(self._homes.get(name, ())), 3), self._lot[name]
 
-        def take(operators: dict[str, deque[Candidate]], share_function: bool, modest: bool = False) -> bool:
+        def take(
+            operators: dict[str, deque[Candidate]], share_function: bool, easy: bool, modest: bool = False
+        ) -> bool:
             for operator in sorted(operators, key=turn):
                 while operators[operator]:
                     plant = self._fitting(operators[operator].popleft(), plants, share_function)
-                    if plant and accept(plant) and not (modest and self._crowds_out_others(plant)):
+                    if not plant or (plant.fix_in_diff and not easy):
+                        continue
+                    if accept(plant) and not (modest and self._crowds_out_others(plant)):
                         plants.append(plant)
                         return True
             return False
 
-        def give_each_one(categories: Iterable[str], modest: bool) -> None:
+        def give_each_one(categories: Iterable[str], easy: bool, modest: bool) -> None:
             for share_function in (False, True):
-                queues = self._queues()
+                queues = self._queues(easy)
                 for category in categories:
                     if category in queues and len(plants) < count and not turn(category)[0]:
-                        take(queues[category], share_function, modest)
+                        take(queues[category], share_function, easy, modest)
+
+        def fill(easy: bool) -> None:
+            if len(set().union(*self._homes.values())) < count:
+                give_each_one(sorted(self._homes, key=turn), easy, modest=True)
+            for share_function in (False, True):
+                queues = self._queues(easy)
+                while queues and len(plants) < count:
+                    category = min(queues, key=turn)
+                    if not take(queues[category], share_function, easy):
+                        del queues[category]
 
         # A named category needs its plant more than the plants need a function each.
-        give_each_one(self._first, modest=False)
-        if len(set().union(*self._homes.values())) < count:
-            give_each_one(sorted(self._homes, key=turn), modest=True)
-        for share_function in (False, True):
-            queues = self._queues()
-            while queues and len(plants) < count:
-                category = min(queues, key=turn)
-                if not take(queues[category], share_function):
-                    del queues[category]
+        for easy in (False, True):
+            give_each_one(self._first, easy, modest=False)
+        fill(easy=False)
+        if easy_too and len(plants) < count:
+            fill(easy=True)
         return sorted(plants, key=lambda plant: (plant.file, plant.line))
 
     def _crowds_out_others(self, plant: Plant) -> bool:
@@ -90,12 +112,11 @@ class Chooser:
         sharers = sum((plant.file, plant.function) in homes for homes in self._homes.values())
         return plant.function_lines is not None and sharers > 3
 
-    def _queues(self) -> _Queues:
+    def _queues(self, easy: bool) -> _Queues:
         queues: _Queues = {}
-        for candidate in self._candidates:
-            queues.setdefault(candidate.category, {}).setdefault(candidate.operator, deque()).append(
-                candidate
-            )
+        for each in self._candidates:
+            if easy or each not in self._easy:
+                queues.setdefault(each.category, {}).setdefault(each.operator, deque()).append(each)
         return queues
 
     def _fitting(self, candidate: Candidate, plants: Sequence[Plant], share_function: bool) -> Plant | None:

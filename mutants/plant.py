@@ -61,6 +61,8 @@ class Plant(Edit):
     """A `history` plant's other hunks."""
     fixed_by: str | None = None
     """The commit that fixed a `history` plant."""
+    fix_in_diff: bool = False
+    """Its correct text stands among the lines that the commit removed, so it is easier to catch."""
 
     def meets(self, required: Proof | None) -> bool:
         """Whether its proof is at least as strong as `--require-proof` asks."""

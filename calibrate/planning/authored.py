@@ -3,6 +3,7 @@
 from calibrate.git.change import Change
 from calibrate.planning.files import is_wanted
 from calibrate.planning.job import PlanJob
+from calibrate.planning.removed import RemovedLines
 from calibrate.proving.authored import prove_authored
 from calibrate.proving.project_tests import project_tests
 from calibrate.records.suite import Case, Suite
@@ -17,10 +18,11 @@ def authored(job: PlanJob, change: Change, written: list[Plant]) -> Suite:
     selection = Selection(options.categories)
     wanted = [p for p in written if selection.allows(p.category, p.operator) and is_wanted(options, p.file)]
     outcomes = [
-        _checked(job, change, each) if isinstance(each, Plant) else each
+        _checked(change, each) if isinstance(each, Plant) else each
         for each in prove_authored(job.proof, change, wanted)
     ]
-    plants = [each for each in outcomes if isinstance(each, Plant)]
+    removed = RemovedLines(change)
+    plants = [removed.marked(each) for each in outcomes if isinstance(each, Plant)]
     exclusions = [each for each in outcomes if isinstance(each, Exclusion)]
 
     bare = [plant for plant in plants if plant.proof != "witnessed"]
@@ -34,18 +36,14 @@ def authored(job: PlanJob, change: Change, written: list[Plant]) -> Suite:
         reason = f"it is {plant.proof}, and --require-proof asks for {least}"
         exclusions.append(Exclusion(file=plant.file, line=plant.line, kind="weak-proof", reason=reason))
     if options.plants:
-        plants = sorted(plants, key=lambda plant: plant.category not in job.gated_categories)[
-            : options.plants
-        ]
+        plants.sort(key=lambda plant: (plant.category not in job.gated_categories, plant.fix_in_diff))
+        plants = plants[: options.plants]
     cases = (Case(commit=commit.id, subject=commit.subject, plants=tuple(plants)),) if plants else ()
     return Suite(seed=options.seed, cases=cases, exclusions=tuple(exclusions))
 
 
-def _checked(job: PlanJob, change: Change, plant: Plant) -> Plant | Exclusion:
-    data = change.read(plant.file)
-    problem = check_plant(data, plant)
-    if problem and problem.kind == "invalid":
-        job.listener.warn(f"The plant at {plant.file}:{plant.line} is easy to see: {problem.reason}")
+def _checked(change: Change, plant: Plant) -> Plant | Exclusion:
+    if plant.proof == "witnessed":  # A witness has run the code, which outranks any reading of it.
         return plant
-    # A witness has run the code, which outranks any reading of it.
-    return plant if plant.proof == "witnessed" else problem or language_of(plant.file).examine(data, plant)
+    data = change.read(plant.file)
+    return check_plant(data, plant) or language_of(plant.file).examine(data, plant)

@@ -1,11 +1,12 @@
 """Chooses one review's plants, preferring those that the project's tests fail on."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 
 from calibrate.git.change import Change
 from calibrate.planning.job import PlanJob
+from calibrate.planning.removed import RemovedLines
 from calibrate.proving.project_tests import Prove, project_tests
 from calibrate.records.suite import Case, Scope, Suite
 from calibrate.settings.options import DEFAULT_PLANTS
@@ -38,8 +39,14 @@ class ProvenSets:
         def strong_enough(plant: Plant) -> bool:
             return self._is_free(plant) and plant.meets(self._least)
 
-        witnessed = self._witnessed(count, earlier, self._prove) if self._prove else []
-        plants = self._chooser.choose(count, keep=witnessed, earlier=earlier, accept=strong_enough)
+        plants: list[Plant] = []
+        limit = len(self._tried) + self._most_trials
+        # A plant whose fix is in the diff comes after every other, however well it is proven.
+        for easy_too in (False, True):
+            choose = partial(self._chooser.choose, count, earlier=earlier, easy_too=easy_too)
+            if self._prove and len(self._tried) < limit:
+                plants = self._witnessed(choose, plants, self._prove, limit)
+            plants = choose(keep=plants, accept=strong_enough)
         plants = [self._tried.get(plant.id, plant) for plant in plants]
         self._used.update(plant.id for plant in plants)
         return plants
@@ -47,21 +54,23 @@ class ProvenSets:
     def _is_free(self, plant: Plant) -> bool:
         return plant.id not in self._used and self._fits(plant)
 
-    def _witnessed(self, count: int, earlier: Sequence[Plant], prove: Prove) -> list[Plant]:
+    def _witnessed(
+        self, choose: Callable[..., list[Plant]], settled: list[Plant], prove: Prove, limit: int
+    ) -> list[Plant]:
         """Fill the set on hope, try the newcomers side by side, keep the proven, and fill it again."""
 
         def hopeful(plant: Plant) -> bool:
             known = self._tried.get(plant.id)
             return self._is_free(plant) and (known is None or known.proof == "witnessed")
 
-        kept: list[Plant] = []
-        limit = len(self._tried) + self._most_trials
+        kept = settled
         while True:
-            chosen = self._chooser.choose(count, keep=kept, earlier=earlier, accept=hopeful)
+            chosen = [plant for plant in choose(keep=kept, accept=hopeful) if plant not in settled]
             if untried := [plant for plant in chosen if plant.id not in self._tried]:
                 self._tried.update((plant.id, plant) for plant in prove(untried))
-            kept = [known for plant in chosen if (known := self._tried[plant.id]).proof == "witnessed"]
-            if len(kept) == len(chosen):
+            proven = [known for plant in chosen if (known := self._tried[plant.id]).proof == "witnessed"]
+            kept = [*settled, *proven]
+            if len(proven) == len(chosen):
                 return kept
             if len(self._tried) >= limit:
                 self.gave_up = True
@@ -73,9 +82,13 @@ def from_candidates(
 ) -> Suite:
     """Prove and choose among candidates, wherever they came from."""
     options, commit = job.options, change.commit
-    with_proof = [examined(candidate, change.read(candidate.file)) for candidate in candidates]
-    chooser = Chooser(with_proof, seed=options.seed, first=job.gated_categories)
-    added = cache(change.added_lines)
+    removed, added = RemovedLines(change), cache(change.added_lines)
+    chooser = Chooser(
+        [removed.marking(examined(each, change.read(each.file))) for each in candidates],
+        seed=options.seed,
+        first=job.gated_categories,
+        seems_easy=lambda each: each.line in added(each.file) and removed.hold(each.file, each.line),
+    )
 
     def fits(plant: Plant) -> bool:
         """One that reaches outside the change would stand in the diff beside the lines that it replaced."""

@@ -6,7 +6,7 @@ from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.planning.files import is_wanted
 from calibrate.planning.job import PlanJob
-from calibrate.records.documents import load_versioned
+from calibrate.records.documents import load_versioned, problem_list
 from calibrate.records.suite import Suite
 from calibrate.settings.options import flag_name
 from calibrate.system.text import count
@@ -19,6 +19,7 @@ _PLANNING_ONLY = ("plants", "scope", "files", "seed", "rounds", "witness_cmd", "
 def frozen(job: PlanJob, path: Path) -> Suite:
     options = job.options
     suite = load_versioned(Suite, job.repo.cwd / path, "suite")
+    _require_whole_plants(suite, path)
     given = {name for group in (options, job.commits, job.proof.options) for name in group.model_fields_set}
     if unused := [f"--{flag_name(name)}" for name in _PLANNING_ONLY if name in given]:
         job.listener.note(f"A suite's plants are frozen, so {', '.join(unused)} has no effect.")
@@ -30,6 +31,16 @@ def frozen(job: PlanJob, path: Path) -> Suite:
 
     cases = (case.model_copy(update={"plants": tuple(filter(wanted, case.plants))}) for case in suite.cases)
     return suite.model_copy(update={"cases": tuple(case for case in cases if case.plants)})
+
+
+def _require_whole_plants(suite: Suite, path: Path) -> None:
+    """Only a plant's first edit is ever applied, so the judge would be told of a bug that is partly absent."""
+    if split := [plant for plant in suite.plants if plant.also and not plant.in_commit]:
+        raise problem_list(
+            f"In the suite {path}, `also` stands on a plant that is no past bug (`history`). Join its edits "
+            "into one run of lines, or make each a plant:",
+            [f"plant {plant.id} at {plant.file}:{plant.line}" for plant in split],
+        )
 
 
 def require_commits(repo: Repository, suite: Suite) -> None:

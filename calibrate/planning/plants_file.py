@@ -11,7 +11,7 @@ from calibrate.git.change import Change
 from calibrate.records.authored import AuthoredPlant
 from calibrate.records.documents import problem_list, problems_of, read_json
 from mutants.apply import Drift, overlap
-from mutants.authored import make_plant
+from mutants.authored import check_plant, make_plant
 from mutants.plant import Plant, Witness
 
 LIMIT_MB = 16
@@ -52,7 +52,7 @@ def read_plants_file(path: Path, change: Change) -> list[Plant]:
 
 
 def plant_from(entry: AuthoredPlant, change: Change, operator: str = "authored") -> Plant:
-    """Raises `Drift` when the entry does not fit the commit."""
+    """Raises `Drift` when the entry does not fit the commit, or breaks its file's syntax."""
     path = posixpath.normpath(entry.file)
     if path not in change.entries:
         path = posixpath.normpath(entry.file.replace("\\", "/"))
@@ -63,7 +63,7 @@ def plant_from(entry: AuthoredPlant, change: Change, operator: str = "authored")
             raise Drift(f"{folder} is {change.unreadable_reason(folder.as_posix())}")
     if reason := change.unreadable_reason(path):
         raise Drift(f"the path is {reason}")
-    return make_plant(
+    plant = make_plant(
         path,
         change.read(path),
         line=entry.line,
@@ -74,3 +74,7 @@ def plant_from(entry: AuthoredPlant, change: Change, operator: str = "authored")
         witness=Witness(**dict(entry.witness)) if entry.witness else None,
         operator=operator,
     )
+    # Every witness fails on such a plant, and a compiler finds it without a reviewer.
+    if (problem := check_plant(change.read(path), plant)) and problem.kind == "invalid":
+        raise Drift(f"{problem.reason}. Mend `mutated`, with its indentation")
+    return plant

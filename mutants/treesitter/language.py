@@ -10,7 +10,7 @@ from mutants.candidate import Candidate, SourceFile
 from mutants.catalogue import Selection
 from mutants.language import Language
 from mutants.outline import Unreadable
-from mutants.plant import Skip
+from mutants.plant import Problem, Skip
 from mutants.text import decode
 from mutants.treesitter.operator import NodeEdit, NodeOperator
 from mutants.treesitter.render import edit_of, render
@@ -35,6 +35,19 @@ class TreeSitterLanguage(Language, Grammar):
                 f"{' and '.join(self.names)} {'need' if self.names[1:] else 'needs'} tree-sitter: install "
                 f'review-calibration with its `{self.extra}` extra, as in `pip install ".[{self.extra}]"`'
             ) from None
+
+    def unchecked_reason(self, path: str, data: bytes) -> str | None:
+        try:
+            self.parse(path, data)
+        except Unreadable as error:
+            return str(error)
+        return None
+
+    def problem(self, path: str, original: bytes, planted: bytes) -> Problem | None:
+        reason = self.unchecked_reason(path, planted)
+        if reason and not self.unchecked_reason(path, original):
+            return "invalid", f"the planted file does not parse ({reason})"
+        return None
 
     def candidates(self, source: SourceFile, selection: Selection) -> Iterator[Candidate | Skip]:
         try:
