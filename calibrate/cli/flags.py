@@ -1,7 +1,8 @@
 """Makes typer flags from the option groups, so that each option is declared once."""
 
 import inspect
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -9,6 +10,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
+from calibrate.errors import CalibrationError
 from calibrate.settings.options import OptionGroup, Options, flag_name
 
 Flags = dict[str, Any]
@@ -24,6 +26,23 @@ Reports = Annotated[
 ]
 
 
+# Any other single value may be overridden by a later one, as scripts do. The store is a folder, not an input.
+_INPUT_FILES = [
+    name
+    for name, field in Options.model_fields.items()
+    if field.annotation == Path | None and name != "store"
+]
+
+
+def one_file(flag: str, given: Sequence[str | Path]) -> str:
+    """A second file reads as "use both", so dropping the first would measure less than was asked."""
+    if len({os.path.realpath(path) for path in given}) > 1:
+        raise CalibrationError(
+            "usage", f"--{flag} takes one file, and was given {' and '.join(map(str, given))}. Name one."
+        )
+    return str(given[-1])
+
+
 def with_flags(*sources: type[OptionGroup] | str) -> Callable[[Callable[..., int]], Callable[..., int]]:
     """Give a command the flags of whole groups and of single fields, gathered in its `flags` parameter."""
     names = [
@@ -35,6 +54,7 @@ def with_flags(*sources: type[OptionGroup] | str) -> Callable[[Callable[..., int
         @wraps(command)
         def gathering(**given: Any) -> int:
             flags = {name: value for name in names if (value := given.pop(name)) not in (None, [])}
+            flags |= {name: one_file(flag_name(name), flags[name]) for name in _INPUT_FILES if name in flags}
             flags |= {name: False for name in switches if given.pop(f"no_{name}", None)}
             return command(flags=flags, **given)
 
@@ -55,7 +75,7 @@ def _parameter(name: str) -> inspect.Parameter:
     declaration, metavar = f"--{flag}", _metavar(name, field)
     if field.annotation is bool:
         kind = bool | None
-    elif get_origin(field.annotation) in (tuple, dict):
+    elif get_origin(field.annotation) in (tuple, dict) or name in _INPUT_FILES:
         kind = list[str] | None
     default = ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
     shown = f" Default: {default}." if default or (default == 0 and default is not False) else ""
