@@ -15,14 +15,12 @@ from statistics import NormalDist
 from calibrate.scoring.intervals import Group, rate_interval
 from calibrate.scoring.paired import Paired, category_deltas, joint_verdict, recall_delta
 
-TRIALS = int(sys.argv[1]) if sys.argv[1:] else 2000
 MARGIN = 0.1
 # Standard deviations of (commit, plant, reviewer with commit), beside a luck of 1.
 WORLDS = {"mild": (0.3, 0.5, 0.0), "uneven": (0.7, 1.0, 0.3), "extreme": (1.5, 1.0, 0.7)}
-draw = random.Random(0)
 
 
-def plants(world, sizes, old, new, repeats=1):
+def plants(draw, world, sizes, old, new, repeats=1):
     commit_sd, plant_sd, fit_sd = WORLDS[world]
     skills = [
         NormalDist(0, (1 + commit_sd**2 + plant_sd**2 + fit_sd**2) ** 0.5).inv_cdf(p) for p in (old, new)
@@ -42,18 +40,14 @@ def verdict(rows):
     return joint_verdict([recall_delta(rows, MARGIN)], list(category_deltas(rows, MARGIN).values()))
 
 
-def share(test):
-    return sum(test() for _ in range(TRIALS)) / TRIALS
-
-
 def holds(interval, truth):
     assert interval[0] < interval[1], "an interval of zero width"
     return interval[0] <= truth <= interval[1]
 
 
-def trial(world, commits, rate):
+def trial(draw, world, commits, rate):
     sizes = [draw.randint(1, 8) for _ in range(commits)]
-    dropped, equal = plants(world, sizes, rate, rate - MARGIN), plants(world, sizes, rate, rate)
+    dropped, equal = plants(draw, world, sizes, rate, rate - MARGIN), plants(draw, world, sizes, rate, rate)
 
     def covers(rows, repeats):
         caught = defaultdict(list)
@@ -66,7 +60,7 @@ def trial(world, commits, rate):
     change = recall_delta(dropped, MARGIN)
     return {
         "recall interval holds the truth": covers(equal, 1),
-        "the same, with 3 repeats": covers(plants(world, sizes, rate, rate, 3), 3),
+        "the same, with 3 repeats": covers(plants(draw, world, sizes, rate, rate, 3), 3),
         "change interval holds the truth": holds(change.interval, -MARGIN),
         "equal reviewers called regressed": verdict(equal) == "regressed",
         "a drop of the margin called no-worse": change.verdict == "no-worse"
@@ -74,15 +68,27 @@ def trial(world, commits, rate):
     }
 
 
-def cell(*key):
-    trials = [trial(*key) for _ in range(TRIALS)]
-    return {measure: sum(each[measure] for each in trials) / TRIALS for measure in trials[0]}
+def cell(draw, count, *key):
+    trials = [trial(draw, *key) for _ in range(count)]
+    return {measure: sum(each[measure] for each in trials) / count for measure in trials[0]}
 
 
-cells = {key: cell(*key) for key in itertools.product(WORLDS, (5, 15, 50), (0.3, 0.7, 0.95))}
-for measure in next(iter(cells.values())):
-    ranked = sorted((values[measure], key) for key, values in cells.items())
-    print(f"{measure}: {ranked[0][0]:.1%} at {ranked[0][1]} to {ranked[-1][0]:.1%} at {ranked[-1][1]}")
-for name in WORLDS:
-    power = share(lambda name=name: verdict(plants(name, [4] * 50, 0.7, 0.55)) == "regressed")
-    print(f"70% to 55% on 50 commits of 4 plants called regressed, {name}: {power:.1%}")
+def power(draw, count, world):
+    """How often a drop from 70% to 55%, on 50 commits of 4 plants, is called regressed."""
+    return sum(verdict(plants(draw, world, [4] * 50, 0.7, 0.55)) == "regressed" for _ in range(count)) / count
+
+
+def main(count):
+    draw = random.Random(0)
+    cells = {key: cell(draw, count, *key) for key in itertools.product(WORLDS, (5, 15, 50), (0.3, 0.7, 0.95))}
+    for measure in next(iter(cells.values())):
+        ranked = sorted((values[measure], key) for key, values in cells.items())
+        print(f"{measure}: {ranked[0][0]:.1%} at {ranked[0][1]} to {ranked[-1][0]:.1%} at {ranked[-1][1]}")
+    for name in WORLDS:
+        print(
+            f"70% to 55% on 50 commits of 4 plants called regressed, {name}: {power(draw, count, name):.1%}"
+        )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 2000)

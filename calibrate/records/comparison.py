@@ -49,6 +49,8 @@ class ChangedPlant(Plant):
     old_findings: tuple[str, ...]
     """What the old reviewer said near it; likewise `newFindings`."""
     new_findings: tuple[str, ...]
+    not_reviewed: bool = False
+    """Newly missed, in a file that the new reviewer says it left out."""
 
 
 class Comparison(CategoryChange):

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from calibrate.records.comparison import Comparison, Side
 from calibrate.render import words
-from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more, plant_lines
+from calibrate.render.terminal import MOST_SHOWN, heading, line, more, plant_lines
 from calibrate.system.text import clip, percent
 
 LABELS = {"no-worse": "NO WORSE", "regressed": "REGRESSED", "inconclusive": "INCONCLUSIVE"}
@@ -60,6 +60,8 @@ def comparison_lines(comparison: Comparison) -> Iterator[Text]:
     ):
         if plants:
             yield from heading(f"{title} ({len(plants)})")
-        yield from (row for plant in plants[:MOST_SHOWN] for row in plant_lines(plant))
+        yield from (row for plant in plants[:MOST_SHOWN] for row in plant_lines(plant, plant.not_reviewed))
         yield from more(len(plants))
-    yield from listed("Warnings", list(comparison.warnings))
+    if comparison.warnings:  # All of them, or the old run's could crowd out the new run's.
+        yield from heading("Warnings")
+    yield from (line(f"  • {warning}") for warning in comparison.warnings)

@@ -9,6 +9,7 @@ from calibrate.records.failure import Failure
 from calibrate.records.report import GroupScore, Report
 from calibrate.render import compared, words
 from calibrate.render.checks import Result
+from calibrate.render.notes import notes_on, with_status
 from calibrate.render.terminal import MARKS
 from calibrate.system.text import clip, percent, printable
 from mutants.plant import Plant
@@ -57,19 +58,21 @@ def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in lines) + rest
 
 
-def _bullets(items: Sequence[str]) -> str:
-    return "\n".join(f"- {_text(item)}" for item in items[:MOST_ROWS])
+def _bullets(items: Sequence[str], most: int | None = MOST_ROWS) -> str:
+    return "\n".join(f"- {_text(item)}" for item in items[:most])
 
 
-def _plants(title: str, plants: Sequence[Plant]) -> Iterator[str]:
+def _plants(title: str, plants: Sequence[tuple[Plant, bool]]) -> Iterator[str]:
+    """Each plant comes with whether the reviewer left its file out."""
     shown, room = [], LIMIT_BYTES // 3
-    for plant in plants[:MOST_PLANTS]:
+    for plant, left_out in plants[:MOST_PLANTS]:
         diff = "\n".join(
             f"{sign} {line[:160]}" for sign, line in list(words.diff_lines(plant))[:MOST_DIFF_LINES]
         )
+        notes = "".join(f" {note}" for note in notes_on(plant, left_out))
         entry = (
             f"In {_text(f'{plant.file}:{plant.line}')} ({_text(plant.category, 60)}, "
-            f"{plant.proof})\n\n{_fenced(diff, 'diff')}"
+            f"{plant.proof}).{notes}\n\n{_fenced(diff, 'diff')}"
         )
         room -= len(entry.encode())
         if room < 0:
@@ -110,9 +113,7 @@ def _run(report: Report) -> Iterator[str]:
     yield "\n".join(f"- **{name}:** {_text(fact)}" for name, fact in words.facts(report).items())
     if report.warnings:
         yield f"**Warnings**\n\n{_bullets(report.warnings)}"
-    yield from _plants(
-        "Missed", list({(p.commit, p.id): p for p in report.plants if p.status == "missed"}.values())
-    )
+    yield from _plants("Missed", with_status(report, "missed"))
 
 
 def _comparison(comparison: Comparison) -> Iterator[str]:
@@ -135,9 +136,9 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
         ],
     )
     if comparison.warnings:
-        yield f"**Warnings**\n\n{_bullets(comparison.warnings)}"
-    yield from _plants("Newly missed", comparison.newly_missed)
-    yield from _plants("Newly caught", comparison.newly_caught)
+        yield f"**Warnings**\n\n{_bullets(comparison.warnings, None)}"
+    yield from _plants("Newly missed", [(p, p.not_reviewed) for p in comparison.newly_missed])
+    yield from _plants("Newly caught", [(p, False) for p in comparison.newly_caught])
 
 
 def comment_marker(key: str) -> str:

@@ -9,6 +9,7 @@ from calibrate.records.comparison import ChangedPlant
 from calibrate.records.report import CategoryScore, GroupScore, PlantResult, Report
 from calibrate.records.suite import Suite
 from calibrate.render import words
+from calibrate.render.notes import notes_on, with_status
 from calibrate.system.text import clip, count, percent, printable
 from mutants.plant import Plant
 
@@ -80,7 +81,7 @@ def plan_summary(suite: Suite) -> Iterator[Text]:
         yield from listed(title, [f"{number} {name}" for name, number in Counter(names).most_common()])
 
 
-def plant_lines(plant: Plant) -> Iterator[Text]:
+def plant_lines(plant: Plant, left_out: bool = False) -> Iterator[Text]:
     yield _title(plant)
     rows = list(words.diff_lines(plant))
     indent = min((len(text) - len(text.lstrip()) for _, text in rows if text.strip()), default=0)
@@ -89,6 +90,7 @@ def plant_lines(plant: Plant) -> Iterator[Text]:
     if len(rows) > MOST_DIFF_LINES:
         yield line(("    …", "dim"))
     yield line((f"    {clip(plant.defect, 300)}", "dim"))
+    yield from (line((f"    {note}", "yellow")) for note in notes_on(plant, left_out))
 
 
 def more(total: int) -> Iterator[Text]:
@@ -118,13 +120,11 @@ def _table(title: str, groups: Mapping[str, GroupScore]) -> Iterator[Text]:
 def _misses(report: Report) -> Iterator[Text]:
     nearby = words.Nearby(report)
     for status, title in (("missed", "Missed (- correct, + planted)"), ("unjudged", "Could not be judged")):
-        plants: dict[tuple[str, str], PlantResult] = {
-            (p.commit, p.id): p for p in report.plants if p.status == status
-        }
+        plants = with_status(report, status)
         if plants:
             yield from heading(title)
-        for plant in list(plants.values())[:MOST_SHOWN]:
-            yield from plant_lines(plant)
+        for plant, left_out in plants[:MOST_SHOWN]:
+            yield from plant_lines(plant, left_out)
             for finding, verdict in nearby(plant)[:1]:
                 yield line(("    reviewer: ", "dim"), clip(finding.text, 160))
                 yield line(("    judge:    ", "dim"), clip(verdict.reason, 160))

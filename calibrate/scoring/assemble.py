@@ -23,7 +23,7 @@ from calibrate.scoring.baseline import preexisting
 from calibrate.scoring.gates import overall
 from calibrate.scoring.score import Scored, score
 from calibrate.scoring.settle import settled_gates
-from calibrate.scoring.summary import cautions, summarise
+from calibrate.scoring.summary import cautions, easy_plants_caution, summarise
 from calibrate.settings.options import GateOptions
 from mutants.apply import unshift_line
 
@@ -60,7 +60,14 @@ def build_report(
         review_usage=total_usage(review.usage for review in reviews),
         seconds=round(seconds, 3),
         warnings=tuple(
-            dict.fromkeys([*warnings, *(w for r in reviews for w in r.warnings), *cautions(scores)])
+            dict.fromkeys(
+                [
+                    *warnings,
+                    *(w for r in reviews for w in r.warnings),
+                    *easy_plants_caution(scored),
+                    *cautions(scores),
+                ]
+            )
         ),
         reviews=tuple(part_of(review, ReviewFacts) for review in planted),
         baseline_reviews=tuple(unplanted),

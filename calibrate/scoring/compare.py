@@ -11,10 +11,17 @@ from calibrate.records.documents import part_of
 from calibrate.records.report import Report
 from calibrate.records.review import Review
 from calibrate.scoring import paired
-from calibrate.scoring.assemble import reviews_of
+from calibrate.scoring.comparable import (
+    carried_warnings,
+    evidence_of,
+    reading_warnings,
+    require_reviews,
+    undecided,
+)
 from calibrate.scoring.paired import Paired
-from calibrate.scoring.rates import group_key, precision
-from calibrate.scoring.score import Assumption, score
+from calibrate.scoring.rates import group_key, precision, recall
+from calibrate.scoring.score import Assumption, Scored, score
+from calibrate.scoring.settle import UNBOUNDED
 from calibrate.scoring.summary import CEILING
 from calibrate.system.text import count
 
@@ -41,21 +48,20 @@ class _Deltas:
 
 def compare(old: Report, new: Report, margin: float, with_precision: bool) -> Comparison:
     _require_alike(old, new)
-    sides = [[review for review in reviews_of(report) if not review.baseline] for report in (old, new)]
+    require_reviews(old, new)
+    sides = [evidence_of(report) for report in (old, new)]
+    scored = [[score(review) for review in side] for side in sides]
+    unjudged = [sum(s == "unjudged" for each in side for s in each.statuses.values()) for side in scored]
 
     def deltas(*unknown: bool | None) -> _Deltas:
         return _deltas(sides, unknown, margin, with_precision)
 
     seen = deltas(None, None)
     verdict = seen.verdict
-    if any(report.unjudged or report.unjudged_plants for report in (old, new)):
+    if any(unjudged) or old.unjudged or new.unjudged:
         verdict = deltas(True, False).verdict
         if verdict != deltas(False, True).verdict:
-            raise CalibrationError(
-                "unjudged",
-                f"The verdict depends on what could not be judged ({old.unjudged_plants} plants in the old run, "
-                f"{new.unjudged_plants} in the new). `run --resume RUN` tries failed reviews and the judge again.",
-            )
+            raise undecided("unjudged", _open_verdict(sides, unjudged, with_precision), old, new)
     needed = [paired.more_needed(each, margin) for each in seen.main if each.verdict == "inconclusive"]
     sizes = [each.size for each in seen.main if each.verdict == "inconclusive"]
     more = max(
@@ -65,6 +71,7 @@ def compare(old: Report, new: Report, margin: float, with_precision: bool) -> Co
     more = more if verdict == "inconclusive" else None
     plants = {(new.reviews[plant.review].case, plant.id): plant for plant in new.plants}
     before, after = map(_said, sides)
+    left_out = {(r.case, plant.id) for r in sides[1] for plant in r.plants if plant.file in r.not_reviewed}
     changed = [
         part_of(
             plants[key],
@@ -73,6 +80,7 @@ def compare(old: Report, new: Report, margin: float, with_precision: bool) -> Co
             new=s.new,
             old_findings=before[key][:3],
             new_findings=after[key][:3],
+            not_reviewed=key in left_out and s.new < s.old,
         )
         for key, s in seen.shares.items()
         if s.old != s.new
@@ -86,12 +94,33 @@ def compare(old: Report, new: Report, margin: float, with_precision: bool) -> Co
         per_category={name: _category(each) for name, each in seen.categories.items()},
         suite=new.suite,
         judge=new.judge,
-        old=_side(old),
-        new=_side(new),
+        old=_side(old, scored[0]),
+        new=_side(new, scored[1]),
         newly_missed=tuple(plant for plant in changed if plant.new < plant.old),
         newly_caught=tuple(plant for plant in changed if plant.new > plant.old),
-        warnings=tuple(_warnings(old, new, seen)),
+        warnings=(
+            *_warnings(new, seen, any(unjudged)),
+            *reading_warnings(old, new),
+            *carried_warnings(old, new),
+        ),
     )
+
+
+def _open_verdict(sides: Sequence[Sequence[Review]], unjudged: Sequence[int], with_precision: bool) -> str:
+    failed = [review for side in sides for review in side if review.error is not None]
+    said = [
+        f"The verdict depends on what could not be judged ({count(unjudged[0], 'plant')} in the old run, "
+        f"{unjudged[1]} in the new)."
+    ]
+    if unreadable := sum(review.output == "unreadable" for review in failed):
+        said.append(
+            f"The output of {count(unreadable, 'review')} could not be read, which is no miss; "
+            "a run that kept no output must be made again."
+        )
+    if failed and with_precision:
+        said.append(UNBOUNDED)
+    said.append("`run --resume RUN` tries failed reviews and the judge again.")
+    return " ".join(said)
 
 
 def _require_alike(old: Report, new: Report) -> None:
@@ -143,8 +172,12 @@ def _deltas(
     by_precision = (
         paired.precision_delta(rates[0].groups, rates[1].groups, margin) if with_precision else None
     )
+    groups = [group(review.commit, review.case) for review in sides[0]]
     return _Deltas(
-        shares, paired.recall_delta(plants, margin), by_precision, paired.category_deltas(plants, margin)
+        shares,
+        paired.recall_delta(plants, margin, groups),
+        by_precision,
+        paired.category_deltas(plants, margin, groups),
     )
 
 
@@ -168,35 +201,46 @@ def _said(reviews: Sequence[Review]) -> dict[PlantKey, list[str]]:
     return said
 
 
-def _side(report: Report) -> Side:
+def _side(report: Report, scored: Sequence[Scored]) -> Side:
+    """The rates are taken again, since the report may have scored unreadable output as misses."""
     seconds = round(sum(review.seconds for review in report.reviews), 3)
-    return part_of(report, Side, review_count=len(report.reviews), review_seconds=seconds)
+    caught = recall(scored)
+    return part_of(
+        report,
+        Side,
+        recall=caught.value,
+        recall_interval=caught.interval(),
+        precision=precision(scored).value,
+        failed_reviews=sum(each.review.error is not None for each in scored),
+        review_count=len(report.reviews),
+        review_seconds=seconds,
+    )
 
 
 def _summary(seen: _Deltas, verdict: ChangeVerdict, margin: float, more: int | None) -> str:
     def moved(name: str, change: Delta) -> str:
         return f"{name} went from {change.old:.0%} to {change.new:.0%}"
 
-    recall = f"{moved('recall', seen.recall)} on {count(seen.recall.size, 'plant')}"
+    overall = f"{moved('recall', seen.recall)} on {count(seen.recall.size, 'plant')}"
     if verdict == "no-worse":
-        return f"The new reviewer is no worse: {recall}, and a drop of {margin * 100:g} points or more is ruled out."
+        return f"The new reviewer is no worse: {overall}, and a drop of {margin * 100:g} points or more is ruled out."
     if verdict == "inconclusive":
         settle = f"about {more:,} more plants would settle it" if more else "more plants are needed"
-        return f"It is too early to say whether the new reviewer is worse: {recall}; {settle}."
+        return f"It is too early to say whether the new reviewer is worse: {overall}; {settle}."
     named = {
         "precision": seen.precision,
         **{f"{name} recall": each for name, each in seen.categories.items()},
     }
     worse = [moved(name, each) for name, each in named.items() if each and each.verdict == "regressed"]
     causes = (
-        recall
+        overall
         if seen.recall.verdict == "regressed" or not worse
-        else f"{' and '.join(worse)}, while {recall}"
+        else f"{' and '.join(worse)}, while {overall}"
     )
     return f"The new reviewer is worse: {causes}."
 
 
-def _warnings(old: Report, new: Report, seen: _Deltas) -> list[str]:
+def _warnings(new: Report, seen: _Deltas, some_unjudged: bool) -> list[str]:
     said = []
     if new.recall_is_lower_bound:
         said.append(
@@ -210,7 +254,7 @@ def _warnings(old: Report, new: Report, seen: _Deltas) -> list[str]:
         said.append(
             "Both reviewers are near 100%, so these plants cannot tell them apart. Try --source history."
         )
-    if old.unjudged_plants or new.unjudged_plants:
+    if some_unjudged:
         said.append(
             "Plants that could not be judged are left out of the figures; the verdict holds however they fall."
         )

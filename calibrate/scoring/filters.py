@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 
 from calibrate.records.finding import SEVERITY_RANK, Finding, Severity
+from calibrate.scoring.locate import lines_of
 
 
 def passes_filters(findings: Sequence[Finding], least: Severity | None, top: int | None) -> list[bool]:
     """One flag a finding. A finding with no severity cannot be said to be below any, and ranks as medium."""
 
-    def rank(index: int) -> tuple[int, float, str, int, str]:
+    def rank(index: int) -> tuple[int, float, bool, bool, str, int, str]:
         finding = findings[index]
         severity, confidence = SEVERITY_RANK[finding.severity or "medium"], finding.confidence or 0.0
         # Place, not order of appearance, breaks ties: no score may depend on that order.
-        return -severity, -confidence, finding.file or "", finding.line or 0, finding.text
+        vagueness = lines_of(finding) is None, finding.file is None
+        return -severity, -confidence, *vagueness, finding.file or "", finding.line or 0, finding.text
 
     floor = SEVERITY_RANK[least or "info"]
     severe = [

@@ -3,6 +3,10 @@
 Plants of one commit share its difficulty, so they tell less than as many independent ones. The spread
 between commits measures by how much. With few commits, or few misses, that spread is itself a poor
 estimate, so it is blended with an assumed one. `benchmarks/simulate.py` measures the result.
+
+Only a run that is one group takes its plants as independent, since it speaks for that commit alone. A slice
+of a larger run speaks for all commits, even when its plants lie in one. So callers pass every group of the
+run, those that the slice leaves empty included.
 """
 
 from collections.abc import Sequence
@@ -59,12 +63,13 @@ def rate_of(groups: Sequence[Group]) -> float | None:
 
 def rate_interval(groups: Sequence[Group], confidence: float = DEFAULT_CONFIDENCE) -> Interval | None:
     """Wilson's interval, on the number of independent plants that the groups are worth."""
+    whole_run_is_one = len(groups) == 1
     groups = [group for group in groups if group.total]
     rate = rate_of(groups)
     if rate is None:
         return None
     size = sum(group.size for group in groups)
-    if len(groups) == 1:
+    if whole_run_is_one or size <= 1:  # A lone plant has none to fall together with.
         return wilson(rate, size, normal_quantile(confidence))
     # Only the rarer outcome can show whether outcomes bunch.
     evidence = min(len(groups) - 1, size * min(rate, 1 - rate))
@@ -88,8 +93,11 @@ def change_interval(
     if len(old) == 1:
         variance, quantile = independent, normal_quantile(confidence)
     else:
-        seen = _variance([b - a for a, b in zip(_residuals(old), _residuals(new), strict=True)])
+        filled = [(a, b) for a, b in zip(old, new, strict=True) if a.total or b.total]
+        old, new = [a for a, _ in filled], [b for _, b in filled]
         evidence = min(len(old) - 1, disagreement)
+        moves = [b - a for a, b in zip(_residuals(old), _residuals(new), strict=True)]
+        seen = _variance(moves) if evidence else 0.0
         assumed = independent * _assumed_inflation(old)
         variance = max(independent, _cautious(seen, evidence, assumed))
         quantile = student_quantile(confidence, len(old) - 1 + ASSUMED_GROUPS)

@@ -38,8 +38,14 @@ def delta_of(
     )
 
 
-def recall_delta(plants: Sequence[Paired], margin: float, confidence: float = DEFAULT_CONFIDENCE) -> Delta:
-    groups = defaultdict(list)
+def recall_delta(
+    plants: Sequence[Paired],
+    margin: float,
+    run_groups: Sequence[str] = (),
+    confidence: float = DEFAULT_CONFIDENCE,
+) -> Delta:
+    """`run_groups` names the run's groups, when these plants are only a slice of it."""
+    groups: dict[str, list[Paired]] = defaultdict(list, {name: [] for name in run_groups})
     for plant in plants:
         groups[plant.group].append(plant)
     old = [Group(sum(plant.old for plant in each), len(each), len(each)) for each in groups.values()]
@@ -55,12 +61,16 @@ def precision_delta(old: Sequence[Group], new: Sequence[Group], margin: float) -
     return delta_of(old, new, variance * size**2 + size * change**2, margin, DEFAULT_CONFIDENCE)
 
 
-def category_deltas(plants: Sequence[Paired], margin: float) -> dict[str, Delta]:
+def category_deltas(
+    plants: Sequence[Paired], margin: float, run_groups: Sequence[str] = ()
+) -> dict[str, Delta]:
     """Each interval is widened by Bonferroni's rule, or one of a dozen would often regress by chance."""
     names = sorted({plant.category for plant in plants})
     confidence = 1 - (1 - DEFAULT_CONFIDENCE) / len(names)
+    groups = [*run_groups, *(plant.group for plant in plants)]
     return {
-        name: recall_delta([p for p in plants if p.category == name], margin, confidence) for name in names
+        name: recall_delta([p for p in plants if p.category == name], margin, groups, confidence)
+        for name in names
     }
 
 

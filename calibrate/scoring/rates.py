@@ -64,6 +64,10 @@ def recall(scored: Sequence[Scored], wanted: PlantFilter | None = None) -> Rate:
 
 
 def precision(scored: Sequence[Scored], category: str | None = None) -> Rate:
+    """Enough false findings outweigh any true ones, so one flooded review takes the rate to zero."""
+    flooded = any(
+        category in (None, plant.category) for each in scored if each.flooded for plant in each.review.plants
+    )
     groups = []
     for members in _grouped(scored):
         true = sum(
@@ -73,5 +77,5 @@ def precision(scored: Sequence[Scored], category: str | None = None) -> Rate:
             each.false_positives if category is None else each.false_by_category[category] for each in members
         )
         repeats = len({each.review.repeat for each in members})
-        groups.append(Group(true, true + false, (true + false) / repeats))
+        groups.append(Group(0 if flooded else true, true + false, (true + false) / repeats))
     return Rate(tuple(groups))

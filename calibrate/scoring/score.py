@@ -32,6 +32,8 @@ class Scored:
     true_positives: int
     true_by_category: Counter[str]
     false_by_category: Counter[str]
+    flooded: bool = False
+    """A failed review at its worst: it may have held false findings, and nothing bounds their number."""
 
     @property
     def false_positives(self) -> int:
@@ -77,11 +79,11 @@ def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
 
 
 def _failed(review: Review, assume: Assumption) -> Scored:
-    """Taken as a perfect review, as a silent one, or left out."""
+    """Taken as a perfect review, as one of nothing but false findings, or left out."""
     status: Status = "unjudged" if assume.unknown is None else "caught" if assume.unknown else "missed"
     found = Counter(plant.category for plant in review.plants if assume.unknown)
     statuses = {plant.id: status for plant in review.plants}
-    return Scored(review, statuses, frozenset(), (), found.total(), found, Counter())
+    return Scored(review, statuses, frozenset(), (), found.total(), found, Counter(), assume.unknown is False)
 
 
 def _answers(finding: JudgedFinding, assume: Assumption) -> dict[str, bool | None]:

@@ -9,6 +9,8 @@ from calibrate.scoring.gates import evaluate, overall
 from calibrate.settings.options import GateOptions
 from calibrate.system.text import count
 
+UNBOUNDED = "A failed review may have held any number of false findings, so precision has no lower bound."
+
 
 def settled_gates(reviews: Sequence[Review], options: GateOptions, lower_bound: bool) -> list[Gate]:
     """The gates, provided that no unjudged pair or failed review can change their result."""
@@ -24,9 +26,14 @@ def settled_gates(reviews: Sequence[Review], options: GateOptions, lower_bound: 
     best_case, worst_case = gates(True), gates(False)
     open_result = overall(best_case) != overall(worst_case)
     if failed and (open_result or len(failed) == len(reviews)):
+        by_precision = any(
+            yes.metric == "precision" and yes.result != no.result
+            for yes, no in zip(best_case, worst_case, strict=True)
+        )
+        why = f"{UNBOUNDED} " if by_precision else ""
         raise CalibrationError(
             "reviewer-failed",
-            f"{len(failed)} of {count(len(reviews), 'review')} failed, and the result depends on them. "
+            f"{len(failed)} of {count(len(reviews), 'review')} failed, and the result depends on them. {why}"
             f"The first, of {failed[0].commit[:12]}: {failed[0].error}",
         )
     if unanswered and (open_result or len(unanswered) == len(verdicts)):

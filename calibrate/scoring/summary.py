@@ -96,6 +96,16 @@ def _consistency(scored: Sequence[Scored]) -> Consistency | None:
     )
 
 
+def easy_plants_caution(scored: Sequence[Scored]) -> list[str]:
+    """Caught plants are seldom listed, so their marks alone would go unseen."""
+    easy = {(each.review.case, p.id) for each in scored for p in each.review.plants if p.fix_in_diff}
+    said = (
+        f"The diff's removed lines show the correct text of {count(len(easy), 'plant')} (`fixInDiff`), "
+        "which may raise recall. Choose commits that move or re-indent less code."
+    )
+    return [said] if easy else []
+
+
 def cautions(scores: Scores) -> list[str]:
     """What a reader could wrongly conclude from these figures."""
     said = []

@@ -1,0 +1,21 @@
+"""A small part of benchmarks/simulate.py. The bounds leave room for the noise of so few trials."""
+
+import random
+
+import pytest
+
+from benchmarks import simulate
+
+
+@pytest.mark.parametrize("key", [("extreme", 5, 0.7), ("extreme", 15, 0.95)])
+def test_intervals_and_verdicts_keep_their_error_rates(key):
+    shares = simulate.cell(random.Random(0), 300, *key)
+    assert shares["recall interval holds the truth"] >= 0.92
+    assert shares["the same, with 3 repeats"] >= 0.92
+    assert shares["change interval holds the truth"] >= 0.92
+    assert shares["equal reviewers called regressed"] <= 0.05
+    assert shares["a drop of the margin called no-worse"] <= 0.06
+
+
+def test_a_real_drop_is_seen():
+    assert simulate.power(random.Random(0), 100, "uneven") >= 0.8
