@@ -196,3 +196,10 @@ def test_a_run_is_not_one_group_because_its_other_reviews_failed():
         return report_of([review(plants, found), review([plant(10)], case=1, commit="c1", error="crashed")])
 
     assert run(True).recall_interval == near(wilson(1, 5 / (1 + 0.3 * 4), T[4]))
+    assert compare(run(True), run(True), 0, False).recall_delta_interval == (-1, 1)
+
+
+def test_one_miss_is_little_evidence_that_misses_do_not_bunch():
+    seen, assumed = 60 / 59, 1 + 0.3 * 5
+    expected = wilson(59 / 60, 60 / ((1 * seen + 4 * assumed) / 5), T[13])
+    assert rate_interval(groups(5, *[6] * 9, size=6)) == near(expected)
