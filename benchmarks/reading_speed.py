@@ -18,6 +18,7 @@ SHAPES = {
     "logs around JSON": ("[info] 12:00:01 fetched chunk {id: 7} of the diff in 12 ms\n", IN_JSON),
     "JSONL stream": (EVENT + "\n", json.dumps({"type": "result", "is_error": False, "result": IN_JSON})),
     "prose": ("The change moves the totals into one module. " * 6 + "\n\n", IN_PROSE),
+    "nested lists": ("- a\n  - b\n    > c `d\n\n", IN_PROSE),
     "one huge line": ("the totals move into one module, ", IN_PROSE),
     "brackets": ("[[[[ {{{{ (((( ]] }} " * 10 + "\n", IN_PROSE),
 }

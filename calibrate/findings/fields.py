@@ -20,7 +20,7 @@ NOT_FINDINGS = _names(
 # Where a finding keeps its place, if not at its top.
 PLACE_HOLDERS = _names("location codelocation loc position locations.0 span where")
 FILE = _names(
-    "file path filename filepath relevantfile absolutefilepath relativepath sourcefile uri file.path"
+    "file path filename filepath relevantfile absolutefilepath relativepath sourcefile uri file.path newpath"
 )
 # Pairs of first and last line. GitHub's `line` is the last line when it has a `start_line`.
 LINES: tuple[tuple[str, tuple[str, ...]], ...] = (
@@ -67,7 +67,7 @@ TEXT = _names(
 )
 FIX = _names(
     "fix suggestedfix suggestedcode fixedcode improvedcode replacement patch extra.fix fix.code",
-    "fix.replacement",
+    "fix.replacement suggestioncode",
 )
 SEVERITY = _names("severity issueseverity extra.severity level annotationlevel priority type")
 NUMBERED_SEVERITY = {"priority": "critical high medium low", "severity": "info medium high"}
@@ -81,6 +81,11 @@ NOT_TEXT = _names("diffhunk source code snippet context url moreinfo absolutepat
 COST = _names(
     "total_cost_usd cost_usd costUsd usage.costUsd usage.cost_usd usage.cost"
 )  # as written, at the top
+# Where a document says why the run failed, as written.
+REASON = _names(
+    "error.message error.data.message error errors errors.0.message errors.0.reason message result reason",
+    "errorType error.type subtype status",
+)
 REPLY = "inreplytoid"
 # Findings by which a linter says that it could not read its input.
 FATAL_RULES = _names("E902 io-error F0001 F0002 F0010")

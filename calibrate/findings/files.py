@@ -10,6 +10,8 @@ from urllib.parse import unquote
 from calibrate.system.text import decode_text
 
 _MAX_PATH_CHARS = 4096
+_MAX_DEPTH = 40
+_INSTALLED = frozenset(("node_modules", "site-packages", "dist-packages"))
 _MAX_SOURCE_BYTES = 2 * 1024 * 1024
 
 
@@ -61,7 +63,20 @@ class FileIndex:
         for name in (*spellings, *unprefixed):
             if file := self._by_composed.get(name.lstrip("/")):
                 return file
-        return next(filter(None, map(self._by_suffix.get, spellings)), None)
+        by_suffix = next(filter(None, map(self._by_suffix.get, spellings)), None)
+        return by_suffix or next(filter(None, map(self._mounted, forms)), None)
+
+    def _mounted(self, path: str) -> str | None:
+        """The one file that fits a path from the checkout's parent, or from a container's root."""
+        name = posixpath.normpath(_composed(path))
+        parts = name.split("/")
+        if parts[0] == self._real_root.name:
+            return self._by_composed.get("/".join(parts[1:]))
+        if parts[0] or name.startswith(tuple(self._prefixes)) or _INSTALLED.intersection(parts):
+            return None
+        tails = ("/".join(parts[start:]) for start in range(max(2, len(parts) - _MAX_DEPTH), len(parts)))
+        fitting = list(filter(None, map(self._by_composed.get, tails)))
+        return fitting[0] if len(fitting) == 1 else None
 
     def is_ambiguous(self, path: str) -> bool:
         """Whether several changed files end in this path."""

@@ -19,6 +19,8 @@ class Document:
     value: object
     standalone: bool
     """It has its lines to itself, which `[]` in a sentence does not."""
+    start: int = 0
+    stop: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,7 @@ class Fragment:
 def scan(text: str) -> Iterator[Document | Fragment]:
     if text.lstrip().startswith(("[", "{")):
         try:
-            yield Document(_load(text), standalone=True)
+            yield Document(_load(text), standalone=True, stop=len(text))
             return
         except ValueError:
             pass
@@ -50,7 +52,7 @@ def scan(text: str) -> Iterator[Document | Fragment]:
         starts_line = before.strip() in ("", "```", "```json")
         source = text[start:end]
         if closed and (value := _load_leniently(source)) is not None:
-            yield Document(value, starts_line and bool(_REST_IS_BLANK.match(text, end)))
+            yield Document(value, starts_line and bool(_REST_IS_BLANK.match(text, end)), start, end)
         else:
             yield Fragment(start, source, starts_line, ends_output=not closed and end > last_line)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from hashlib import sha256
 
 from calibrate.findings.files import FileIndex
 from calibrate.findings.quotes import QuoteFinder
@@ -13,7 +14,9 @@ _RANGE = (
     r"(?:(?:C[0-9]{1,4})?(?:[-\u2013\u2014]|\.\.| [-\u2013] (?=L?[0-9]{1,9}(?! ?\w))| to | through )"
     r"L?(?P<end>[0-9]{1,9})(?![0-9]))?"
 )
-_WORD_CHARACTER = r"""[^\s`*"'()<>\[\]{}|,;:#=!?\u2013\u2014\u2018\u2019\u201c\u201d→]"""
+_WORD_CHARACTER = (
+    r"""[^\s`*"'()<>\[\]{}|,;:#=!?\u2013\u2014\u2018\u2019\u201c\u201d→\u3001\u3002\uff01-\uff1f]"""
+)
 _WORD = re.compile(_WORD_CHARACTER + "++")
 _LINE_AFTER_PATH = re.compile(
     r"""[`*"'\]]{0,4}(?::L?|#L|\(L?(?=[0-9]{1,9}[,)])|:\ (?=[0-9]{1,9}[:-])"""
@@ -23,12 +26,15 @@ _LINE_AFTER_PATH = re.compile(
     re.IGNORECASE,
 )
 _LINE_ALONE = re.compile(r"(?<![\w-])(?:(?i:lines?)(?:\(s\))?[\s:#*`]{1,6}~?L?|L)" + _RANGE + r"(?!\w)")
-# Listings that give a path once, then `2:10  error` or `8┆ code` under it.
+# Listings that give a path once, then `2:10  error`, `8┆ code` or a range in backticks under it.
 _LINE_IN_LISTING = re.compile(
-    r"\s*+(?P<line>[0-9]{1,9})(?P<end>)(?::[0-9]{1,9}\s++(?=error|warning|[A-Z]+\d)|(?=┆))"
+    r"\s*+`?(?P<line>[0-9]{1,9})(?:-(?P<end>[0-9]{1,9}))?(?::[0-9]{1,9}\s++(?=error|warning|[A-Z]+\d)|(?=┆)|`:)"
 )
 _ANY_RANGE = re.compile(_RANGE)
 _BLOB_URL = re.compile(r"//.{1,300}?/blob/[^/]++/(.+)")
+_DIFF_URL = re.compile(
+    r"https?://[^\s#:]{1,300}+#diff-(?P<hash>[0-9a-f]{64})R(?P<line>[0-9]{1,9})(?:-R(?P<end>[0-9]{1,9}))?"
+)
 _FILE_NAME = re.compile(r"(?!/).*\.[A-Za-z]\w{0,9}")
 _MAX_PATH_CHARS = 1024
 
@@ -66,6 +72,10 @@ class Locator:
     def mentions(self, text: str) -> list[Mention]:
         """In order. Only the repository's files count, which rules out `10:30` and `localhost:80`."""
         found = list(self._paths(text))
+        for url in _DIFF_URL.finditer(text) if "#diff-" in text else ():
+            found.append(
+                Mention(url.start(), url.end(), True, self._by_hash.get(url["hash"]), *_numbers(url))
+            )
         taken = {mention.stop for mention in found}
         listed = _LINE_IN_LISTING.match(text)
         for match in [listed] if listed else _LINE_ALONE.finditer(text):
@@ -92,6 +102,8 @@ class Locator:
                     break
             if numbers and (file or _FILE_NAME.fullmatch(name)):
                 yield Mention(start, numbers.end(), True, file, *_numbers(numbers))
+            elif file and text.startswith(" (file-level)", stop):
+                yield Mention(start, stop, True, file, 0)
             elif file or self.tree.is_ambiguous(name):
                 yield Mention(start, stop, True, file)
 
@@ -99,6 +111,11 @@ class Locator:
         if url := _BLOB_URL.match(name):
             name = url[1]
         return self.tree.resolve(name) or self.tree.resolve(name.replace("\\_", "_").removeprefix("_"))
+
+    @cached_property
+    def _by_hash(self) -> dict[str, str]:
+        """GitHub's links into a diff name a file by the hash of its path."""
+        return {sha256(file.encode(errors="replace")).hexdigest(): file for file in self.tree.changed}
 
     @cached_property
     def _odd_names(self) -> dict[str, list[tuple[str, str]]]:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from calibrate.errors import CalibrationError
 from calibrate.findings import fields
-from calibrate.findings.envelopes import ENVELOPES, error_in, is_log_record
+from calibrate.findings.envelopes import ENVELOPES, error_in, is_log_record, usage_in
 from calibrate.findings.escapes import excerpt, plain
 from calibrate.findings.files import FileIndex
 from calibrate.findings.formats import ALIASES, FORMATS, NEVER_PROSE, SILENT_WHEN_CLEAN, fits, name_of
+from calibrate.findings.free_text import as_prose, failed, is_notice, read_free_text
 from calibrate.findings.json_scan import Document, Fragment, scan
 from calibrate.findings.limits import MAX_OUTPUT_BYTES, UnusableReview
 from calibrate.findings.locations import Locator
@@ -16,17 +17,16 @@ from calibrate.findings.markup import MARKUP, github_commands
 from calibrate.findings.prose import read_prose
 from calibrate.findings.sarif import is_sarif, sarif_records
 from calibrate.findings.shapes import ShapeReader
-from calibrate.findings.signals import is_clean, reported_error, says_clean
-from calibrate.findings.values import as_count, as_dict, as_list, as_number, as_text, dig
-from calibrate.records.finding import Reading, Usage
+from calibrate.findings.signals import reported_error, says_clean
+from calibrate.findings.status import CLEAN_VERDICTS, is_finished
+from calibrate.findings.values import as_dict, as_list, as_text, dig
+from calibrate.findings.verdict import TROUBLE, ends_early, is_calm, is_explained, is_quiet_log
+from calibrate.records.finding import Finding, Reading, Usage
 from calibrate.system.text import decode_text
 
 _REVIEW_KEY = re.compile(
     rf'"(?:(?:{"|".join(fields.FILE)}|type|verdict|result|response)":"|(?:{"|".join(fields.LISTS)}|runs)":\[)'
 )
-PROSE_RULES = "rules-2"
-"""Names these rules in reports. Raise it when they come to read prose differently."""
-_CLEAN_VERDICTS = ("approve", "approved", "pass", "lgtm", "clean", "patch is correct")
 
 
 def read_review(data: bytes, tree: FileIndex, format: str | None = None, log: bytes = b"") -> Reading:
@@ -40,13 +40,14 @@ def read_review(data: bytes, tree: FileIndex, format: str | None = None, log: by
         return Reading(format=format or "unknown", failure=failure)
     format = ALIASES.get(format, format) if format else None
     text = decode_text(data, errors="replace")
-    if not plain(text).strip() and (not format or format in SILENT_WHEN_CLEAN):
-        return Reading(format=format or "prose", silent=True)
     try:
+        if not plain(text).strip() and (not format or format in SILENT_WHEN_CLEAN):
+            reading = _read_silence(plain(decode_text(log, errors="replace")), Locator(tree))
+            return reading.model_copy(update={"format": format or reading.format})
         reading = _read_text(text, Locator(tree), format)
     except UnusableReview as error:
         return Reading(format=format or "unknown", failure=str(error))
-    if not format or reading.understood:
+    if not format or reading.understood or reading.failure:
         return reading
     failure = (
         f"the output holds no review in the format {format}; drop --format to have it detected. "
@@ -62,6 +63,8 @@ def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool 
     for name, read_records in MARKUP.items():
         if format in (None, name) and (records := read_records(text, locator.tree)) is not None:
             flattened = _read_json([Document(records, standalone=True)], locator)
+            if name != "pr-agent" and (error := reported_error(text.rstrip().rpartition("\n")[2])):
+                return failed(name, error)
             return flattened.model_copy(update={"format": name})
     pieces = list(scan(text))
     documents = [piece for piece in pieces if isinstance(piece, Document)]
@@ -73,34 +76,63 @@ def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool 
             break
     if unwrap and (reading := _read_envelope(documents, locator, format)):
         return reading
-    if format:
-        return _read_forced(text, documents, locator, format)
-    structured = _read_json(documents, locator)
-    if structured.understood and len(pieces) == 1 and text.strip()[0] + text.strip()[-1] in ("[]", "{}"):
-        return structured
-    if any(finding.file for finding in structured.findings):
-        return structured
-    # What JSON there is may be a log record or quoted code, beside a review in prose.
-    words = _read_words(_without_json_lines(text), locator)
-    declares_none = any(isinstance(d.value, dict) and d.standalone for d in documents)
-    has_more = any(finding.line for finding in words.findings) or not structured.understood
-    if words.findings and has_more and not (structured.understood and declares_none and "```" not in text):
-        return words
-    return structured if structured.understood and not (words.failure and not declares_none) else words
-
-
-def _read_forced(text: str, documents: Sequence[Document], locator: Locator, format: str) -> Reading:
-    fitting = [d for d in documents if fits(d.value, format) or error_in(as_dict(d.value))]
+    fitting = [d for d in documents if not format or fits(d.value, format) or error_in(as_dict(d.value))]
     reading = _read_json(fitting, locator)
-    is_json = any(d.standalone and not is_log_record(as_dict(d.value)) for d in documents)
-    is_text = format not in NEVER_PROSE or (format == "github" and bool(github_commands(text)))
-    if not reading.understood and is_text and (not is_json or "```" in text):
-        reading = _read_words(text, locator)
-    return reading.model_copy(update={"format": format})
+    if not format or format not in NEVER_PROSE or (format == "github" and github_commands(text)):
+        reading = _with_words(reading, text, documents, locator, is_forced=bool(format))
+    elif reading.understood and not reading.failure:
+        reading = _checked(reading, text, documents, locator)
+    return reading.model_copy(update={"format": format or reading.format})
 
 
-def _without_json_lines(text: str) -> str:
-    return re.sub(r'(?m)^\[?\{".*[}\]]$', "", text) if "```" not in text else text
+def _with_words(
+    structured: Reading, text: str, documents: Sequence[Document], locator: Locator, *, is_forced: bool
+) -> Reading:
+    """What JSON there is may be a log record or quoted code, beside a review in prose."""
+    rest = _without(documents, text)
+    if not rest.strip() or (is_forced and not structured.understood and _is_json(documents, text)):
+        # A model may make sense of a field that rules cannot explain.
+        return structured if structured.understood or structured.failure else as_prose(structured, text)
+    if any(finding.file for finding in structured.findings):
+        return _checked(structured, text, documents, locator)
+    words = _read_words(text if "```" in text else rest, locator)
+    has_more = any(finding.line for finding in words.findings) or not structured.understood
+    if structured.failure and _is_json(documents, text):
+        return structured
+    is_doubted = _is_json(documents, text) or not all(map(_is_calm_record, documents))
+    if is_doubted and not (structured.understood or words.findings or words.failure):
+        return as_prose(structured, text)
+    if (words.findings and has_more) or not structured.understood:
+        return words
+    return structured if structured.failure else _checked(structured, text, documents, locator)
+
+
+def _checked(reading: Reading, text: str, documents: Sequence[Document], locator: Locator) -> Reading:
+    """Text beside JSON may take it back. An error before findings was a retry."""
+    answers = [document for document in documents if not is_log_record(as_dict(document.value))]
+    rest = text[answers[-1].stop :] if reading.findings and answers else _without(documents, text)
+    if error := reported_error(rest):
+        return failed(reading.format, error)
+    if ends_early(rest) if reading.findings else not is_explained(rest, locator):
+        return as_prose(Reading(format=reading.format, understood=False), text)
+    return reading
+
+
+def _is_calm_record(document: Document) -> bool:
+    """False for a structured log line that warns, or tells of trouble."""
+    record = as_dict(document.value)
+    message, level = as_text(record.get("msg") or record.get("message")), as_text(record.get("level")).lower()
+    return not is_log_record(record) or (is_calm(message) and not level.startswith("warn"))
+
+
+def _is_json(documents: Sequence[Document], text: str) -> bool:
+    return "```" not in text and any(d.standalone and not is_log_record(as_dict(d.value)) for d in documents)
+
+
+def _without(documents: Sequence[Document], text: str) -> str:
+    """The text less the documents that have their lines to themselves."""
+    edges = [0, *(edge for d in documents if d.standalone for edge in (d.start, d.stop)), len(text)]
+    return "".join(text[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True))
 
 
 def _is_broken_review(fragment: Fragment, documents: Sequence[Document]) -> bool:
@@ -130,9 +162,11 @@ def _read_envelope(documents: Sequence[Document], locator: Locator, format: str 
         if format not in (None, name) or (inside := unwrap(events)) is None:
             continue
         if inside.error:
-            reading = _failed(name, inside.error)
+            reading = failed(name, excerpt(inside.error))
         elif isinstance(inside.body, list | dict):
             reading = _read_json([Document(inside.body, standalone=True)], locator)
+        elif not as_text(inside.body).strip():
+            reading = Reading(format=name, failure="the reviewer finished with an empty answer")
         else:
             reading = _read_text(as_text(inside.body), locator, None, unwrap=False)
         model = inside.model and excerpt(inside.model)
@@ -144,82 +178,87 @@ def _read_json(documents: Sequence[Document], locator: Locator) -> Reading:
     reader, usage = ShapeReader(locator), Usage()
     format, model = "json", None
     stray_error, approved, seen = None, False, set()
+    is_finished_run, not_reviewed = True, list[object]()
     for document in documents:
         value, record = document.value, as_dict(document.value)
         if is_log_record(record):
+            message = as_text(record.get("msg") or record.get("message"))
             if as_text(record.get("level")).lower() in ("error", "fatal"):
-                stray_error = excerpt(as_text(record.get("msg") or record.get("message")))
+                stray_error = excerpt(message) or "no reason given"
+            is_finished_run &= _is_calm_record(document)
             continue
         if is_sarif(record):
-            value = {"findings": sarif_records(record)}
+            value = {"findings": sarif_records(record, locator.tree)}
         error = error_in(record)
         if error and any(isinstance(record.get(key), list) for key in fields.LISTS):
-            return _failed("json", error)
+            return failed("json", error)
         stray_error = error or stray_error
         before = len(reader.findings)
         if not error:
             reader.read(value, listed=document.standalone and isinstance(value, list))
         if found := tuple(reader.findings[before:]):
+            stray_error = None  # an error that findings follow was a retry
             # A tool may print its whole review twice: once in a log, once as the answer.
             if found in seen and not record.keys() & {"line", "location", "message"}:
                 del reader.findings[before:]
             seen.add(found)
         verdict = as_text(record.get("verdict") or record.get("overall_correctness"))
-        approved |= verdict.lower() in _CLEAN_VERDICTS
+        approved |= verdict.lower() in CLEAN_VERDICTS
         approved |= record.keys() <= {"source", "severity"} and fits(record, "rdjson")
-        if spent := _usage(record):
+        if not reader.findings:
+            is_finished_run &= is_finished(value, locator, approved=approved)
+        for key in ("files_not_reviewed", "files_skipped"):
+            not_reviewed += as_list(dig(record, f"coverage.{key}"))
+        if spent := usage_in(record):
             usage, model = spent, excerpt(as_text(record.get("model"))) or None
         format = name_of(document.value) if format == "json" and found else format
-    is_empty = (reader.has_empty_list or approved) and not reader.has_unread_entries
-    if stray_error and not reader.findings:
-        return _failed("json", stray_error)
+    if stray_error:
+        return failed("json", stray_error)
     findings = tuple(reader.findings)
+    is_empty = (reader.has_empty_list or approved) and not reader.has_unread_entries and is_finished_run
+    # A list of errors looks like a list of findings that have no place.
+    are_notices = all(is_notice(f) or _says_nothing(f, locator) for f in findings)
+    paths = (locator.tree.resolve(as_text(dig(entry, "path") or entry)) for entry in not_reviewed)
     return Reading(
-        format=format, findings=findings, understood=bool(findings) or is_empty, usage=usage, model=model
+        format=format,
+        findings=findings,
+        understood=not are_notices if findings else is_empty,
+        usage=usage,
+        model=model,
+        not_reviewed=tuple(dict.fromkeys(filter(None, paths))),
     )
 
 
-def _usage(record: dict[str, object]) -> Usage | None:
-    tokens = as_dict(record.get("usage"))
-    costs = (as_number(dig(record, path)) for path in fields.COST)
-    cost = next((cost for cost in costs if cost is not None), None)
-    if not tokens and cost is None:
-        return None
-
-    def first(*names: str) -> int | None:
-        return as_count(next((tokens[name] for name in names if name in tokens), None))
-
-    return Usage(
-        cost_usd=cost,
-        input_tokens=first("prompt_tokens", "input_tokens", "inputTokens"),
-        output_tokens=first("completion_tokens", "output_tokens", "outputTokens"),
+def _says_nothing(finding: Finding, locator: Locator) -> bool:
+    """Whether an entry is only a path, a template's dots, or an error with no place."""
+    said = finding.text.partition("(reported at ")[0]
+    if finding.file:
+        return False
+    return (
+        bool(locator.tree.resolve(said))
+        or not re.search(r"\w", said)
+        or bool(not finding.severity and TROUBLE.search(said))
     )
 
 
 def _read_words(text: str, locator: Locator) -> Reading:
-    reading = _read_by_rules(text, locator)
-    is_listing = bool(reading.findings) and re.search(r"(?m):\d+:\d+|^ +\d+(?::\d+ |┆)", text)
-    if reading.format != "prose" or not text.strip() or is_clean(text) or is_listing:
-        return reading
-    return reading.model_copy(update={"prose": text, "reader": PROSE_RULES})
-
-
-def _read_by_rules(text: str, locator: Locator) -> Reading:
-    findings = tuple(read_prose(text, locator))
-    if not findings and (commands := github_commands(text)):
+    reading = read_free_text(text, locator)
+    if not reading.findings and (commands := github_commands(text)):
         if errors := [command for command in commands if command["severity"] == "error"]:
-            return _failed("github", excerpt(as_text(errors[0]["message"])))
-        if not says_clean(text):
+            return failed("github", excerpt(as_text(errors[0]["message"])))
+        # A warning with no file is a finding only if nothing suggests that it is about the run.
+        if not says_clean(text) and not TROUBLE.search(text):
             return _read_json([Document(commands, standalone=True)], locator)
-    if not any(finding.line for finding in findings):
-        # What a finding says about errors is not an error of the run.
-        listed = (f for f in findings if f.file or f.text.lstrip()[:1] in tuple("-*+•#123456789"))
-        said = {line for finding in listed for line in finding.text.split("\n")}
-        rest = "\n".join(line for line in text.split("\n") if line not in said) if said else text
-        if error := reported_error(rest):
-            return _failed("prose", error)
-    return Reading(format="prose", findings=findings, understood=bool(findings) or says_clean(text))
+    return reading
 
 
-def _failed(format: str, error: str) -> Reading:
-    return Reading(format=format, failure=f"the reviewer reported an error: {error}")
+def _read_silence(log: str, locator: Locator) -> Reading:
+    """With nothing on stdout, only stderr can tell a clean run from a crash."""
+    if is_quiet_log(log, locator):
+        return Reading(format="prose", silent=True)
+    reading = _read_text(log, locator, None)
+    if reading.findings and reading.understood:
+        failure = "the reviewer printed its findings on stderr only; run it as sh -c 'COMMAND 2>&1'"
+        return Reading(format=reading.format, failure=failure)
+    is_clean = reading.understood and not reading.failure
+    return Reading(format=reading.format, failure=reading.failure, understood=is_clean, silent=is_clean)

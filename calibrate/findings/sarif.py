@@ -4,8 +4,10 @@ import re
 from urllib.parse import unquote
 
 from calibrate.findings.escapes import excerpt
+from calibrate.findings.files import FileIndex
 from calibrate.findings.limits import UnusableReview, check_count
 from calibrate.findings.values import as_count, as_dict, as_list, as_text, dig
+from calibrate.findings.verdict import TROUBLE
 
 _MAX_BASES = 8
 _MAX_TEMPLATE_CHARS = 4000
@@ -16,26 +18,42 @@ def is_sarif(document: dict[str, object]) -> bool:
     return dig(document, "runs.0.tool") is not None or ("runs" in document and "version" in document)
 
 
-def sarif_records(document: dict[str, object]) -> list[object]:
+def sarif_records(document: dict[str, object], tree: FileIndex) -> list[object]:
     records: list[object] = []
     for run in as_list(document["runs"]) or [None]:
         failed = [i for i in as_list(dig(run, "invocations")) if dig(i, "executionSuccessful") is False]
         if failed or not isinstance(dig(run, "results"), list):
             reason = as_text(dig(failed, "0.toolExecutionNotifications.0.message.text")) or "no reason given"
             raise UnusableReview(f"the SARIF log records a run that failed: {excerpt(reason)}")
-        rules = {as_text(dig(rule, "id")): rule for rule in as_list(dig(run, "tool.driver.rules"))}
+        notices = (
+            notice
+            for invocation in as_list(dig(run, "invocations"))
+            for key in ("toolExecutionNotifications", "toolConfigurationNotifications")
+            for notice in as_list(dig(invocation, key))
+        )
+        for notice in () if dig(run, "results") else notices:
+            reason = as_text(dig(notice, "message.text"))
+            if dig(notice, "level") == "error" or TROUBLE.search(reason):
+                raise UnusableReview(f"the SARIF log holds no results, and a failure: {excerpt(reason)}")
+        extensions = dig(run, "tool.extensions")
+        components = (*as_list(extensions), dig(run, "tool.driver"))
+        rules = {as_text(dig(r, "id")): r for part in components for r in as_list(dig(part, "rules"))}
+        rules.pop("", None)
         for result in filter(_is_live, as_list(dig(run, "results"))):
-            rule_id = as_text(dig(result, "ruleId"))
-            rule = rules.get(rule_id) or _at(dig(run, "tool.driver.rules"), dig(result, "ruleIndex"))
+            rule_id = as_text(dig(result, "ruleId") or dig(result, "rule.id"))
+            owner = _at(extensions, dig(result, "rule.toolComponent.index")) or dig(run, "tool.driver")
+            index = as_dict(result).get("ruleIndex", dig(result, "rule.index"))
+            rule = rules.get(rule_id) or _at(dig(owner, "rules"), index)
             location = dig(result, "locations.0.physicalLocation")
             path = _path(dig(location, "artifactLocation"), run)
+            line, end = _lines(dig(location, "region"), path, tree)
             records.append(
                 {
                     "file": path,
                     "fix": _fix(as_list(dig(result, "fixes")), path, run),
                     "end_column": dig(location, "region.endColumn"),
-                    "line": dig(location, "region.startLine") or 0,
-                    "end_line": dig(location, "region.endLine"),
+                    "line": line or 0,
+                    "end_line": end,
                     "message": _message(dig(result, "message"), rule, run),
                     "severity": dig(result, "level") or dig(rule, "defaultConfiguration.level") or "warning",
                     "rule": rule_id or dig(rule, "id"),
@@ -43,6 +61,17 @@ def sarif_records(document: dict[str, object]) -> list[object]:
             )
             check_count(len(records))
     return records
+
+
+def _lines(region: object, path: str, tree: FileIndex) -> tuple[object, object]:
+    """A region gives lines, or only an offset in characters."""
+    offset = as_count(dig(region, "charOffset"))
+    if dig(region, "startLine") or offset is None or not (file := tree.resolve(path)):
+        return dig(region, "startLine"), dig(region, "endLine")
+    text, last = tree.text(file), offset + max((as_count(dig(region, "charLength")) or 0) - 1, 0)
+    if offset >= len(text):
+        return None, None
+    return text.count("\n", 0, offset) + 1, text.count("\n", 0, last) + 1
 
 
 def _fix(fixes: list[object], path: str, run: object) -> object:

@@ -1,16 +1,11 @@
 """What a part of a prose review is for: faults, praise, or talk about the review."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
 
-from calibrate.findings.blocks import Block
-from calibrate.findings.signals import is_clean, says_clean, without_clean_verdicts
-from calibrate.findings.values import as_severity
-from calibrate.records.finding import Severity
+from calibrate.findings.signals import is_clean, without_clean_verdicts
 
-Purpose = Literal["faults", "praise", "summary", "advice", "unknown"]
+Purpose = Literal["faults", "praise", "summary", "advice"]
 
 _TITLES: dict[Purpose, str] = {
     "praise": r"strengths?|positives?(?: \w+)?|praise|highlights|(?:the )?good(?: \w+)?|(?:done|works) well"
@@ -38,73 +33,32 @@ _COMPLIMENT = re.compile(
     r"\b(?:nice(?:ly)?|well done|(?:good|great|excellent) (?:job|work|use|catch|call)|looks? good|lgtm)\b",
     re.I,
 )
-_APPROVAL = re.compile(
+APPROVAL = re.compile(
     r"\b(?:correctly|properly|safely|cleanly|looks? good|I (?:also )?(?:checked|verified|read|reviewed|traced)"
     r"|(?:is|are|looks?|seems?) (?:now )?(?:correct|safe|fine|good|clean|clear|sound|right|ok))\b",
     re.I,
 )
+CLOSING = re.compile(r"[\W\d]*+(?:summary|overall|verdict|conclusion|next steps?)\b", re.I)
 _SECOND_SENTENCE = re.compile(r"[.!?;]\s+\S|\n")
 _MAX_TITLE_CHARS = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
-    purpose: Purpose = "unknown"
-    level: int = 0
-    severity: Severity | None = None
-    file: str | None = None
-    title: Block | None = None
-
-
-def heading_level(block: Block) -> int:
-    """A heading's depth; a line in bold is deeper than any."""
-    line = block.lines[0].lstrip()
-    return len(line) - len(line.lstrip("#")) or 7
-
-
-def _purpose(block: Block) -> Purpose | None:
-    line = block.lines[0]
-    if block.kind not in ("heading", "paragraph") or len(line) > _MAX_TITLE_CHARS or block.indent:
+def purpose_of(title: str) -> Purpose | None:
+    if len(title) > _MAX_TITLE_CHARS or is_clean(title):
         return None
-    if says_clean(line):
-        return "summary" if block.kind == "heading" else None
-    return next((purpose for purpose, pattern in _TITLE.items() if pattern.fullmatch(line)), None)
-
-
-def sections_of(blocks: Sequence[Block]) -> dict[int, Section]:
-    """The section of each block, by the block's `id`."""
-    stack, found, after_list = [Section()], {}, False
-    for block in blocks:
-        purpose = _purpose(block)
-        if purpose or block.kind == "heading":
-            level = heading_level(block)
-            while stack[-1].level >= level:
-                stack.pop()
-            outer = stack[-1]
-            words = re.findall(r"[A-Za-z]+", block.lines[0]) if purpose == "faults" else []
-            severity = next(filter(None, map(as_severity, words)), outer.severity)
-            file = next((mention.file for mention in block.mentions if mention.file), outer.file)
-            # A whole review may stand under the title "Review summary".
-            inherited = "unknown" if outer.purpose == "summary" else outer.purpose
-            title = block if purpose or block.bare else None
-            stack.append(Section(purpose or inherited, level, severity, file, title))
-        elif stack[-1].purpose == "praise" and after_list and block.kind != "item" and not block.indent:
-            stack.pop()  # praise ends with its list
-        after_list = block.kind == "item"
-        found[id(block)] = stack[-1]
-    return found
+    return next((purpose for purpose, pattern in _TITLE.items() if pattern.fullmatch(title)), None)
 
 
 def names_a_fault(text: str) -> bool:
     return bool(_FAULT.search(without_clean_verdicts(text[:4000])))
 
 
-def is_praise(text: str, section: Section, *, review_is_clean: bool) -> bool:
+def is_praise(text: str, purpose: Purpose | None, *, review_is_clean: bool) -> bool:
     """In doubt it is a finding: dropping a true one would be a false miss."""
-    if section.purpose == "praise":
-        return not re.search(r"\b(?:but|however|although|except|should)\b", text, re.I)
+    if purpose == "praise":
+        return not re.search(r"\b(?:but|however|although|except|(?<!as it )should)\b", text, re.I)
     if is_clean(text):
         return True
-    if review_is_clean and (section.purpose == "summary" or _APPROVAL.search(text)):
+    if review_is_clean and (purpose == "summary" or APPROVAL.search(text)):
         return not names_a_fault(text)
     return bool(_COMPLIMENT.search(text)) and not _SECOND_SENTENCE.search(text) and not names_a_fault(text)

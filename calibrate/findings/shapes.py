@@ -11,7 +11,7 @@ from calibrate.findings.limits import UnusableReview, check_count
 from calibrate.findings.locations import Locator, Mention, line_range
 from calibrate.findings.quotes import quoted_code
 from calibrate.findings.resolve import place
-from calibrate.findings.signals import is_clean
+from calibrate.findings.signals import is_clean, stated_severity
 from calibrate.findings.values import as_confidence, as_count, as_dict, as_list, as_severity, as_text, dig
 from calibrate.records.finding import Finding, Severity
 
@@ -206,7 +206,7 @@ class ShapeReader:
             line=line,
             end_line=end,
             text=text,
-            severity=_severity(record),
+            severity=_severity(record) or stated_severity(text.partition("\n")[0]),
             confidence=_first(record, fields.CONFIDENCE, as_confidence),
             fix=fix or suggested_code(record, file, tree),
             rule=rule if rule and "\n" not in rule else None,

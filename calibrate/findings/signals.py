@@ -8,35 +8,53 @@ from calibrate.records.finding import Severity
 
 _END_CHARS = 100_000
 _PROBLEMS = r"(?:issues?|bugs?|findings?|problems?|defects?|comments|concerns|regressions?|violations?)"
+_KIND = (
+    r"(?:actionable|blocking|clear|concrete|correctness|critical|discrete|functional|further|introduced|lint"
+    r"|logic|major|material|new|obvious|or|other|real|review|serious|significant|substantive)"
+)
 _CLEAN = (
     r"(?:(?<!not )(?:lgtm|looks? (?:good|fine|correct|ok))|all checks passed|patch is correct"
-    r"|nothing to (?:report|flag|fix)|0 errors, 0 warnings|rated at 10\.00/10"
-    r"|(?:no|0|zero|(?:not|n.t) (?:find|see|spot|identify|found) any) "
-    rf"(?:(?!security)[\w,-]{{1,20}} ){{0,3}}?{_PROBLEMS})"
+    r"|nothing to (?:report|flag|fix|raise)|0 errors, 0 warnings(?:, 0 \w+)?|rated at 10\.00/10"
+    r"(?: \(previous run: [^)]{1,40})?"
+    r"|no fixes applied|(?<=\.{5})passed"
+    r"|(?:could |did |do )?(?:\w{2,5}n.t|not) (?:find|see|spot|identify) anything wrong|comments posted: 0"
+    r"|(?:no|0|zero|(?:could |did |do )?(?:not|\w{2,5}n.t) (?:find|see|spot|identify|found) any) "
+    rf"(?:{_KIND},? ){{0,4}}{_PROBLEMS})"
 )
 _SAYS_CLEAN = re.compile(rf"\b{_CLEAN}\b|^\W{{0,9}}(?:verdict\W{{1,6}})?approved?\b", re.I | re.M)
 _ONLY_CLEAN = re.compile(
-    rf"\W*+(?:(?:this |it )?{_CLEAN}(?: found| here| to me)?\W*+|(?:ok|none|approved?)\W*+){{1,3}}", re.I
+    rf"\W*+(?:(?:this |it )?{_CLEAN}(?: found| here| to me)?\W*+|(?:ok|none|clean|approved?)\W*+){{1,3}}",
+    re.I,
 )
 _RESERVATION = re.compile(r"\b(?:but|however|except|although|though|apart|other than|otherwise|nit)\b", re.I)
-_TOOL_FAILED = re.compile(
-    r"^.{0,200}?(?:Failed to review PR|Reviewer failed to output a response).{0,300}", re.M
-)
 _ERROR = re.compile(
-    r"^[^\w\n]{0,9}(?:(?:api |fatal )?error\b[:\]]|fatal:|usage:|traceback \(most recent call last\)"
-    r"|invalid api key|credit balance is too low|not logged in|review failed|ruff failed"
-    r"|.{0,60}?(?:(?:rate|usage) limit (?:exceeded|reached)|quota exceeded|hit your (?:usage )?limit)"
-    r"|[\w.]{1,60}(?:Error|Exception): |[\w.-]{1,60}: error: ).{0,300}",
+    r"^(?![ \t]|[-*+] )[^\w\n]{0,9}"
+    r"(?:(?:api |fatal )?error\b[:\]]|(?:fehler|erreur|erro|errore|ошибка|错误|錯誤|エラー|오류) ?[:\uff1a]"
+    r"|(?-i:ERROR|FATAL)\b|fatal:|panic:|usage:"
+    r"|traceback \(most recent call last\)|(?:review|ruff) failed|[\w.]{1,60}(?:Error|Exception): "
+    r"|[\w.-]{1,60}: error: |Failed to review PR|Reviewer failed to output a response).{0,300}",
     re.I | re.M,
 )
+_TIMESTAMP = re.compile(r"\A\s*+\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z]*+\]?[ |-]*+")
+# With a place right after it, a level is a severity.
+_NO_PLACE = r"(?![\s:`*-]{0,9}[^\s:]{1,300}:\d)"
 _LOG_LINE = re.compile(
-    r"\s*+(?:\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d|File \".{1,300}\", line \d+, in "
-    r"|(?i:\[(?:debug|trace)\])|(?:DEBUG|TRACE)\b"
-    # With a place right after it, "info" is a severity.
-    r"|(?:(?i:\[info\])|INFO\b)(?![\s:`*-]{0,9}[^\s:]{1,300}:\d))"
+    rf"\s*+(?:(?i:\[(?:debug|trace)\])|(?:DEBUG|TRACE)\b|(?:(?i:\[(?:info|warn)\])|(?:INFO|WARN)\b){_NO_PLACE}"
+    # The frames of a stack trace.
+    r"|File \".{1,300}\", line \d+|at (?:.{1,200} ?\(\S{1,300}:\d+\)|\S{1,300}:\d+)(?: \{)?$"
+    r"|(?:from )?\S{1,300}:\d+(?::in |: in \S+$| \+0x)"
+    r"|thread .{1,80} panicked at|#\d+ \S{1,300}\(\d+\): )"
+)
+_STAMPED_FINDING = re.compile(r"(?:\W?(?:error|warning|ERROR|WARNING)\W{1,3})?[^\s:]{1,300}:\d+(?::\d+)?: ")
+_STEP = re.compile(
+    r"[\W\d]*+(?:(?:now|next|first|then),? )?(?:(?P<intent>I.ll|I will|I.m going to|I need|let me(?! know))\b.*"
+    r"|(?:read|open|view|scann?|review|analy[sz]|check|process|fetch|load|send|skipp?)(?:e|ed|ing)?"
+    r"(?: (?:files?|chunk|hunk|lines?))?[\W\d]*+)",
+    re.I,
 )
 _SEVERITY = re.compile(
-    r"(?:^\W{0,9}(?:\d{1,4}[.)] )?|[\[(]|\*\*|\d:? (?:- )?)([a-z]{3,13}|P\d)(?=[\]):*|]| +[\[|])", re.I | re.M
+    r"(?:^\W{0,9}(?:\d{1,4}[.)] )?|[\[(]|\*\*|\d:? (?:- )?|_\W{1,3})([a-z]{3,13}|P\d)(?=[\]):*|]|_(?!\w)| +[\[|])",
+    re.I | re.M,
 )
 _LABELLED_SEVERITY = re.compile(r"\b(?:severity|priority)\W{1,9}(\w{2,13})", re.I)
 _CONFIDENCE = re.compile(
@@ -65,21 +83,32 @@ def is_clean(text: str) -> bool:
 
 def says_clean(text: str) -> bool:
     """Whether the text holds a clean verdict with no reservation."""
-    text = _ends(text)
+    text = ends(text)
     return bool(_SAYS_CLEAN.search(text)) and not _RESERVATION.search(text)
 
 
-def _ends(text: str) -> str:
+def ends(text: str) -> str:
     """A verdict opens or closes an output, so the middle of a huge one need not be searched."""
     return text if len(text) <= 2 * _END_CHARS else f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}"
 
 
+def without_timestamp(line: str) -> str:
+    return _TIMESTAMP.sub("", line)
+
+
 def is_log_line(line: str) -> bool:
-    return bool(_LOG_LINE.match(line))
+    stamp = _TIMESTAMP.match(line)
+    return not _STAMPED_FINDING.match(line, stamp.end()) if stamp else bool(_LOG_LINE.match(line))
+
+
+def is_step(text: str, place_start: int) -> bool:
+    """Whether one line names a place only as something to read, as plans and progress lines do."""
+    step = None if "\n" in text else _STEP.fullmatch(text[:place_start])
+    return bool(step and (step["intent"] or not re.search(r"\d`?[:,] ", text)))
 
 
 def reported_error(text: str) -> str | None:
-    """The error in an output that holds no findings."""
-    text = _ends(text)
-    match = _TOOL_FAILED.search(text) or (None if says_clean(text) else _ERROR.search(text))
-    return excerpt(match[0]) if match else None
+    """The first and last lines that are labelled as errors."""
+    lines = map(without_timestamp, ends(text).split("\n"))
+    errors = [match[0] for line in lines if (match := _ERROR.match(line))]
+    return excerpt(" … ".join(dict.fromkeys(errors[:1] + errors[-1:]))) or None

@@ -20,9 +20,9 @@ def tree():
 def read(tree):
     """Reads bytes, text, or a value to be written as JSON."""
 
-    def read_output(output, format=None):
+    def read_output(output, format=None, log=""):
         if not isinstance(output, str | bytes):
             output = json.dumps(output)
-        return read_review(output.encode() if isinstance(output, str) else output, tree, format)
+        return read_review(output.encode() if isinstance(output, str) else output, tree, format, log.encode())
 
     return read_output

@@ -16,6 +16,8 @@ CART = "src/shop/cart.py"
         f"b/{CART}",
         f"@{CART}",
         "src\\shop\\cart.py",
+        f"/srv/code/{CART}",
+        f"project/{CART}",
         "cart.py",
         "shop/cart.py",
     ],
@@ -25,7 +27,7 @@ def test_spellings_of_one_file(tree, path):
 
 
 @pytest.mark.parametrize(
-    "path", ["util.py", "old.py", "art.py", f"../{CART}", f"/else/{CART}", "/cart.py", ""]
+    "path", ["util.py", "old.py", "art.py", f"../{CART}", f"/lib/site-packages/{CART}", "/cart.py", ""]
 )
 def test_paths_that_name_no_one_file(tree, path):
     assert tree.resolve(path) is None
@@ -36,6 +38,12 @@ def test_one_util_is_never_taken_for_another(tmp_path):
     assert FileIndex(tmp_path, [], ["a/util.py"]).resolve(f"{tmp_path}/util.py") is None
     assert FileIndex(tmp_path, ["util.py"], ["a/util.py"]).resolve("util.py") == "util.py"
     assert FileIndex(tmp_path, ["util.py"], ["a/util.py"]).resolve("a/util.py") == "a/util.py"
+
+
+def test_a_foreign_root_is_dropped_only_where_one_file_fits(tmp_path):
+    tree = FileIndex(tmp_path, ["m.py"], ["app/m.py"])
+    assert tree.resolve("/srv/app/m.py") is None
+    assert tree.resolve(f"{tmp_path}/vendor/m.py") is None
 
 
 def test_links(tmp_path):

@@ -170,3 +170,62 @@ def test_an_error_command_alone_is_a_failure(read):
 def test_cost_in_plain_json(read):
     usage = read({"findings": [], "cost_usd": 0.02, "usage": {"input_tokens": 9, "output_tokens": 2}}).usage
     assert (usage.cost_usd, usage.input_tokens, usage.output_tokens) == (0.02, 9, 2)
+
+
+STEP = {"type": "step_start", "part": {}}
+SPENT = {"cost": 0.01, "tokens": {"input": 3, "output": 1, "reasoning": 1, "cache": {"read": 2}}}
+TEXT = {"type": "text", "text": ANSWER}
+TOKENS = {"input_tokens": 10, "output_tokens": 4}
+
+
+@pytest.mark.parametrize(
+    ("output", "cost"),
+    [
+        (
+            stream(
+                STEP,
+                {"type": "text", "part": {"text": f"{AUTH}:3 comes first."}},
+                {"type": "step_finish", "part": {"reason": "tool-calls", **SPENT}},
+                STEP,
+                {"type": "text", "part": TEXT},
+                {"type": "step_finish", "part": {"reason": "stop", **SPENT}},
+            ),
+            0.02,
+        ),
+        ({"choices": [{"message": {"content": ANSWER}, "finish_reason": "stop"}], "usage": TOKENS}, None),
+        ({"object": "response", "output": [{"type": "message", "content": [TEXT]}], "usage": TOKENS}, None),
+        ({"type": "message", "role": "assistant", "content": [TEXT], "usage": TOKENS}, None),
+        (
+            {
+                "response": ANSWER,
+                "stats": {"models": {"m": {"tokens": {"prompt": 10, "candidates": 1, "thoughts": 3}}}},
+            },
+            None,
+        ),
+        ({"summary": TOKENS, "comments": [{"path": CART, "start_line": 13, "content": "Short."}]}, None),
+    ],
+)
+def test_the_answer_and_its_cost_are_unwrapped(read, output, cost):
+    reading = read(output)
+    assert [(f.file, f.line) for f in reading.findings] == [(CART, 13)]
+    assert (reading.usage.cost_usd, reading.usage.input_tokens, reading.usage.output_tokens) == (cost, 10, 4)
+
+
+def test_open_code_review_gives_a_fix(read):
+    comment = {"path": CART, "start_line": 13, "content": "Short.", "suggestion_code": "for p in prices:"}
+    assert read({"comments": [comment]}).findings[0].fix == "for p in prices:"
+
+
+def test_files_that_pr_agent_left_out(read):
+    coverage = {"files_not_reviewed": ["cart.py\n", "ghost.py"]}
+    reading = read({"review": {"key_issues_to_review": []}, "coverage": coverage})
+    assert (reading.understood, reading.failure, reading.not_reviewed) == (True, None, (CART,))
+
+
+@pytest.mark.parametrize("rule", [{"id": "R1"}, {"index": 0, "toolComponent": {"index": 0}}])
+def test_sarif_with_an_offset_and_the_rule_of_an_extension(read, tree, rule):
+    region = {"charOffset": tree.text(CART).index("for index"), "charLength": 50}
+    rules = [{"id": "R1", "defaultConfiguration": {"level": "error"}}]
+    run = {"tool": {"extensions": [{"rules": rules}]}, **sarif_run(CART, region, rule=rule)}
+    [finding] = read({"runs": [run]}).findings
+    assert (finding.line, finding.end_line, finding.severity, finding.rule) == (13, 14, "high", "R1")

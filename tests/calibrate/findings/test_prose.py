@@ -1,5 +1,8 @@
 import pytest
 
+from calibrate.findings import read_review
+from calibrate.findings.files import FileIndex
+
 CART, AUTH = "src/shop/cart.py", "src/shop/auth.py"
 LONG = f"""\
 # Code Review: cart and refunds
@@ -117,6 +120,13 @@ def test_a_long_review(read):
             f"## Recommendations\n\n- {CART}:20 subtract the discount\n\n## Bugs\n\n- {CART}:13 short",
             [(CART, 20), (CART, 13)],
         ),
+        (f"Findings\n\n- {CART}:13 short\n\nGrade\n\n- 6/10, needs work", [(CART, 13)]),
+        (f"The worst is at {CART}:14.\n\n1. Short sum, {CART}:13-14", [(CART, 13)]),
+        (f"## Findings\n\nNo blocking findings.\n\n- Tests: unchanged\n- {CART}:13 is wrong", [(CART, 13)]),
+        (f"- Short, as in\n  {CART}:13, and in\n  {CART}:20, too", [(CART, 13)]),
+        (f"2026-01-02T10:00:00Z {CART}:13: short\n[10:00:01] {AUTH}:14:5: open", [(CART, 13), (AUTH, 14)]),
+        (f"/srv/code/{CART}:13: short\nproject/{AUTH}:14: open", [(CART, 13), (AUTH, 14)]),
+        (f'{{"findings": []}}\n{CART}:13: short', [(CART, 13)]),
         (f"## Strengths\n\n- Tidy\n\nOne bug: {CART}:13 skips the last price.", [(CART, 13)]),
         (
             f"### Correct the loop at {CART}:13\n\nIt ends early.\n\n### Security\n\nNo issues found.",
@@ -144,6 +154,19 @@ def test_what_counts_as_a_finding(read, output, expected):
 def test_praise_is_no_finding(read, output):
     reading = read(output)
     assert (reading.findings, reading.failure, reading.understood) == ((), None, True)
+
+
+def test_a_lone_line_is_in_the_only_changed_file(tree):
+    alone = FileIndex(tree.root, tree.files, [CART])
+    assert [(f.file, f.line) for f in read_review(b"The sum is short (line 2).", alone).findings] == [
+        (CART, 2)
+    ]
+    assert not read_review(b"Expecting value: line 2 column 1", alone).understood
+
+
+def test_text_too_large_or_deep_for_the_parser(read):
+    assert [f.line for f in read(("words " * 999 + "\n\n") * 200 + f"{CART}:13: short").findings] == [13]
+    assert "too deeply" in read("- " * 99 + f"x\n\n{CART}:13: short").failure
 
 
 def test_a_list_under_an_error_is_still_a_failure(read):

@@ -95,6 +95,11 @@ def test_one_finding_however_it_is_written(read, output):
         "- `{file}`\n  - Line {line}: {text}\n",
         "In `{file}`:\n\n- L{line}: {text}\n\n",
         "| {file}:{line} | {text} |\n",
+        "### {text}\n\n**Medium Severity**\n\nWords.\n\n{file}#L{line}\n\n",
+        "### {text}\n- **Location**: `{file}:{line}` and `{file}:1`\n- **Impact**: Much\n\n",
+        "<details><summary>{file} (1)</summary>\n\n`{line}`: _Minor_\n\n**A long bold title.**\n\n{text}\n</details>\n",
+        "<details><summary>{text}</summary>\n\n**It is wrong.**\n\n[{file}:{line}]\n\n</details>\n",
+        "  > **{file}:{line}**\n  >\n  > {text}\n\n",
     ],
 )
 def test_each_finding_keeps_its_own_words(read, layout):
@@ -136,7 +141,6 @@ def test_a_finding_with_no_usable_place_is_kept(read, name):
         {"verdict": "approve"},
         {"results": [], "errors": []},
         [{"filePath": CART, "messages": []}],
-        f'WARN slow at {CART}:3\n{{"findings": []}}',
     ],
 )
 def test_clean_review(read, output):
@@ -146,7 +150,16 @@ def test_clean_review(read, output):
 
 
 @pytest.mark.parametrize(
-    "output", ["hello at 10:30", "Not LGTM", "{}", "null", [1, 2], {"findings": [{"a": 1}]}]
+    "output",
+    [
+        "hello at 10:30",
+        "Not LGTM",
+        "{}",
+        "null",
+        f"WARN slow at {CART}:3\n[]",
+        [1, 2],
+        {"findings": [{"a": 1}]},
+    ],
 )
 def test_output_that_says_nothing_is_not_understood(read, output):
     reading = read(output)

@@ -6,6 +6,7 @@ from tests.project import FIXTURES
 
 SAMPLES = FIXTURES / "reviewer-output"
 EXPECTED = json.loads((SAMPLES / "expected.json").read_text(encoding="utf-8"))
+MISREAD = json.loads((SAMPLES / "misread/expected.json").read_text(encoding="utf-8"))
 
 
 def sample(name):
@@ -46,6 +47,16 @@ def test_json_cut_anywhere_is_a_failure(read, name):
     text = sample(name).rstrip()
     for size in range(1, len(text), 37):
         assert read("[info] start\n" + text[:size]).failure, text[:size]
+
+
+@pytest.mark.parametrize("name", [name for name in MISREAD if not MISREAD[name].get("needsModel")])
+def test_hard_sample_reads_as_expected(read, name):
+    expected, reading = MISREAD[name], read(sample(f"misread/{name}"))
+    assert bool(reading.failure or not reading.understood) == expected.get("failed", False)
+    for finding, wanted in zip(reading.findings, expected["findings"], strict=True):
+        assert (finding.file, finding.line) == (wanted["file"], wanted["line"])
+        assert wanted["contains"] in finding.text
+        assert finding.severity == wanted.get("severity", finding.severity)
 
 
 def test_details_are_kept(read):

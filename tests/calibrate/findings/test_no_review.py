@@ -1,0 +1,202 @@
+import json
+
+import pytest
+
+from tests.project import FIXTURES
+
+SAMPLES = FIXTURES / "reviewer-output"
+CART, AUTH = "src/shop/cart.py", "src/shop/auth.py"
+FOUND = f"{CART}:13: The last price is skipped."
+LISTED = f"## Findings\n\n1. **Short sum** (`{CART}:13`)\n   The last price is skipped.\n"
+TITLED = f"### 1. Short sum\n\n**File:** `{CART}:13`\n\nThe last price is skipped.\n"
+ONE = {"file": CART, "line": 13, "message": "The last price is skipped."}
+# True clean reviews that rules cannot tell from a failure: free wording, other languages, a warning.
+NEEDS_A_MODEL = {12, 13, 16, 17, 24, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40}
+
+
+def is_scored(reading):
+    return reading.understood and not reading.failure
+
+
+def stream(*events):
+    return "\n".join(map(json.dumps, events))
+
+
+def claude(result, **more):
+    return {"type": "result", "subtype": "success", "is_error": False, "result": result, **more}
+
+
+@pytest.mark.parametrize("path", sorted((SAMPLES / "no-review").iterdir()), ids=lambda path: path.stem)
+def test_no_sample_of_a_failure_is_scored(read, path):
+    assert not is_scored(read(path.read_bytes()))
+
+
+@pytest.mark.parametrize("path", sorted((SAMPLES / "clean").iterdir()), ids=lambda path: path.stem)
+def test_a_clean_review_is_clean_or_left_to_a_model(read, path):
+    reading = read(path.read_bytes())
+    assert (reading.findings, reading.failure) == ((), None)
+    assert reading.understood == (int(path.name[:2]) not in NEEDS_A_MODEL)
+    assert reading.understood or reading.prose
+
+
+@pytest.mark.parametrize("clean", ["0 issues found", "LGTM", "[]", '{"findings": []}', "```json\n[]\n```"])
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Error code: 429 - rate_limit_error",
+        "401 Unauthorized",
+        "The service is down for maintenance.",
+        "Kontingent aufgebraucht",
+        "请求失败",
+        "[info] circuit open, bypassing the model",
+        "INFO using the fallback verdict",
+        "warning: no parser for .py",
+        "Reviewed 0 files.",
+        "Reviewed 1 of 3 files.",
+        "The diff is empty.",
+        "This PR was opened by a bot.",
+        "If the tests pass, it is fine.",
+        f"{AUTH}: skipped",
+        '{"level": "warn", "time": 1, "msg": "model gone"}',
+        '{"status": "queued"}',
+    ],
+)
+def test_a_clean_result_counts_only_with_nothing_unexplained_beside_it(read, notice, clean):
+    assert is_scored(read(clean))
+    assert not is_scored(read(f"{notice}\n{clean}"))
+    assert not is_scored(read(f"{clean}\n{notice}"))
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        {"status": "skipped"},
+        {"status": "pending"},
+        {"status": "started"},
+        {"status": "running"},
+        {"status": 503},
+        {"state": "übersprungen"},
+        {"ok": False},
+        {"reviewed": False},
+        {"dry_run": True},
+        {"files_reviewed": 0},
+        {"files_reviewed": []},
+        {"exit_code": 2},
+        {"skipped_files": [CART]},
+        {"warnings": [{"code": 7}]},
+        {"meta": {"reason": "budget"}},
+        {"model": "fallback"},
+        {"usage": {"input_tokens": 0, "output_tokens": 0}},
+        {"summary": "I was given nothing to look at."},
+        {"verdict": "approve", "summary": "Approved because the licence has lapsed."},
+        {"verdict": "approve", "summary": "The model did not answer."},
+    ],
+)
+def test_an_empty_list_beside_an_unexplained_field(read, beside):
+    assert not is_scored(read({"findings": [], **beside}))
+
+
+@pytest.mark.parametrize("found", [FOUND, LISTED, TITLED, json.dumps([ONE])])
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Error: socket hang up",
+        "Fehler: Verbindung verloren",
+        "[output truncated]",
+        "Killed",
+        "⚠ Analyse interrompue",
+        "You've hit your usage limit.",
+        f"I ran out of context before {AUTH}.",
+        f"Now let me look at {AUTH}.",
+        "503 Service Unavailable",
+    ],
+)
+def test_a_notice_after_findings_means_that_they_are_not_all(read, found, notice):
+    assert is_scored(read(found))
+    assert not is_scored(read(f"{found}\n{notice}"))
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        f"Reviewing {CART}:1-44\nError: socket hang up",
+        f"Read {CART}:1-25\nRead {AUTH}:1-19",
+        f"● Read({CART}:10-20)",
+        f"[10:02:11] sending {CART}:10-20",
+        f"{CART}:1-25 skipped, too large",
+        f"Error: cannot parse {CART}:13",
+        f"WARNING: could not parse {CART}:13",
+        "TypeError: price is undefined\n    at total (/app/web/cart.js:2:10)",
+        "Uncaught boom\n    at total (web/cart.js:2:10)",
+        f"{CART}:13: in subtotal\n    total += x\nE   NameError: name 'x' is not defined",
+        "/app/web/cart.js:2\n  return price + 1;\n         ^\n\nReferenceError: price is not defined",
+        "review.sh: line 3: critic: command not found",
+        "critic.toml:3: unknown key",
+        f"Plan:\n1. Read {CART}:10-20 and check the sum\n2. Check {AUTH}:14 for access bugs",
+        f"I'll start with {CART}:13, where the loop is.",
+        f"I can't review this. Issues:\n\n- The diff is missing\n- {CART} cannot be opened",
+        "Sorry, no review.\n\n## Problems\n\n- The diff is missing\n- The key is wrong",
+        "## Problems\n\n- API key not set\n- Rate limit exceeded",
+        f"| File | Lines | State |\n|---|---|---|\n| {CART} | 25 | queued |",
+        f"diff --git a/{CART} b/{CART}\n@@ -1 +1 @@\n-a\n+b",
+        'Report each bug like this:\n\n```json\n[{"file": "path/to/file", "line": 1, "message": "..."}]\n```',
+        f"{FOUND}\n\n```python\nfor index in",
+        f"{CART}:13: The loop skips the",
+        f"{CART}: no issues\nReviewing {AUTH}...",
+        "::warning::No API key, so the review is skipped",
+        [{"file": CART, "line": 1, "message": "Review failed: no key"}],
+        [{"message": "Invalid token"}],
+        [CART, AUTH],
+        {"status": "partial", "findings": [ONE]},
+        stream(ONE, {"error": "socket hang up"}),
+        claude(""),
+        claude("LGTM", stop_reason="refusal"),
+        claude(FOUND, stop_reason="max_tokens"),
+        claude("LGTM", subtype="cancelled"),
+        {"type": "complete", "status": "review_completed", "outcome": "failed"},
+        {"type": "complete", "status": "review_completed", "unreviewedFileCount": 2},
+        {"response": "LGTM", "stats": {}, "warnings": ["Loop detected, stopping execution"]},
+        {"response": "LGTM", "stats": {}, "warnings": ["Agent execution stopped: hook"]},
+        {"choices": [{"message": {"content": FOUND}, "finish_reason": "length"}]},
+        stream({"type": "step_start", "part": {}}, {"type": "text", "part": {"text": "LGTM"}}),
+    ],
+)
+def test_no_review(read, output):
+    assert not is_scored(read(output))
+
+
+@pytest.mark.parametrize(
+    ("log", "outcome"),
+    [
+        ("", "silent"),
+        ("All checks passed!", "silent"),
+        (f"warning: `select` is deprecated\n[info] loading rules\nChecking {CART}...", "silent"),
+        ("sh: 1: crash: not found", "unreadable"),
+        ("warning: the request failed\n0 issues", "unreadable"),
+        ("Error: no key", "no key"),
+        (FOUND, "2>&1"),
+    ],
+)
+def test_stderr_decides_what_silence_means(read, log, outcome):
+    reading = read("", log=log)
+    assert outcome in (reading.failure or ("silent" if reading.understood else "unreadable"))
+    assert reading.silent == (outcome == "silent")
+    assert reading.prose is None
+    assert read("LGTM", log=log) == read("LGTM")
+
+
+@pytest.mark.parametrize(
+    ("output", "prose"),
+    [
+        (LISTED, LISTED),
+        (claude("\x1b[1mRien à signaler."), "Rien à signaler."),
+        ("Error: no key", "Error: no key"),
+        ("LGTM", None),
+        (f"{CART}:13:5: B006 Mutable default", None),
+        ([ONE], None),
+        (claude("x", is_error=True), None),
+    ],
+)
+def test_only_free_text_is_offered_to_a_model(read, output, prose):
+    reading = read(output)
+    assert (reading.prose, reading.reader) == (prose, prose and "rules-2")
