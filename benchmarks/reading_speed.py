@@ -23,11 +23,13 @@ SHAPES = {
     "brackets": ("[[[[ {{{{ (((( ]] }} " * 10 + "\n", IN_PROSE),
 }
 SMALL_MB, LARGE_MB = 5, 50
+# Only text under 1 MB is parsed as Markdown, so this shape is read at a hundredth of the size.
+SCALE = {"nested lists": 0.01}
 NOISE_ALLOWANCE = 1.5
 
 
-def seconds(filler: str, review: str, megabytes: int) -> float:
-    data = (filler * (megabytes * 10**6 // len(filler)) + review).encode()
+def seconds(filler: str, review: str, megabytes: float) -> float:
+    data = (filler * int(megabytes * 10**6 / len(filler)) + review).encode()
     start = time.process_time()
     reading = read_review(data, TREE)
     elapsed = time.process_time() - start
@@ -40,7 +42,7 @@ def main() -> int:
     print(f"{'CPU time':18}{SMALL_MB:>5} MB{LARGE_MB:>5} MB   ratio")
     ratios = []
     for name in sys.argv[1:] or SHAPES:
-        small, large = (seconds(*SHAPES[name], size) for size in (SMALL_MB, LARGE_MB))
+        small, large = (seconds(*SHAPES[name], size * SCALE.get(name, 1)) for size in (SMALL_MB, LARGE_MB))
         ratios.append(large / small)
         print(f"{name:18}{small:6.2f} s{large:6.2f} s{ratios[-1]:8.1f}", flush=True)
     return int(max(ratios) > LARGE_MB / SMALL_MB * NOISE_ALLOWANCE)

@@ -25,6 +25,8 @@ class Unwrapped:
     error: str | None = None
     usage: Usage = field(default_factory=Usage)
     model: str | None = None
+    was_hindered: bool = False
+    """The agent was denied a tool, so its clean verdict may rest on nothing."""
 
 
 def _of_type(events: Sequence[Event], *types: str) -> list[Event]:
@@ -73,6 +75,7 @@ def _claude(events: Sequence[Event]) -> Unwrapped | None:
             output_tokens=as_count(dig(result, "usage.output_tokens")),
         ),
         max(models, key=lambda name: as_number(dig(models[name], "costUSD")) or 0, default=None),
+        bool(result.get("permission_denials")),
     )
 
 
@@ -232,7 +235,11 @@ def is_log_record(event: Event) -> bool:
     """Structured logs have a file, a line and a message too."""
     timed = event.keys() & {"time", "timestamp", "ts", "asctime", "@timestamp", "logger"}
     level = as_text(event.get("level") or event.get("levelname")).lower()
-    return bool(timed and (level or "msg" in event)) or level in ("debug", "trace")
+    return (
+        bool(timed and (level or "msg" in event))
+        or level in ("debug", "trace")
+        or bool(level and "msg" in event)
+    )
 
 
 def _cut_short(event: Event) -> str | None:

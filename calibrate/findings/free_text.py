@@ -1,11 +1,20 @@
 """Reads text that is not JSON, and says whether it was a review at all."""
 
 import re
+from collections.abc import Sequence
 
 from calibrate.findings.locations import Locator
 from calibrate.findings.prose import Said, read_prose
+from calibrate.findings.sections import names_a_fault
 from calibrate.findings.signals import ends, is_clean, reported_error
-from calibrate.findings.verdict import TROUBLE, ends_early, is_calm, is_clean_review, is_cut_off, says_stopped
+from calibrate.findings.verdict import (
+    ends_early,
+    is_calm,
+    is_clean_review,
+    is_cut_off,
+    says_stopped,
+    without_places,
+)
 from calibrate.records.finding import Finding, Reading
 
 PROSE_RULES = "rules-2"
@@ -18,6 +27,17 @@ _PART_OF_FINDING = re.compile(r"^[\s*|-]|`|.{200}")
 _COMPLAINT = re.compile(
     r"\W{0,3}(?:warn|warning|note)\W++(?:could not|cannot|unable to|failed to|skipp)", re.I
 )
+_EXCUSE = re.compile(
+    r"\b(?:(?:could|can) ?n.t|unable to|failed to) (?:be )?"
+    r"(?:read|open|load|parse|reach|connect|fetch|access|process)"
+    r"|\b(?:file ignored|too (?:large|big)|HTTP [45]\d\d|review failed)"
+    r"|(?:^|[,:])\W*+(?:skipped|timeout)\W*+$|^\W*+skipp",
+    re.I,
+)
+_NOT_YET = re.compile(
+    r"(?im)^(?:which|what|could|can|should|do you)\b.*\?$|\b(?:could|can) you\b"
+    r"|^(?:I.ll|I will|I.m going to|let me)\b.*:$"
+)
 _FENCED = re.compile(r"(?ms)^[ ]*+```.*?(?:^[ ]*+```|\Z)")
 
 
@@ -29,9 +49,17 @@ def as_prose(reading: Reading, text: str) -> Reading:
     return reading.model_copy(update={"prose": text, "reader": PROSE_RULES})
 
 
-def is_notice(finding: Finding) -> bool:
-    """Tools report their own failure as a finding at the top of a file, or with no place."""
-    return (finding.line or 0) <= 1 and says_stopped(finding.text[: 120 if finding.file else 40])
+def has_substance(findings: Sequence[Finding], locator: Locator) -> bool:
+    """Whether any finding is more than a place, a line of code, or a tool's excuse for a file."""
+    return any(_says_something(finding, locator) for finding in findings)
+
+
+def _says_something(finding: Finding, locator: Locator) -> bool:
+    words = without_places(finding.text[:2000].partition("(reported at ")[0], locator)
+    if (finding.line or 0) <= 1:
+        return bool(re.search(r"[^\W\d]", words)) and not (_EXCUSE.search(words) or says_stopped(words[:40]))
+    code = locator.tree.lines(finding.file or "")[(finding.line or 0) - 1 : finding.line]
+    return bool(re.search(r"[^\W\d]", words)) and words.lstrip(" :").rstrip() not in map(str.strip, code)
 
 
 def read_free_text(text: str, locator: Locator) -> Reading:
@@ -45,8 +73,8 @@ def read_free_text(text: str, locator: Locator) -> Reading:
         return reading if is_clean(text) and reading.understood else as_prose(reading, text)
     if not _is_whole(said, text, beside):
         return as_prose(Reading(format="prose", understood=False), text)
-    # A path outside the repository, and nothing more, is as likely the tool's own.
-    understood = any(each.finding.file or each.entry.head.kind != "text" for each in said)
+    # Any message may hold a list or a path. Only one about the repository's files is surely a review.
+    understood = any(finding.file for finding in findings) and has_substance(findings, locator)
     reading = Reading(format="prose", findings=findings, understood=understood)
     is_listing = all(
         each.entry.head.kind == "text" and _LINTER_LINE.search(each.finding.text) for each in said
@@ -74,22 +102,23 @@ def _beside(said: list[Said], text: str) -> str:
 
 def _is_whole(said: list[Said], text: str, beside: str) -> bool:
     """Whether findings are a finished review, not the start of one or a list in a refusal."""
-    findings = [each.finding for each in said]
     is_closed_by_finding = not text.rstrip().endswith(beside.rpartition("\n")[2].rstrip())
-    if (
-        is_cut_off(text)
-        or ends_early(beside, is_last=not is_closed_by_finding)
-        or any(map(is_notice, findings))
-    ):
+    if is_cut_off(text) or ends_early(beside, is_last=not is_closed_by_finding):
         return False
-    if any(_is_complaint(each) for each in said if each.entry.head.kind == "text"):
+    if any(_is_complaint(each, is_alone=len(said) == 1) for each in said if each.entry.head.kind == "text"):
+        return False
+    findings = [each.finding for each in said]
+    # A question or a plan names places too, and no fault.
+    if _NOT_YET.search(ends(text)) and not any(
+        f.severity or names_a_fault(f.text.replace("can't", "")) for f in findings
+    ):
         return False
     return any(finding.line for finding in findings) or is_calm(beside)
 
 
-def _is_complaint(said: Said) -> bool:
+def _is_complaint(said: Said, *, is_alone: bool) -> bool:
     """A log line about a file, such as `warning: could not parse x.py:3` or `x.py:1-44 skipped`."""
     head = said.entry.head
-    if said.finding.line == 1 and head.leads:
-        return bool(TROUBLE.match(head.text[head.mentions[0].stop :].replace("error", "").lstrip(" :-")))
+    if said.finding.file and head.has_line and (said.finding.line or 0) <= 1 and head.anchor is None:
+        return (is_alone and not head.leads) or says_stopped(head.text)
     return bool(_COMPLAINT.match(head.text))

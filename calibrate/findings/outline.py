@@ -148,7 +148,7 @@ class _Builder:
     def _promote_label(self) -> None:
         """Where titles are plain lines, a word or two over a list is the next title."""
         parent = self.stack[-1]
-        label = parent.children[-1] if parent.level == _KNOWN_TITLE and parent.children[1:] else None
+        label = parent.children[-1] if parent.level == _KNOWN_TITLE and len(parent.children) > 1 else None
         if label and label.kind == "text" and re.fullmatch(r" *+\w++(?: \w++)?", label.text):
             parent.children.pop()
             self._push(replace(label, kind="section", level=_KNOWN_TITLE))

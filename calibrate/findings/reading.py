@@ -9,7 +9,7 @@ from calibrate.findings.envelopes import ENVELOPES, error_in, is_log_record, usa
 from calibrate.findings.escapes import excerpt, plain
 from calibrate.findings.files import FileIndex
 from calibrate.findings.formats import ALIASES, FORMATS, NEVER_PROSE, SILENT_WHEN_CLEAN, fits, name_of
-from calibrate.findings.free_text import as_prose, failed, is_notice, read_free_text
+from calibrate.findings.free_text import as_prose, failed, has_substance, read_free_text
 from calibrate.findings.json_scan import Document, Fragment, scan
 from calibrate.findings.limits import MAX_OUTPUT_BYTES, UnusableReview
 from calibrate.findings.locations import Locator
@@ -20,10 +20,11 @@ from calibrate.findings.shapes import ShapeReader
 from calibrate.findings.signals import reported_error, says_clean
 from calibrate.findings.status import CLEAN_VERDICTS, is_finished
 from calibrate.findings.values import as_dict, as_list, as_text, dig
-from calibrate.findings.verdict import TROUBLE, ends_early, is_calm, is_explained, is_quiet_log
-from calibrate.records.finding import Finding, Reading, Usage
+from calibrate.findings.verdict import ends_early, is_calm, is_explained, is_quiet_log
+from calibrate.records.finding import Reading, Usage
 from calibrate.system.text import decode_text
 
+_THINKING = re.compile(r"(?s)\A\s*+<think>.*?(?:</think>|\Z)")
 _REVIEW_KEY = re.compile(
     rf'"(?:(?:{"|".join(fields.FILE)}|type|verdict|result|response)":"|(?:{"|".join(fields.LISTS)}|runs)":\[)'
 )
@@ -57,14 +58,16 @@ def read_review(data: bytes, tree: FileIndex, format: str | None = None, log: by
 
 
 def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool = True) -> Reading:
-    text = plain(text)
+    text = _THINKING.sub("", plain(text))
     if format == "prose":
         return _read_words(text, locator)
     for name, read_records in MARKUP.items():
         if format in (None, name) and (records := read_records(text, locator.tree)) is not None:
-            flattened = _read_json([Document(records, standalone=True)], locator)
+            flattened = _read_json([Document({"findings": records}, standalone=True)], locator)
             if name != "pr-agent" and (error := reported_error(text.rstrip().rpartition("\n")[2])):
                 return failed(name, error)
+            if not records and not is_explained(re.sub(r"<[^<>]*+>", "", text), locator):
+                return Reading(format=name, understood=False)
             return flattened.model_copy(update={"format": name})
     pieces = list(scan(text))
     documents = [piece for piece in pieces if isinstance(piece, Document)]
@@ -169,6 +172,8 @@ def _read_envelope(documents: Sequence[Document], locator: Locator, format: str 
             reading = Reading(format=name, failure="the reviewer finished with an empty answer")
         else:
             reading = _read_text(as_text(inside.body), locator, None, unwrap=False)
+        if inside.was_hindered and isinstance(inside.body, str) and not (reading.findings or reading.failure):
+            reading = as_prose(reading, as_text(inside.body)).model_copy(update={"understood": False})
         model = inside.model and excerpt(inside.model)
         return reading.model_copy(update={"format": name, "usage": inside.usage, "model": model})
     return None
@@ -216,28 +221,22 @@ def _read_json(documents: Sequence[Document], locator: Locator) -> Reading:
         return failed("json", stray_error)
     findings = tuple(reader.findings)
     is_empty = (reader.has_empty_list or approved) and not reader.has_unread_entries and is_finished_run
-    # A list of errors looks like a list of findings that have no place.
-    are_notices = all(is_notice(f) or _says_nothing(f, locator) for f in findings)
+    # With no path, a list of errors looks like a list of findings, unless it is named as one.
+    is_named = any(
+        as_dict(document.value).keys() & {"findings", "review", "comments"} for document in documents
+    )
+    has_path = any(f.file or "(reported at " in f.text for f in findings)
+    are_findings = (has_path or is_named or any(f.severity for f in findings)) and has_substance(
+        findings, locator
+    )
     paths = (locator.tree.resolve(as_text(dig(entry, "path") or entry)) for entry in not_reviewed)
     return Reading(
         format=format,
         findings=findings,
-        understood=not are_notices if findings else is_empty,
+        understood=(are_findings or any((f.line or 0) > 1 for f in findings)) if findings else is_empty,
         usage=usage,
         model=model,
         not_reviewed=tuple(dict.fromkeys(filter(None, paths))),
-    )
-
-
-def _says_nothing(finding: Finding, locator: Locator) -> bool:
-    """Whether an entry is only a path, a template's dots, or an error with no place."""
-    said = finding.text.partition("(reported at ")[0]
-    if finding.file:
-        return False
-    return (
-        bool(locator.tree.resolve(said))
-        or not re.search(r"\w", said)
-        or bool(not finding.severity and TROUBLE.search(said))
     )
 
 
@@ -246,9 +245,9 @@ def _read_words(text: str, locator: Locator) -> Reading:
     if not reading.findings and (commands := github_commands(text)):
         if errors := [command for command in commands if command["severity"] == "error"]:
             return failed("github", excerpt(as_text(errors[0]["message"])))
-        # A warning with no file is a finding only if nothing suggests that it is about the run.
-        if not says_clean(text) and not TROUBLE.search(text):
-            return _read_json([Document(commands, standalone=True)], locator)
+        if not says_clean(text):  # warnings with no file may as well be about the run
+            findings = _read_json([Document(commands, standalone=True)], locator).findings
+            return reading.model_copy(update={"findings": findings})
     return reading
 
 

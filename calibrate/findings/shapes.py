@@ -115,9 +115,11 @@ class ShapeReader:
 
     def _read_object(self, raw: Fields, outer_file: str | None, listed: bool, depth: int) -> None:
         record = as_dict(_normalised(raw))
-        if record.get(fields.REPLY) is not None:
+        if record.get(fields.REPLY) is not None or record.get("type") in ("tool_use", "tool_call"):
             return
         path, line, end = self._place(record)
+        if path and line is None and record.get("status") in ("error", "skipped", "timeout"):
+            raise UnusableReview(f"the reviewer did not review {excerpt(f'{path}: {_text(record)}')}")
         path = path or outer_file
         holds_list = any(isinstance(record.get(key), list) for key in fields.LISTS)
         has_text = bool(_text(record) or _first(record, fields.FIX, as_text))
@@ -136,6 +138,11 @@ class ShapeReader:
                 named = self._locator.tree.resolve(name) if "." in name else None
                 # Severity words head lists too: {"critical": [...], "minor": [...]}.
                 expected = key in fields.LISTS or bool(named) or (key != "error" and bool(as_severity(key)))
+                # Beside a list of findings, or alone, these hold what the tool says about its run.
+                if key in ("warnings", "messages") and not (
+                    path or _lists_lines(item) or "statistics" in record
+                ):
+                    expected = expected and bool(record.keys() & {"critical", "suggestions"})
                 if isinstance(item, dict) or not has_text or holds_list or expected or _lists_lines(item):
                     self.read(item, named or path, expected and isinstance(item, list), depth + 1)
         concern = as_text(record.get("securityconcerns"))

@@ -40,6 +40,7 @@ _TIMESTAMP = re.compile(r"\A\s*+\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d:\d\d:\d\d[
 _NO_PLACE = r"(?![\s:`*-]{0,9}[^\s:]{1,300}:\d)"
 _LOG_LINE = re.compile(
     rf"\s*+(?:(?i:\[(?:debug|trace)\])|(?:DEBUG|TRACE)\b|(?:(?i:\[(?:info|warn)\])|(?:INFO|WARN)\b){_NO_PLACE}"
+    r"|(?:time|ts|level)=|[IWEF]\d{4} \d\d:|\S{1,300}:\d+: \w*DeprecationWarning: "
     # The frames of a stack trace.
     r"|File \".{1,300}\", line \d+|at (?:.{1,200} ?\(\S{1,300}:\d+\)|\S{1,300}:\d+)(?: \{)?$"
     r"|(?:from )?\S{1,300}:\d+(?::in |: in \S+$| \+0x)"

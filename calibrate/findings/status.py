@@ -13,15 +13,18 @@ _FINISHED = (*CLEAN_VERDICTS, *_GOOD_ENDS.split(), "no", "none", "no_issues", "c
 _BOOKKEEPING = re.compile(
     r"\b(?:id|sha|commit|base|head|branch|ref|repo|repository|url|schema|version|model|provider|tool|reviewer|name"
     r"|source|severity|path|filename|time|timestamp|date|at|elapsed|duration|usage|cost|usd|tokens|engine|rules"
-    r"|metrics|suppressed|effort|tests|confidence|score|steps|language|not reviewed|partially reviewed)\b"
+    r"|metrics|suppressed|effort|tests|confidence|score|steps|language|pr|number|ms|seconds|lines"
+    r"|not reviewed|partially reviewed)\b"
 )
 _STATUS = re.compile(r"\b(?:status|state|outcome|verdict|conclusion|phase|result)\b")
 # Beside a stated approval, the account of the change may be worded freely.
 _ABOUT_THE_RUN = re.compile(
     r"\b(?:skipp|fall(?:ing )?back|by default|defaulting|unavail|unreach|unable|auto"
     r"|(?:could|can|did) ?n.t (?!find|see|id)"
-    r"|(?:no|empty) (?:\w+ )?(?:diff|files|input|code)|(?:is|was) empty|nothing to review|too (?:large|big|long)"
-    r"|because|the model|llm\b|api key|budget|dry.run|placeholder|stub|without (?:\w+ )?(?:review|analy))",
+    r"|(?:no|empty) (?:\w+ )?(?:diff|files|input|code|changes to review)"
+    r"|(?:is|was) empty|nothing to review|too (?:large|big|long)"
+    r"|because|sandbox|not (?:seen|read|access)"
+    r"|the model|llm\b|api key|budget|dry.run|placeholder|stub|without (?:\w+ )?(?:review|analy))",
     re.I,
 )
 _ACCOUNT = re.compile(r"\b(?:summary|explanation|body|overview)\b")
@@ -51,7 +54,8 @@ def is_finished(value: object, locator: Locator, *, approved: bool, key: str = "
     if isinstance(value, dict):
         if key == "coverage":  # the files that it left out are reported by name
             value = {name: item for name, item in value.items() if name != "files_skipped"}
-        return all(
+        file_counts = {n for name, n in value.items() if "files" in name.lower() and isinstance(n, int) and n}
+        return len(file_counts) < 2 and all(
             is_finished(item, locator, approved=approved, key=_words(name), depth=depth + 1)
             for name, item in value.items()
         )
@@ -64,7 +68,7 @@ def is_finished(value: object, locator: Locator, *, approved: bool, key: str = "
     if isinstance(value, list):
         return all(is_finished(item, locator, approved=approved, key=key, depth=depth + 1) for item in value)
     if not isinstance(value, str):
-        return "status" not in key or value == 200
+        return value == 200 if "status" in key else bool(_WORK_DONE.search(key))
     if value.strip().lower() in _FINISHED:
         return True
     if _STATUS.search(key) and " " not in value.strip():

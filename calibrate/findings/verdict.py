@@ -15,7 +15,7 @@ confidence connecting copilot correct correctness critical detected diff done ea
 files fine finished for found from full generated good guide has have head here high hunk hunks i identified in
 introduced introduces is issues it its line lines logic looked low m main major me medium merge metrics minor
 modified ms my nitpicks nits none now of ok on one overall overview passed patch pr problems processing pull rated
-read ready recommendation recommendations report request result results review reviewed reviewing run s safe scan
+read ready recommendation recommendations request result results review reviewed reviewing run s safe scan
 scanned scanning sec seconds security see selected service setting severity ship sound source start started starting
 status success successfully suggestions summary test tests thanks that the them there these this three through too to
 total two up ve verdict verified was we went were what with work you your
@@ -59,7 +59,8 @@ _STOPPED = re.compile(
     r"|prevented further checking"
     r"|(?:not|n.t|unable to|failed to) (?:be |been |able to )?"
     r"(?:review|analy[sz]|get to|(?:finish|complete|continue)(?:\W*+$| (?:\w+ )?(?:review|analysis)))"
-    r"|unreviewed|(?:E902|F0001|F0002|F0010)\b)|^\W*+(?:killed|terminated|aborted|truncated|interrupted|segmentation)",
+    r"|unreviewed|review in progress"
+    r"|(?:E902|F0001|F0002|F0010)\b)|^\W*+(?:killed|terminated|aborted|truncated|interrupted|segmentation)",
     re.I,
 )
 _NOTICE = re.compile(
@@ -72,14 +73,14 @@ _MID_SENTENCE = re.compile(r"(?:\b(?:the|an?|of|which|because|when|that|so|its)|
 
 def is_plain(text: str, locator: Locator) -> bool:
     """Whether, less its verdicts and paths, it is made of words that report no trouble."""
-    text = without_clean_verdicts(_without_places(text, locator)).replace(" out of ", " of ")
+    text = without_clean_verdicts(without_places(text, locator)).replace(" out of ", " of ")
     words = re.findall(
         r"(?<![\w.-])[^\W\d_]++(?![\w-])|(?<=\.\.)[^\W\d_]++", re.sub(r"(?<=[^\W\d])[-_.]\b", " ", text)
     )
     return not _NOT_ALL.search(text) and _PLAIN_WORDS.issuperset(word.lower() for word in words)
 
 
-def _without_places(text: str, locator: Locator) -> str:
+def without_places(text: str, locator: Locator) -> str:
     edges = [0, *(edge for m in locator.mentions(text) if m.file for edge in (m.start, m.stop)), len(text)]
     return " ".join(text[start:stop] for start, stop in zip(edges[::2], edges[1::2], strict=True))
 
@@ -93,7 +94,7 @@ def is_calm(text: str) -> bool:
 def _is_explained(statement: str, locator: Locator, *, is_praise: bool) -> bool:
     if _NO_COUNT.fullmatch(statement) or is_plain(statement, locator):
         return True
-    words = _without_places(statement, locator)
+    words = without_places(statement, locator)
     if words != statement and (is_praise or APPROVAL.search(words)):  # praise of a place
         return not says_stopped(words) and is_calm(re.sub(r"\b(?:errors|limits)\b", "", words))
     return bool(_ABOUT_THE_CHANGE.match(words)) and is_calm(words)
@@ -169,4 +170,6 @@ def _is_notice(line: str) -> bool:
 def is_cut_off(text: str) -> bool:
     last = text.rstrip().rpartition("\n")[2]
     fences = re.findall(r"(?m)^[ >]*+```(?!`)", text)
-    return len(fences) % 2 == 1 or (bool(_MID_SENTENCE.search(last[-20:])) and "┆" not in last)
+    if len(fences) % 2 or (re.search(r"^[\W\d]*?\*\*\w[^*`]*+$", last[:200])):
+        return True
+    return bool(_MID_SENTENCE.search(last[-20:])) and "┆" not in last

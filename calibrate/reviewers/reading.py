@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from calibrate.chat.model import NamedModel
-from calibrate.findings import place, read_review
+from calibrate.findings import PROSE_RULES, place, read_review
 from calibrate.findings.files import FileIndex
-from calibrate.findings.reading import PROSE_RULES
 from calibrate.records.finding import Reading
 from calibrate.records.report import ReaderFacts
 from calibrate.reviewers.adapter import Output
