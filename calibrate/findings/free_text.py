@@ -46,7 +46,7 @@ def failed(format: str, error: str) -> Reading:
 
 
 def as_prose(reading: Reading, text: str) -> Reading:
-    return reading.model_copy(update={"prose": text, "reader": PROSE_RULES})
+    return reading.model_copy(update={"prose": text, "reader": PROSE_RULES}) if text.strip() else reading
 
 
 def has_substance(findings: Sequence[Finding], locator: Locator) -> bool:

@@ -216,3 +216,8 @@ def test_stderr_decides_what_silence_means(read, log, outcome):
 def test_only_free_text_is_offered_to_a_model(read, output, prose):
     reading = read(output)
     assert (reading.prose, reading.reader) == (prose, prose and "rules-2")
+
+
+def test_blank_output_is_not_offered_to_a_model(read):
+    reading = read("", "claude")
+    assert (bool(reading.failure), reading.prose, reading.reader) == (True, None, None)
