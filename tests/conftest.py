@@ -7,6 +7,17 @@ pytest.register_assert_rewrite("tests.project")
 
 from tests.project import AFTER, BEFORE, Project  # noqa: E402
 
+PROVIDER_VARIABLES = (
+    "ANTHROPIC_",
+    "OPENAI_",
+    "GEMINI_",
+    "GOOGLE_",
+    "AWS_",
+    "VERTEX_",
+    "CLOUD_ML_",
+    "REVIEW_CALIBRATION_",
+)
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 
@@ -15,7 +26,7 @@ settings.load_profile("seeded")
 def isolated_environment(monkeypatch):
     """No test may see a real key, server address or git setting."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_", "GIT_", "GITHUB_", "GITLAB_")):
+        if name.startswith(PROVIDER_VARIABLES) or name.startswith(("GIT_", "GITHUB_", "GITLAB_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from calibrate.cli.console import TerminalListener, say, show, show_json
-from calibrate.cli.flags import AsJson, Flags, with_flags
+from calibrate.cli.flags import AsJson, Flags, one_file, with_flags
 from calibrate.cli.output import emit
 from calibrate.errors import CalibrationError, Exit
 from calibrate.findings.files import FileIndex
@@ -83,7 +83,7 @@ def parse(
 def check_judge(
     flags: Flags,
     pairs: Annotated[
-        Path | None,
+        list[Path] | None,
         typer.Option(metavar="FILE", help="Labelled pairs; by default the bundled, model-labelled ones."),
     ] = None,
     as_json: AsJson = False,
@@ -92,7 +92,8 @@ def check_judge(
     options = load_options({**flags, "scorer": "judge"}, Path.cwd())
     store = Store.find(Path.cwd(), options.store)
     judge = configure_judge(options, Path.cwd(), store)
-    check = measure_judge(judge, pairs or options.judge_pairs, store, TerminalListener())
+    path = Path(one_file("pairs", pairs)) if pairs else options.judge_pairs
+    check = measure_judge(judge, path, store, TerminalListener())
     emit(check, judge_check_lines, as_json)
     return Exit.PASS if check.meets(options.min_judge_agreement or 0) else Exit.GATE_FAILED
 

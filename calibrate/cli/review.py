@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from calibrate.cli.console import say, show_json
+from calibrate.cli.flags import one_file
 from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
 from calibrate.records.documents import read_text
@@ -24,7 +25,9 @@ def review(
             metavar="NAME[:MODEL]", help="anthropic, openai, gemini, bedrock or vertex, and a model."
         ),
     ],
-    prompt: Annotated[Path | None, typer.Option(metavar="FILE", help="Your own review instructions.")] = None,
+    prompt: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Your own review instructions.")
+    ] = None,
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
     region_size: Annotated[int, typer.Option(min=1000, help="Most characters of diff in one call.")] = 60_000,
     max_tokens: Annotated[
@@ -42,7 +45,9 @@ def review(
         endpoint = providers.resolve(model, tier="mid", base_url=base_url, effort=effort, env=os.environ)
     except providers.NoProvider as error:
         raise CalibrationError("usage", f"--model: {error}") from None
-    instructions = read_text(prompt, "prompt", 1) if prompt else reviewer.DEFAULT_PROMPT
+    instructions = (
+        read_text(Path(one_file("prompt", prompt)), "prompt", 1) if prompt else reviewer.DEFAULT_PROMPT
+    )
     regions = split(reviewer.patches_since(Repository.find(Path.cwd()), base), region_size)
     if not regions:
         say(f"warning: no text has changed since {base}, so nothing was reviewed.")

@@ -20,6 +20,7 @@ from calibrate.pipeline.rescore import evidence, gates_of, require_named_judge, 
 from calibrate.pipeline.rescore import rescore as rescore_reviews
 from calibrate.records.report import Report
 from calibrate.render.compared import comparison_lines
+from calibrate.scoring.comparable import failing_closed
 from calibrate.scoring.compare import compare as compare_reports
 from calibrate.settings.config import load_options
 from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions, ReadingOptions
@@ -106,6 +107,12 @@ def rescore(
         options = load_options(flags, cwd, scoring)
         require_named_judge(options)
         judge = configure_judge(options, cwd, store)
+        if setting.unreadable is None:  # It kept no output, so only this much of its reading can change.
+            setting, reviews = (
+                setting.model_copy(update={"unreadable": options.unreadable}),
+                failing_closed(reviews, options.unreadable),
+            )
+            flags = {name: value for name, value in flags.items() if name != "unreadable"}
         if reread or flags.keys() & ReadingOptions.model_fields.keys():
             reader = configure_reader(options, options, judge, cwd, store)
             repo = Repository.find(cwd)

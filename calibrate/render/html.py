@@ -6,7 +6,7 @@ from pathlib import Path
 
 from calibrate.records.comparison import Comparison
 from calibrate.records.report import Report
-from calibrate.render import compared, words
+from calibrate.render import compared, notes, words
 from calibrate.render.checks import Result
 from calibrate.render.terminal import MARKS
 from calibrate.system.text import clip, percent, visible
@@ -30,7 +30,9 @@ def html(result: Result) -> str:
         lstrip_blocks=True,
     )
     style, script = ((_PAGE / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
-    environment.globals.update(words=words, compared=compared, percent=percent, clip=clip, marks=MARKS)
+    environment.globals.update(
+        words=words, notes=notes, compared=compared, percent=percent, clip=clip, marks=MARKS
+    )
     # The policy lets these two run and nothing else load, should any text ever escape its escaping.
     policy = (
         f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; script-src '{_digest(script)}'"

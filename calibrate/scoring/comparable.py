@@ -1,5 +1,7 @@
 """Whether two runs can be compared, on what evidence, and with what doubts. Pure."""
 
+from collections.abc import Sequence
+
 from calibrate.errors import CalibrationError, ErrorCode
 from calibrate.records.report import Report
 from calibrate.records.review import Review
@@ -9,16 +11,20 @@ from calibrate.system.text import clip
 _MOST_IN_AN_ERROR = 3
 
 
-def evidence_of(report: Report) -> list[Review]:
-    """Its planted reviews. Unreadable output is a failed review, unless the user chose to score it."""
-    reviews = [review for review in reviews_of(report) if not review.baseline]
-    if report.unreadable == "miss":
-        return reviews
+def failing_closed(reviews: Sequence[Review], unreadable: str | None) -> list[Review]:
+    """Unreadable output is a failed review, unless the user chose to score it. The first release never asked."""
     failure = {"error": "its output could not be read", "findings": ()}
     return [
-        review.model_copy(update=failure) if review.output == "unreadable" and not review.error else review
+        review.model_copy(update=failure)
+        if review.output == "unreadable" and not review.error and unreadable != "miss"
+        else review
         for review in reviews
     ]
+
+
+def evidence_of(report: Report) -> list[Review]:
+    """Its planted reviews."""
+    return failing_closed([review for review in reviews_of(report) if not review.baseline], report.unreadable)
 
 
 def require_reviews(old: Report, new: Report) -> None:

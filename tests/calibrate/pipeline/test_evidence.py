@@ -130,3 +130,12 @@ def test_an_edited_reader_is_asked_again(shop):
     assert shop.cli(*args).json["findings"][0]["line"] == 7
     Path(reader).write_text('{"reviewed": false}')
     assert shop.cli(*args).refused("reviewer-failed", "no finished review")
+
+
+def test_a_released_run_of_unreadable_output_is_not_scored_again_unasked(shop):
+    report = json.loads((FIXTURES / "formats/v1/report.json").read_text())
+    report["findings"] = []
+    report["reviews"][0]["warnings"] = ["The reviewer's output holds neither findings nor a clean verdict"]
+    args = ("rescore", shop.outside(report), "--json")
+    assert shop.cli(*args).refused("reviewer-failed", "could not be read")
+    assert shop.cli(*args, "--unreadable", "miss").json["recall"] == 0
