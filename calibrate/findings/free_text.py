@@ -34,8 +34,9 @@ _EXCUSE = re.compile(
     r"|(?:^|[,:])\W*+(?:skipped|timeout)\W*+$|^\W*+skipp",
     re.I,
 )
+# It ends on a question, asks for something, or announces what it will do.
 _NOT_YET = re.compile(
-    r"(?im)^(?:which|what|could|can|should|do you)\b.*\?$|\b(?:could|can) you\b"
+    r"(?im)[?\uff1f]\W*\Z|^(?:which|what|could|can|should|do you)\b.*\?$|\b(?:could|can) you\b"
     r"|^(?:I.ll|I will|I.m going to|let me)\b.*:$"
 )
 _FENCED = re.compile(r"(?ms)^[ ]*+```.*?(?:^[ ]*+```|\Z)")

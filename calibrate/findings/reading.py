@@ -64,6 +64,9 @@ def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool 
     for name, read_records in MARKUP.items():
         if format in (None, name) and (records := read_records(text, locator.tree)) is not None:
             flattened = _read_json([Document({"findings": records}, standalone=True)], locator)
+            # A step that wants to say something of the run pins it to the top of a file.
+            if not format and name == "github" and all(_is_pinned(record) for record in records):
+                return as_prose(Reading(format=name, understood=False), text)
             if name != "pr-agent" and (error := reported_error(text.rstrip().rpartition("\n")[2])):
                 return failed(name, error)
             if not records and not is_explained(re.sub(r"<[^<>]*+>", "", text), locator):
@@ -261,3 +264,7 @@ def _read_silence(log: str, locator: Locator) -> Reading:
         return Reading(format=reading.format, failure=failure)
     is_clean = reading.understood and not reading.failure
     return Reading(format=reading.format, failure=reading.failure, understood=is_clean, silent=is_clean)
+
+
+def _is_pinned(command: dict[str, object]) -> bool:
+    return command.get("line") in (None, "0", "1") and not command.keys() & {"col", "endLine"}
