@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from calibrate.findings.locations import Mention, line_range
-from calibrate.findings.outline import BOLD_TITLE, NUMBERED, Node
+from calibrate.findings.outline import BOLD_TITLE, NUMBERED, Block
 from calibrate.findings.sections import CLOSING, Purpose
 from calibrate.findings.signals import is_clean, stated_severity
 from calibrate.findings.values import as_severity
@@ -17,26 +17,26 @@ _NEARBY_LINES = 3
 
 
 @dataclass(frozen=True)
-class Context:
+class Surroundings:
     """What the titles above an entry say about it."""
 
-    parent: Node
+    parent: Block
     purpose: Purpose | None = None
     severity: Severity | None = None
     file: Mention | None = None
 
 
 @dataclass
-class Entry:
-    head: Node
-    context: Context
-    nodes: list[Node] = field(default_factory=list)
+class Item:
+    head: Block
+    context: Surroundings
+    nodes: list[Block] = field(default_factory=list)
     place: Mention | None = None
     """The first line that it names."""
     anchored: bool = False
     """A line of it is only a place, so places named in passing are part of the explanation."""
 
-    def add(self, node: Node) -> "Entry":
+    def add(self, node: Block) -> "Item":
         for part in node.walk():
             self.nodes.append(part)
             if part.kind != "code":
@@ -50,7 +50,7 @@ class Entry:
         return "\n".join(parts).lstrip("\n").rstrip()
 
 
-def _first_line(node: Node) -> Mention | None:
+def _first_line(node: Block) -> Mention | None:
     return next((m for part in node.walk() for m in part.mentions if m.line is not None), None)
 
 
@@ -63,12 +63,12 @@ def is_near(one: Mention, other: Mention) -> bool:
     )
 
 
-def _is_label(node: Node) -> bool:
+def _is_label(node: Block) -> bool:
     """A title such as "Suggested fix", over a part of a finding."""
     return len(re.findall(r"\w+", node.text)) <= 2 and not NUMBERED.match(node.text)
 
 
-def _is_badged(node: Node, first: Node) -> bool:
+def _is_badged(node: Block, first: Block) -> bool:
     """A bot's comment: a title, a line in bold, and then no list of findings."""
     if not node.lines or node.kind != "section" or not first.text.startswith("**") or first.mentions:
         return False
@@ -78,7 +78,7 @@ def _is_badged(node: Node, first: Node) -> bool:
     return all(part.bare for part in parts) and not re.search(r"\(\d+\)", node.text)
 
 
-def _is_group(node: Node, context: Context) -> bool:
+def _is_group(node: Block, context: Surroundings) -> bool:
     """Whether a section or item holds several entries, or is one."""
     if not node.children or node.has_line:
         return False
@@ -105,7 +105,7 @@ def _is_group(node: Node, context: Context) -> bool:
     return len(placed) != 1 and not is_finding
 
 
-def _belongs(node: Node, entry: Entry, *, places_trail: bool, items_follow: bool) -> bool:
+def _belongs(node: Block, entry: Item, *, places_trail: bool, items_follow: bool) -> bool:
     head, place = entry.head, _first_line(node) if node.is_placed else None
     if node.kind == "code":
         return True
@@ -138,7 +138,7 @@ def _belongs(node: Node, entry: Entry, *, places_trail: bool, items_follow: bool
     return bool(entry.place) or (head.bare and node.kind == "text")
 
 
-def _in_row(row: Node, column: int | None) -> Node:
+def _in_row(row: Block, column: int | None) -> Block:
     """A table may give the line in a column of its own."""
     cells = re.split(r"(?<!\\)\|", row.text)
     line, end = line_range(cells[column]) if column is not None and column < len(cells) else (None, None)
@@ -149,28 +149,30 @@ def _in_row(row: Node, column: int | None) -> Node:
     return replace(row, mentions=[replace(named, line=line, end_line=end)], has_line=True, leads=True)
 
 
-def _folded(nodes: list[Node]) -> list[Node]:
+def _folded(nodes: list[Block]) -> list[Block]:
     """Some bots give a comment's place only in a fenced prompt, folded away under the comment."""
-    folded: list[Node] = []
+    folded: list[Block] = []
     start = 0
     for node in nodes:
         folded.append(node)
         is_details = node.kind == "section" and not node.level
         if is_details and any(child.kind == "code" and child.has_line for child in node.children):
-            folded[start:] = [Node("section", children=folded[start:], has_line=True)]
+            folded[start:] = [Block("section", children=folded[start:], has_line=True)]
         if folded[-1].kind in ("section", "rule"):
             start = len(folded)
     return folded
 
 
-def entries(parent: Node, context: Context) -> Iterator[Entry]:
+def entries(parent: Block, context: Surroundings) -> Iterator[Item]:
     named = next((mention for mention in parent.mentions if mention.names_file), context.file)
     words = re.findall(r"[A-Za-z]+", parent.text) if parent.purpose == "faults" else []
     # A whole review may stand under the title "Review summary".
     purpose = parent.purpose or (None if context.purpose == "summary" else context.purpose)
     if purpose == "faults" and parent.children and is_clean(parent.children[0].text.partition(". ")[0]):
         purpose = "summary"  # what follows "No findings." tells what was checked
-    context = Context(parent, purpose, next(filter(None, map(as_severity, words)), context.severity), named)
+    context = Surroundings(
+        parent, purpose, next(filter(None, map(as_severity, words)), context.severity), named
+    )
     nodes = _folded(parent.children)
     last = next((node for node in reversed(nodes) if node.has_line), None)
     places_trail = bool(last and last.bare and (last is nodes[-1] or "┆" in last.text))
@@ -200,6 +202,6 @@ def entries(parent: Node, context: Context) -> Iterator[Entry]:
             file = next((mention for mention in node.mentions if mention.names_file), None)
             if file and node.kind == "text" and (file.line is None or node.leads) and not named:
                 context = replace(context, file=file)
-            entry = Entry(node, context).add(node)
+            entry = Item(node, context).add(node)
     if entry:
         yield entry

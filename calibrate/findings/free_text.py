@@ -76,11 +76,18 @@ def read_free_text(text: str, locator: Locator) -> Reading:
         return as_prose(Reading(format="prose", understood=False), text)
     # Any message may hold a list or a path. Only one about the repository's files is surely a review.
     understood = any(finding.file for finding in findings) and has_substance(findings, locator)
+    understood &= not all(map(_is_about_the_file, findings))
     reading = Reading(format="prose", findings=findings, understood=understood)
     is_listing = all(
         each.entry.head.kind == "text" and _LINTER_LINE.search(each.finding.text) for each in said
     )
     return reading if is_listing and understood else as_prose(reading, text)
+
+
+def _is_about_the_file(finding: Finding) -> bool:
+    """Plans, progress lines and excuses name a file from its first line. So may a finding, but it names a fault."""
+    is_marked = finding.severity not in (None, "info") or re.search(r":1:\d", finding.text)
+    return finding.line == 1 and not is_marked and not names_a_fault(finding.text)
 
 
 def _beside(said: list[Said], text: str) -> str:

@@ -37,7 +37,7 @@ _MAX_NESTING = 60
 
 
 @dataclass
-class Node:
+class Block:
     """`text` and `mentions` are its own: a section's title, an item's first paragraph."""
 
     kind: Kind
@@ -46,7 +46,7 @@ class Node:
     after_blank: bool = False
     lines: list[str] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
-    children: list["Node"] = field(default_factory=list)
+    children: list["Block"] = field(default_factory=list)
     size: int = 0
     has_line: bool = False
     leads: bool = False
@@ -68,7 +68,7 @@ class Node:
     def is_placed(self) -> bool:
         return self.has_line or any(child.is_placed for child in self.children if child.kind != "code")
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["Block"]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -123,15 +123,15 @@ def _blocks(lines: list[str]) -> Iterator[tuple[str, int, int]]:
 class _Builder:
     def __init__(self, locator: Locator) -> None:
         self._locator = locator
-        self.stack = [Node("section")]
-        self._open: Node | None = None  # the paragraph that the next line may continue
+        self.stack = [Block("section")]
+        self._open: Block | None = None  # the paragraph that the next line may continue
 
-    def _append(self, node: Node) -> Node:
+    def _append(self, node: Block) -> Block:
         self.stack[-1].children.append(node)
         self._open = None
         return node
 
-    def _push(self, node: Node) -> Node:
+    def _push(self, node: Block) -> Block:
         if len(self.stack) > _MAX_NESTING:
             raise UnusableReview("the sections in the output are nested too deeply to read")
         while node.level and self.stack[-1].level >= node.level:
@@ -157,19 +157,19 @@ class _Builder:
         self._open = None
         if type == "list_item_open":
             self._promote_label()
-            self._push(Node("item", after_blank=after_blank))
+            self._push(Block("item", after_blank=after_blank))
         elif type == "list_item_close":
             self._close("item")
         elif type == "hr":
             while self.stack[-1].level >= _NUMBERED_TITLE:
                 self.stack.pop()
-            self._append(Node("rule"))
+            self._append(Block("rule"))
         elif type == "heading_open":
             level = lines[0].split("# ")[0].count("#") + 1
-            node = Node("section", min(level, 6), after_blank=True)
+            node = Block("section", min(level, 6), after_blank=True)
             self._push(node).add(lines[0], self._locator.mentions(lines[0]))
         elif type == "fence":
-            node = self._append(Node("code", after_blank=after_blank))
+            node = self._append(Block("code", after_blank=after_blank))
             for line in lines:
                 mentions = self._locator.mentions(line) if re.match(_LABEL, line) else []
                 node.add(line, mentions if _is_bare(line, mentions) else [])
@@ -186,7 +186,7 @@ class _Builder:
             self._line(line, after_blank)
             return
         if "<details" in line:
-            self._push(Node("section", after_blank=True))
+            self._push(Block("section", after_blank=True))
         if (text := _TAG.sub("", _LINK_TAG.sub(r"(\1) ", line))).strip():
             self._line(text, after_blank)
         if "<summary" in line:
@@ -199,16 +199,16 @@ class _Builder:
         if len(self.stack) > 1 and not parent.lines and not parent.children:
             node = self._open = parent
         elif _RULE.match(line):
-            self._append(Node("rule"))
+            self._append(Block("rule"))
             return
         elif _ROW.fullmatch(line):
-            node = self._append(Node("row"))
+            node = self._append(Block("row"))
         elif parent.kind != "item" and (level := _title_level(line, starts=self._open is None)):
-            node = self._push(Node("section", level, after_blank=True))
+            node = self._push(Block("section", level, after_blank=True))
         elif self._open and not _starts_anew(self._open, line, mentions):
             node = self._open
         else:
-            node = self._open = self._append(Node("text", after_blank=after_blank))
+            node = self._open = self._append(Block("text", after_blank=after_blank))
         node.add(line, mentions)
 
 
@@ -222,7 +222,7 @@ def _title_level(line: str, *, starts: bool) -> int:
     return BOLD_TITLE if starts and _BOLD.fullmatch(line) else 0
 
 
-def _starts_anew(paragraph: Node, line: str, mentions: list[Mention]) -> bool:
+def _starts_anew(paragraph: Block, line: str, mentions: list[Mention]) -> bool:
     """Tools print one finding a line, with no blank line between."""
     if not mentions or "┆" in line:
         return False
@@ -235,7 +235,7 @@ def _starts_anew(paragraph: Node, line: str, mentions: list[Mention]) -> bool:
     return _leads(line, mentions)
 
 
-def outline(text: str, locator: Locator) -> Node:
+def outline(text: str, locator: Locator) -> Block:
     if text.lstrip().startswith("• ") and not re.search(r"\n\S", text.lstrip()):
         text = dedent(text.replace("•", " ", 1))  # an agent's whole message, under one bullet
     lines = re.sub(r"(?m)^( *+)• ", r"\1- ", re.sub(r"(?m)^ {0,3}(?:> ?)++", "", text)).split("\n")

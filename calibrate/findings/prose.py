@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from calibrate.findings.entries import Context, Entry, entries, is_near
+from calibrate.findings.entries import Item, Surroundings, entries, is_near
 from calibrate.findings.limits import check_count
 from calibrate.findings.locations import Locator, Mention
-from calibrate.findings.outline import NUMBERED, Node, outline
+from calibrate.findings.outline import NUMBERED, Block, outline
 from calibrate.findings.quotes import quoted_code
 from calibrate.findings.resolve import place
 from calibrate.findings.sections import CLOSING, is_praise, names_a_fault
@@ -27,10 +27,10 @@ _RECAPS = ("summary", "advice")
 @dataclass(frozen=True)
 class Said:
     finding: Finding
-    entry: Entry
+    entry: Item
 
 
-def _places(entry: Entry, locator: Locator) -> Iterator[tuple[Node, Mention]]:
+def _places(entry: Item, locator: Locator) -> Iterator[tuple[Block, Mention]]:
     """Every line that the entry names, each with its file."""
     files = (m for node in entry.nodes for m in node.mentions if m.names_file and m.line is None)
     named = next(files, entry.context.file)
@@ -53,11 +53,11 @@ def _places(entry: Entry, locator: Locator) -> Iterator[tuple[Node, Mention]]:
                 yield node, replace(mention, file=next(iter(changed)) if len(changed) == 1 else None)
 
 
-def _own_place(entry: Entry, locator: Locator) -> Mention | None:
+def _own_place(entry: Item, locator: Locator) -> Mention | None:
     """The place in its title, else one on a line of its own, else the first that it names."""
     head, places = entry.head, list(_places(entry, locator))
 
-    def rank(found: tuple[Node, Mention]) -> int:
+    def rank(found: tuple[Block, Mention]) -> int:
         node, mention = found
         if node is head and (head.leads or head.kind == "section"):
             return 0
@@ -71,7 +71,7 @@ def _own_place(entry: Entry, locator: Locator) -> Mention | None:
     return best if best.file or node.leads or head.kind != "text" else None
 
 
-def _unnumbered(entry: Entry, locator: Locator, *, listed: bool, alone: bool) -> Mention | None:
+def _unnumbered(entry: Item, locator: Locator, *, listed: bool, alone: bool) -> Mention | None:
     """A finding with no line needs other proof that it is one. Leaving it out would flatter precision."""
     head, text, context = entry.head, entry.text, entry.context
     if context.purpose in ("praise", *_RECAPS) or head.purpose or head.kind in ("row", "code"):
@@ -90,7 +90,7 @@ def _unnumbered(entry: Entry, locator: Locator, *, listed: bool, alone: bool) ->
     return Mention(0, 0, True, file, 0) if is_entry else None
 
 
-def _by_sentence(entry: Entry, where: Mention, locator: Locator) -> list[tuple[Mention, str]]:
+def _by_sentence(entry: Item, where: Mention, locator: Locator) -> list[tuple[Mention, str]]:
     """A review that is one running paragraph may go through several findings."""
     text, cuts, previous = entry.text, [(where, 0)], where
     for node, mention in _places(entry, locator):
@@ -104,7 +104,7 @@ def _by_sentence(entry: Entry, where: Mention, locator: Locator) -> list[tuple[M
     return [(mention, text[start:stop]) for (mention, start), stop in zip(cuts, stops, strict=True)]
 
 
-def _list_of(entry: Entry) -> object:
+def _list_of(entry: Item) -> object:
     head = entry.head
     return (
         id(entry.context.parent),
@@ -113,8 +113,8 @@ def _list_of(entry: Entry) -> object:
     )
 
 
-def _read(root: Node, locator: Locator, clean: bool) -> list[Said]:
-    placed = [(entry, _own_place(entry, locator)) for entry in entries(root, Context(root))]
+def _read(root: Block, locator: Locator, clean: bool) -> list[Said]:
+    placed = [(entry, _own_place(entry, locator)) for entry in entries(root, Surroundings(root))]
     numbered = [(entry, where) for entry, where in placed if where]
     lists = {_list_of(entry) for entry, _ in numbered}
     reported = {(w.file, w.line) for entry, w in numbered if entry.context.purpose not in _RECAPS}

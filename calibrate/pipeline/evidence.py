@@ -34,13 +34,15 @@ def kept_output(output: Output, workplace: Workplace, seconds: float, diff_lines
 
 def reviewed(blank: Review, kept: StoredOutput, reading: Reading) -> Review:
     """`blank` gives the review's key and plants."""
+    kind = "silent" if reading.silent else "read" if reading.understood else "unreadable"
+    crashed = kept.crash or (kept.exit_code and not kept.text.strip())
     return blank.model_copy(
         update={
             **{name: getattr(kept, name) for name in ("seconds", "exit_code", "diff_lines")},
             **{name: getattr(reading, name) for name in ("format", "model", "usage", "warnings")},
             **{name: getattr(reading, name) for name in ("reader", "reader_usage", "not_reviewed")},
             "error": reading.failure and _storable(reading.failure),
-            "output": "silent" if reading.silent else "read" if reading.understood else "unreadable",
+            "output": "read" if crashed else kind,
             "findings": tuple(JudgedFinding(**dict(_redacted(each))) for each in reading.findings),
         }
     )

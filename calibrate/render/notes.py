@@ -10,7 +10,7 @@ def notes_on(plant: Plant, left_out: bool = False) -> Iterator[str]:
     if left_out:
         yield "The reviewer said that it left this file out."
     if plant.fix_in_diff:
-        yield "Its correct text stands among the diff's removed lines."
+        yield "Its correct text stands among the removed lines of the diff."
 
 
 def was_left_out(report: Report, plant: PlantResult) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from judges.chat import Answer, Chat, NoAnswer, OutOfTokens, Question
 from judges.providers.adapting import AdaptingChat, Part
 from judges.providers.call import call, tokens_used
-from judges.providers.endpoint import Endpoint, Provider, Site
+from judges.providers.endpoint import Address, Endpoint, Provider
 
 if TYPE_CHECKING:
     from anthropic import AsyncAnthropic
@@ -84,7 +84,7 @@ PROVIDER = Provider(
     key_variables=("ANTHROPIC_API_KEY", _TOKEN_VARIABLE),
     url_variable="ANTHROPIC_BASE_URL",
     headers_variable=HEADERS_VARIABLE,
-    site=lambda _env: Site("https://api.anthropic.com"),
+    site=lambda _env: Address("https://api.anthropic.com"),
     models={"cheap": "claude-haiku-5-5", "mid": "claude-sonnet-5-6", "frontier": "claude-opus-5-6"},
     connect=lambda *settings: messages_chat(_client, *settings),
 )

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from judges.providers.anthropic import HEADERS_VARIABLE, messages_chat
-from judges.providers.endpoint import Endpoint, NoProvider, Provider, Site
+from judges.providers.endpoint import Address, Endpoint, NoProvider, Provider
 
 if TYPE_CHECKING:
     from anthropic import AsyncAnthropicBedrock, AsyncAnthropicVertex
@@ -15,18 +15,18 @@ _BEDROCK_KEY, _VERTEX_KEY = "AWS_BEARER_TOKEN_BEDROCK", "VERTEX_ACCESS_TOKEN"
 _VERTEX_HOSTS = {"global": "aiplatform", "us": "aiplatform.us.rep", "eu": "aiplatform.eu.rep"}
 
 
-def _bedrock_site(env: Mapping[str, str]) -> Site:
+def _bedrock_site(env: Mapping[str, str]) -> Address:
     region = _name(env, "bedrock", "AWS_REGION", "AWS_DEFAULT_REGION")
     _require_sign_in(env, "bedrock", _BEDROCK_KEY, "boto3")
-    return Site(f"https://bedrock-runtime.{region}.amazonaws.com", region)
+    return Address(f"https://bedrock-runtime.{region}.amazonaws.com", region)
 
 
-def _vertex_site(env: Mapping[str, str]) -> Site:
+def _vertex_site(env: Mapping[str, str]) -> Address:
     region = _name(env, "vertex", "CLOUD_ML_REGION")
     project = _name(env, "vertex", "ANTHROPIC_VERTEX_PROJECT_ID")
     _require_sign_in(env, "vertex", _VERTEX_KEY, "google.auth")
     host = _VERTEX_HOSTS.get(region, f"{region}-aiplatform")
-    return Site(f"https://{host}.googleapis.com/v1", region, project)
+    return Address(f"https://{host}.googleapis.com/v1", region, project)
 
 
 def _name(env: Mapping[str, str], provider: str, *variables: str) -> str:

@@ -43,7 +43,7 @@ class Endpoint:
 
 
 @dataclass(frozen=True)
-class Site:
+class Address:
     """Where a provider serves its models by default."""
 
     url: str
@@ -57,7 +57,7 @@ class Provider:
     key_variables: tuple[str, ...]
     url_variable: str
     headers_variable: str
-    site: Callable[[Mapping[str, str]], Site]
+    site: Callable[[Mapping[str, str]], Address]
     """Takes the environment."""
     connect: Callable[[Endpoint, float, int], Chat]
     """Takes the endpoint, the seconds allowed for one attempt, and the number of retries."""

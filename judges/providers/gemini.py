@@ -2,7 +2,7 @@
 
 from judges.chat import Chat
 from judges.providers.completions import completions_chat
-from judges.providers.endpoint import Endpoint, Provider, Site
+from judges.providers.endpoint import Address, Endpoint, Provider
 
 
 def _connect(endpoint: Endpoint, timeout: float, retries: int) -> Chat:
@@ -14,7 +14,7 @@ PROVIDER = Provider(
     key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
     url_variable="GEMINI_BASE_URL",
     headers_variable="GEMINI_CUSTOM_HEADERS",
-    site=lambda _env: Site("https://generativelanguage.googleapis.com/v1beta/openai/"),
+    site=lambda _env: Address("https://generativelanguage.googleapis.com/v1beta/openai/"),
     models={
         "cheap": "gemini-3.5-flash-lite",
         "mid": "gemini-3.8-flash",

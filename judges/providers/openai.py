@@ -2,7 +2,7 @@
 
 from judges.chat import Chat
 from judges.providers.completions import completions_chat
-from judges.providers.endpoint import Endpoint, Provider, Site
+from judges.providers.endpoint import Address, Endpoint, Provider
 
 _WITHOUT_EFFORT = ("gpt-3", "gpt-4", "chatgpt-")
 
@@ -22,7 +22,7 @@ PROVIDER = Provider(
     key_variables=("OPENAI_API_KEY",),
     url_variable="OPENAI_BASE_URL",
     headers_variable="OPENAI_CUSTOM_HEADERS",
-    site=lambda _env: Site("https://api.openai.com/v1"),
+    site=lambda _env: Address("https://api.openai.com/v1"),
     models={"cheap": "gpt-6-luna", "mid": "gpt-6.2-sol", "frontier": "gpt-6.3-astra"},
     connect=_connect,
 )
