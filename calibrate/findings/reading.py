@@ -1,5 +1,6 @@
 """Runs the layers in order: escapes, envelope, structured shapes, prose."""
 
+import json
 import re
 from collections.abc import Sequence
 
@@ -59,6 +60,8 @@ def read_review(data: bytes, tree: FileIndex, format: str | None = None, log: by
 
 def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool = True) -> Reading:
     text = _THINKING.sub("", plain(text))
+    if text.lstrip().startswith(("event:", "data:")):  # Server-sent events are a stream of JSON in a frame.
+        text = re.sub(r"(?m)^(?:event:.*|data: ?(?:\[DONE\])?)", "", text)
     if format == "prose":
         return _read_words(text, locator)
     for name, read_records in MARKUP.items():
@@ -175,8 +178,9 @@ def _read_envelope(documents: Sequence[Document], locator: Locator, format: str 
             reading = Reading(format=name, failure="the reviewer finished with an empty answer")
         else:
             reading = _read_text(as_text(inside.body), locator, None, unwrap=False)
-        if inside.was_hindered and isinstance(inside.body, str) and not (reading.findings or reading.failure):
-            reading = as_prose(reading, as_text(inside.body)).model_copy(update={"understood": False})
+        if inside.was_hindered and not (reading.findings or reading.failure):
+            said = inside.body if isinstance(inside.body, str) else json.dumps(events[-1], ensure_ascii=False)
+            reading = as_prose(reading, plain(said)).model_copy(update={"understood": False})
         model = inside.model and excerpt(inside.model)
         return reading.model_copy(update={"format": name, "usage": inside.usage, "model": model})
     return None
