@@ -14,6 +14,9 @@ _TEST_FILE = re.compile(
     r"test_.*\.\w+ | .+_(tests?|unittest)\.\w+ | .+_spec\.(rb|lua) | .*[a-z0-9]Tests?\.(java|kt|cs|php|swift|scala)",
     re.VERBOSE,
 )
+_TEST_DATA = re.compile(
+    r"(^|/)(test[-_]?(data|cases|files)|testing|fixtures|specs?|_*snapshots_*|golden)/|\.(test|snap|golden|expected)$"
+)
 _VENDORED_DIRECTORIES = {
     *("vendor", "_vendor", "vendored", "_vendored", "third_party", "third-party", "thirdparty"),
     *("node_modules", "site-packages", ".venv", ".tox"),
@@ -36,6 +39,11 @@ def is_test(path: str) -> bool:
         directory.lower() in _TEST_DIRECTORIES or _TEST_DIRECTORY.fullmatch(directory)
         for directory in directories
     )
+
+
+def is_test_data(path: str) -> bool:
+    """Whether a file that is no source holds the cases or the expected results of tests."""
+    return not is_source(path) and bool(_TEST_DATA.search(path))
 
 
 def path_skip_reason(path: str) -> str | None:

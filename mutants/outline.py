@@ -1,6 +1,7 @@
 """One version of a file, with its code told from its comments, docstrings and imports."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -8,7 +9,7 @@ class Unreadable(ValueError):
     """The source cannot be parsed, or cannot be edited exactly. The message says why."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Unit:
     """A function or method, or a statement outside any, with its decorators."""
 
@@ -16,20 +17,34 @@ class Unit:
     first: int
     last: int
 
+    @property
+    def size(self) -> int:
+        return self.last - self.first + 1
+
 
 class Outline(ABC):
+    """Many versions of a large file get one, so only the list of units is made at once."""
+
     lines: list[str]
-    units: list[Unit]
+    units: Sequence[Unit]
+    """In the order of the file."""
+    classes: Sequence[Unit]
+    """The outermost ones."""
 
     def text(self, first: int, last: int) -> str:
         return "\n".join(self.lines[first - 1 : last])
 
-    def unit_at(self, line: int) -> Unit | None:
-        return next((unit for unit in self.units if unit.first <= line <= unit.last), None)
+    @abstractmethod
+    def code(self, unit: Unit) -> dict[int, str]:
+        """The lines that do something, without their comments."""
 
     @abstractmethod
-    def code(self) -> dict[int, str]:
-        """The lines that do something, without their comments."""
+    def fingerprint(self, unit: Unit) -> str:
+        """Equal for two units that are the same code, however they are formatted or commented."""
+
+    @abstractmethod
+    def parameters(self, unit: Unit) -> int:
+        """How many a function takes."""
 
     @abstractmethod
     def defined_names(self) -> set[str]:
@@ -43,12 +58,8 @@ class Outline(ABC):
         """What each imported name stands for."""
 
     @abstractmethod
-    def parameters(self) -> dict[str, int]:
-        """How many each function takes."""
-
-    @abstractmethod
-    def calls(self) -> list[tuple[int, str]]:
-        """The line of each call, and the last part of the name that is called."""
+    def calls(self, unit: Unit) -> set[str]:
+        """The last part of each name that it calls."""
 
     def call_name(self, unit: Unit) -> str:
         """The name by which a function is called."""

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 _LINE_END = re.compile(r"\r\n|\r|\n")
 # A plant is JSON, which cannot hold the surrogate that stands for a stray byte. It has the byte's own number.
 _STRAY_BYTES = {0xDC00 + byte: byte for byte in range(128, 256)}
+# Lines are split as bytes, so ASCII must stand for itself. These are what some encodings take for a shift.
+_SHIFTS = "#\\x+-~{\x1b$B"
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,11 @@ def decode(data: bytes) -> SourceText:
     bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     raw = data[len(bom) :].splitlines(keepends=True)
     encoding = "utf-8" if bom else _declared_encoding(raw)
-    lines = (line.rstrip(b"\r\n").decode(encoding, "surrogateescape") for line in raw)
-    return SourceText(
-        [line if line.isascii() else line.translate(_STRAY_BYTES) for line in lines], raw, encoding, bom
-    )
+    text = data[len(bom) :].decode(encoding, "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.split("\n")[: len(raw)]
+    if not text.isascii():
+        lines = [line if line.isascii() else line.translate(_STRAY_BYTES) for line in lines]
+    return SourceText(lines, raw, encoding, bom)
 
 
 def _declared_encoding(raw: list[bytes]) -> str:
@@ -44,7 +47,7 @@ def _declared_encoding(raw: list[bytes]) -> str:
         name, _ = tokenize.detect_encoding(
             (line.decode("ascii", "replace").encode() for line in raw).__next__
         )
-        if b"#\\x".decode(name) == "#\\x":  # Lines are split as bytes, so ASCII must stand for itself.
+        if _SHIFTS.encode().decode(name) == _SHIFTS:
             return name
     return "utf-8"
 

@@ -22,8 +22,8 @@ class Planting:
     plants: tuple[PlacedPlant, ...]
     outside_change: frozenset[str] = frozenset()
     """Files to show as newly added, since a diff would show a plant beside its correct line."""
-    base_files: Mapping[str, bytes] = field(default_factory=dict)
-    """Files of the base, with the code to show as new taken out."""
+    base_files: Mapping[str, bytes | None] = field(default_factory=dict)
+    """Files of the base, with the code to show as new taken out; None where that is all of it."""
 
 
 def place_plants(change: Change, case: Case) -> Planting:
@@ -50,9 +50,8 @@ def _found(change: Change, case: Case) -> Planting:
     for path in {each.file for each in case.added}:
         spans = [range(each.first, each.last + 1) for each in case.added if each.file == path]
         raw = _apply(change, path, []).data.splitlines(keepends=True)
-        base_files[path] = b"".join(
-            line for n, line in enumerate(raw, 1) if not any(n in span for span in spans)
-        )
+        rest = b"".join(line for n, line in enumerate(raw, 1) if not any(n in span for span in spans))
+        base_files[path] = rest or None
     return Planting({}, tuple(placed), base_files=base_files)
 
 

@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
@@ -112,7 +113,7 @@ def _metavar(name: str, field: FieldInfo) -> str | None:
         return "|".join(choices)
     if get_origin(field.annotation) is dict:
         return "CAT=F"
-    by_type = {bool: None, Path: "PATH", int: "N", float: "F"}
+    by_type = {bool: None, Path: "PATH", date: "DATE", int: "N", float: "F"}
     return next(
         (word for kind, word in by_type.items() if kind in leaves), "CMD" if name.endswith("_cmd") else "TEXT"
     )

@@ -60,6 +60,7 @@ def run(
     groups.PlantOptions,
     "last",
     "commits",
+    "since",
     "rounds",
     groups.ProofOptions,
     "copy_paths",

@@ -1,11 +1,13 @@
 """The one place that calls git."""
 
 import os
+import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from calibrate.errors import CalibrationError
 from calibrate.system.commands import GIT_LOCATION_VARIABLES
@@ -61,25 +63,32 @@ class Git:
         return [os.fsdecode(name) for name in self(*args).split(b"\0") if name]
 
     def attempt(self, *args: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
+        with tempfile.TemporaryFile() as stream:
+            stream.write(stdin)
+            stream.seek(0)
+            code, out, err = self._execute(
+                args,
+                istream=stream,
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+            )
+        return code, out or b"", os.fsencode(err)
+
+    def start(self, *args: str) -> Any:
+        """A process to talk to through its `stdin` and `stdout`. The caller ends it."""
+        return self._execute(args, istream=subprocess.PIPE, as_process=True)
+
+    def _execute(self, args: Sequence[str], **how: Any) -> Any:
         _require_git()
         import git
 
         # GitPython can add variables but not remove them, so `env` does that.
         inherited = [name for name in GIT_LOCATION_VARIABLES if name in os.environ and name not in self.env]
         prefix = ["env", *(word for name in inherited for word in ("-u", name))] if inherited else []
-        with tempfile.TemporaryFile() as stream:
-            stream.write(stdin)
-            stream.seek(0)
-            code, out, err = git.Git(self.directory).execute(
-                [*prefix, "git", "-C", str(self.directory), *args],
-                istream=stream,
-                with_extended_output=True,
-                with_exceptions=False,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-                env={**_ALWAYS, **self.env},
-            )
-        return code, out or b"", os.fsencode(err)
+        command = [*prefix, "git", "-C", str(self.directory), *args]
+        return git.Git(self.directory).execute(command, env={**_ALWAYS, **self.env}, **how)
 
 
 def literal(path: str) -> str:

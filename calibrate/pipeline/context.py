@@ -41,7 +41,9 @@ class Context:
     @property
     def plan_job(self) -> PlanJob:
         options = self.options
-        return PlanJob(self.changes, options, options, self.proof, options.named_categories, self.listener)
+        return PlanJob(
+            self.changes, options, options, self.proof, options.named_categories, self.store, self.listener
+        )
 
     def recover(self, *, keep_edits: bool = False) -> tuple[list[str] | None, int]:
         """Undo what killed runs left. Returns the restored files, if any were planted, and the checkouts removed."""

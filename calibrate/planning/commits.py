@@ -14,18 +14,20 @@ CommitPlanner = Callable[[Change, Sequence[Plant]], Suite]
 """Plans one commit, given the plants chosen so far."""
 
 
-def selected_commits(job: PlanJob, default: int) -> list[str]:
-    """Newest first. Merges are left out, since the commits that they bring are there already."""
-    options, repo = job.options, job.repo
-    if job.commits.commits and ".." not in job.commits.commits:
+def commit_range(job: PlanJob) -> str:
+    """As `git log` takes it."""
+    given = job.commits.commits
+    if given and ".." not in given:
         raise CalibrationError(
-            "usage", f"--commits takes a range, such as {job.commits.commits}..HEAD. For one, use --commit."
+            "usage", f"--commits takes a range, such as {given}..HEAD. For one, use --commit."
         )
-    bounds = job.commits.commits or repo.commit(options.commit).id
-    limit = (
-        [] if job.commits.commits and not job.commits.last else [f"--max-count={job.commits.last or default}"]
-    )
-    code, out, err = repo.git.attempt("rev-list", "--no-merges", *limit, "--end-of-options", bounds, "--")
+    return given or job.repo.commit(job.options.commit).id
+
+
+def selected_commits(job: PlanJob, most: int | None) -> list[str]:
+    """Newest first. Merges are left out, since the commits that they bring are there already."""
+    bounds, limit = commit_range(job), [f"--max-count={most}"] if most else []
+    code, out, err = job.repo.git.attempt("rev-list", "--no-merges", *limit, "--end-of-options", bounds, "--")
     if code != 0 or not out:
         raise CalibrationError(
             "git", f"`{bounds}` holds no commits. Check it with `git log {bounds}`.\n{tail(err)}".rstrip()
@@ -33,9 +35,8 @@ def selected_commits(job: PlanJob, default: int) -> list[str]:
     return out.decode().split()
 
 
-def over_commits(job: PlanJob, planner: CommitPlanner, default: int = 1) -> Suite:
-    """`default` is how many commits to take when the options name no range."""
-    commits = selected_commits(job, default)
+def over_commits(job: PlanJob, planner: CommitPlanner) -> Suite:
+    commits = selected_commits(job, job.commits.last)
     cases: list[Case] = []
     exclusions: list[Exclusion] = []
     skipped: list[Skip] = []

@@ -8,6 +8,7 @@ from calibrate.git.repository import Repository
 from calibrate.proving.bench import ProofSetup
 from calibrate.records.suite import Suite
 from calibrate.settings.options import PlantOptions, SuiteOptions
+from calibrate.store.runs import Store
 from calibrate.system.listener import Listener
 
 
@@ -19,6 +20,7 @@ class PlanJob:
     proof: ProofSetup
     gated_categories: Sequence[str]
     """These get a plant before any other does."""
+    store: Store
     listener: Listener
 
     @property

@@ -17,6 +17,7 @@ from calibrate.settings.options import ProofOptions
 from calibrate.system import process
 from calibrate.system.commands import child_environment
 from calibrate.system.listener import Listener
+from calibrate.system.pool import cores
 from mutants.apply import apply_edits
 from mutants.plant import Plant
 
@@ -44,7 +45,7 @@ class ProofSetup:
 
     @property
     def jobs(self) -> int:
-        return self.options.witness_jobs or min(8, os.cpu_count() or 1)
+        return self.options.witness_jobs or min(8, cores())
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class Bench(ExitStack):
     @contextmanager
     def variant(self, files: Files) -> Iterator[Variant]:
         """The commit with `files` replaced."""
-        if not self._reuse or any(self.change.unreadable_reason(path) for path in files):
+        if not self._reuse or not all(map(self._can_write, files)):
             with self._fresh(files) as fresh:
                 yield fresh
             return
@@ -107,6 +108,7 @@ class Bench(ExitStack):
             kept = self.enter_context(self._fresh({}))
         for path, data in files.items():
             _drop_bytecode(kept.root / path)
+            (kept.root / path).parent.mkdir(parents=True, exist_ok=True)
             (kept.root / path).write_bytes(data)
         yield kept
         spared = [word for path in ("__pycache__", *self._preparation.copies) for word in ("-e", path)]
@@ -118,6 +120,17 @@ class Bench(ExitStack):
             for path in files:
                 _drop_bytecode(kept.root / path)
             self._idle.put(kept)
+
+    def _can_write(self, path: str) -> bool:
+        """Never through a link, and never over what is not a plain file."""
+        entries = self.change.entries
+        if path in entries:
+            return not self.change.unreadable_reason(path)
+        is_folder = any(name.startswith(f"{path}/") for name in entries)
+        brought = any(f"{path}/".startswith(f"{copy}/") for copy in self._preparation.copies)
+        return not (
+            is_folder or brought or any(str(folder) in entries for folder in PurePosixPath(path).parents)
+        )
 
     @contextmanager
     def _fresh(self, files: Files) -> Iterator[Variant]:

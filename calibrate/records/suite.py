@@ -11,6 +11,7 @@ from mutants.plant import Exclusion, Plant, Skip
 from mutants.record import Record
 
 Scope = Literal["diff", "file"]
+View = Literal["introducing", "snapshot", "function"]
 
 
 class Added(Record):
@@ -25,6 +26,8 @@ class Case(Record):
     commit: str = Field(pattern="^[0-9a-f]{7,64}$")
     subject: str = ""
     scope: Scope = "diff"
+    view: View | None = None
+    """How past bugs are shown."""
     added: tuple[Added, ...] = ()
     """When set, the change under review is these lines of the commit, shown as new code under `subject`."""
     hidden: tuple[str, ...] = ()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -76,7 +77,7 @@ class PlantOptions(OptionGroup):
     commit: str = "HEAD"
     """The change to plant in; a merge is taken against its first parent."""
     plants: Positive | None = None
-    """Most plants in one review: 8 by default, or the whole of a plants file."""
+    """Most plants in one review: 8 by default; of past bugs or a plants file, all."""
     scope: Literal["diff", "file"] = "diff"
     """Plant in the lines that the commit changed, or anywhere in its files."""
     min_plants: Positive = 1
@@ -91,6 +92,10 @@ class PlantOptions(OptionGroup):
         Field(min_length=1),
     ] = DEFAULT_SOURCES
     """Where plants come from; history is the repository's own fixed bugs. Several may be given (a,b)."""
+    case_lines: Annotated[int, Field(ge=20)] = 1200
+    """Most lines of code to show in one review of past bugs."""
+    fresh: bool = False
+    """Read and prove past bugs again, whatever the store remembers."""
     planter: str | None = None
     """The model for --source model, as NAME[:MODEL]. By default the first key found."""
     planter_base_url: str | None = None
@@ -126,6 +131,8 @@ class SuiteOptions(OptionGroup):
     """Plant in each of the last N commits, merges aside."""
     commits: str | None = None
     """Plant in each commit of a range, A..B."""
+    since: date | None = None
+    """Take the past bugs that were fixed on this day or later (YYYY-MM-DD)."""
     rounds: Positive = 1
     """Plant sets, and so reviews, for each commit."""
     suite: Path | None = None

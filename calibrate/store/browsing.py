@@ -88,6 +88,7 @@ def status(store: Store) -> StoreStatus:
         *verdicts,
         *(path for run in runs for path in run.own_files()),
         *store.root.glob("judges/*.json"),
+        *filter(Path.exists, [store.history]),
     ]
     return StoreStatus(
         path=str(store.root),
@@ -112,6 +113,8 @@ def prune(store: Store, keep: int, verdict_days: float, dry_run: bool) -> Pruned
     stale = [
         path for path in _verdict_files(store) if time.time() - path.stat().st_mtime >= verdict_days * 86400
     ]
+    is_old = store.history.exists() and time.time() - store.history.stat().st_mtime >= verdict_days * 86400
+    freed += _remove([store.history] if is_old else [], dry_run)
     return Pruned(runs=tuple(removed), cached_verdicts=len(stale), bytes=freed + _remove(stale, dry_run))
 
 

@@ -162,6 +162,10 @@ class Store:
         return self.root / "answers"
 
     @property
+    def history(self) -> Path:
+        return self.root / "history.sqlite"
+
+    @property
     def leases(self) -> Path:
         return self.root / "scratch"
 

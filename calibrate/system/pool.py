@@ -1,12 +1,21 @@
 """Side-by-side work that stops, child processes included, when its caller does."""
 
+import multiprocessing
+import os
+import signal
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from typing import TypeVar
+
+from calibrate.system.signals import STOP_SIGNALS
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+MOST_WORKERS = 8
 
 _worker = threading.local()
 
@@ -41,3 +50,34 @@ def parallel(
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Iterator[Result]]:
+    """For work that is bound by Python itself: results in order, as they come. Enter it before any thread starts."""
+    workers = min(cores(), len(items), MOST_WORKERS)
+    if workers < 2 or threading.active_count() > 1:  # A fork would copy another thread's locks, held.
+        yield map(work, items)
+        return
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _become_worker)
+    try:
+        yield pool.map(work, items)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _become_worker() -> None:
+    for number in STOP_SIGNALS:  # The parent decides when to stop.
+        signal.signal(number, signal.SIG_IGN)
+
+    def end_with_parent() -> None:
+        parent = os.getppid()
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()

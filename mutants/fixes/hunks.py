@@ -1,13 +1,20 @@
 """The places where a fix changed code that was already there."""
 
+import hashlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from mutants.outline import Outline, Unit
 from mutants.plant import Edit
+from mutants.text import common_ends
 
 _TOKEN = re.compile(r"\w+|[<>=!+\-*/]=|//|\S")
+# Formatters add and remove these.
+_LAYOUT = {"(", ")", ",", "\\", ";"}
+
+Tokens = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -16,57 +23,105 @@ class Hunk:
 
     edit: Edit
     unit: Unit
-    buggy: tuple[str, ...]
-    """The tokens of the code alone; likewise `fixed`."""
-    fixed: tuple[str, ...]
-    blamed: tuple[int, ...]
-    """The lines that tell who wrote the bug: its own, or for missing code, its whole function's."""
+    buggy: Tokens
+    """The tokens of the code alone; likewise `fixed`, and `above` and `below` for the next line on either side."""
+    fixed: Tokens
+    above: Tokens
+    below: Tokens
+    fingerprint: str
+    """Of its unit's code."""
+    digest: str
+    """Of its unit's text."""
 
 
-def tokens(code: str) -> tuple[str, ...]:
+def tokens(code: str) -> Tokens:
     return tuple(_TOKEN.findall(code.replace("'", '"')))
 
 
+def significant(found: Tokens) -> Tokens:
+    return tuple(token for token in found if token not in _LAYOUT)
+
+
+def digest_of(outline: Outline, unit: Unit) -> str:
+    return hashlib.sha256(outline.text(unit.first, unit.last).encode()).hexdigest()[:16]
+
+
+def changed_units(before: Outline, after: Outline) -> Iterator[tuple[Unit | None, Unit | None]]:
+    """Pairs of the same name whose code differs. None stands where one was added or removed."""
+    head, tail = common_ends(before.lines, after.lines)
+    old, new = (
+        {
+            unit: side.text(unit.first, unit.last)
+            for unit in side.units
+            if unit.last >= head and unit.first <= len(side.lines) - tail + 1
+        }
+        for side in (before, after)
+    )
+    kept = {(unit.name, text) for unit, text in old.items()} & {
+        (unit.name, text) for unit, text in new.items()
+    }
+    added = [unit for unit, text in new.items() if (unit.name, text) not in kept]
+    for unit in (unit for unit, text in old.items() if (unit.name, text) not in kept):
+        if twin := next((each for each in added if each.name == unit.name), None):
+            added.remove(twin)
+        if twin is None or before.fingerprint(unit) != after.fingerprint(twin):
+            yield unit, twin
+    yield from ((None, unit) for unit in added)
+
+
 def hunks_of(path: str, before: Outline, after: Outline) -> list[Hunk]:
-    old_code, new_code = before.code(), after.code()
+    """A new helper was no part of the bug, and neither was what the fix only formatted."""
+    return [
+        hunk
+        for old, new in changed_units(before, after)
+        if old
+        for hunk in _hunks(path, before, old, after, new)
+    ]
+
+
+def _hunks(path: str, before: Outline, unit: Unit, after: Outline, fixed_unit: Unit | None) -> list[Hunk]:
+    old_code, new_code = before.code(unit), after.code(fixed_unit) if fixed_unit else {}
     old_lines, new_lines = list(old_code), list(new_code)
+
+    def tokens_of(code: dict[int, str], lines: list[int]) -> Tokens:
+        return tokens(" ".join(code[number] for number in lines))
+
+    hunks: list[Hunk] = []
+    reflowed: list[Hunk] = []
     matcher = SequenceMatcher(None, list(old_code.values()), list(new_code.values()), autojunk=False)
-    hunks = []
-    for tag, i, j, k, m in matcher.get_opcodes():
+    for _, i, j, k, m in (each for each in matcher.get_opcodes() if each[0] != "equal" and old_lines):
         old, new = old_lines[i:j], new_lines[k:m]
-        buggy, fixed = (
-            tokens(" ".join(code[n] for n in lines)) for code, lines in ((old_code, old), (new_code, new))
-        )
-        if tag == "equal" or (buggy == fixed and len(old) != len(new)):
-            continue
-        # Missing code has no line of its own: it is placed after the line before it, or else on the next.
-        nearby = old or [
-            n
-            for n in (*old_lines[max(i - 1, 0) : i], *old_lines[i : i + 1])
-            if _same_unit(before, n, after, new[0])
-        ]
-        unit = next(filter(None, map(before.unit_at, nearby)), None)
-        if unit is None:
-            continue  # A new helper, which was no part of the bug.
-        old = [n for n in old if unit.first <= n <= unit.last]
         edit = Edit(
             file=path,
-            line=old[0] if old else min(nearby[0] + 1, unit.last),
+            # Missing code has no line of its own: it is placed after the line before it.
+            line=old[0] if old else min(old_lines[i - 1] + 1, unit.last) if i else unit.first,
             original=after.text(new[0], new[-1]) if new else "",
             mutated=before.text(old[0], old[-1]) if old else "",
-            function_lines=None if old else (unit.first, unit.last),
+            function_lines=(unit.first, unit.last),
         )
-        blamed = old or [n for n in old_lines if unit.first <= n <= unit.last]
-        hunks.append(Hunk(edit, unit, buggy, fixed, tuple(blamed)))
-    return hunks
+        hunk = Hunk(
+            edit,
+            unit,
+            tokens_of(old_code, old),
+            tokens_of(new_code, new),
+            tokens_of(old_code, old_lines[max(i - 1, 0) : i]),
+            tokens_of(old_code, old_lines[j : j + 1]),
+            before.fingerprint(unit),
+            digest_of(before, unit),
+        )
+        is_layout = significant(hunk.buggy) == significant(hunk.fixed) and _indent(edit.mutated) == _indent(
+            edit.original
+        )
+        (reflowed if is_layout else hunks).append(hunk)
+    return hunks or reflowed  # The code differs, so with no other change a bracket or comma was the fix.
 
 
-def _same_unit(before: Outline, old_line: int, after: Outline, new_line: int) -> bool:
-    old, new = before.unit_at(old_line), after.unit_at(new_line)
-    return old is not None and new is not None and old.name == new.name
+def _indent(text: str) -> int:
+    return len(text) - len(text.lstrip())
 
 
-def faulty_fragments(hunk: Hunk) -> list[tuple[str, ...]]:
+def faulty_fragments(hunk: Hunk) -> list[Tokens]:
     """The tokens that the fix changed, each run with a neighbour on either side."""
-    changes = SequenceMatcher(None, hunk.buggy, hunk.fixed, autojunk=False).get_opcodes()
-    return [hunk.buggy[max(i - 1, 0) : j + 1] for tag, i, j, _, _ in changes if tag != "equal" and hunk.buggy]
+    buggy, fixed = significant(hunk.buggy), significant(hunk.fixed)
+    changes = SequenceMatcher(None, buggy, fixed, autojunk=False).get_opcodes()
+    return [buggy[max(i - 1, 0) : j + 1] for tag, i, j, _, _ in changes if tag != "equal" and buggy]

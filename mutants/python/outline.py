@@ -1,112 +1,150 @@
 """The outline of a Python file."""
 
 import ast
+import hashlib
 import io
 import tokenize
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
-from mutants.outline import Outline, Unit, Unreadable
+from mutants.outline import Outline, Unit
 from mutants.python import compiled
+from mutants.python.chunks import FUNCTIONS, chunks_of, is_inert
+from mutants.python.regions import standalone
 from mutants.text import decode
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+# Each of these is formatting, or says nothing at run time.
+_NOT_CODE = {"annotation", "returns", "type_comment", "kind", "ctx"}
 
 
 class PythonOutline(Outline):
     def __init__(self, data: bytes) -> None:
         self.lines = decode(data).lines
-        with _reading():
-            self.tree = compiled.parse(data)
-            self.units = _units(self.tree.body, "")
+        self._chunks = chunks_of("\n".join(self.lines) + "\n")
+        self.units = [
+            Unit(u.name, u.first + at, u.last + at) for at, chunk in self._chunks for u in chunk.units
+        ]
 
-    def code(self) -> dict[int, str]:
-        code = dict(enumerate(self.lines, 1))
-        with _reading():
-            tokens = list(tokenize.generate_tokens(io.StringIO("\n".join(self.lines) + "\n").readline))
-        for token in tokens:
-            if token.type == tokenize.COMMENT:
-                code[token.start[0]] = code[token.start[0]][: token.start[1]]
-        for node in ast.walk(self.tree):
-            if isinstance(node, ast.Import | ast.ImportFrom) or _is_docstring(node):
-                assert isinstance(node, ast.stmt)
-                code.update(dict.fromkeys(range(node.lineno, (node.end_lineno or node.lineno) + 1), ""))
-        return {number: text.rstrip() for number, text in code.items() if text.strip()}
+    @cached_property
+    def classes(self) -> list[Unit]:  # type: ignore[override]
+        found: list[Unit] = []
+        for at, chunk in self._chunks:
+            for each in chunk.classes:
+                # A member's chunk has a made-up first line.
+                is_member = not chunk.text.startswith(f"{self.lines[at]}\n")
+                first = found.pop().first if is_member else each.first + at
+                found.append(Unit(each.name, first, each.last + at))
+        return found
+
+    def code(self, unit: Unit) -> dict[int, str]:
+        return {unit.first + index: line for index, line in _code(self.text(unit.first, unit.last))}
+
+    def fingerprint(self, unit: Unit) -> str:
+        return self._facts(unit).fingerprint
+
+    def parameters(self, unit: Unit) -> int:
+        return self._facts(unit).parameters
+
+    def calls(self, unit: Unit) -> set[str]:
+        nodes = (
+            node.func
+            for node in ast.walk(_tree(self.text(unit.first, unit.last))[0])
+            if isinstance(node, ast.Call)
+        )
+        return {_last_name(node) for node in nodes if isinstance(node, ast.Attribute | ast.Name)}
 
     def defined_names(self) -> set[str]:
         names = {unit.name.rpartition(".")[2] for unit in self.units}
-        for node in ast.walk(self.tree):
-            if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
-                names.add(node.name)
-            elif isinstance(node, ast.arg):
-                names.add(node.arg)
-            elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
-                names.add(node.attr)
-            elif isinstance(node, ast.alias):
-                names.add(node.asname or node.name)
-        return names
+        return names.union(*(_names(chunk.text)[0] for _, chunk in self._chunks))
 
     def used_names(self) -> set[str]:
-        nodes = (node for node in ast.walk(self.tree) if isinstance(node, ast.Name | ast.Attribute))
-        return {node.id if isinstance(node, ast.Name) else node.attr for node in nodes}
+        return set().union(*(_names(chunk.text)[1] for _, chunk in self._chunks))
 
     def imports(self) -> dict[str, str]:
-        nodes = (node for node in ast.walk(self.tree) if isinstance(node, ast.Import | ast.ImportFrom))
-        return {
-            a.asname or a.name: f"{getattr(node, 'module', '')}.{a.name}"
-            for node in nodes
-            for a in node.names
-        }
-
-    def parameters(self) -> dict[str, int]:
-        found = (node for node in ast.walk(self.tree) if isinstance(node, _FUNCTIONS))
-        counts: dict[str, int] = {}
-        for node in found:
-            unit = self.unit_at(node.lineno)
-            if unit and unit.name.rpartition(".")[2] == node.name:
-                counts[unit.name] = sum(isinstance(each, ast.arg) for each in ast.walk(node.args))
-        return counts
-
-    def calls(self) -> list[tuple[int, str]]:
-        return [
-            (node.lineno, node.func.attr if isinstance(node.func, ast.Attribute) else node.func.id)
-            for node in ast.walk(self.tree)
-            if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute | ast.Name)
-        ]
+        return {name: source for _, chunk in self._chunks for name, source in chunk.imports}
 
     def call_name(self, unit: Unit) -> str:
         """A constructor is called by its class's name."""
         return unit.name.removesuffix(".__init__").rpartition(".")[2]
 
+    def _facts(self, unit: Unit) -> "_Facts":
+        return _facts(self.text(unit.first, unit.last))
 
-@contextmanager
-def _reading() -> Iterator[None]:
+
+@dataclass(frozen=True, slots=True)
+class _Facts:
+    fingerprint: str
+    parameters: int
+
+
+@lru_cache(maxsize=16)
+def _tree(text: str) -> tuple[ast.Module, int]:
+    """With the lines that were put before it. Empty for a statement that shares a line with another's end."""
+    source, added = standalone(text.split("\n"))
     try:
-        yield
-    except (*compiled.UNREADABLE, tokenize.TokenError) as error:
-        raise Unreadable("this Python cannot read its source") from error
+        return compiled.parse(source), added
+    except compiled.UNREADABLE:
+        return ast.Module([], []), added
 
 
-def _is_docstring(node: ast.AST) -> bool:
-    return (
-        isinstance(node, ast.Expr)
-        and isinstance(node.value, ast.Constant)
-        and isinstance(node.value.value, str)
-    )
+@lru_cache(maxsize=4096)
+def _facts(text: str) -> _Facts:
+    tree, added = _tree(text)
+    body = tree.body[0].body if added and tree.body and isinstance(tree.body[0], ast.If) else tree.body
+    shape = text
+    with suppress(RecursionError):
+        shape = repr(_shape(body)) if body else text
+    arguments = ast.walk(body[0].args) if body and isinstance(body[0], FUNCTIONS) else ()
+    digest = hashlib.sha256(shape.encode(errors="replace")).hexdigest()[:16]
+    return _Facts(digest, sum(isinstance(each, ast.arg) for each in arguments))
 
 
-def _units(body: list[ast.stmt], prefix: str) -> list[Unit]:
-    units = []
-    for node in body:
-        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-        last = node.end_lineno or first
-        if isinstance(node, ast.ClassDef):
-            units += _units(node.body, f"{prefix}{node.name}.")
-        elif isinstance(node, _FUNCTIONS):
-            units.append(Unit(prefix + node.name, first, last))
-        elif not isinstance(node, ast.Import | ast.ImportFrom) and not _is_docstring(node):
-            stored = (
-                n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
-            )
-            units.append(Unit(prefix + next(stored, "module code"), first, last))
-    return units
+def _shape(node: object) -> object:
+    if isinstance(node, list):
+        return [_shape(each) for each in node if not (isinstance(each, ast.Expr) and is_inert(each))]
+    if isinstance(node, ast.AnnAssign) and node.value:
+        return "Assign", [_shape(node.target)], _shape(node.value)
+    if isinstance(node, ast.AST):
+        return type(node).__name__, *(
+            _shape(getattr(node, name, None)) for name in node._fields if name not in _NOT_CODE
+        )
+    return node
+
+
+@lru_cache(maxsize=1024)
+def _code(text: str) -> tuple[tuple[int, str], ...]:
+    """Lines count from 0."""
+    code, (tree, added) = dict(enumerate(text.split("\n"))), _tree(text)
+    with suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(io.StringIO(text + "\n").readline) if "#" in text else ():
+            if token.type == tokenize.COMMENT:
+                code[token.start[0] - 1] = code[token.start[0] - 1][: token.start[1]]
+    for node in filter(is_inert, ast.walk(tree)):
+        assert isinstance(node, ast.stmt)
+        code.update(
+            dict.fromkeys(range(node.lineno - 1 - added, (node.end_lineno or node.lineno) - added), "")
+        )
+    return tuple((index, line.rstrip()) for index, line in code.items() if line.strip())
+
+
+@lru_cache(maxsize=10_000)
+def _names(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Those that a chunk defines, and those that it uses."""
+    defined, used = set(), set()
+    for node in ast.walk(compiled.parse(text)):
+        if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+            defined.add(node.name)
+        elif isinstance(node, ast.arg):
+            defined.add(node.arg)
+        elif isinstance(node, ast.alias):
+            defined.add(node.asname or node.name)
+        elif isinstance(node, ast.Name | ast.Attribute):
+            used.add(_last_name(node))
+            if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+                defined.add(node.attr)
+    return tuple(defined), tuple(used)
+
+
+def _last_name(node: ast.Name | ast.Attribute) -> str:
+    return node.id if isinstance(node, ast.Name) else node.attr

@@ -15,7 +15,9 @@ class Request:
     tests: Sequence[str] | None = None
     """Only these tests."""
     files: Sequence[str] | None = None
-    """Only the tests that these files hold or serve."""
+    """Only these test files."""
+    functions: Sequence[tuple[str, str]] | None = None
+    """Only these functions of those files, as a path and a dotted name, if they are all tests."""
     without: Sequence[str] = ()
     stop: bool = False
     """End at the first failure."""
@@ -79,6 +81,10 @@ class Runner(ABC):
     @abstractmethod
     def run(self, bench: Bench, files: Files, request: Request, timeout: float | None = None) -> Results:
         """Runs the tests on the bench's commit, with `files` replaced."""
+
+    def holds_tests(self, path: str) -> bool:
+        """Whether a file has tests of its own, and is not their helper or data."""
+        return False
 
     def stages(self, source: str, tests: Sequence[str], known: Sequence[str]) -> list[list[str]]:
         """The tests that reach a source file, split so that a cheap and likely few run first."""

@@ -1,93 +1,185 @@
-"""Turns one fix commit into a case."""
+"""Turns the repository's fixed bugs into few reviews."""
 
-import re
 from collections.abc import Sequence
-from functools import partial
+from contextlib import ExitStack
+from pathlib import PurePosixPath
+
+from pydantic import TypeAdapter
 
 from calibrate.errors import CalibrationError
-from calibrate.git.change import Change
-from calibrate.planning.commits import over_commits
+from calibrate.git.blobs import Blobs
 from calibrate.planning.job import PlanJob
-from calibrate.planning.sources.history.fix import Fix, NoCase, read_fix
-from calibrate.planning.sources.history.origin import first_written
-from calibrate.proving.fixes import Unproven, failing_test
-from calibrate.proving.runners.runner import FailedTest
+from calibrate.planning.sources.history.bugs import Bug, bugs_of
+from calibrate.planning.sources.history.cache_key import READING, code_version
+from calibrate.planning.sources.history.fix import Fix
+from calibrate.planning.sources.history.mining import mine
+from calibrate.planning.sources.history.origin import Origin, first_written
+from calibrate.planning.sources.history.packing import Bundle, lines_in, most_reviews, outermost, pack
+from calibrate.planning.sources.history.proofs import Proofs
+from calibrate.planning.sources.history.snapshots import Snapshot, SnapshotChooser, Standing
+from calibrate.planning.sources.history.versions import FileVersions
 from calibrate.records.suite import Added, Case, Dropped, Suite
-from calibrate.system.text import clip
-from mutants.catalogue import Selection
-from mutants.fixes.shape import category_of
-from mutants.languages import is_source
+from calibrate.store.memo import Memo, Shelf, open_memo
+from calibrate.system.pool import parallel
+from mutants.fixes.earlier import blocks_around, find_hunk
 from mutants.plant import Edit, Plant, plant_id
-from mutants.wording import describe_edit
 
-DEFAULT_COMMITS = 300
-
-_CHANGELOG = re.compile(r"(^|/)(change|news|history|release)[^/]*$", re.IGNORECASE)
-_TRAILER = re.compile(r"^[\w-]+-by:.*$", re.MULTILINE | re.IGNORECASE)
+RUNS_A_REVIEW = 10
 
 
 def past_bugs(job: PlanJob) -> Suite:
-    if job.proof.options.require_proof and not job.proof.options.witness_cmd:
+    witnessed = bool(job.proof.options.witness_cmd)
+    if job.proof.options.require_proof and not witnessed:
         raise CalibrationError("usage", "Only your tests can prove a past bug: add --witness-cmd pytest.")
-    return over_commits(job, partial(_from_commit, job), DEFAULT_COMMITS)
-
-
-def _from_commit(job: PlanJob, change: Change, earlier: Sequence[Plant]) -> Suite:
-    try:
-        return Suite(cases=(_case(job, change, earlier),))
-    except (NoCase, Unproven) as reason:
-        return Suite(cases=(), dropped=(Dropped(commit=change.commit.id, reason=str(reason)),))
-
-
-def _case(job: PlanJob, change: Change, earlier: Sequence[Plant]) -> Case:
-    options = job.options
-    fix = read_fix(change, options)
-    category, first = category_of(fix.hunks), fix.hunks[0].edit
-    if not Selection(options.categories).allows(category, "history"):
-        raise NoCase("left out by --categories")
-    if any(
-        (each.file, each.original, each.mutated) == (first.file, first.original, first.mutated)
-        for each in earlier
-    ):
-        raise NoCase("repeats another fix")
-    test = None
-    if job.proof.options.witness_cmd:
-        test = failing_test(job.proof, change, fix.buggy_files, fix.tests, fix.new_names)
-    if origin := first_written(job.changes, fix):
-        commit, edits = origin[0].commit, origin[1]
-        return Case(commit=commit.id, subject=commit.subject, plants=(_plant(fix, edits, category, test),))
-    units = dict.fromkeys((hunk.edit.file, hunk.unit) for hunk in fix.hunks)
-    return Case(
-        commit=fix.parent,
-        subject=f"Add {', '.join(dict.fromkeys(unit.name for _, unit in units))}",
-        # The fix's test or changelog entry may have been begun a commit before it.
-        hidden=tuple(
-            path
-            for path in change.files
-            if path in fix.tests or (_CHANGELOG.search(path) and not is_source(path))
+    with open_memo(job.store.history, fresh=job.options.fresh) as memo, ExitStack() as stack:
+        mined = mine(job, memo)
+        versions = FileVersions(stack.enter_context(Blobs(job.repo)))
+        proofs = stack.enter_context(Proofs(job.proof, versions, memo)) if witnessed else None
+        bugs, dropped = bugs_of(job, mined.fixes, proofs)
+        planner = _Planner(job, {bug.fix.commit: bug for bug in bugs}, versions, memo, proofs)
+        snapshots, flaky = planner.choose_snapshots()
+        bundles = pack(snapshots, job.options.case_lines, job.options.plants)
+        introducing = planner.take_out_introduced(bundles)
+    cases = [*introducing, *(planner.case_of(each) for each in bundles if each.bugs)]
+    return Suite(
+        seed=job.options.seed,
+        cases=tuple(cases),
+        commits_seen=len(mined.fixes) + len(mined.dropped),
+        dropped=(
+            *mined.dropped,
+            *dropped,
+            *(Dropped(commit=each, reason="its test is flaky") for each in flaky),
         ),
-        added=tuple(Added(file=file, first=unit.first, last=unit.last) for file, unit in units),
-        plants=(_plant(fix, [hunk.edit for hunk in fix.hunks], category, test),),
     )
 
 
-def _plant(fix: Fix, edits: Sequence[Edit], category: str, test: FailedTest | None) -> Plant:
+class _Planner:
+    def __init__(
+        self, job: PlanJob, bugs: dict[str, Bug], versions: FileVersions, memo: Memo, proofs: Proofs | None
+    ) -> None:
+        self._job, self._bugs, self._versions, self._proofs = job, bugs, versions, proofs
+        self._most_lines = job.options.case_lines
+        standing, origin = (
+            TypeAdapter[Standing | None](Standing | None),
+            TypeAdapter[Origin | None](Origin | None),
+        )
+        self._standings = Shelf(
+            memo, standing, "standing", code_version(*READING), self._most_lines, proofs is None
+        )
+        self._origins = Shelf(memo, origin, "origin", code_version(*READING))
+
+    def choose_snapshots(self) -> tuple[list[Snapshot], list[str]]:
+        """The snapshots, and the fixes whose tests did not show their bug a second time."""
+        chooser = SnapshotChooser(self._standing, self._is_shown)
+        fixes, flaky, jobs = [bug.fix for bug in self._bugs.values()], [], self._job.proof.jobs
+        with self._job.listener.progress("Finding snapshots", len(fixes)) as advance:
+            for start in range(0, len(fixes), 2 * jobs):
+                batch = fixes[start : start + 2 * jobs]
+                if (
+                    self._proofs and jobs > 1
+                ):  # Proofs are kept, so the likely ones can be run ahead, side by side.
+                    parallel(chooser.place, batch, jobs)
+                flaky += [fix.commit for fix in batch if not chooser.add(fix)]
+                advance(start + len(batch))
+        return chooser.snapshots, flaky
+
+    def take_out_introduced(self, bundles: Sequence[Bundle]) -> list[Case]:
+        """The commit that wrote a bug is the truest view, and is used while there are reviews to spare."""
+        homes = {fix: bundle for bundle in bundles for fix in bundle.bugs}
+        spare = most_reviews(len(homes)) - len(bundles)
+        cases: dict[str, Case] = {}
+
+        def is_wanted(fix: str) -> bool:
+            return spare > 0 or len(homes[fix].bugs) == 1
+
+        # Newest first, since the list of a file's versions then serves its older bugs too.
+        fixes, jobs = [fix for fix in reversed(self._bugs) if fix in homes], self._job.proof.jobs
+        with self._job.listener.progress("Tracing bugs to their commits", len(fixes)) as advance:
+            for done, fix in enumerate(fixes):
+                if done % (4 * jobs) == 0:
+                    parallel(self._origin, [*filter(is_wanted, fixes[done : done + 4 * jobs])], jobs)
+                    advance(done)
+                if not is_wanted(fix) or (origin := self._origin(fix)) is None:
+                    continue
+                bug, case = self._bugs[fix], cases.get(origin.commit)
+                plant, others = _plant(bug, origin.edits), case.plants if case else ()
+                if len(others) == self._job.options.plants or any(plant.id == each.id for each in others):
+                    continue
+                if not (
+                    self._proofs
+                    and bug.witness
+                    and self._proofs.passes_at(bug.fix, bug.witness, origin.commit)
+                ):
+                    del homes[fix].bugs[fix]
+                    spare += (not homes[fix].bugs) - (case is None)
+                    cases[origin.commit] = Case(
+                        commit=origin.commit,
+                        subject=origin.subject,
+                        view="introducing",
+                        plants=(plant, *others),
+                    )
+        return list(reversed(cases.values()))
+
+    def case_of(self, bundle: Bundle) -> Case:
+        bugs = [self._bugs[fix] for fix in bundle.bugs]
+        plants = [_plant(bug, bundle.bugs[bug.fix.commit].edits) for bug in bugs]
+        blocks = outermost(
+            bundle.blocks & {b for bug in bundle.bugs.values() for nested in bug.blocks for b in nested}
+        )
+        names = [PurePosixPath(file).stem for file, _, _ in blocks]
+        if is_cramped := lines_in(blocks) > self._most_lines:
+            blocks = sorted(
+                {(edit.file, *edit.function_lines) for p in plants for edit in p.edits if edit.function_lines}
+            )
+            names = [hunk.unit.name for bug in bugs for hunk in bug.fix.hunks]
+        return Case(
+            commit=bundle.commit,
+            subject=f"Add {', '.join(dict.fromkeys(names))}",
+            view="function" if is_cramped else "snapshot",
+            # A fix's test or changelog entry may have been begun before it.
+            hidden=tuple(sorted({path for bug in bugs for path in (*bug.fix.tests, *bug.fix.changelogs)})),
+            added=tuple(Added(file=file, first=first, last=last) for file, first, last in blocks),
+            plants=tuple(sorted(plants, key=lambda plant: (plant.file, plant.line))),
+        )
+
+    def _standing(self, fix: Fix, commit: str) -> Standing | None:
+        return self._standings.recall(f"{fix.commit} {commit}", lambda: self._look_for(fix, commit))
+
+    def _look_for(self, fix: Fix, commit: str) -> Standing | None:
+        """With no test to ask, nothing short of the same function shows that the bug is there."""
+        edits, blocks = [], []
+        for hunk in fix.hunks:
+            outline = self._versions.outline(commit, hunk.edit.file)
+            edit = find_hunk(hunk, outline, whole_function=not self._proofs) if outline else None
+            if outline is None or edit is None:
+                return None
+            edits.append(edit)
+            spans = blocks_around(
+                outline, (edit.function_lines or [edit.line])[0], self._most_lines // RUNS_A_REVIEW
+            )
+            blocks.append(tuple((edit.file, *span) for span in spans))
+        return Standing(tuple(edits), tuple(blocks))
+
+    def _is_shown(self, fix: Fix, commit: str) -> bool:
+        known = self._bugs[fix.commit].witness
+        return self._proofs.shows_at(fix, known, commit) if self._proofs and known else True
+
+    def _origin(self, fix: str) -> Origin | None:
+        return self._origins.recall(fix, lambda: first_written(self._versions, self._bugs[fix].fix))
+
+
+def _plant(bug: Bug, edits: Sequence[Edit]) -> Plant:
     first, *others = edits
-    message = _TRAILER.sub("", fix.change.commit.message.decode(errors="replace"))
-    sentences = [f'The commit that fixed this bug says: "{clip(message, 500)}"']
-    sentences += [describe_edit(edit.original, edit.mutated) for edit in edits]
-    if test:
-        sentences.append(f"With the bug, {clip(test.test, 150)} fails ({test.summary}).")
     return Plant(
         **dict(first),
         id=plant_id(first.file, first.line, first.original, first.mutated),
         also=tuple(others),
         source="history",
-        fixed_by=fix.change.commit.id,
-        category=category,
+        fixed_by=bug.fix.commit,
+        category=bug.description.category,
         operator="history",
-        defect=" ".join(sentences),
-        function=fix.hunks[0].unit.name,
-        proof="witnessed" if test else "unproven",
-        witnessed_by=test.test if test else None,
+        defect=bug.description.defect,
+        function=bug.fix.hunks[0].unit.name,
+        proof="witnessed" if bug.witness else "unproven",
+        witnessed_by=bug.witness.failure.test if bug.witness else None,
     )

@@ -1,29 +1,22 @@
-"""Tells whether a commit is a small fix that comes with a test."""
+"""Tells whether a change is a small fix that comes with a test."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from calibrate.git.change import Change
+from calibrate.git.blobs import Blobs
+from calibrate.git.history import Logged, Touched
 from calibrate.planning.files import is_wanted
+from calibrate.planning.sources.history.message import is_bot, reads_as_fix
 from calibrate.settings.options import PlantOptions
-from mutants.eligibility import is_test, path_skip_reason
-from mutants.fixes.hunks import Hunk, hunks_of
-from mutants.languages import has_outline, language_names, outline_of
+from mutants.eligibility import content_skip_reason, is_test, is_test_data, path_skip_reason
+from mutants.fixes.hunks import Hunk, changed_units, hunks_of
+from mutants.languages import has_outline, is_source, language_names, outline_of
 from mutants.outline import Outline, Unreadable
 
 MOST_FILES, MOST_HUNKS, MOST_LINES, LONGEST_FUNCTION = 3, 4, 30, 250
-_SAYS_FIX = re.compile(
-    r"\b(\w*fix\w*|bug\w*|regression|crash\w*|incorrect\w*|wrong\w*|broken|correct(s|ly|ed)?|prevent\w*|avoid\w*|"
-    r"handle[sd]?|don'?t|do not|no longer|off.by.one|properly|leak\w*)\b",
-    re.IGNORECASE,
-)
-_SAYS_OTHER = re.compile(
-    r"^(feat|docs?|style|chore|refactor|perf|revert)\b|\b(typos?|deprecat\w+|wording)\b", re.IGNORECASE
-)
-# "Add …" is a feature, unless the message also uses one of the strongest words.
-_SAYS_NEW = re.compile(
-    r"(add|implement|support)(s|ed)?\b(?!.*\b(fix|bug|regression|crash))", re.IGNORECASE | re.DOTALL
-)
+
+_CHANGELOG = re.compile(r"(^|/)(change|news|history|release)[^/]*($|/)", re.IGNORECASE)
 _INERT = re.compile(
     r"\.(md|rst|txt|adoc|lock|pyi)$|^(docs?|changes|changelog(\.d)?|news)/|^\.|^([^/.]+|setup\.(py|cfg)|[^/]+\.(toml|ini))$"
 )
@@ -34,70 +27,130 @@ class NoCase(Exception):
 
 
 @dataclass(frozen=True)
-class Fix:
-    change: Change
-    parent: str
-    hunks: list[Hunk]
-    before: dict[str, Outline]
-    tests: list[str]
-    new_names: set[str]
+class Proposal:
+    """A commit, or a merged pull request whose test and fix are separate commits."""
+
+    commit: Logged
+    branch: tuple[Logged, ...] = ()
+    """Oldest first."""
 
     @property
-    def buggy_files(self) -> dict[str, bytes]:
-        return {path: self.change.read_parent(path) or b"" for path in self.before}
+    def message(self) -> str:
+        return "\n\n".join(each.message.strip() for each in (self.commit, *self.branch))
+
+    @property
+    def subject(self) -> str:
+        """A host's merge commit has the request's title in its body."""
+        lines = [line for line in self.message.split("\n") if line.strip()] or [""]
+        return lines[1] if self.branch and lines[0].startswith("Merge ") and lines[1:] else lines[0]
 
 
-def read_fix(change: Change, options: PlantOptions) -> Fix:
-    message = change.commit.message.decode(errors="replace")
-    paths = [path for path in change.files if has_outline(path) and not path_skip_reason(path)]
-    tests = [path for path in change.files if is_test(path)]
-    if not paths or not change.commit.parent:
+@dataclass(frozen=True)
+class Fix:
+    commit: str
+    parent: str
+    subject: str
+    message: str
+    hunks: tuple[Hunk, ...]
+    sources: tuple[str, ...]
+    tests: tuple[str, ...]
+    """Its test files and their data."""
+    changelogs: tuple[str, ...]
+
+    @property
+    def files(self) -> list[str]:
+        """Those that held the bug."""
+        return list(dict.fromkeys(hunk.edit.file for hunk in self.hunks))
+
+
+def sources_and_tests(files: Sequence[Touched]) -> tuple[list[Touched], list[Touched]]:
+    sources = [each for each in files if has_outline(each.path) and not path_skip_reason(each.path)]
+    return sources, [each for each in files if is_test(each.path) or is_test_data(each.path)]
+
+
+def read_fix(
+    blobs: Blobs, proposal: Proposal, files: Sequence[Touched], options: PlantOptions, witnessed: bool
+) -> Fix:
+    """Raises `NoCase`. The cheap questions come first."""
+    sources, tests = sources_and_tests(files)
+    if not sources:
         raise NoCase(f"changes no {language_names(outlined=True)} source")
-    if not tests:
+    if not any(each.new for each in tests):
         raise NoCase("changes no test")
-    if not _SAYS_FIX.search(message) or _SAYS_OTHER.search(change.commit.subject) or _SAYS_NEW.match(message):
+    if all(is_bot(each.author) for each in proposal.branch or [proposal.commit]):
+        raise NoCase("made by a bot")
+    if not reads_as_fix(proposal.subject, proposal.message, witnessed=witnessed):
         raise NoCase("its message does not describe a fix")
-    if not all(is_wanted(options, path) for path in paths):
+    if not all(is_wanted(options, each.path) for each in sources):
         raise NoCase("left out by --include or --exclude")
     # Only the hunks become the bug, so nothing else that the commit changed may be what mended the test.
-    if any(path not in paths and not is_test(path) and not _INERT.search(path) for path in change.files):
+    if any(each not in sources and each not in tests and not _INERT.search(each.path) for each in files):
         raise NoCase("also changes data or other code")
-    if len(paths) > MOST_FILES:
+    if len(sources) > MOST_FILES:
         raise NoCase("too large for one bug")
-    if any(change.files[path].old_path != path or change.unreadable_reason(path) for path in paths):
+    if not all(each.old and each.new for each in sources):
         raise NoCase("adds, moves or deletes source files")
-    try:
-        before = {path: outline_of(path, change.read_parent(path) or b"") for path in paths}
-        after = {path: outline_of(path, change.read(path)) for path in paths}
-        hunks = [hunk for path in paths for hunk in hunks_of(path, before[path], after[path])]
-    except Unreadable as error:
-        raise NoCase(str(error)) from None
+    if any(not each.path.isprintable() for each in files):
+        raise NoCase("a file's name is not UTF-8")
+    versions = {
+        each.path: (_outline(each.path, blobs(each.old or "")), _outline(each.path, blobs(each.new or "")))
+        for each in sources
+    }
+    hunks = [hunk for path, (before, after) in versions.items() for hunk in hunks_of(path, before, after)]
     _require_small(hunks)
-    for path in paths:
-        old, new = before[path].parameters(), after[path].parameters()
-        if any(new.get(name, 0) > number for name, number in old.items()):
-            raise NoCase("adds a parameter, as a feature does")
-        imported = after[path].imports()
-        if any(imported.get(name, source) != source for name, source in before[path].imports().items()):
-            raise NoCase("changes what an import means")
-    new_names = set().union(*(after[path].defined_names() - before[path].defined_names() for path in paths))
-    # To miss a name that the old code already used is the bug's own exception.
-    new_names -= set().union(*(module.used_names() for module in before.values()))
+    _require_no_feature(blobs, versions.values(), tests)
     return Fix(
-        change,
-        change.commit.parent,
-        hunks,
-        before,
-        [path for path in tests if path in change.entries],
-        new_names,
+        proposal.commit.id,
+        proposal.commit.parents[0],
+        proposal.subject,
+        proposal.message[:4000],
+        tuple(hunks),
+        tuple(versions),
+        tuple(each.path for each in tests if each.new),
+        tuple(each.path for each in files if _CHANGELOG.search(each.path) and not is_source(each.path)),
     )
 
 
-def _require_small(hunks: list[Hunk]) -> None:
+def _outline(path: str, data: bytes | None) -> Outline:
+    if reason := "its files are missing from this clone" if data is None else content_skip_reason(path, data):
+        raise NoCase(reason if data is None else f"changes {reason}")
+    try:
+        return outline_of(path, data or b"")
+    except Unreadable as error:
+        raise NoCase(str(error)) from None
+
+
+def _require_small(hunks: Sequence[Hunk]) -> None:
     if not hunks:
-        raise NoCase("changes no code that was there before")
+        raise NoCase("changes no code that was there before, or only its formatting")
     lines = sum(len(text.splitlines()) for hunk in hunks for text in (hunk.edit.original, hunk.edit.mutated))
     if len(hunks) > MOST_HUNKS or lines > MOST_LINES:
         raise NoCase("too large for one bug")
-    if any(hunk.unit.last - hunk.unit.first > LONGEST_FUNCTION for hunk in hunks):
+    if any(hunk.unit.size > LONGEST_FUNCTION for hunk in hunks):
         raise NoCase("its function is too long to show as new")
+
+
+def _require_no_feature(
+    blobs: Blobs, versions: Iterable[tuple[Outline, Outline]], tests: Sequence[Touched]
+) -> None:
+    added: set[str] = set()
+    for before, after in versions:
+        imported = after.imports()
+        if any(imported.get(name, source) != source for name, source in before.imports().items()):
+            raise NoCase("changes what an import means")
+        for old, new in changed_units(before, after):
+            if old and new and after.parameters(new) > before.parameters(old):
+                raise NoCase("adds a parameter, as a feature does")
+            if new and not old:
+                known = {part for unit in before.units for part in unit.name.split(".")}
+                added.update(
+                    part
+                    for part in new.name.split(".")
+                    if part not in known and part.isidentifier() and part[0] != "_"
+                )
+    if added:
+        named = re.compile(rf"\b({'|'.join(added)})\b".encode())
+        sides = [[blobs(blob) for each in tests if (blob := getattr(each, side))] for side in ("old", "new")]
+        earlier, later = ({name for data in side for name in named.findall(data or b"")} for side in sides)
+        if later - earlier:
+            raise NoCase("its tests would fail before it for want of a new name, as a feature's do")

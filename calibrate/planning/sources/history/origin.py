@@ -1,67 +1,99 @@
-"""Finds the commit that first wrote a bug."""
+"""Finds the commit that first wrote a bug, through renames and reformatting."""
 
 import re
+from bisect import bisect_left
 from contextlib import suppress
+from dataclasses import dataclass
 
 from calibrate.errors import CommitError
-from calibrate.git.change import Change, Changes
+from calibrate.git.change import Change
+from calibrate.git.repository import Repository
 from calibrate.planning.sources.history.fix import Fix
-from mutants.fixes.hunks import Hunk, faulty_fragments, tokens
-from mutants.languages import outline_of
-from mutants.outline import Unreadable
+from calibrate.planning.sources.history.versions import FileVersions
+from mutants.eligibility import is_test
+from mutants.fixes.earlier import find_hunk, same_unit
+from mutants.fixes.hunks import Hunk, faulty_fragments, significant
+from mutants.languages import is_source
+from mutants.outline import Unit
 from mutants.plant import Edit
-from mutants.text import decode
 
 # In a larger commit, a miss would say more about the reviewer's patience than about its eye.
 MOST_CHANGED_LINES = 600
 
 
-def first_written(changes: Changes, fix: Fix) -> tuple[Change, list[Edit]] | None:
-    """The introducing commit, with the bug's edits in its line numbers; None when there is no clear one."""
-    blamed = {commit for hunk in fix.hunks for commit in _blame(fix, hunk)}
-    if len(blamed) != 1:
-        return None
-    with suppress(CommitError, Unreadable):
-        change = changes[blamed.pop()]
-        if _size(change) <= MOST_CHANGED_LINES:
-            edits = [_moved(change, fix, hunk) for hunk in fix.hunks]
-            return (change, list(filter(None, edits))) if all(edits) else None
+@dataclass(frozen=True)
+class Origin:
+    commit: str
+    subject: str
+    edits: tuple[Edit, ...]
+    """In that commit's lines and file names."""
+
+
+def first_written(versions: FileVersions, fix: Fix) -> Origin | None:
+    """None unless one commit wrote all of the fault, and its functions are the same code ever since."""
+    histories = {path: versions.before(fix.commit, fix.parent, path) for path in fix.files}
+    firsts = []
+    for hunk in fix.hunks:
+        firsts.append(_first_version(versions, fix, hunk, histories[hunk.edit.file]))
+        if firsts[-1] is None or firsts[0] is None or firsts[-1][0] != firsts[0][0]:
+            return None
+    places = list(filter(None, firsts))
+    with suppress(CommitError):
+        if _size(versions.repo, places[0][0]) <= MOST_CHANGED_LINES:
+            change = Change.of(versions.repo, places[0][0])
+            edits = [
+                _written_by(versions, change, path, hunk)
+                for (_, path), hunk in zip(places, fix.hunks, strict=True)
+            ]
+            if all(edits):
+                return Origin(change.commit.id, change.commit.subject, tuple(filter(None, edits)))
     return None
 
 
-def _blame(fix: Fix, hunk: Hunk) -> set[str]:
-    ranges = [f"-L{line},{line}" for line in hunk.blamed]
-    _, out, _ = fix.change.repo.git.attempt(
-        "blame", "--porcelain", "--no-textconv", *ranges, fix.parent, "--", hunk.edit.file
-    )
-    return {commit.decode() for commit in re.findall(rb"^([0-9a-f]{40,64}) \d", out, re.MULTILINE)}
+def _first_version(
+    versions: FileVersions, fix: Fix, hunk: Hunk, history: list[tuple[str, str]]
+) -> tuple[str, str] | None:
+    """The oldest of the newest versions that all hold the function as it was when it was fixed."""
+    lines = (versions.read(fix.parent, hunk.edit.file) or b"").splitlines(keepends=True)
+    text, same = b"".join(lines[hunk.unit.first - 1 : hunk.unit.last]), 0
+    while True:
+        # To look for its text is cheap. Only where that changes is the code compared.
+        same = bisect_left(history, True, same, key=lambda each: text not in (versions.read(*each) or b""))
+        outline = versions.outline(*history[same]) if same < len(history) else None
+        if outline is None or (unit := same_unit(hunk, outline)) is None:
+            return history[same - 1] if same else None
+        lines = (versions.read(*history[same]) or b"").splitlines(keepends=True)
+        text, same = b"".join(lines[unit.first - 1 : unit.last]), same + 1
 
 
-def _size(change: Change) -> int:
-    sides = filter(None, [change.commit.parent, change.commit.id])
-    stat = change.repo.git.text("diff-tree", "-r", "-M", "--root", "--no-commit-id", "--shortstat", *sides)
+def _size(repo: Repository, commit: str) -> int:
+    stat = repo.git.text("diff-tree", "-r", "-M", "--root", "--no-commit-id", "--shortstat", commit)
     return sum(map(int, re.findall(r"(\d+) (?:insertion|deletion)", stat)))
 
 
-def _moved(change: Change, fix: Fix, hunk: Hunk) -> Edit | None:
-    """The edit in that commit, if the function is the same there and the commit did write the fault."""
-    path, unit = hunk.edit.file, hunk.unit
-    if change.unreadable_reason(path):
+def _written_by(versions: FileVersions, change: Change, path: str, hunk: Hunk) -> Edit | None:
+    """The edit in that commit, if the commit did write the fault."""
+    outline = versions.outline(change.commit.id, path)
+    edit = find_hunk(hunk, outline, whole_function=True) if outline else None
+    if outline is None or edit is None or edit.function_lines is None or change.unreadable_reason(path):
         return None
-    module, text = outline_of(path, change.read(path)), fix.before[path].text(unit.first, unit.last)
-    same = next(
-        (u for u in module.units if u.name == unit.name and module.text(u.first, u.last) == text), None
-    )
-    if same is None:
+    # Missing code is the fault of whoever wrote the whole function.
+    first, last = (edit.line, edit.line + edit.mutated.count("\n")) if edit.mutated else edit.function_lines
+    code = outline.code(Unit(hunk.unit.name, *edit.function_lines))
+    if not change.added_lines(path).issuperset(line for line in code if first <= line <= last):
         return None
-    offset = same.first - unit.first
-    if not change.added_lines(path).issuperset(line + offset for line in hunk.blamed):
+    # A commit that only moved the faulty code, within a file or from another, did not introduce it.
+    blobs = [
+        each.old_blob
+        for each in change.files.values()
+        if each.old_blob and is_source(each.path) and not is_test(each.path)
+    ]
+    texts = [data.decode(errors="replace") for data in map(versions.blob, blobs) if data]
+    fragments = faulty_fragments(hunk) or [significant(hunk.above + hunk.below)]
+    patterns = [
+        re.compile(r"[\s(),\\;]*".join(re.escape(token).replace('"', "[\"']") for token in each))
+        for each in fragments
+    ]
+    if any(all(pattern.search(text) for pattern in patterns) for text in texts):
         return None
-    # A commit that only reformatted or moved the faulty code did not introduce it.
-    earlier = " ".join(tokens("\n".join(decode(change.read_parent(path) or b"").lines)))
-    if (fragments := faulty_fragments(hunk)) and all(
-        f" {' '.join(each)} " in f" {earlier} " for each in fragments
-    ):
-        return None
-    function = hunk.edit.function_lines and (same.first, same.last)
-    return hunk.edit.model_copy(update={"line": hunk.edit.line + offset, "function_lines": function})
+    return edit.model_copy(update={"file": path})

@@ -51,12 +51,11 @@ def _functions(path: str, data: bytes) -> Iterator[tuple[Unit, str, set[str]]]:
     """Each with the name that it is called by, and the names that it calls."""
     with suppress(Unreadable):
         outline = outline_of(path, data)
-        calls = outline.calls()
         for unit in outline.units:
             yield (
                 unit,
                 outline.call_name(unit),
-                {name for line, name in calls if unit.first <= line <= unit.last},
+                outline.calls(unit),
             )
 
 

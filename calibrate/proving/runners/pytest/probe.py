@@ -19,6 +19,8 @@ with open(os.environ["_PROBE_REQUEST"], encoding="utf-8") as stream:
     REQUEST = json.load(stream)
 WANTED = None if REQUEST["tests"] is None else set(REQUEST["tests"])
 FUNCTIONS = {test.partition("[")[0] for test in WANTED or ()}
+# By their last names, since a class may inherit a test from another.
+NAMES = {name.rpartition("::")[2] for _, name in REQUEST["functions"] or ()}
 RESULT: dict[str, Any] = {"seconds": {}, "passed": [], "failures": [], "lines": None, "modules": {}}
 
 
@@ -76,6 +78,7 @@ def pytest_pycollect_makeitem(collector: Any, name: str, obj: object) -> list[An
     unwanted = (
         WANTED is not None and not isinstance(obj, type) and f"{collector.nodeid}::{name}" not in FUNCTIONS
     )
+    unwanted = unwanted or (bool(NAMES) and not isinstance(obj, type) and name not in NAMES)
     return [] if unwanted else None
 
 
@@ -85,6 +88,8 @@ def pytest_collection_modifyitems(items: list[Any]) -> None:
     items[:] = [
         item for item in items if item.nodeid not in unwanted and (WANTED is None or item.nodeid in WANTED)
     ]
+    if NAMES:  # unittest's classes are collected whole.
+        items[:] = [item for item in items if item.name.partition("[")[0] in NAMES]
 
 
 def pytest_collectreport(report: Any) -> None:

@@ -47,16 +47,20 @@ class PytestRunner(Runner):
     def accepts(cls, argv: Sequence[str]) -> bool:
         return _position(argv) is not None
 
+    def holds_tests(self, path: str) -> bool:
+        return bool(_TEST_FILE.search(path))
+
     def stages(self, source: str, tests: Sequence[str], known: Sequence[str]) -> list[list[str]]:
         return stages(source, tests, Counter(map(function_of, known)))
 
     def run(self, bench: Bench, files: Files, request: Request, timeout: float | None = None) -> Results:
         own = (path for path in request.own if path.endswith(".py"))
         modules = {name: path for path in own if (name := _module_name(bench.change.entries, path))}
+        functions = request.functions or ()
+        all_tests = functions and all(name.rpartition(".")[2].startswith("test") for _, name in functions)
         asked = {
             **asdict(request),
-            # A data file or a helper of the tests may serve any of them.
-            "files": [path for path in request.files or () if _TEST_FILE.search(path)] or None,
+            "functions": [[path, name.replace(".", "::")] for path, name in functions] if all_tests else None,
             "cover": [path for path in request.cover if path.endswith(".py")],
             "modules": list(modules),
         }

@@ -52,20 +52,24 @@ def test_a_bug_is_shown_as_the_commit_that_wrote_it(project):
         "witnessed",
         fixed_by,
     )
-    assert all(part in plant["defect"] for part in ("SECRET boundary", "age >= 18", "test_secret_boundary"))
+    assert all(part in plant["defect"] for part in ("SECRET boundary", "is_adult", "test_secret_boundary"))
+    assert (plant["original"].strip().split("\n")[-1].strip(), case["view"]) == (
+        "if age >= 18:",
+        "introducing",
+    )
     assert_no_part_of_the_fix(project, path)
     report = project.run([fix_for(PLANTS[0])], "--suite", path, "--baseline", plants=None).json
     assert (report["perSource"]["history"]["recall"], report["baselineReviews"]) == (1, [])
 
 
-def test_a_function_that_changed_since_is_shown_as_new_code(project):
+def test_a_function_that_changed_since_is_shown_with_its_file_as_new_code(project):
     project.commit({"shop.py": BUGGY.replace("return False", "return 0")})
     project.commit({"shop.py": BUGGY}, "Return a boolean")
     fix(project)
     suite, path = history(project)
-    assert suite["cases"][0]["plants"][0]["proof"] == "unproven"
-    seen = project.look("git log --format=%s; git diff -U0 {base} | tail -n +6", "--suite", path, plants=None)
-    assert seen == "Add is_adult\nInitial commit\n" + "".join(f"+{line}\n" for line in BUGGY.split("\n")[5:9])
+    assert (suite["cases"][0]["plants"][0]["proof"], suite["cases"][0]["view"]) == ("unproven", "snapshot")
+    seen = project.look("git log --format=%s; git diff -U0 {base} | tail -n +7", "--suite", path, plants=None)
+    assert seen == "Add shop\nInitial commit\n" + "".join(f"+{line}\n" for line in BUGGY.splitlines())
     assert_no_part_of_the_fix(project, path)
 
 

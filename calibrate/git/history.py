@@ -1,0 +1,87 @@
+"""Questions about many commits at once, each in one call."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from calibrate.git.client import literal
+from calibrate.git.repository import REGULAR_MODES, Repository
+
+
+@dataclass(frozen=True, slots=True)
+class Logged:
+    id: str
+    parents: tuple[str, ...]
+    time: int
+    """When it was committed, in seconds."""
+    author: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Touched:
+    """A file that a commit changed. A blob is None on a side that has no regular file."""
+
+    path: str
+    old: str | None
+    new: str | None
+
+
+def log(repo: Repository, bounds: str, limits: Sequence[str]) -> list[Logged]:
+    """Children before their parents."""
+    shape = "--format=%x00%P%x00%ct%x00%an <%ae>%x00%B%x00"
+    out = repo.git(
+        "rev-list", "--date-order", "--encoding=UTF-8", shape, *limits, "--end-of-options", bounds, "--"
+    )
+    fields = out.decode(errors="replace").split("\0")
+    return [
+        Logged(
+            fields[at].split()[-1],
+            tuple(fields[at + 1].split()),
+            int(fields[at + 2] or 0),
+            *fields[at + 3 : at + 5],
+        )
+        for at in range(0, len(fields) - 1, 5)
+    ]
+
+
+def touched_by(repo: Repository, commits: Sequence[Logged]) -> dict[str, list[Touched]]:
+    """Against the first parent. A renamed file is one that goes and one that comes."""
+    asked = "".join(f"{each.id} {each.parents[0]}\n" for each in commits if each.parents)
+    out = repo.git(
+        "diff-tree", "--stdin", "-r", "--raw", "-z", "--no-abbrev", "--no-renames", stdin=asked.encode()
+    )
+    found: dict[str, list[Touched]] = {each.id: [] for each in commits}
+    fields, commit = iter(out.decode(errors="surrogateescape").split("\0")), ""
+    for field in fields:
+        if field.startswith(":"):
+            old_mode, new_mode, old, new, _ = field[1:].split()
+            blobs = (old if old_mode in REGULAR_MODES else None, new if new_mode in REGULAR_MODES else None)
+            found[commit].append(Touched(next(fields), *blobs))
+        else:
+            commit = field
+    return found
+
+
+def versions_of(repo: Repository, commit: str, path: str, most: int) -> list[tuple[str, str]]:
+    """The commits that changed a file up to `commit`, newest first, each with the name that it then had."""
+    plain = ("-c", "log.showSignature=false", "log", "--format=%x01%H", "--name-only", "-z", "--no-merges")
+    _, out, _ = repo.git.attempt(*plain, "--follow", f"--max-count={most}", commit, "--", literal(path))
+    entries = (entry.split("\0") for entry in out.decode(errors="surrogateescape").split("\1")[1:])
+    return [(entry[0], entry[1].removeprefix("\n")) for entry in entries if len(entry) > 2]
+
+
+def carried_over(
+    repo: Repository, onto: bytes, old: bytes, new: bytes, conflicts: Literal["ours", "theirs"]
+) -> bytes:
+    """`onto`, with the change from `old` to `new` made in it."""
+    if onto == old:
+        return new
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, name) for name in ("onto", "old", "new")]
+        for path, data in zip(paths, (onto, old, new), strict=True):
+            path.write_bytes(data)
+        code, out, _ = repo.git.attempt("merge-file", "--stdout", f"--{conflicts}", *map(str, paths))
+    return out if code == 0 else onto if conflicts == "ours" else new

@@ -1,0 +1,45 @@
+"""What a proof depends on besides the commit, so that a kept one is not trusted once that has changed."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from calibrate.proving.bench import ProofSetup
+from calibrate.system.commands import split_command
+
+_VARIABLES = re.compile(
+    r"PATH|LANG|LC_ALL|TZ|VIRTUAL_ENV|CONDA_PREFIX|(PYTHON|PYTEST_|NODE_|GO|CARGO_|JAVA_).*"
+)
+_NOISE = {"PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER", "PYTEST_XDIST_TESTRUNUID"}
+
+
+def environment_of(proof: ProofSetup) -> list[object]:
+    options, preparation = proof.options, proof.preparation
+    repo = preparation.repo
+    words = [*split_command(options.witness_cmd or "", "--witness-cmd"), *preparation.setup]
+    # A shell line is one word that holds more commands.
+    named = [Path(shutil.which(part) or repo.cwd / part) for word in words for part in word.split()]
+    tracked = set(repo.git.names("ls-files", "-z"))  # The commit's own copy of those is the one that runs.
+    files = [path for path in named if os.path.isfile(path) and repo.relative(path) not in tracked]
+    installed = [folder for path in files for folder in path.parent.parent.glob("lib/python*/site-packages")]
+    copies = [repo.root / path for path in preparation.copies]
+    return [
+        [options.witness_cmd, options.witness_timeout, options.witness_memory, preparation.setup],
+        sorted(
+            (name, value)
+            for name, value in os.environ.items()
+            if _VARIABLES.fullmatch(name) and name not in _NOISE
+        ),
+        [stamp for path in (*files, *installed, *copies) for stamp in _stamps(path)],
+    ]
+
+
+def _stamps(path: Path) -> Iterator[object]:
+    """A folder is known by its entries: installing a package changes them."""
+    if path.is_dir():
+        entries = (each for each in sorted(path.iterdir()) if each.name != "__pycache__")
+        yield [(each.name, each.is_file() and each.stat().st_mtime_ns) for each in entries]
+    elif path.exists():
+        yield str(path), path.stat().st_size, path.stat().st_mtime_ns
