@@ -2,6 +2,7 @@
 
 import glob
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,12 +49,19 @@ class Layout:
 
 
 def write_snapshot(change: Change, layout: Layout, root: Path) -> Git:
-    """Make the repository at `root`, with the change checked out."""
+    """Make the repository at `root`, with the change checked out. Over an earlier one, equal files are left alone."""
     repo, commit = change.repo, change.commit
-    root.mkdir()
+    git_dir = root / ".git"
+    index = (git_dir / "index").read_bytes() if root.exists() else None
+    if index:
+        written = (git_dir / "index").stat()
+        shutil.rmtree(git_dir)
+    root.mkdir(exist_ok=True)
     git = Git(root, NO_USER_CONFIG)
     git("init", "-q", "--template=", f"--object-format={repo.object_format}", "-b", HEAD_BRANCH)
-    git_dir = root / ".git"
+    if index:  # With its time, by which git knows which files it must look into.
+        (git_dir / "index").write_bytes(index)
+        os.utime(git_dir / "index", ns=(written.st_atime_ns, written.st_mtime_ns))
     with (git_dir / "config").open("a") as config:
         config.write(_CONFIG)
     (git_dir / "info").mkdir(exist_ok=True)

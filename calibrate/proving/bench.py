@@ -4,7 +4,7 @@ import glob
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from queue import Empty, SimpleQueue
 
@@ -121,6 +121,20 @@ class Bench(ExitStack):
                 _drop_bytecode(kept.root / path)
             self._idle.put(kept)
 
+    def move_to(self, change: Change) -> None:
+        """Go on with another commit. Kept checkouts keep the bytecode of the files that are the same there."""
+        old, self.change = self.change.entries, change
+        stale = [path for path, entry in old.items() if change.entries.get(path) != entry]
+        for kept in [self._idle.get_nowait() for _ in range(self._idle.qsize())]:
+            for path in stale:
+                _drop_bytecode(kept.root / path)
+                # A folder that held only bytecode would still be a package.
+                with suppress(OSError):
+                    (kept.root / path).with_name("__pycache__").rmdir()
+            write_snapshot(change, Layout(history=False), kept.root)
+            self._preparation.copy_into(kept.root)
+            self._idle.put(replace(kept, env=self._environment(kept.root)))
+
     def _can_write(self, path: str) -> bool:
         """Never through a link, and never over what is not a plain file."""
         entries = self.change.entries
@@ -137,12 +151,15 @@ class Bench(ExitStack):
         with scratch(self._proof.leases) as place:
             root = place.path / "repo"
             git = write_snapshot(self.change, Layout(head=files, history=False), root)
-            env = child_environment(self.change.repo.cwd, root)
-            for name in ("PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE"):
-                env.pop(name, None)
-            env["PYTHONPATH"] = _import_path(self.change, root, env.get("PYTHONPATH", ""))
+            env = self._environment(root)
             self._preparation.copy_into(root)
             yield Variant(self._proof, place, git, env, self._preparation.set_up(root, env, place.tag))
+
+    def _environment(self, root: Path) -> dict[str, str]:
+        env = child_environment(self.change.repo.cwd, root)
+        for name in ("PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE"):
+            env.pop(name, None)
+        return {**env, "PYTHONPATH": _import_path(self.change, root, env.get("PYTHONPATH", ""))}
 
 
 def time_limit(original_seconds: float) -> float:

@@ -35,7 +35,7 @@ def failing_test(
         after = runner.run(bench, {}, request)
     finished = after.finished or after.setup
     assert finished is not None
-    if not (runner.names_tests and (after.seconds or not after.built)):
+    if not (runner.names_tests and after.seconds):
         require_passed(finished, "after the fix")
     if after.foreign_copy:
         raise BrokenWitness(after.foreign_copy)

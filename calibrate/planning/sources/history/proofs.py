@@ -27,7 +27,6 @@ from calibrate.system.text import redact
 from mutants.eligibility import is_test
 from mutants.fixes.hunks import changed_units
 
-MOST_BENCHES = 6
 MOST_DATA_READERS = 8
 
 
@@ -50,7 +49,6 @@ class Proofs(ExitStack):
         self._earlier = Shelf(memo, TypeAdapter(bool), "earlier", *depends_on)
         self._idle: list[Bench] = []
         self._lock = threading.Lock()
-        self.callback(self._close_idle, 0)
 
     def witness(self, fix: Fix) -> Witnessed | Unusable | str:
         """The test that shows the bug, or why none does."""
@@ -74,15 +72,14 @@ class Proofs(ExitStack):
         return self._earlier.recall(f"passes {_key(fix)} {known.failure.test} {commit}", passes)
 
     def _witness(self, fix: Fix) -> Witnessed | Unusable | str:
-        change = Change.of(self._repo, fix.commit)
         buggy = {path: self._versions.read(fix.parent, path) or b"" for path in fix.sources}
-        with Bench(self._proof, change, reuse=self._runner.reuses_checkouts) as bench:
+        with self._bench(fix.commit) as bench:
             try:
                 return failing_test(bench, self._runner, buggy, self._its_tests(fix), self._new_names(fix))
             except Unproven as reason:
                 return str(reason)
             except BrokenWitness as error:
-                fault = TestsUnusable(change, error)
+                fault = TestsUnusable(bench.change, error)
                 return Unusable(redact(fault.message).encode(errors="replace").decode(), fault.summary)
 
     def _new_names(self, fix: Fix) -> set[str]:
@@ -147,23 +144,22 @@ class Proofs(ExitStack):
 
     @contextmanager
     def _bench(self, commit: str) -> Iterator[Bench]:
-        """A snapshot is asked about again and again, so its checkout is kept for a while."""
+        """Neighbouring commits share most of their files, so a few checkouts go from one to the next."""
         with self._lock:
-            if bench := next((each for each in self._idle if each.change.commit.id == commit), None):
+            bench = next((each for each in self._idle if each.change.commit.id == commit), None)
+            if bench := bench or (self._idle[-1] if self._idle else None):
                 self._idle.remove(bench)
-        bench = bench or Bench(
-            self._proof, Change.of(self._repo, commit), reuse=self._runner.reuses_checkouts
-        )
+            else:
+                bench = self.enter_context(
+                    Bench(self._proof, Change.of(self._repo, commit), reuse=self._runner.reuses_checkouts)
+                )
+        if bench.change.commit.id != commit:
+            bench.move_to(Change.of(self._repo, commit))
         try:
             yield bench
         finally:
             with self._lock:
-                self._idle.insert(0, bench)
-                self._close_idle(MOST_BENCHES)
-
-    def _close_idle(self, keep: int) -> None:
-        while len(self._idle) > keep:
-            self._idle.pop().close()
+                self._idle.append(bench)
 
 
 def _key(fix: Fix) -> str:
