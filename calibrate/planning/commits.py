@@ -74,6 +74,10 @@ def over_commits(job: PlanJob, planner: CommitPlanner) -> Suite:
 
 
 def over_selection(job: PlanJob, planner: CommitPlanner) -> Suite:
+    if job.commits.since and len(set(job.options.source)) == 1:
+        raise CalibrationError(
+            "usage", "--since chooses past bugs. Add --source history, or use --last or --commits."
+        )
     options = job.options
     if job.commits.many_commits:
         return over_commits(job, planner)
