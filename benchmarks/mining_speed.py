@@ -49,12 +49,10 @@ def timed(command: str, store: str) -> tuple[float, int, float]:
 with tempfile.TemporaryDirectory() as store:
     first, bugs, megabytes = timed(COMMAND, store)
     second, _, _ = timed(COMMAND, store)
-    print(
-        f"first plan: {first:.1f} s, {bugs} bugs, {megabytes:.0f} MB; second: {second:.1f} s, {second / first:.0%} of it"
-    )
+    print(f"first plan: {first:.1f} s, {bugs} bugs, {megabytes:.0f} MB")
+    print(f"second plan: {second:.1f} s, {second / first:.0%} of that")
     if sys.argv[3] != "-":
         earlier, its_bugs, _ = timed(sys.argv[3], store)
         each = earlier / its_bugs / (first / bugs)
-        print(
-            f"earlier: {earlier:.1f} s, {its_bugs} bugs; this is {earlier / first:.1f} times as fast, {each:.1f} for each bug"
-        )
+        print(f"earlier release: {earlier:.1f} s, {its_bugs} bugs")
+        print(f"{earlier / first:.1f} times as fast, and {each:.1f} times for each bug")

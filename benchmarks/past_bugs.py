@@ -33,9 +33,8 @@ def count(*suites: str) -> None:
         everything += (plants := plants_of(suite))
         views = Counter(case["view"] for case in suite["cases"] for _ in case["plants"])
         other = sum(plant["category"] == "other" for plant in plants)
-        print(
-            f"{path}: {suite['commitsSeen']} commits, {len(plants)} bugs, {len(suite['cases'])} reviews, {dict(views)}, {other} other"
-        )
+        print(f"{path}: {suite['commitsSeen']} commits, {len(plants)} bugs, {len(suite['cases'])} reviews")
+        print(f"  {dict(views)}, {other} other")
     print(
         len(everything),
         Counter(plant["proof"] for plant in everything),
@@ -86,9 +85,8 @@ def outside(path: str) -> None:
             print(f"faulty:\n{plant['mutated']}\nfixed:\n{plant['original']}")
         for finding in strays if missed else ():
             judged = [verdict["plant"] for verdict in finding["verdicts"]]
-            print(
-                f"FINDING {number} {finding['file']}:{finding['line']} (already judged against {judged}) {finding['text']}"
-            )
+            print(f"FINDING {number} {finding['file']}:{finding['line']} (already judged against {judged})")
+            print(finding["text"])
 
 
 {"count": count, "join": join, "sheet": sheet, "agree": agree, "outside": outside}[sys.argv[1]](*sys.argv[2:])

@@ -86,6 +86,7 @@ def _hunks(path: str, before: Outline, unit: Unit, after: Outline, fixed_unit: U
     def tokens_of(code: dict[int, str], lines: list[int]) -> Tokens:
         return tokens(" ".join(code[number] for number in lines))
 
+    fingerprint, digest = before.fingerprint(unit), digest_of(before, unit)
     hunks: list[Hunk] = []
     reflowed: list[Hunk] = []
     matcher = SequenceMatcher(None, list(old_code.values()), list(new_code.values()), autojunk=False)
@@ -106,8 +107,8 @@ def _hunks(path: str, before: Outline, unit: Unit, after: Outline, fixed_unit: U
             tokens_of(new_code, new),
             tokens_of(old_code, old_lines[max(i - 1, 0) : i]),
             tokens_of(old_code, old_lines[j : j + 1]),
-            before.fingerprint(unit),
-            digest_of(before, unit),
+            fingerprint,
+            digest,
         )
         is_layout = significant(hunk.buggy) == significant(hunk.fixed) and _indent(edit.mutated) == _indent(
             edit.original

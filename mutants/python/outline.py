@@ -2,8 +2,8 @@
 
 import ast
 import hashlib
-import io
-import tokenize
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -16,6 +16,7 @@ from mutants.text import decode
 
 # Each of these is formatting, or says nothing at run time.
 _NOT_CODE = {"annotation", "returns", "type_comment", "kind", "ctx"}
+_STRING_OR_COMMENT = re.compile(r"""(("{3}|'{3}|["'])(?:\\.|(?!\2)[^\\])*+\2)|#[^\n]*""", re.DOTALL)
 
 
 class PythonOutline(Outline):
@@ -115,17 +116,21 @@ def _shape(node: object) -> object:
 @lru_cache(maxsize=1024)
 def _code(text: str) -> tuple[tuple[int, str], ...]:
     """Lines count from 0."""
-    code, (tree, added) = dict(enumerate(text.split("\n"))), _tree(text)
-    with suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(text + "\n").readline) if "#" in text else ():
-            if token.type == tokenize.COMMENT:
-                code[token.start[0] - 1] = code[token.start[0] - 1][: token.start[1]]
-    for node in filter(is_inert, ast.walk(tree)):
-        assert isinstance(node, ast.stmt)
+    bare = _STRING_OR_COMMENT.sub(lambda found: found[1] or "", text) if "#" in text else text
+    code, (tree, added) = dict(enumerate(bare.split("\n"))), _tree(text)
+    for node in filter(is_inert, _statements(tree)):
         code.update(
             dict.fromkeys(range(node.lineno - 1 - added, (node.end_lineno or node.lineno) - added), "")
         )
     return tuple((index, line.rstrip()) for index, line in code.items() if line.strip())
+
+
+def _statements(node: ast.AST) -> Iterator[ast.stmt]:
+    """`ast.walk`, less the expressions, which are most of a tree."""
+    for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, field, ()):
+            yield from [child] if isinstance(child, ast.stmt) else ()
+            yield from _statements(child)
 
 
 @lru_cache(maxsize=10_000)
