@@ -1,38 +1,49 @@
 """Holds the intervals and `compare`'s verdicts against simulated reviewers whose recall is known.
 
-Usage: python benchmarks/simulate.py [TRIALS]
+Usage: python benchmarks/simulate.py [TRIALS] [commits|past-bugs]
 
 A plant is caught when the reviewer's skill beats a sum of normal terms: the commit's difficulty, the plant's,
 how this reviewer gets on with this commit, and luck. So the true recall is known exactly.
+For past bugs the review takes the place of the commit, and a few reviews share a commit, which adds a small term.
 """
 
 import itertools
 import random
 import sys
 from collections import defaultdict
+from math import hypot
 from statistics import NormalDist
 
+from calibrate.scoring.clusters import group_key
 from calibrate.scoring.intervals import Group, rate_interval
 from calibrate.scoring.paired import Paired, category_deltas, joint_verdict, recall_delta
 
 MARGIN = 0.1
 # Standard deviations of (commit, plant, reviewer with commit), beside a luck of 1.
 WORLDS = {"mild": (0.3, 0.5, 0.0), "uneven": (0.7, 1.0, 0.3), "extreme": (1.5, 1.0, 0.7)}
+# The same for past bugs, with the review for the commit.
+PAST_WORLDS = {"past, uneven": (0.8, 1.0, 0.3), "past, extreme": (1.5, 1.0, 0.7)}
+SHARED_COMMIT_SD, REVIEWS_A_COMMIT = 0.25, 3
+SHAPES = {"commits": (WORLDS, (5, 15, 50)), "past-bugs": (PAST_WORLDS, (6, 15, 40))}
 
 
 def plants(draw, world, sizes, old, new, repeats=1):
-    commit_sd, plant_sd, fit_sd = WORLDS[world]
-    skills = [
-        NormalDist(0, (1 + commit_sd**2 + plant_sd**2 + fit_sd**2) ** 0.5).inv_cdf(p) for p in (old, new)
-    ]
-    rows = []
-    for commit, size in enumerate(sizes):
-        hard = draw.gauss(0, commit_sd)
+    group_sd, plant_sd, fit_sd = (WORLDS | PAST_WORLDS)[world]
+    view, shared_sd, together = (
+        ("snapshot", SHARED_COMMIT_SD, REVIEWS_A_COMMIT) if world in PAST_WORLDS else (None, 0, 1)
+    )
+    spread = NormalDist(0, hypot(1, group_sd, plant_sd, fit_sd, shared_sd))
+    skills = [spread.inv_cdf(p) for p in (old, new)]
+    commits = [str(case // together) for case in range(len(sizes))]
+    shared = {commit: shared_sd and draw.gauss(0, shared_sd) for commit in dict.fromkeys(commits)}
+    group, rows = group_key(commits), []
+    for case, (commit, size) in enumerate(zip(commits, sizes, strict=True)):
+        hard = shared[commit] + draw.gauss(0, group_sd)
         abilities = [skill - hard - draw.gauss(0, fit_sd) for skill in skills]
         for _ in range(size):
             own = draw.gauss(0, plant_sd)
             shares = (sum(draw.gauss(own, 1) < each for _ in range(repeats)) / repeats for each in abilities)
-            rows.append(Paired(str(commit), str(draw.randrange(8)), *shares))
+            rows.append(Paired(group(commit, case, view), str(draw.randrange(8)), *shares))
     return rows
 
 
@@ -45,8 +56,8 @@ def holds(interval, truth):
     return interval[0] <= truth <= interval[1]
 
 
-def trial(draw, world, commits, rate):
-    sizes = [draw.randint(1, 8) for _ in range(commits)]
+def trial(draw, world, groups, rate):
+    sizes = [draw.randint(1, 12 if world in PAST_WORLDS else 8) for _ in range(groups)]
     dropped, equal = plants(draw, world, sizes, rate, rate - MARGIN), plants(draw, world, sizes, rate, rate)
 
     def covers(rows, repeats):
@@ -74,21 +85,22 @@ def cell(draw, count, *key):
 
 
 def power(draw, count, world):
-    """How often a drop from 70% to 55%, on 50 commits of 4 plants, is called regressed."""
+    """How often a drop from 70% to 55%, on 50 groups of 4 plants, is called regressed."""
     return sum(verdict(plants(draw, world, [4] * 50, 0.7, 0.55)) == "regressed" for _ in range(count)) / count
 
 
-def main(count):
+def main(count, shape):
+    worlds, groups = SHAPES[shape]
     draw = random.Random(0)
-    cells = {key: cell(draw, count, *key) for key in itertools.product(WORLDS, (5, 15, 50), (0.3, 0.7, 0.95))}
+    cells = {key: cell(draw, count, *key) for key in itertools.product(worlds, groups, (0.3, 0.7, 0.95))}
     for measure in next(iter(cells.values())):
         ranked = sorted((values[measure], key) for key, values in cells.items())
         print(f"{measure}: {ranked[0][0]:.1%} at {ranked[0][1]} to {ranked[-1][0]:.1%} at {ranked[-1][1]}")
-    for name in WORLDS:
-        print(
-            f"70% to 55% on 50 commits of 4 plants called regressed, {name}: {power(draw, count, name):.1%}"
-        )
+    for name in worlds:
+        print(f"70% to 55% on 50 groups of 4 plants called regressed, {name}: {power(draw, count, name):.1%}")
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 2000)
+    for each in sys.argv[2:] or SHAPES:
+        print(each)
+        main(int(sys.argv[1]) if sys.argv[1:] else 2000, each)

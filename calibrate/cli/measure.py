@@ -18,7 +18,7 @@ from calibrate.pipeline.preflight import reviewer_family, warn_if_planter_shares
 from calibrate.pipeline.run import Run
 from calibrate.planning.plan import plan as plan_suite
 from calibrate.render.parts import forecast_lines
-from calibrate.render.terminal import plan_summary
+from calibrate.render.planned import plan_sentences, plan_summary
 from calibrate.settings import options as groups
 from calibrate.settings.config import load_options
 from calibrate.system.atomic import save
@@ -82,6 +82,8 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     if out:
         save(out, to_json(suite))
     emit(suite, plan_summary, as_json)
+    if as_json:
+        say("\n".join(plan_sentences(suite)))
     if out:
         say(f"Wrote {out}. Next: review-calibration run --suite {shlex.quote(str(out))} --review-cmd …")
     return Exit.PASS

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from calibrate.errors import CalibrationError
-from calibrate.judging.pairs import ask, defect_of, judge_reviews
+from calibrate.judging.defects import defect_of
+from calibrate.judging.pairs import ask, judge_reviews
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.records.report import Control
 from calibrate.records.review import JudgedFinding, PlacedPlant, Review

@@ -2,34 +2,16 @@
 
 from collections.abc import Sequence
 
+from calibrate.judging.defects import defect_of
 from calibrate.records.finding import Finding
-from calibrate.records.review import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
-from calibrate.scoring.locate import distance, gap, lines_of
+from calibrate.records.review import JudgedFinding, PairVerdict, Review
+from calibrate.scoring.locate import distance
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
 from calibrate.system.text import redact
 from judges.verdict import MAX_REASON, Claim, Defect, Judge, Unjudged, Verdict
-from mutants.plant import Edit
 
 Pair = tuple[Defect, Claim]
-
-
-def defect_of(plant: PlacedPlant, finding: Finding | None = None) -> Defect:
-    """A bug of several hunks is shown by the one nearest to the finding; its description names them all."""
-    lines = lines_of(finding) if finding else None
-
-    def remoteness(part: tuple[Edit, Place]) -> tuple[bool, int]:
-        place = part[1]
-        return (
-            (place.file != finding.file, gap(lines, (place.start, place.end)))
-            if finding and lines
-            else (False, 0)
-        )
-
-    edit, place = min(zip(plant.edits, plant.places, strict=False), key=remoteness)
-    return Defect(
-        edit.file, place.start, edit.original, edit.mutated, plant.defect, plant.context, plant.example
-    )
 
 
 def claim_of(finding: Finding) -> Claim:

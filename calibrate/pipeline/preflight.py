@@ -60,6 +60,15 @@ def warn_if_planter_shares_family(suite: Suite, reviewer: str | None, listener: 
         )
 
 
+def warn_if_judge_needs_fixes(suite: Suite, judge: ConfiguredJudge, listener: Listener) -> None:
+    if judge.facts.name == "offline" and any(case.in_commit for case in suite.cases):
+        listener.warn(
+            "The offline judge will prove almost none of the past bugs: it accepts only the very code of the later "
+            "fix. Use a model judge (--judge anthropic, openai or gemini, or --judge-cmd). `rescore` can do that "
+            "afterwards, with no new review."
+        )
+
+
 def require_gated_categories(options: GateOptions, plants: Sequence[Plant], listener: Listener) -> None:
     planted = [plant.category for plant in plants]
     every = planted if "*" in {*options.min_category_recall, *options.min_category_precision} else []

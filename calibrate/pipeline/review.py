@@ -40,7 +40,7 @@ class ReviewStage:
 
     def review(self, key: ReviewKey, run: StoredRun) -> Review:
         change, planting = self._planting(key)
-        blank = Review(**key._asdict(), commit=change.commit.id, plants=planting.plants)
+        blank = self._blank(key, change, planting)
         try:
             with self._workplace(key, change, planting) as workplace:
                 return self._reviewed(blank, workplace, run)
@@ -55,13 +55,17 @@ class ReviewStage:
         if (kept := run.output(key)) is None:
             return None
         change, planting = self._planting(key)
-        blank = earlier or Review(**key._asdict(), commit=change.commit.id, plants=planting.plants)
+        blank = earlier or self._blank(key, change, planting)
         review = read_again(blank, kept, change, self.reader)
         return None if review.error else review
 
     def rehearse(self, key: ReviewKey) -> None:
         with self._workplace(key, *self._planting(key)):
             pass
+
+    def _blank(self, key: ReviewKey, change: Change, planting: Planting) -> Review:
+        view = self.plan.suite.cases[key.case].shown_as
+        return Review(**key._asdict(), commit=change.commit.id, view=view, plants=planting.plants)
 
     def _planting(self, key: ReviewKey) -> tuple[Change, Planting]:
         case = self.plan.suite.cases[key.case]

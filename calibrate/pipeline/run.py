@@ -1,7 +1,6 @@
 """A run: change, suite, reviews, verdicts, score, gate, report."""
 
 import time
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -21,6 +20,7 @@ from calibrate.pipeline.preflight import (
     independence_gate,
     require_gated_categories,
     reviewer_family,
+    warn_if_judge_needs_fixes,
     warn_if_planter_shares_family,
 )
 from calibrate.pipeline.readers import configure_reader, setting_fields
@@ -36,8 +36,8 @@ from calibrate.records.stored import RunPlan
 from calibrate.records.suite import Suite
 from calibrate.reviewers import reviewer_for
 from calibrate.scoring.assemble import build_report
+from calibrate.scoring.clusters import group_sizes
 from calibrate.scoring.paired import smallest_drop
-from calibrate.scoring.rates import group_key
 from calibrate.settings.options import Options
 from calibrate.store.decisions import decisions_path, read_decisions, triaged
 from calibrate.store.runs import StoredRun, new_run_id
@@ -97,6 +97,7 @@ class Run:
         if suite.dropped and not options.suite:
             listener.note(suite.describe_dropped())
         warn_if_planter_shares_family(suite, reviewer_family(options), listener)
+        warn_if_judge_needs_fixes(suite, judge, listener)
         controls = check_scorer(
             [place_plants(context.changes[case.commit], case).plants for case in suite.cases]
         )
@@ -136,17 +137,13 @@ class Run:
         if keys and not self.context.options.in_place:
             self.reviewing.rehearse(keys[0])
         pairs = sum(len(suite.cases[key.case].plants) for key in keys if not key.baseline)
-        group = group_key(case.commit for case in suite.cases)
-        sizes = Counter(
-            group(case.commit, index) for index, case in enumerate(suite.cases) for _ in case.plants
-        )
         return Forecast(
             reviews=len(keys),
             plants=len(suite.plants),
             commits=len({case.commit for case in suite.cases}),
             judge=facts,
             judge_calls=0 if facts.name in ("offline", "location") else pairs + 2 * min(pairs, MAX_PLANTS),
-            smallest_drop=smallest_drop(list(sizes.values())),
+            smallest_drop=smallest_drop(group_sizes(suite)),
         )
 
     def measure(self) -> Report:

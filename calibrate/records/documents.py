@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 
@@ -80,7 +80,7 @@ def load_versioned(kind: type[Model], path: Path, what: str) -> Model:
 
 
 def versioned(kind: type[Model], document: Any, where: str, what: str) -> Model:
-    """Every format is at version 1. A later one is migrated here, so that old files always open."""
+    """Each record lists the versions that it reads, and never drops one, so that old files always open."""
     if isinstance(document, dict) and isinstance(document.get("error"), dict):
         cause = document["error"].get("message")
         raise CalibrationError("bad-input", f"{where} holds an error, not a {what}: {cause}")
@@ -92,14 +92,15 @@ def versioned(kind: type[Model], document: Any, where: str, what: str) -> Model:
             else ""
         )
         raise CalibrationError("bad-input", f"{where} is not a {what}: it has no `schemaVersion`.{hint}")
-    if version != 1:
-        raise CalibrationError(
-            "bad-input",
-            f"{where} has format version {version!r}, and this release reads 1. Upgrade review-calibration.",
-        )
     actual = next((name for key, name in _TELLING_KEYS.items() if key in document), what)
     if what in _TELLING_KEYS.values() and actual != what:
         raise CalibrationError("bad-input", f"{where} is a {actual}, not a {what}. Give a {what} here.")
+    if version not in (known := get_args(kind.model_fields["schema_version"].annotation)):
+        raise CalibrationError(
+            "bad-input",
+            f"{where} has format version {version!r}, and this release reads {' and '.join(map(str, known))}. "
+            "Upgrade review-calibration.",
+        )
     try:
         return kind.model_validate(document)
     except ValidationError as error:

@@ -201,6 +201,8 @@ class Scores(Record):
     """Recall on `operator` plants is not recall on real bugs; that is `history`."""
     per_proof: dict[str, GroupScore]
     per_diff_size: dict[str, GroupScore]
+    per_view: dict[str, GroupScore] = Field(default_factory=dict)
+    """Past bugs only, by the `view` of their review."""
     consistency: Consistency | None
 
 

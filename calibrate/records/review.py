@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import Field, model_validator
 
 from calibrate.records.finding import Finding, Usage
+from calibrate.records.suite import View
 from mutants.plant import Plant
 from mutants.record import Record
 
@@ -26,7 +27,7 @@ class Place(Record):
     start: int
     end: int
     function_lines: tuple[int, int] | None = None
-    """For removed code: the enclosing function, all of which locates the plant."""
+    """For removed code and past bugs: the enclosing function, all of which locates the plant."""
 
 
 class PlacedPlant(Plant):
@@ -73,6 +74,8 @@ class ReviewFacts(Record):
     baseline: bool = False
     """True for a review of the unplanted commit."""
     commit: str
+    view: View | None = None
+    """How its past bugs were shown. Null for other plants, and in runs that did not record it."""
     attempts: int = 1
     error: str | None = None
     """Why the review failed. Its plants are then unjudged."""

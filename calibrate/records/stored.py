@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import StrictBool
+from pydantic import StrictBool, field_serializer
 
 from calibrate.records.finding import Finding, Usage
 from calibrate.records.report import Interval, JudgeFacts, Setting
@@ -14,12 +14,16 @@ from mutants.record import Record
 class RunPlan(Record):
     """Written before the first review: all that `--resume` needs."""
 
-    schema_version: Literal[1] = 1
+    schema_version: Literal[1, 2] = 1
     setting: Setting
     options: dict[str, Any]
     """Those that were given, with keys removed from commands."""
     warnings: tuple[str, ...]
     suite: Suite
+
+    @field_serializer("schema_version")
+    def _version_of_suite(self, _given: int) -> int:
+        return self.suite.needed_version
 
     @property
     def is_lone_review(self) -> bool:

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_serializer, field_validator
 
 from mutants.plant import Exclusion, Plant, Skip
 from mutants.record import Record
@@ -27,7 +27,7 @@ class Case(Record):
     subject: str = ""
     scope: Scope = "diff"
     view: View | None = None
-    """How past bugs are shown."""
+    """How past bugs are shown. Null for other plants, and in format version 1."""
     added: tuple[Added, ...] = ()
     """When set, the change under review is these lines of the commit, shown as new code under `subject`."""
     hidden: tuple[str, ...] = ()
@@ -48,6 +48,11 @@ class Case(Record):
         """Whether the commit holds the bugs already."""
         return any(plant.in_commit for plant in self.plants)
 
+    @property
+    def shown_as(self) -> View | None:
+        """Format version 1 had two views of past bugs, and named neither."""
+        return (self.view or ("function" if self.added else "introducing")) if self.in_commit else None
+
 
 class Dropped(Record):
     """A commit that gave no case, and why."""
@@ -57,7 +62,8 @@ class Dropped(Record):
 
 
 class Suite(Record):
-    schema_version: Literal[1] = 1
+    schema_version: Literal[1, 2] = 1
+    """Written as 2 when a case has a `view`."""
     seed: int = 0
     cases: tuple[Case, ...]
     planter: str | None = None
@@ -66,6 +72,15 @@ class Suite(Record):
     dropped: tuple[Dropped, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
     skipped: tuple[Skip, ...] = ()
+
+    @field_serializer("schema_version")
+    def _written_version(self, _given: int) -> int:
+        return self.needed_version
+
+    @property
+    def needed_version(self) -> int:
+        """The oldest format that holds the suite, so that older releases open all that they can score rightly."""
+        return 2 if any(case.view for case in self.cases) else 1
 
     @property
     def plants(self) -> list[Plant]:

@@ -42,7 +42,7 @@ def trend_lines(runs: Sequence[RunSummary]) -> Iterator[Text]:
 def whole_run(report: Report) -> Iterator[Text]:
     yield from scorecard(report)
     nearby = words.Nearby(report)
-    yield from heading("Every plant")
+    yield from heading(f"Every plant ({words.diff_legend(report.plants)})")
     for plant in report.plants:
         yield line((f"  {plant.status}", "bold"))
         yield from plant_lines(plant)

@@ -60,6 +60,7 @@ def comparison_lines(comparison: Comparison) -> Iterator[Text]:
     ):
         if plants:
             yield from heading(f"{title} ({len(plants)})")
+            yield line((f"  {words.diff_legend(plants)}", "dim"))
         yield from (row for plant in plants[:MOST_SHOWN] for row in plant_lines(plant, plant.not_reviewed))
         yield from more(len(plants))
     if comparison.warnings:  # All of them, or the old run's could crowd out the new run's.

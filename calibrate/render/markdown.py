@@ -12,11 +12,17 @@ from calibrate.render.checks import Result
 from calibrate.render.notes import notes_on, with_status
 from calibrate.render.terminal import MARKS
 from calibrate.system.text import clip, percent, printable
-from mutants.plant import Plant
+from mutants.plant import Edit, Plant
 
 # GitHub takes 65,536 characters; bytes are counted here, which is never fewer.
 LIMIT_BYTES = 60_000
 MOST_ROWS, MOST_PLANTS, MOST_DIFF_LINES = 30, 20, 12
+_ORIGINS = {
+    False: "Planted bugs were put in a throwaway copy; they are not in this pull request. "
+    "Minus is the correct code, and plus the bug.",
+    True: "Past bugs are from this repository's history, and were fixed since. "
+    "Minus is the later fix, and plus the bug.",
+}
 _JOINER = "\u2060"
 
 
@@ -62,18 +68,20 @@ def _bullets(items: Sequence[str], most: int | None = MOST_ROWS) -> str:
     return "\n".join(f"- {_text(item)}" for item in items[:most])
 
 
+def _diff(edit: Edit) -> str:
+    rows = words.short_diff(edit, MOST_DIFF_LINES)
+    return _fenced("\n".join(f"{sign} {line[:160]}" for sign, line in rows), "diff")
+
+
 def _plants(title: str, plants: Sequence[tuple[Plant, bool]]) -> Iterator[str]:
     """Each plant comes with whether the reviewer left its file out."""
     shown, room = [], LIMIT_BYTES // 3
     for plant, left_out in plants[:MOST_PLANTS]:
-        diff = "\n".join(
-            f"{sign} {line[:160]}" for sign, line in list(words.diff_lines(plant))[:MOST_DIFF_LINES]
-        )
         notes = "".join(f" {note}" for note in notes_on(plant, left_out))
         entry = (
             f"In {_text(f'{plant.file}:{plant.line}')} ({_text(plant.category, 60)}, "
-            f"{plant.proof}).{notes}\n\n{_fenced(diff, 'diff')}"
-        )
+            f"{plant.proof}).{notes}\n\n{_diff(plant)}"
+        ) + "".join(f"\n\nAnd in {_text(f'{e.file}:{e.line}')}:\n\n{_diff(e)}" for e in plant.also)
         room -= len(entry.encode())
         if room < 0:
             break
@@ -82,10 +90,7 @@ def _plants(title: str, plants: Sequence[tuple[Plant, bool]]) -> Iterator[str]:
         rest = (
             [f"And {len(plants) - len(shown)} more in the full report."] if len(shown) < len(plants) else []
         )
-        note = (
-            "These bugs were put in a throwaway copy; they are not in this pull request. "
-            "Minus is the correct code, and plus the bug."
-        )
+        note = " ".join(_ORIGINS[past] for past in sorted({plant.in_commit for plant, _ in plants}))
         yield "\n\n".join(
             [f"<details><summary>{title} ({len(plants)})</summary>", note, *shown, *rest, "</details>"]
         )
@@ -110,6 +115,8 @@ def _run(report: Report) -> Iterator[str]:
     yield _table(["Category", *head, "Precision"], [[*row, percent(score.precision)] for row, score in rows])
     if len(report.per_source) > 1:
         yield _table(["Source", *head], _recall_rows(report.per_source))
+    if report.per_view:
+        yield _table(["View", *head], _recall_rows(report.per_view))
     yield "\n".join(f"- **{name}:** {_text(fact)}" for name, fact in words.facts(report).items())
     if report.warnings:
         yield f"**Warnings**\n\n{_bullets(report.warnings)}"

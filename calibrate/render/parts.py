@@ -8,6 +8,7 @@ from calibrate.records.decision import Unmatched
 from calibrate.records.finding import Finding, Reading
 from calibrate.records.forecast import Forecast
 from calibrate.records.judge_check import Accepted, JudgeCheck
+from calibrate.render.planned import drop_sentence
 from calibrate.render.terminal import MOST_SHOWN, heading, line, more
 from calibrate.render.words import place_of, spending
 from calibrate.system.text import clip, count, percent
@@ -21,12 +22,7 @@ def forecast_lines(forecast: Forecast) -> Iterator[Text]:
     yield line(("The set-up is in order. Nothing was reviewed or judged.", "bold"))
     yield line(f"  {reviews} of {plants} in {count(forecast.commits, 'commit')}")
     yield line(f"  {calls} ({forecast.judge.model or forecast.judge.name})")
-    if forecast.smallest_drop is None:
-        yield line("  too few plants for `compare` to detect any drop in recall")
-    else:
-        yield line(
-            f"  `compare` could detect a drop in recall of about {forecast.smallest_drop * 100:.0f} points or more"
-        )
+    yield line(f"  {drop_sentence(forecast.smallest_drop)}")
 
 
 def reading_lines(reading: Reading, findings: Sequence[Finding]) -> Iterator[Text]:

@@ -1,16 +1,14 @@
 """The scorecard."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
 from calibrate.records.comparison import ChangedPlant
 from calibrate.records.report import CategoryScore, GroupScore, PlantResult, Report
-from calibrate.records.suite import Suite
 from calibrate.render import words
 from calibrate.render.notes import notes_on, with_status
-from calibrate.system.text import clip, count, percent, printable
+from calibrate.system.text import clip, percent, printable
 from mutants.plant import Plant
 
 COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "empty": "yellow", "partial": "cyan"}
@@ -61,34 +59,18 @@ def scorecard(report: Report) -> Iterator[Text]:
     yield from (line(), verdict)  # By now the first line has scrolled away.
 
 
-def plan_summary(suite: Suite) -> Iterator[Text]:
-    yield line((f"{count(len(suite.plants), 'plant')} in {count(len(suite.cases), 'review')}", "bold"))
-    for case in suite.cases if len(suite.cases) <= 3 else ():
-        yield from heading(f"{case.commit[:12]} {clip(case.subject, 70)}")
-        yield from (row for plant in case.plants for row in plant_lines(plant))
-    if suite.commits_seen == 1 and not suite.dropped:
-        yield from listed("Skipped", [f"{skip.file}: {skip.reason}" for skip in suite.skipped])
-        return
-    for title, names in (
-        ("By category", [plant.category for plant in suite.plants]),
-        ("By source", [plant.source for plant in suite.plants]),
-        ("By proof", [plant.proof for plant in suite.plants]),
-        (
-            f"Dropped, of {count(suite.commits_seen, 'commit')} looked at",
-            [each.reason for each in suite.dropped],
-        ),
-    ):
-        yield from listed(title, [f"{number} {name}" for name, number in Counter(names).most_common()])
-
-
 def plant_lines(plant: Plant, left_out: bool = False) -> Iterator[Text]:
     yield _title(plant)
-    rows = list(words.diff_lines(plant))
-    indent = min((len(text) - len(text.lstrip()) for _, text in rows if text.strip()), default=0)
-    for sign, text in rows[:MOST_DIFF_LINES]:
-        yield line((f"    {sign} {text[indent:][:160]}", {"-": "red", "+": "green", " ": "dim"}[sign]))
-    if len(rows) > MOST_DIFF_LINES:
-        yield line(("    …", "dim"))
+    for edit in plant.edits:
+        if edit is not plant:
+            yield line("    and ", (f"{edit.file}:{edit.line}", "cyan"))
+        rows = words.short_diff(edit, MOST_DIFF_LINES)
+        indent = min(
+            (len(text) - len(text.lstrip()) for _, text in rows if text.strip() not in ("", "…")), default=0
+        )
+        for sign, text in rows:
+            code = text if text == "…" else text[indent:][:160]
+            yield line((f"    {sign} {code}", {"-": "red", "+": "green", " ": "dim"}[sign]))
     yield line((f"    {clip(plant.defect, 300)}", "dim"))
     yield from (line((f"    {note}", "yellow")) for note in notes_on(plant, left_out))
 
@@ -119,10 +101,10 @@ def _table(title: str, groups: Mapping[str, GroupScore]) -> Iterator[Text]:
 
 def _misses(report: Report) -> Iterator[Text]:
     nearby = words.Nearby(report)
-    for status, title in (("missed", "Missed (- correct, + planted)"), ("unjudged", "Could not be judged")):
+    for status, title in (("missed", "Missed"), ("unjudged", "Could not be judged")):
         plants = with_status(report, status)
         if plants:
-            yield from heading(title)
+            yield from heading(f"{title} ({words.diff_legend(plant for plant, _ in plants)})")
         for plant, left_out in plants[:MOST_SHOWN]:
             yield from plant_lines(plant, left_out)
             for finding, verdict in nearby(plant)[:1]:

@@ -2,7 +2,7 @@
 
 import difflib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from calibrate.records.finding import Finding, Usage
 from calibrate.records.gate import Gate
@@ -10,7 +10,7 @@ from calibrate.records.report import FindingResult, GroupScore, PlantResult, Rep
 from calibrate.records.review import PairVerdict
 from calibrate.scoring.assemble import total_usage
 from calibrate.system.text import count, percent
-from mutants.plant import Edit
+from mutants.plant import Edit, Plant
 
 LABELS = {
     "pass": "PASS",
@@ -195,13 +195,22 @@ def facts(report: Report) -> dict[str, str]:
 
 
 def breakdowns(report: Report) -> dict[str, dict[str, GroupScore]]:
-    """Other than by category, and only those that split the plants."""
+    """Other than by category, and only those that split the plants. A lone view still says what the reviewer saw."""
     tables = {
         "By source": report.per_source,
         "By proof": report.per_proof,
         "By diff size": report.per_diff_size,
     }
-    return {title: groups for title, groups in tables.items() if len(groups) > 1}
+    by_view = {"By view": report.per_view} if report.per_view else {}
+    return by_view | {title: groups for title, groups in tables.items() if len(groups) > 1}
+
+
+def diff_legend(plants: Iterable[Plant]) -> str:
+    """Nothing was planted for a past bug: the code had it, and its correct form was written later."""
+    past = {plant.in_commit for plant in plants}
+    if True not in past:
+        return "- correct, + planted"
+    return "- correct or the later fix, + the bug" if False in past else "- the later fix, + the bug"
 
 
 def diff_lines(edit: Edit) -> Iterator[tuple[str, str]]:
@@ -216,6 +225,20 @@ def diff_lines(edit: Edit) -> Iterator[tuple[str, str]]:
         else:
             yield from (("-", line) for line in old[i:j])
             yield from (("+", line) for line in new[k:m])
+
+
+def short_diff(edit: Edit, most: int) -> list[tuple[str, str]]:
+    """About `most` lines. Each sign keeps its share, or a long fix would crowd out the bug."""
+    rows = list(diff_lines(edit))
+    if len(rows) <= most:
+        return rows
+    kept: list[tuple[str, str]] = []
+    changed = [row for row in rows if row[0] != " "]
+    signs = {sign for sign, _ in changed}
+    for sign in sorted(signs, reverse=True):
+        own, share = [row for row in changed if row[0] == sign], most // len(signs)
+        kept += own if len(own) <= share else [*own[:share], (" ", "…")]
+    return kept
 
 
 class Nearby:
@@ -257,8 +280,9 @@ def next_steps(report: Report) -> list[str]:
         )
     if report.pending:
         steps.append("Findings that match no plant may be real bugs. Decide with: review-calibration triage")
-    if len(report.commit_ids) == 1:
+    if len(report.commit_ids) == 1 and "history" not in report.per_source:
         steps.append(
-            "One commit is a spot check. For a number to rely on, freeze a suite: plan --last 40 --out suite.json"
+            "One commit is a spot check. For a number to rely on, freeze a suite of past bugs: "
+            "plan --source history --out suite.json (in a young repository: plan --last 40)"
         )
     return steps

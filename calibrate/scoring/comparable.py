@@ -27,6 +27,15 @@ def evidence_of(report: Report) -> list[Review]:
     return failing_closed([review for review in reviews_of(report) if not review.baseline], report.unreadable)
 
 
+def paired_evidence(old: Report, new: Report) -> list[list[Review]]:
+    """Both sides must fall into the same groups, though only one may have recorded its views."""
+    views = {review.case: review.view for review in (*old.reviews, *new.reviews) if review.view}
+    return [
+        [review.model_copy(update={"view": views.get(review.case)}) for review in evidence_of(report)]
+        for report in (old, new)
+    ]
+
+
 def require_reviews(old: Report, new: Report) -> None:
     """Silence alone cannot tell a reviewer that found nothing from one that never ran."""
     for name, report in (("old", old), ("new", new)):

@@ -11,18 +11,19 @@ from calibrate.records.documents import part_of
 from calibrate.records.report import Report
 from calibrate.records.review import Review
 from calibrate.scoring import paired
+from calibrate.scoring.clusters import group_key
 from calibrate.scoring.comparable import (
     carried_warnings,
-    evidence_of,
+    paired_evidence,
     reading_warnings,
     require_reviews,
     undecided,
 )
 from calibrate.scoring.paired import Paired
-from calibrate.scoring.rates import group_key, precision, recall
+from calibrate.scoring.rates import precision, recall
 from calibrate.scoring.score import Assumption, Scored, score
 from calibrate.scoring.settle import UNBOUNDED
-from calibrate.scoring.summary import CEILING
+from calibrate.scoring.summary import CEILING, harder_plants
 from calibrate.system.text import count
 
 PlantKey = tuple[int, str]
@@ -49,7 +50,7 @@ class _Deltas:
 def compare(old: Report, new: Report, margin: float, with_precision: bool) -> Comparison:
     _require_alike(old, new)
     require_reviews(old, new)
-    sides = [evidence_of(report) for report in (old, new)]
+    sides = paired_evidence(old, new)
     scored = [[score(review) for review in side] for side in sides]
     unjudged = [sum(s == "unjudged" for each in side for s in each.statuses.values()) for side in scored]
 
@@ -156,7 +157,7 @@ def _deltas(
         for each in scored:
             for plant in each.review.plants:
                 key, status = (each.review.case, plant.id), each.statuses[plant.id]
-                labels[key] = (group(each.review.commit, each.review.case), plant.category)
+                labels[key] = (group(each.review.commit, each.review.case, each.review.view), plant.category)
                 trials[key][side].extend([] if status == "unjudged" else [status == "caught"])
     shares = {key: Paired(*labels[key], fmean(a), fmean(b)) for key, (a, b) in trials.items() if a and b}
     if not shares:
@@ -172,7 +173,7 @@ def _deltas(
     by_precision = (
         paired.precision_delta(rates[0].groups, rates[1].groups, margin) if with_precision else None
     )
-    groups = [group(review.commit, review.case) for review in sides[0]]
+    groups = [group(review.commit, review.case, review.view) for review in sides[0]]
     return _Deltas(
         shares,
         paired.recall_delta(plants, margin, groups),
@@ -252,7 +253,7 @@ def _warnings(new: Report, seen: _Deltas, some_unjudged: bool) -> list[str]:
         )
     if min(seen.recall.old, seen.recall.new) >= CEILING:
         said.append(
-            "Both reviewers are near 100%, so these plants cannot tell them apart. Try --source history."
+            f"Both reviewers are near 100%, so these plants cannot tell them apart.{harder_plants(new)}"
         )
     if some_unjudged:
         said.append(

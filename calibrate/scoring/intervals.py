@@ -1,7 +1,7 @@
 """Confidence intervals for plants that come in groups.
 
-Plants of one commit share its difficulty, so they tell less than as many independent ones. The spread
-between commits measures by how much. With few commits, or few misses, that spread is itself a poor
+Plants of one group (see `clusters`) share its difficulty, so they tell less than as many independent ones. The
+spread between groups measures by how much. With few groups, or few misses, that spread is itself a poor
 estimate, so it is blended with an assumed one. `benchmarks/simulate.py` measures the result.
 
 Only a run that is one group takes its plants as independent, since it speaks for that commit alone. A slice

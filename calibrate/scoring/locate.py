@@ -25,11 +25,11 @@ def distance(finding: Finding, plant: PlacedPlant) -> int | None:
     lines = lines_of(finding)
     if lines is None:
         return None
-    near = (place for place in plant.places if place.file == finding.file and _reaches(lines, place))
+    near = (place for place in plant.places if place.file == finding.file and reaches(lines, place))
     return min((gap(lines, (place.start, place.end)) for place in near), default=None)
 
 
-def _reaches(lines: tuple[int, int], place: Place) -> bool:
+def reaches(lines: tuple[int, int], place: Place) -> bool:
     if gap(lines, (place.start, place.end)) <= NEAR_LINES:
         return True
     return place.function_lines is not None and gap(lines, place.function_lines) == 0

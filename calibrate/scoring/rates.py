@@ -1,11 +1,12 @@
 """Recall and precision over many scored reviews."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from calibrate.records.report import Interval
 from calibrate.records.review import PlacedPlant, Review
+from calibrate.scoring.clusters import group_key
 from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Group, rate_interval, rate_of
 from calibrate.scoring.score import Scored
 
@@ -36,16 +37,10 @@ def in_category(category: str | None) -> PlantFilter:
     return lambda _review, plant: category in (None, plant.category)
 
 
-def group_key(commits: Iterable[str]) -> Callable[[str, int], str]:
-    """Plants are grouped by commit; within a run of one commit, by case."""
-    several = len(set(commits)) > 1
-    return lambda commit, case: commit if several else str(case)
-
-
 def _grouped(scored: Sequence[Scored]) -> list[list[Scored]]:
     key, groups = group_key(each.review.commit for each in scored), defaultdict(list)
     for each in scored:
-        groups[key(each.review.commit, each.review.case)].append(each)
+        groups[key(each.review.commit, each.review.case, each.review.view)].append(each)
     return list(groups.values())
 
 

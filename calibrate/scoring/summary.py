@@ -42,12 +42,12 @@ def summarise(
             false_positives=rate.total - rate.hits,
         )
 
-    def by(label: Callable[[Review, PlacedPlant], str]) -> dict[str, GroupScore]:
+    def by(label: Callable[[Review, PlacedPlant], str | None]) -> dict[str, GroupScore]:
         def labelled(name: str) -> PlantFilter:
             return lambda review, plant: label(review, plant) == name
 
-        names = sorted({label(each.review, plant) for each in scored for plant in each.review.plants})
-        return {name: group(labelled(name)) for name in names}
+        names = {label(each.review, plant) for each in scored for plant in each.review.plants}
+        return {name: group(labelled(name)) for name in sorted(name for name in names if name is not None)}
 
     categories = sorted({plant.category for each in scored for plant in each.review.plants})
     return Scores(
@@ -74,6 +74,7 @@ def summarise(
         per_diff_size=by(
             lambda review, _plant: next(n for n, most in DIFF_SIZES.items() if review.diff_lines <= most)
         ),
+        per_view=by(lambda review, _plant: review.view),
         consistency=_consistency(scored),
     )
 
@@ -106,6 +107,10 @@ def easy_plants_caution(scored: Sequence[Scored]) -> list[str]:
     return [said] if easy else []
 
 
+def harder_plants(scores: Scores) -> str:
+    return "" if set(scores.per_source) == {"history"} else " Try --source history."
+
+
 def cautions(scores: Scores) -> list[str]:
     """What a reader could wrongly conclude from these figures."""
     said = []
@@ -121,10 +126,10 @@ def cautions(scores: Scores) -> list[str]:
         said.append(
             "This run is too small for its floor: true recall could lie on either side of "
             f"{percent(scores.min_recall)}. "
-            "Use a suite of more commits (plan --last 40)."
+            "Use a larger suite: plan --source history, with --last for more commits."
         )
     if scores.recall >= CEILING and scores.total > 1:
         said.append(
-            "Recall is near 100%, so these plants cannot tell good reviewers apart. Try --source history."
+            f"Recall is near 100%, so these plants cannot tell good reviewers apart.{harder_plants(scores)}"
         )
     return said

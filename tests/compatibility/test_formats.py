@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from calibrate.errors import CalibrationError
 from calibrate.records.comparison import Comparison
 from calibrate.records.decision import Decision
 from calibrate.records.documents import load_versioned
@@ -14,15 +15,50 @@ from calibrate.records.stored import RunPlan, StoredReview, StoredVerdict
 from calibrate.records.suite import Suite
 from tests.project import FIXTURES
 
+V1, V2 = FIXTURES / "formats/v1", FIXTURES / "formats/v2"
 
-@pytest.mark.parametrize("version", sorted((FIXTURES / "formats").glob("v*")), ids=lambda path: path.name)
-def test_files_of_every_released_format_still_open_whole(project, version):
 
-    def holds(new, old):
-        if isinstance(old, dict):
-            return all(key in new and holds(new[key], value) for key, value in old.items())
-        return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
+def holds(new, old):
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
 
+
+@pytest.mark.parametrize(("name", "kind"), [("suite", Suite), ("plan", RunPlan)])
+def test_version_2_opens_whole_and_a_later_one_is_refused(tmp_path, name, kind):
+    document = json.loads((V2 / f"{name}.json").read_text())
+    assert document["schemaVersion"] == 2
+    assert holds(load_versioned(kind, V2 / f"{name}.json", name).model_dump(mode="json"), document)
+    (tmp_path / "later.json").write_text(json.dumps({**document, "schemaVersion": 3}))
+    with pytest.raises(CalibrationError, match=r"version 3, and this release reads 1 and 2\. Upgrade"):
+        load_versioned(kind, tmp_path / "later.json", name)
+
+
+@pytest.mark.parametrize(
+    "path", [*sorted(FIXTURES.glob("releases/*/store/runs/*/plan.json")), V2 / "plan.json"]
+)
+def test_a_stored_suite_keeps_its_fingerprint(path):
+    plan = load_versioned(RunPlan, path, "plan")
+    assert plan.suite.fingerprint == plan.setting.suite
+
+
+def test_a_suite_is_written_in_the_oldest_version_that_holds_it():
+    old, new = (load_versioned(Suite, version / "suite.json", "suite") for version in (V1, V2))
+    made = (Suite(cases=new.cases), old.model_copy(update={"cases": new.cases}), Suite(cases=old.cases))
+    assert [suite.model_dump()["schemaVersion"] for suite in made] == [2, 2, 1]
+    with pytest.raises(CalibrationError, match="is a suite, not a report"):
+        load_versioned(Report, V2 / "suite.json", "report")
+
+
+def test_past_bugs_of_version_1_have_a_view_in_a_suite_and_none_in_a_report():
+    release = FIXTURES / "releases/8b9565d"
+    cases = load_versioned(Suite, release / "suite.json", "suite").cases
+    assert [case.shown_as for case in cases[-3:]] == [None, "function", "introducing"]
+    report = load_versioned(Report, release / "report.json", "report")
+    assert (report.per_view, {review.view for review in report.reviews}) == ({}, {None})
+
+
+def test_files_of_version_1_still_open_whole(project):
     kinds = {
         "report": Report,
         "suite": Suite,
@@ -36,13 +72,13 @@ def test_files_of_every_released_format_still_open_whole(project, version):
         "verdict": StoredVerdict,
         "judge-check": JudgeCheck,
     }.items():
-        path = version / f"{name}.json"
+        path = V1 / f"{name}.json"
         assert holds(
             load_versioned(kind, path, name).model_dump(mode="json"), json.loads(path.read_text())
         ), name
-    assert project.cli("rescore", version / "report.json", "--json").json["recall"] == 0.5
+    assert project.cli("rescore", V1 / "report.json", "--json").json["recall"] == 0.5
 
     (project.root / ".git/review-calibration").mkdir(exist_ok=True)
-    shutil.copy(version / "in-flight.json", project.root / ".git/review-calibration")
+    shutil.copy(V1 / "in-flight.json", project.root / ".git/review-calibration")
     project.write({"a.py": "planted\n"})
     assert project.cli("recover").code == 0 and (project.root / "a.py").read_text() == "original\n"

@@ -7,7 +7,7 @@ import pytest
 from benchmarks import simulate
 
 
-@pytest.mark.parametrize("key", [("extreme", 5, 0.7), ("extreme", 15, 0.95)])
+@pytest.mark.parametrize("key", [("extreme", 5, 0.7), ("extreme", 15, 0.95), ("past, extreme", 6, 0.3)])
 def test_intervals_and_verdicts_keep_their_error_rates(key):
     shares = simulate.cell(random.Random(0), 300, *key)
     assert shares["recall interval holds the truth"] >= 0.92
