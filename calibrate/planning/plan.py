@@ -12,8 +12,7 @@ from calibrate.planning.sources import SOURCES
 from calibrate.records.suite import Suite
 from calibrate.settings.options import DEFAULT_SOURCES
 from calibrate.system.text import count
-from mutants.catalogue import BadOperator
-from mutants.fixes.shape import OTHER
+from mutants.catalogue import DEFINITIONS, BadOperator
 from mutants.languages import known_categories, known_operators
 from mutants.plant import Plant
 
@@ -78,7 +77,7 @@ def _require_one_source(job: PlanJob) -> None:
 
 def _require_known_names(job: PlanJob, plants: Sequence[Plant]) -> None:
     options = job.options
-    categories = sorted({*known_categories(), OTHER, *(plant.category for plant in plants)})
+    categories = sorted({*known_categories(), *DEFINITIONS, *(plant.category for plant in plants)})
     _require_known("category", [*job.gated_categories, *options.categories], categories)
     if options.operators:
         _require_known("operator", options.operators, known_operators())

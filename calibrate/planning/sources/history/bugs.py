@@ -5,10 +5,15 @@ from dataclasses import dataclass
 
 from calibrate.errors import CalibrationError
 from calibrate.planning.job import PlanJob
+from calibrate.planning.planter_model import names_a_planter, planter_model
 from calibrate.planning.sources.history.describe import Description, describe
 from calibrate.planning.sources.history.fix import Fix
+from calibrate.planning.sources.history.labelling import labels_of
+from calibrate.planning.sources.history.no_bug import why_no_bug
 from calibrate.planning.sources.history.proofs import Proofs, Unusable
+from calibrate.planning.sources.history.versions import FileVersions
 from calibrate.proving.fixes import Witnessed
+from calibrate.proving.runners.runner import FailedTest
 from calibrate.records.suite import Dropped
 from calibrate.system.pool import parallel
 from mutants.catalogue import Selection
@@ -21,23 +26,44 @@ class Bug:
     description: Description
 
 
-def bugs_of(job: PlanJob, fixes: Sequence[Fix], proofs: Proofs | None) -> tuple[list[Bug], list[Dropped]]:
-    results: Sequence[Witnessed | Unusable | str | None] = [None] * len(fixes)
-    if proofs:
-        with job.listener.progress("Running the tests of fixes", len(fixes)) as advance:
-            results = parallel(proofs.witness, fixes, job.proof.jobs, advance)
-    bugs, dropped, selection = [], [], Selection(job.options.categories)
-    for fix, result in zip(fixes, results, strict=True):
+def bugs_of(
+    job: PlanJob, fixes: Sequence[Fix], proofs: Proofs | None, versions: FileVersions
+) -> tuple[list[Bug], list[Dropped]]:
+    # Before the tests, which take long: a mistake in its options should not wait for them.
+    planter = planter_model(job, job.store.answers) if names_a_planter(job.options) else None
+    proven: list[tuple[Fix, Witnessed | None]] = []
+    reasons: dict[str, str] = {}
+    for fix, result in zip(fixes, _witnesses(job, fixes, proofs), strict=True):
         if isinstance(result, Unusable | str):
-            dropped.append(
-                Dropped(commit=fix.commit, reason=result if isinstance(result, str) else result.summary)
-            )
-            continue
-        description = describe(fix, result.failure if result else None)
-        if selection.allows(description.category, "history"):
-            bugs.append(Bug(fix, result, description))
+            reasons[fix.commit] = result if isinstance(result, str) else result.summary
         else:
-            dropped.append(Dropped(commit=fix.commit, reason="left out by --categories"))
+            proven.append((fix, result))
+    failures = [(fix, witness.failure if witness else None) for fix, witness in proven]
+    labels = labels_of(job, planter, failures, versions) if planter else [None] * len(proven)
+    bugs, selection = [], Selection(job.options.categories)
+    for (fix, witness), label in zip(proven, labels, strict=True):
+        verdict = label or _by_rules(fix, witness.failure if witness else None, versions)
+        if isinstance(verdict, str):
+            reasons[fix.commit] = verdict
+        elif selection.allows(verdict.category, "history"):
+            bugs.append(Bug(fix, witness, verdict))
+        else:
+            reasons[fix.commit] = "left out by --categories"
+    return bugs, [Dropped(commit=commit, reason=reason) for commit, reason in reasons.items()]
+
+
+def _by_rules(fix: Fix, failure: FailedTest | None, versions: FileVersions) -> Description | str:
+    description = describe(fix, failure)
+    return why_no_bug(fix, description.category, failure, versions) or description
+
+
+def _witnesses(
+    job: PlanJob, fixes: Sequence[Fix], proofs: Proofs | None
+) -> Sequence[Witnessed | Unusable | str | None]:
+    if not proofs:
+        return [None] * len(fixes)
+    with job.listener.progress("Running the tests of fixes", len(fixes)) as advance:
+        results = parallel(proofs.witness, fixes, job.proof.jobs, advance)
     if faults := [each for each in results if isinstance(each, Unusable)]:
         if not any(isinstance(each, Witnessed) for each in results):
             raise CalibrationError(
@@ -46,4 +72,4 @@ def bugs_of(job: PlanJob, fixes: Sequence[Fix], proofs: Proofs | None) -> tuple[
         job.listener.warn(
             f"The tests do not work at {len(faults)} of {len(fixes)} fixes. The latest: {faults[-1].message}"
         )
-    return bugs, dropped
+    return results

@@ -35,7 +35,7 @@ def past_bugs(job: PlanJob) -> Suite:
         mined = mine(job, memo)
         versions = FileVersions(stack.enter_context(Blobs(job.repo)))
         proofs = stack.enter_context(Proofs(job.proof, versions, memo)) if witnessed else None
-        bugs, dropped = bugs_of(job, mined.fixes, proofs)
+        bugs, dropped = bugs_of(job, mined.fixes, proofs, versions)
         planner = _Planner(job, {bug.fix.commit: bug for bug in bugs}, versions, memo, proofs)
         snapshots, flaky = planner.choose_snapshots()
         bundles = pack(snapshots, job.options.case_lines, job.options.plants)

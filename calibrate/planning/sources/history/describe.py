@@ -3,9 +3,34 @@
 from dataclasses import dataclass
 
 from calibrate.planning.sources.history.fix import Fix
+from calibrate.planning.sources.history.message import gist
 from calibrate.proving.runners.runner import FailedTest
-from calibrate.system.text import clip
+from calibrate.system.text import clip, redact
+from mutants.catalogue import OTHER
 from mutants.fixes.shape import category_of
+
+_FAULTS = {
+    "security": "hostile input can do harm",
+    "concurrency": "threads or tasks can interfere",
+    "resource-leak": "a resource is left open",
+    "error-handling": "an error is handled wrongly",
+    "missing-validation": "invalid input is not rejected",
+    "null-handling": "a missing value is handled wrongly",
+    "off-by-one": "an index, count or bound is out by one",
+    "logic-inversion": "a test or flag is inverted",
+    "wrong-operator": "the wrong operator is used",
+    "wrong-variable": "the wrong variable is used",
+    "unhandled-case": "one kind of input is not handled",
+    "wrong-condition": "code runs for the wrong cases",
+    "stale-state": "state is not kept up to date",
+    "control-flow": "steps run in the wrong order or end at the wrong point",
+    "missing-call": "a step is left out",
+    "wrong-function": "the wrong function is called",
+    "wrong-literal": "a string, pattern or number is wrong",
+    "wrong-argument": "a call gets the wrong arguments",
+    "unwanted-step": "something is done that should not be",
+    OTHER: "there is a bug",
+}
 
 
 @dataclass(frozen=True)
@@ -15,8 +40,14 @@ class Description:
 
 
 def describe(fix: Fix, failure: FailedTest | None) -> Description:
-    names = " and ".join(dict.fromkeys(f"`{hunk.unit.name}`" for hunk in fix.hunks))
-    sentences = [f'{names} has a bug, of which its fix says: "{clip(fix.subject, 300)}".']
+    category = category_of(fix.hunks, failure.summary if failure else "")
+    *others, last = dict.fromkeys(f"`{hunk.unit.name}`" for hunk in fix.hunks)
+    names = f"{', '.join(others)} and {last}" if others else last
+    said = clip(redact(gist(fix.subject, fix.message)), 400)
+    sentences = [f"In {names}, {_FAULTS[category]}."]
+    if said:
+        sentences.append(f'Its fix says: "{said}".')
     if failure:
-        sentences.append(f"With the bug, {clip(failure.test, 150)} fails ({failure.summary}).")
-    return Description(category_of(fix.hunks), " ".join(sentences))
+        test = clip(failure.test.rpartition("::")[2], 100)
+        sentences.append(f"With the bug, `{test}` fails ({failure.summary}).")
+    return Description(category, " ".join(sentences))

@@ -2,21 +2,53 @@
 
 import re
 
-_SAYS_FIX = re.compile(
-    r"\b(\w*fix\w*|bug\w*|regression|crash\w*|incorrect\w*|wrong\w*|broken|correct(s|ly|ed)?|prevent\w*|avoid\w*|"
-    r"handle[sd]?|don'?t|do not|no longer|off.by.one|properly|leak\w*)\b",
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
+
+
+_FIX = r"(?:bug|hot)?fix(?:e[sd]|ing)?|bug(?:s|gy)?|regression|crash\w*"
+_NAMES_A_BUG = _words(_FIX)
+_SAYS_FIX = _words(
+    rf"{_FIX}|incorrect\w*|wrong\w*|broken?|correct(?:s|ly|ed)?|prevent\w*|avoid\w*|handle[sd]?|"
+    r"do(?:es)?(?:n'?t| not)|no longer|off.by.one|properly|leak\w*"
+)
+# These are enough beside a test that fails.
+_HINTS_AT_FIX = _words(
+    r"preserv\w+|keeps?|retain\w*|honou?r\w*|respect\w*|ensur\w+|reject\w*|escap\w+|restore\w*|account for|"
+    r"missing|invalid|malformed|spurious|duplicated?|inconsisten\w+|unexpected\w*|accidental\w*|mistak\w+|"
+    r"fail(?:s|ed|ure)?|hangs?|infinite|lost|los[et]s?|(?:edge|corner).cases?|problem|silently|corrupt\w*"
+)
+_SAYS_OTHER = re.compile(
+    r"^\W*(feat(ure)?|docs?|style|chore|refactor\w*|perf|revert\w*|release|bump|wip|work in progress)\b|"
+    r"\b(typos?|deprecat\w+|wording|reword\w*|speed.?up|(add\w*|implement\w*) support|"
+    r"(better|clearer|improve\w*|clarif\w+|update\w*|change\w*)\b.*\b(messages?|warnings?))\b",
     re.IGNORECASE,
 )
-
-
-_SAYS_OTHER = re.compile(
-    r"^(feat|docs?|style|chore|refactor|perf|revert)\b|\b(typos?|deprecat\w+|wording)\b", re.IGNORECASE
+_LABEL = re.compile(r"^(\[[^\]]*\]|[\w./-]+(\([^)]*\))?!?:)\s*")
+# New ground, even when the commit is filed as a fix.
+_SAYS_FEATURE = re.compile(r"(support|implement|introduc)\w*\b", re.IGNORECASE)
+_SAYS_CHANGE = re.compile(
+    r"(add|allow|enabl|accept|permit|expos|provid|customi[sz]|extend|enhanc|improv|chang|switch|renam|deprecat|"
+    r"rewrit|redesign|simplif|clean|tid[iy]|tweak|refin|optimi[sz]|warn|mak|updat|replac)"
+    r"(e|y|e?s|i?ed|ing|up|ements?)?\b(?! missing| sure)|"
+    r"new\b(?! ?lines?)|.*\b(support (for|of)|now|feature|new (option|argument|parameter))\b",
+    re.IGNORECASE,
 )
-
-
-# "Add …" is a feature, unless the message also uses one of the strongest words.
-_SAYS_NEW = re.compile(
-    r"(add|implement|support)(s|ed)?\b(?!.*\b(fix|bug|regression|crash))", re.IGNORECASE | re.DOTALL
+_CHORES = re.compile(
+    r"\b(auto.?fix\w*|fix\w* (the |some |broken )*(tests?|lint\w*|typos?|typing|mypy|ci|docs?|flake8|changelog)|"
+    r"(test|lint|doc) fix\w*)\b",
+    re.IGNORECASE,
+)
+_TRAILER = re.compile(
+    r"^([\w-]+-(by|id|to|on)|refs?|cc|see( also)?):.*|^\(cherry picked .*|^merge (pull request|branch|remote).*|"
+    r"^.*(pre-commit\.ci|generated with).*|^-{3,}$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ISSUE = r"(?:(?:[\w.-]+/[\w.-]+)?#\d+|\bgh-\d+|https?://[^\s)]+)"
+_REFERENCE = re.compile(
+    rf",? ?(?:\b(?:(?:fix|close|resolve)(?:e?[sd])?|refs?|see|issue):? +(?:issue )?)?{_ISSUE}(?:(?:,| and|) {_ISSUE})*",
+    re.IGNORECASE,
 )
 _BOT = re.compile(r"\[bot\]|\b(dependabot|renovate|pre-commit-ci|github-actions)\b|[ -]bot\b", re.IGNORECASE)
 
@@ -27,6 +59,38 @@ def is_bot(author: str) -> bool:
 
 def reads_as_fix(subject: str, message: str, *, witnessed: bool) -> bool:
     """Where a test will decide, it is enough that the message does not call the change something else."""
-    if _SAYS_OTHER.search(subject) or _SAYS_NEW.match(f"{subject}\n{message}"):
+    title = _LABEL.sub("", subject.strip())
+    if _SAYS_OTHER.search(subject) or _SAYS_FEATURE.match(title):
         return False
-    return witnessed or bool(_SAYS_FIX.search(message))
+    if _SAYS_CHANGE.match(title):
+        # A feature, too, "fixes" the issue that asked for it.
+        return bool(_NAMES_A_BUG.search(_CHORES.sub("", f"{subject}\n{_without_references(message)}")))
+    return witnessed or bool(_SAYS_FIX.search(_CHORES.sub("", message)))
+
+
+def hints_at_fix(text: str) -> bool:
+    words = _CHORES.sub("", _TRAILER.sub("", text))
+    return bool(_SAYS_FIX.search(words) or _HINTS_AT_FIX.search(words))
+
+
+def names_a_bug(text: str) -> bool:
+    return bool(_NAMES_A_BUG.search(text))
+
+
+def gist(subject: str, message: str) -> str:
+    """The subject and the first paragraph that adds to it, without labels, trailers, links or issue numbers."""
+    title = _plain(subject)
+    paragraphs = (
+        _plain(each) for each in re.split(r"\n\s*\n", _TRAILER.sub("", message)) if "```" not in each
+    )
+    more = next((each for each in paragraphs if len(each.split()) > 3 and title not in each), "")
+    return ". ".join(filter(None, (title, more)))
+
+
+def _plain(text: str) -> str:
+    unlabelled = re.sub(r"^(bug)?fix(\([^)]*\))?!?:", "", text.strip().lstrip("*- "), flags=re.IGNORECASE)
+    return " ".join(_without_references(unlabelled).split()).strip(" .,:")
+
+
+def _without_references(text: str) -> str:
+    return re.sub(r" [(\[][ ,]*[)\]]", "", _REFERENCE.sub("", _TRAILER.sub("", text)))

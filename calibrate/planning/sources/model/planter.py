@@ -1,12 +1,10 @@
 """`--source model`: asks a model for subtle bugs. Its answers are data, checked like any plant."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import BaseModel, ValidationError
 
-from calibrate.chat.command import CommandChat
 from calibrate.errors import CalibrationError, CommitError
 from calibrate.git.change import Change
 from calibrate.git.client import PLAIN_DIFF, literal
@@ -14,17 +12,16 @@ from calibrate.planning.choosing import from_candidates
 from calibrate.planning.commits import over_selection
 from calibrate.planning.files import changed_sources
 from calibrate.planning.job import PlanJob
+from calibrate.planning.planter_model import advice_for, planter_model
 from calibrate.planning.sources.model.related import related_code
 from calibrate.records.suite import Suite
 from calibrate.reviewers.builtin.regions import split
 from calibrate.settings.options import DEFAULT_PLANTS
-from calibrate.system.text import clip, redact, redact_command
-from judges import providers
-from judges.chat import Chat, NoAnswer, OutOfTokens, Question
+from calibrate.system.text import clip, redact
+from judges.chat import Chat, NoAnswer, Question
 from judges.prompt import fence, object_schema, read_object
 from judges.verdict import Unjudged
-from mutants.catalogue import CATEGORIES, Selection
-from mutants.fixes.shape import OTHER
+from mutants.catalogue import CATEGORIES, OTHER, Selection
 from mutants.generate import Candidate, SourceFile
 from mutants.languages import has_outline, language_names
 from mutants.plant import Exclusion, Plant, Skip
@@ -75,33 +72,9 @@ class Planter:
 
     @classmethod
     def of(cls, job: PlanJob) -> "Planter":
-        options = job.options
-        if line := options.planter_cmd:
-            if options.planter_effort:
-                raise CalibrationError(
-                    "usage", "--planter-effort cannot reach --planter-cmd. Set the effort in that command."
-                )
-            chat = CommandChat.of(
-                line, "--planter-cmd", job.repo.cwd, options.planter_env, options.planter_timeout
-            )
-            return cls(job, chat, redact_command(line))
-        try:
-            endpoint = providers.resolve(
-                options.planter,
-                tier="mid",
-                base_url=options.planter_base_url,
-                effort=options.planter_effort,
-                env=os.environ,
-            )
-        except providers.NoProvider as error:
-            raise CalibrationError(
-                "usage", f"--source model needs --planter or --planter-cmd. {error}"
-            ) from None
-        return cls(
-            job,
-            providers.connect(endpoint, timeout=options.planter_timeout),
-            f"{endpoint.provider}:{endpoint.model}",
-        )
+        model = planter_model(job, None)
+        name = model.name if job.options.planter_cmd else f"{model.provider}:{model.name}"
+        return cls(job, model.chat, name)
 
     def __call__(self, change: Change, earlier: Sequence[Plant]) -> Suite:
         options = self.job.options
@@ -143,12 +116,7 @@ class Planter:
             if not isinstance(plants, list):
                 raise Unjudged("its answer has no list of `plants`")
         except (NoAnswer, Unjudged) as error:
-            advice = (
-                "Raise --planter-max-tokens, or lower --planter-effort."
-                if isinstance(error, OutOfTokens)
-                else "Check it, and try again."
-            )
-            message = f"The planter gave no usable answer for {commit.id[:12]}: {error}\n{advice}"
+            message = f"The planter gave no usable answer for {commit.id[:12]}: {error}\n{advice_for(error)}"
             if isinstance(error, NoAnswer) and error.fatal:
                 raise CalibrationError("setup-failed", message) from None
             raise CommitError("setup-failed", message, "the planter gave no usable answer") from None

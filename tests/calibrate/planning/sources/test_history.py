@@ -77,7 +77,7 @@ def test_a_finding_at_any_hunk_locates_the_bug(project):
     project.commit({"shop.py": BUGGY.replace("price + tax", "price - tax")})
     fix(project)
     suite, path = history(project)
-    assert suite["cases"][0]["plants"][0]["category"] == "other"
+    assert suite["cases"][0]["plants"][0]["category"] == "off-by-one"
     assert [
         project.run([fix_for(plant)], "--suite", path, plants=None).json["recall"] for plant in PLANTS
     ] == [1, 1]
