@@ -37,7 +37,7 @@ class Edit(Record):
     mutated: str
     """The faulty lines; empty when the lines are removed."""
     function_lines: tuple[int, int] | None = None
-    """Set when the edit removes code: the enclosing function in the commit, all of which locates it."""
+    """Set for removed code and for a past bug: the enclosing function in the commit, all of which locates it."""
 
 
 class Plant(Edit):

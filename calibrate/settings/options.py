@@ -97,11 +97,11 @@ class PlantOptions(OptionGroup):
     fresh: bool = False
     """Read and prove past bugs again, whatever the store remembers."""
     planter: str | None = None
-    """The model for --source model, as NAME[:MODEL]. By default the first key found."""
+    """The model that describes past bugs or writes plants, as NAME[:MODEL]. For plants, by default the first key found."""
     planter_base_url: str | None = None
     """An OpenAI-compatible server for the planter."""
     planter_cmd: str | None = None
-    """A program as the planter: it reads the prompt on stdin and prints the plants."""
+    """A program as the planter: it reads the prompt on stdin and prints its answer."""
     planter_env: Names = ()
     """Environment variables to pass to --planter-cmd (A,B)."""
     planter_max_tokens: Positive = DEFAULT_MAX_TOKENS
