@@ -62,7 +62,9 @@ class NamedModel:
 
     def ask(self, question: Question, parse: Callable[[str], Parsed]) -> tuple[Parsed, Tokens]:
         """Raises `NoAnswer`, also when `parse` raises `Unjudged` or `ValueError`. Only what parses is kept."""
-        key = hashlib.sha256(json.dumps([self.identity, question.system, question.user, question.effort]).encode()).hexdigest()
+        key = hashlib.sha256(
+            json.dumps([self.identity, question.system, question.user, question.effort]).encode()
+        ).hexdigest()
         path = self.answers / f"{key}.json" if self.answers else None
         with suppress(OSError, ValueError, Unjudged):  # A damaged entry is only a miss.
             if path:

@@ -97,7 +97,7 @@ class PlantOptions(OptionGroup):
     fresh: bool = False
     """Read and prove past bugs again, whatever the store remembers."""
     planter: str | None = None
-    """The model that describes past bugs or writes plants, as NAME[:MODEL]. For plants, by default the first key found."""
+    """The model that describes past bugs or writes plants, as NAME[:MODEL]. For plants, the first key will do."""
     planter_base_url: str | None = None
     """An OpenAI-compatible server for the planter."""
     planter_cmd: str | None = None

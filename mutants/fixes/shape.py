@@ -1,6 +1,7 @@
 """A bug's category, from the shape of its fix and the way its test fails."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
@@ -26,6 +27,9 @@ _KEYWORDS = {"if", "elif", "and", "or", "not", "in", "is", "return", "else", "fo
 
 # Wherever a fix brings these in, they are what it is about.
 _TELLING = {
+    "security": re.compile(
+        r"\b(escape_?html|html \. escape|shlex \. quote|\w*saniti[sz]e\w*|compare_digest) \(", re.I
+    ),
     "concurrency": re.compile(r"\b(\w*(?<![bBcC])(lock|Lock)|mutex)\b"),
     "resource-leak": re.compile(r"\. a?close \(|\bclosing \("),
     "error-handling": re.compile(r"^except\b|\bsuppress \("),
@@ -38,18 +42,31 @@ _SLIPS = {
 }
 _ALONE = (*_SLIPS, "wrong-variable")
 
+# No shape tells an attack from a slip, so this one category goes by what the fix and its test are called.
+_ATTACK = re.compile(
+    r"\b(CVE-\d|GHSA-|security|vulnerab|xss|csrf|ssrf|redos|harmful|malicious|traversal attack|path traversal)"
+    r"|(?<!dependency )\binjection",
+    re.IGNORECASE,
+)
+# With this many new statements, a fix that also throws code away is a new way to the result.
+_REWRITE = 5
 _ACCEPTED = re.compile(r"DID NOT RAISE|\w not raised")
 _MET_NONE = re.compile(r"^(Type|Attribute)Error: .*(NoneType|\bnull\b|\bundefined\b)")
 
 
-def category_of(hunks: Sequence[Hunk], failure: str = "") -> str:
-    """`failure` is the first line of what the fix's test says without the fix."""
+def category_of(hunks: Sequence[Hunk], failure: str = "", said: str = "") -> str:
+    """`failure` is the first line of what the fix's test says without the fix, and `said` how the fix is described."""
+    if _ATTACK.search(said.replace("_", " ")):
+        return "security"
     changes = changes_of(hunks)
     signs = set(_signs(changes))
-    if "error-handling" not in signs and _ACCEPTED.search(failure):
+    if "error-handling" not in signs and signs != {"control-flow"} and _ACCEPTED.search(failure):
         return "missing-validation"
     if _MET_NONE.search(failure) and signs & {"unhandled-case", "wrong-condition"}:
         signs.add("null-handling")
+    is_large = len(changes.added) + len(changes.edited) >= _REWRITE and changes.removed
+    if is_large and not signs & {*_TELLING, "missing-validation", "null-handling"}:
+        return OTHER
     ranked = [name for name in DEFINITIONS if name in signs]
     weighty = [name for name in ranked if name not in _ALONE and name not in ("unwanted-step", OTHER)]
     return (weighty or ranked or [OTHER])[0]
@@ -82,8 +99,12 @@ def _signs(changes: Changes) -> Iterator[str]:
             name == "error-handling" or not any(telling.search(each.text) for each in before)
         ):
             yield name
+    if _count(_RAISES, before) > _count(_RAISES, after):
+        yield "error-handling"
     # A branch that takes the place of another is no new case.
-    is_rewrite = _count(_BRANCH, changes.added) <= _count(_BRANCH, changes.removed)
+    is_rewrite = _count(_BRANCH, changes.added) <= _count(_BRANCH, changes.removed) or _ifs(after) <= _ifs(
+        before
+    )
     inner = {each for head in changes.added if _BRANCH.match(head.text) for each in changes.block_of(head)}
     for each in changes.added:
         if each not in inner:
@@ -100,6 +121,10 @@ def _signs(changes: Changes) -> Iterator[str]:
 
 def _count(pattern: re.Pattern[str], statements: Sequence[Statement]) -> int:
     return sum(bool(pattern.match(each.text)) for each in statements)
+
+
+def _ifs(statements: Sequence[Statement]) -> int:
+    return sum(token in ("if", "elif", "case") for each in statements for token in each.tokens)
 
 
 def _branch(head: Statement, changes: Changes, is_rewrite: bool) -> str:
@@ -172,12 +197,25 @@ def _edited(old: Statement, new: Statement) -> Iterator[str]:
         yield "concurrency"
     elif "raise" in (old.tokens[0], new.tokens[0]):
         yield "wrong-literal" if all_are(_LITERAL, _LITERAL) else "error-handling"
-    elif words and words <= {"break", "continue", "return", "if", "elif"}:
+    elif (words and words <= {"break", "continue", "return", "if", "elif", "while"}) or _regroups(
+        old, new, words
+    ):
         yield "control-flow"
     elif _tests_for_none(old, new, words):
         yield "null-handling"
     elif all_are(_LITERAL, _LITERAL):
-        yield "wrong-condition" if _BRANCH.match(new.text) else "wrong-literal"
+        is_longer_list = all(_gains_alternative(gone, come) for gone, come, _ in edits)
+        yield (
+            "unhandled-case"
+            if is_longer_list
+            else "wrong-condition"
+            if _BRANCH.match(new.text)
+            else "wrong-literal"
+        )
+    elif {word[0] for word in words} in ({'"', "+"}, {'"', "%"}):
+        yield "wrong-literal"
+    elif gained and all_are("", ".+") and not words & _KEYWORDS and words <= {*gained, "."}:
+        yield "missing-call"
     elif all_are("", r'[\w". :]+') and not (gained or words & _KEYWORDS) and _extends_list(new, edits[0][2]):
         yield "unhandled-case"
     elif not (lost or gained) and not words & {*_KEYWORDS, "None"} and _swaps_names(edits):
@@ -196,6 +234,20 @@ def _edited(old: Statement, new: Statement) -> Iterator[str]:
         yield "wrong-argument"
     else:
         yield OTHER
+
+
+def _regroups(old: Statement, new: Statement, words: set[str]) -> bool:
+    """Whether the same steps are taken, and only a bracket or an operation has moved."""
+    return sorted(old.tokens) == sorted(new.tokens) and (not words or bool(words & {*"*+"}))
+
+
+def _gains_alternative(gone: str, come: str) -> bool:
+    """Whether a regular expression only has more between its bars."""
+    if not gone[0] == come[0] == '"':
+        return False
+    texts = [bytes.fromhex(each[1:]) for each in (gone, come)]
+    old, new = (Counter(re.split(rb"[|()]", text)) for text in texts)
+    return b"|" in texts[0] and old < new and any(new - old)
 
 
 def _tests_for_none(old: Statement, new: Statement, words: set[str]) -> bool:
@@ -228,7 +280,7 @@ def _changes_test(old: Statement, new: Statement, words: set[str]) -> bool:
 def _extends_list(new: Statement, at: int) -> bool:
     is_type_test = "isinstance" in new.tokens
     is_listed = "," in new.tokens[max(at - 1, 0) : at + 6]
-    is_cases = _bracket_around(new, at + 1) == "list" or is_type_test
+    is_cases = _bracket_around(new, at + 1) == "list" or is_type_test or not _calls(new.text)
     return is_listed and is_cases
 
 

@@ -49,6 +49,15 @@ def hunks(before, after):
         ("for c in a:\n    g(c)", "for c in a:\n    g(c)\n    break", "control-flow"),
         ("return a.partition(b)", "return a.rpartition(b)", "wrong-function"),
         ("return g('[a-z]+')", "return g('[a-z#]+ if await lock')", "wrong-literal"),
+        ("return g('(IN|AS)')", "return g('(IN|AS|FROM)')", "unhandled-case"),
+        ("return g('(IN|AS)')", "return g('(IN|FROM)')", "wrong-literal"),
+        ("b = 'x'.join(a)", "b = '(' + 'x'.join(a) + ')'", "wrong-literal"),
+        ("b = T.DML, T.DDL", "b = T.DML, T.DDL, T.CTE", "unhandled-case"),
+        ("if a.b == 'AS':\n    g(a)", "if a.b.upper() == 'AS':\n    g(a)", "missing-call"),
+        ("if a.b:\n    g(a)", "while a.b:\n    g(a)", "control-flow"),
+        ("b = tuple(g(a * 2))", "b = tuple(g(a)) * 2", "control-flow"),
+        ("if a > 9:\n    raise ValueError\ng(a)", "g(a)", "error-handling"),
+        ("g(a)", "a = escape_html(a)\ng(a)", "security"),
         ("g(a)\nh(b)", "g(a)", "unwanted-step"),
         ("g(a)", "with b.lock:\n    g(a)", "concurrency"),
         ("g(a)", "await g(a)", "concurrency"),
@@ -72,6 +81,18 @@ def test_the_shape_of_a_fix_gives_its_category(before, after, category):
 )
 def test_the_way_that_a_test_fails_tells_fixes_of_one_shape_apart(failure, category):
     assert category_of(hunks("if a.size:\n    g(a)", "if a and a.size:\n    g(a)"), failure) == category
+
+
+@pytest.mark.parametrize(
+    ("said", "category"),
+    [
+        ("Fix XSS", "security"),
+        ("test_harmful_links", "security"),
+        ("Fix dependency injection", "missing-call"),
+    ],
+)
+def test_an_attack_is_known_by_its_name(said, category):
+    assert category_of(hunks("g(a)", "g(a.lower())"), said=said) == category
 
 
 @pytest.mark.parametrize(

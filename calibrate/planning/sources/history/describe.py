@@ -40,14 +40,14 @@ class Description:
 
 
 def describe(fix: Fix, failure: FailedTest | None) -> Description:
-    category = category_of(fix.hunks, failure.summary if failure else "")
+    said = clip(redact(gist(fix.subject, fix.message)), 400)
+    summary, test = (failure.summary, failure.test.rpartition("::")[2]) if failure else ("", "")
+    category = category_of(fix.hunks, summary, f"{said} {test}")
     *others, last = dict.fromkeys(f"`{hunk.unit.name}`" for hunk in fix.hunks)
     names = f"{', '.join(others)} and {last}" if others else last
-    said = clip(redact(gist(fix.subject, fix.message)), 400)
     sentences = [f"In {names}, {_FAULTS[category]}."]
     if said:
         sentences.append(f'Its fix says: "{said}".')
     if failure:
-        test = clip(failure.test.rpartition("::")[2], 100)
-        sentences.append(f"With the bug, `{test}` fails ({failure.summary}).")
+        sentences.append(f"With the bug, `{clip(test, 100)}` fails ({summary}).")
     return Description(category, " ".join(sentences))
