@@ -81,14 +81,14 @@ def question(defect: Defect, claim: Claim) -> Question:
         "EXAMPLE OF THE DIFFERENCE": _cut(defect.example or "", _MAX_NOTE),
         "CODE AS THE REVIEWER SAW IT": _cut(defect.context, _MAX_CONTEXT, focus.start() if focus else 0),
         "LINE OF THE FINDING": "" if claim.line is None else str(claim.line),
-        "FINDING": _finding(claim) or "(empty)",
+        "FINDING": finding_text(claim) or "(empty)",
     }
     fenced = [fence(name, text) for name, text in parts.items() if text]
     closing = "Does the finding identify the defect? Answer with the JSON object."
     return Question(_SYSTEM, "\n\n".join([*fenced, closing]), _SCHEMA)
 
 
-def _finding(claim: Claim) -> str:
+def finding_text(claim: Claim) -> str:
     if not claim.fix:
         return _cut(claim.text, MAX_FINDING)
     # A long text and a long fix each keep at least half of the room.
@@ -120,7 +120,7 @@ def read_verdict(text: str) -> Verdict:
         raise Unjudged(f'the answer has no "match" of true or false: {_start(json.dumps(answer))}')
     reason = answer.get("reason")
     reason = reason.encode(errors="replace").decode().strip() if isinstance(reason, str) else ""
-    return Verdict(match, _certainty(answer.get("certainty")), reason)
+    return Verdict(match, certainty_of(answer.get("certainty")), reason)
 
 
 def read_object(text: str) -> dict[str, object]:
@@ -174,7 +174,7 @@ def _is_envelope(value: object) -> bool:
     return isinstance(value, dict) and value.get("type") == "result"
 
 
-def _certainty(value: object) -> float:
+def certainty_of(value: object) -> float:
     if isinstance(value, str):
         word = value.strip().lower()
         try:

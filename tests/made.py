@@ -44,7 +44,7 @@ def report(catches, category=lambda commit, index: "off-by-one", noise=0):
     return report_of(reviews)
 
 
-def report_of(reviews, warnings=(), **options):
+def report_of(reviews, warnings=(), assessor=None, **options):
     setting = Setting(
         run_id="20260101-000000-abcdef",
         started_at="2026-01-01T00:00:00+00:00",
@@ -58,7 +58,9 @@ def report_of(reviews, warnings=(), **options):
         workplace="blind",
         tests_visible=True,
     )
-    judging = Judging(scorer="judge", judge=JudgeFacts(name="custom"), recall_is_lower_bound=False)
+    judging = Judging(
+        scorer="judge", judge=JudgeFacts(name="custom"), recall_is_lower_bound=False, assessor=assessor
+    )
     return build_report(
         setting, judging, reviews, GateOptions(**{"min_recall": 0, **options}), warnings=warnings, seconds=0
     )

@@ -97,11 +97,17 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     "plants",
     "seed",
     groups.JudgeOptions,
+    groups.AssessOptions,
     groups.GateOptions,
 )
 def demo(flags: Flags, as_json: AsJson = False, out: Out = None, reports: Reports = None) -> int:
     """Run the whole pipeline on a bundled sample repository, with no key and no network."""
-    for name, flag in (("review_cmd", "--review-cmd"), ("judge_cmd", "--judge-cmd")):
+    for name, flag in (
+        ("review_cmd", "--review-cmd"),
+        ("judge_cmd", "--judge-cmd"),
+        ("reader_cmd", "--reader-cmd"),
+        ("assessor_cmd", "--assessor-cmd"),
+    ):
         if name in flags:
             flags[name] = shlex.join(user_command(flags[name], flag, Path.cwd()))
     judge = {} if flags.keys() & {"judge_cmd", "judge_base_url"} else {"judge": "offline"}

@@ -12,19 +12,29 @@ from calibrate.cli.output import Outputs, emit
 from calibrate.errors import CalibrationError, Exit
 from calibrate.git.change import Changes
 from calibrate.git.repository import Repository
+from calibrate.judging.assessor import configure_assessor
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
 from calibrate.pipeline.merge import merge as merge_shards
 from calibrate.pipeline.readers import configure_reader
-from calibrate.pipeline.rescore import evidence, gates_of, require_named_judge, reread_reviews
+from calibrate.pipeline.rescore import (
+    closed,
+    evidence,
+    forecast,
+    gates_of,
+    require_named_judge,
+    reread_reviews,
+)
 from calibrate.pipeline.rescore import rescore as rescore_reviews
+from calibrate.pipeline.weighing import Weighing
 from calibrate.records.report import Report
 from calibrate.render.compared import comparison_lines
-from calibrate.scoring.comparable import failing_closed
+from calibrate.render.parts import forecast_lines
+from calibrate.scoring.assemble import Decide, redecided
 from calibrate.scoring.compare import compare as compare_reports
 from calibrate.settings.config import load_options
-from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions, ReadingOptions
-from calibrate.store.decisions import decisions_path, read_decisions, triaged
+from calibrate.settings.options import AssessOptions, FilterOptions, GateOptions, JudgeOptions, ReadingOptions
+from calibrate.store.decisions import decider, decisions_path, read_decisions
 from calibrate.store.runs import Store, load_report, locate_run
 
 RUN_HELP = "A report file, a stored run's id, or `latest`."
@@ -40,17 +50,26 @@ def find_store(flags: Flags) -> Store | None:
     return Store.find(Path.cwd(), load_options(flags, Path.cwd()).store)
 
 
+def _repository() -> Repository | None:
+    """A report can be read outside its repository."""
+    with suppress(CalibrationError):
+        return Repository.find(Path.cwd())
+    return None
+
+
+def todays_decisions(flags: Flags) -> Decide | None:
+    """None where there is no decisions file, so that a run's own stand."""
+    path, repo = load_options(flags, Path.cwd()).decisions, _repository()
+    path = decisions_path(repo, path) if repo else path
+    return decider(read_decisions(path)) if path and path.exists() else None
+
+
 def up_to_date(report: Report, flags: Flags) -> Report:
-    """With the decisions made since the run. Where there is no decisions file, the run's own stand."""
-    path = load_options(flags, Path.cwd()).decisions
-    with suppress(CalibrationError):  # A report can be read outside its repository.
-        path = decisions_path(Repository.find(Path.cwd()), path)
-    if path and path.exists():
-        return triaged(report, read_decisions(path))
-    return report if any(finding.triage for finding in report.findings) else triaged(report, [])
+    """With the decisions made since the run."""
+    return redecided(report, todays_decisions(flags))
 
 
-@with_flags("store")
+@with_flags("precision_basis", "decisions", "store")
 def compare(
     old: Annotated[str, typer.Argument(help=RUN_HELP)],
     new: Annotated[str, typer.Argument(help=RUN_HELP)],
@@ -67,7 +86,12 @@ def compare(
         raise CalibrationError("usage", "--margin is a share from 0 to 1, such as 0.1 for ten points.")
     options, store = load_options(flags, Path.cwd()), find_store(flags)
     with Outputs(options, as_json, out, reports, reads=[old, new], kind="comparison") as outputs:
-        comparison = compare_reports(load_report(old, store), load_report(new, store), margin, precision)
+        precision |= "precision_basis" in flags
+        runs = [load_report(name, store) for name in (old, new)]
+        before, after = (up_to_date(report, flags) for report in runs)
+        comparison = compare_reports(
+            before, after, margin, precision, options.precision_basis if precision else "strict"
+        )
         outputs.write(comparison)
         emit(comparison, comparison_lines, as_json)
     return Exit.PASS if report_only else _EXITS[comparison.verdict]
@@ -85,44 +109,48 @@ def merge(
     store = find_store(flags)
     with Outputs(load_options(flags, Path.cwd()), as_json, out, reports, reads=shards) as outputs:
         named = [(name, load_report(name, store)) for name in shards]
-        report = merge_shards(named, load_options(flags, None, gates_of(named[0][1])))
-        return outputs.deliver(_kept(up_to_date(report, flags), store))
+        report = merge_shards(
+            named, load_options(flags, None, gates_of(named[0][1])), todays_decisions(flags)
+        )
+        return outputs.deliver(_kept(report, store))
 
 
-@with_flags(JudgeOptions, ReadingOptions, FilterOptions, GateOptions, "decisions", "store")
+@with_flags(JudgeOptions, AssessOptions, ReadingOptions, FilterOptions, GateOptions, "decisions", "store")
 def rescore(
     run: RunName,
     flags: Flags,
     reread: Annotated[
         bool, typer.Option("--reread", help="Read the reviewer's stored output again.")
     ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count the calls, and make none.")] = False,
     as_json: AsJson = False,
     out: Out = None,
     reports: Reports = None,
 ) -> int:
     """Judge a run's findings again, without the reviewer. Options that are not given stay as they were."""
-    store, cwd, listener = find_store(flags), Path.cwd(), TerminalListener()
-    with Outputs(load_options(flags, cwd), as_json, out, reports, reads=[run]) as outputs:
-        scoring, setting, reviews = evidence(locate_run(run, store))
-        options = load_options(flags, cwd, scoring)
+    store, cwd, listener, repo = find_store(flags), Path.cwd(), TerminalListener(), _repository()
+    with Outputs(
+        load_options(flags, cwd), as_json, None if dry_run else out, None if dry_run else reports, reads=[run]
+    ) as outputs:
+        earlier = evidence(locate_run(run, store))
+        options = load_options(flags, cwd, earlier.scoring)
         require_named_judge(options)
         judge = configure_judge(options, cwd, store)
-        if setting.unreadable is None:  # It kept no output, so only this much of its reading can change.
-            setting, reviews = (
-                setting.model_copy(update={"unreadable": options.unreadable}),
-                failing_closed(reviews, options.unreadable),
-            )
-            flags = {name: value for name, value in flags.items() if name != "unreadable"}
-        if reread or flags.keys() & ReadingOptions.model_fields.keys():
-            reader = configure_reader(options, options, judge, cwd, store)
-            repo = Repository.find(cwd)
-            stored = Store.of(repo, options.store).new_run(setting.run_id)
-            setting, reviews = reread_reviews(
-                setting, reviews, stored, Changes(repo), reader, options.judge_jobs, listener
-            )
+        assessor = configure_assessor(options, options, judge, cwd, store)
+        reading = flags.keys() & ReadingOptions.model_fields.keys()
+        if earlier.setting.unreadable is None:
+            earlier, reading = closed(earlier, options), reading - {"unreadable"}
+        changes = Changes(repo or Repository.find(cwd)) if repo or assessor or reread or reading else None
         stage = JudgingStage(judge, options, options, store, listener)
-        report = up_to_date(rescore_reviews(setting, reviews, stage, options, cwd), flags)
-        return outputs.deliver(_kept(report, store))
+        weighing = Weighing(stage, assessor, todays_decisions(flags), changes)
+        if dry_run:
+            emit(forecast(earlier, weighing), forecast_lines, as_json)
+            return Exit.PASS
+        if changes and (reread or reading):
+            stored = Store.of(changes.repo, options.store).new_run(earlier.setting.run_id)
+            reader = configure_reader(options, options, judge, cwd, store)
+            earlier = reread_reviews(earlier, stored, changes, reader, options.judge_jobs, listener)
+        return outputs.deliver(_kept(rescore_reviews(earlier, weighing, options, cwd), store))
 
 
 def _kept(report: Report, store: Store | None) -> Report:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from calibrate.chat.command import CommandChat
+from calibrate.chat.model import NamedModel
 from calibrate.errors import CalibrationError
 from calibrate.records.report import JudgeFacts, JudgeSpend
 from calibrate.settings.options import JudgeOptions
@@ -109,3 +110,22 @@ def configure_judge(
 
 def _by_location(_defect: Defect, _claim: Claim) -> Verdict:
     return Verdict(True, 0.0, "Scored by location alone.")
+
+
+def judges_model(
+    options: JudgeOptions,
+    judge: ConfiguredJudge | None,
+    cwd: Path,
+    timeout: float,
+    answers: Path | None,
+    *,
+    by_command: bool,
+) -> NamedModel | None:
+    """For other questions than verdicts. `by_command` lets a `--judge-cmd` serve too."""
+    if judge and judge.endpoint:
+        # A server that was given no model's name answers with whatever it has loaded.
+        return NamedModel.at(judge.endpoint, timeout, answers if judge.facts.model else None)
+    if by_command and options.judge_cmd:
+        chat = CommandChat.of(options.judge_cmd, "--judge-cmd", cwd, options.judge_env, timeout)
+        return NamedModel.of_command(chat, options.judge_cmd, answers)
+    return None

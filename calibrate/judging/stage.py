@@ -7,6 +7,7 @@ from pathlib import Path
 
 from calibrate.judging.check import agreement_of, measure_judge, require_agreement
 from calibrate.judging.controls import check_judge
+from calibrate.judging.later import LaterBugs, by_later_fixes
 from calibrate.judging.pairs import judge_reviews
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.records.report import Control, Judging
@@ -34,7 +35,7 @@ class JudgingStage:
             )
 
     def judge_all(
-        self, reviews: Sequence[Review], controls: Sequence[Control]
+        self, reviews: Sequence[Review], controls: Sequence[Control], later_bugs: LaterBugs | None = None
     ) -> tuple[list[Review], Judging]:
         started, judge, listener = time.monotonic(), self.judge, self.listener
         judged = judge_reviews(
@@ -42,6 +43,9 @@ class JudgingStage:
         )
         answered = any(v.match is not None for review in judged for f in review.findings for v in f.verdicts)
         by_location = judge.facts.name == "location"
+        if later_bugs and not by_location and (later := later_bugs(judged)) is not None:
+            judged, also_answered = by_later_fixes(judged, later, judge.cached, judge.jobs, listener)
+            answered |= also_answered
         bounded, echo_recall = None, None
         if by_location:
             bounded = False

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from calibrate.errors import CalibrationError
 from calibrate.pipeline.rescore import require_reviewed
 from calibrate.records.documents import part_of
-from calibrate.records.report import JudgeSpend, Judging, Report, Setting
-from calibrate.scoring.assemble import build_report, reviews_of
+from calibrate.records.report import Assessing, JudgeSpend, Judging, Report, Setting
+from calibrate.scoring.assemble import Decide, build_report, reviews_of
 from calibrate.scoring.compare import SCORING_FIELDS
 from calibrate.scoring.summary import cautions
 from calibrate.settings.options import GateOptions
@@ -25,7 +25,7 @@ _SHARD_FIELDS = (
 )
 
 
-def merge(named: Sequence[tuple[str, Report]], gates: GateOptions) -> Report:
+def merge(named: Sequence[tuple[str, Report]], gates: GateOptions, decide: Decide | None) -> Report:
     _require_whole(named)
     reports = sorted(
         (report for _, report in named), key=lambda report: report.shard.index if report.shard else 0
@@ -36,9 +36,8 @@ def merge(named: Sequence[tuple[str, Report]], gates: GateOptions) -> Report:
     judging = part_of(
         first,
         Judging,
-        judge_usage=JudgeSpend(
-            **{n: sum(getattr(r.judge_usage, n) for r in reports) for n in JudgeSpend.model_fields}
-        ),
+        judge_usage=_spent([report.judge_usage for report in reports]),
+        assessor=_joined([report.assessor for report in reports]),
         configured_judge_bounded=all(bounded) if bounded else None,
         configured_judge_echo_recall=max(echoes, default=None),
         controls=[c for r in reports for c in r.controls if r is first or c.judge == "configured"],
@@ -53,6 +52,28 @@ def merge(named: Sequence[tuple[str, Report]], gates: GateOptions) -> Report:
             warning for report in reports for warning in report.warnings if warning not in cautions(report)
         ],
         seconds=sum(report.seconds for report in reports),
+        decide=decide,
+    )
+
+
+def _spent(parts: Sequence[JudgeSpend]) -> JudgeSpend:
+    return JudgeSpend(
+        **{name: sum(getattr(part, name) for part in parts) for name in JudgeSpend.model_fields}
+    )
+
+
+def _joined(assessors: Sequence[Assessing | None]) -> Assessing | None:
+    if len({each and each.model for each in assessors}) > 1:
+        raise CalibrationError("mismatch", "The shards differ in their assessor. Run all shards alike.")
+    if not (parts := list(filter(None, assessors))):
+        return None
+    tested = [each.trusted for each in parts if each.trusted is not None]
+    counts = {name: sum(getattr(each, name) for each in parts) for name in ("plants", "upheld", "refuted")}
+    return Assessing(
+        model=parts[0].model,
+        trusted=all(tested) if tested else None,
+        usage=_spent([each.usage for each in parts]),
+        **counts,
     )
 
 

@@ -7,6 +7,7 @@ from calibrate.checkout.inplace import require_clean
 from calibrate.checkout.prepare import Preparation
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
+from calibrate.judging.assessor import Assessor
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.records.gate import Gate
 from calibrate.records.suite import Suite
@@ -81,3 +82,13 @@ def require_gated_categories(options: GateOptions, plants: Sequence[Plant], list
         )
     if small := [f"{name} ({planted.count(name)})" for name in gated if planted.count(name) < SMALL_CATEGORY]:
         listener.warn(f"Gates on fewer than {SMALL_CATEGORY} plants are mostly chance: {', '.join(small)}.")
+
+
+def warn_if_assessor_shares_family(
+    assessor: Assessor | None, reviewer: str | None, listener: Listener
+) -> None:
+    if assessor and reviewer and reviewer == assessor.family:
+        listener.warn(
+            f"The reviewer and the assessor are the same model family ({reviewer}), and models favour their own. "
+            "Choose an assessor from another provider."
+        )

@@ -1,13 +1,12 @@
 """Turns the options into the reader of reviews, before anything is spent."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from calibrate.chat.command import CommandChat
 from calibrate.chat.model import NamedModel
 from calibrate.errors import CalibrationError
-from calibrate.judging.setup import ConfiguredJudge
+from calibrate.judging.setup import ConfiguredJudge, judges_model
 from calibrate.reviewers.reading import OutputReader
 from calibrate.settings.options import JudgeOptions, ReadingOptions
 from calibrate.store.runs import Store
@@ -24,30 +23,20 @@ def configure_reader(
     store: Store | None,
 ) -> OutputReader:
     timeout, answers = TIMEOUT_FACTOR * judging.judge_timeout, store.answers if store else None
-
-    def by_command(line: str, flag: str, variables: Sequence[str]) -> OutputReader:
-        command = CommandChat.of(line, flag, cwd, variables, timeout)
-        return OutputReader(options, NamedModel.of_command(command, line, answers))
-
     if options.reader == "rules":
         if options.reader_cmd:
             raise CalibrationError("usage", "--reader rules and --reader-cmd both say who reads. Drop one.")
         return OutputReader(options)
     if options.reader_cmd:
-        return by_command(options.reader_cmd, "--reader-cmd", options.reader_env)
-    if judge and judge.endpoint:
-        # A server that was given no model's name answers with whatever it has loaded.
-        return OutputReader(
-            options, NamedModel.at(judge.endpoint, timeout, answers if judge.facts.model else None)
+        command = CommandChat.of(options.reader_cmd, "--reader-cmd", cwd, options.reader_env, timeout)
+        return OutputReader(options, NamedModel.of_command(command, options.reader_cmd, answers))
+    model = judges_model(judging, judge, cwd, timeout, answers, by_command=options.reader == "model")
+    if model is None and options.reader == "model":
+        raise CalibrationError(
+            "usage",
+            "--reader model uses the judge's model, and there is none. Name one with --judge, or use --reader-cmd.",
         )
-    if options.reader == "auto":
-        return OutputReader(options)
-    if judging.judge_cmd:
-        return by_command(judging.judge_cmd, "--judge-cmd", judging.judge_env)
-    raise CalibrationError(
-        "usage",
-        "--reader model uses the judge's model, and there is none. Name one with --judge, or use --reader-cmd.",
-    )
+    return OutputReader(options, model)
 
 
 def setting_fields(reader: OutputReader) -> dict[str, Any]:

@@ -1,27 +1,33 @@
 """`rescore`: a new report from an old one, with no reviewer."""
 
 import time
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Changes
-from calibrate.judging.controls import check_scorer
-from calibrate.judging.stage import JudgingStage
+from calibrate.judging.assessing import CONTROL_PLANTS, open_findings
+from calibrate.judging.controls import MAX_PLANTS, check_scorer
 from calibrate.pipeline.batch import review_keys
 from calibrate.pipeline.evidence import read_again
+from calibrate.pipeline.preflight import warn_if_assessor_shares_family
 from calibrate.pipeline.readers import setting_fields
+from calibrate.pipeline.weighing import Weighing
 from calibrate.records.documents import load_versioned, part_of
-from calibrate.records.report import Report, Setting
+from calibrate.records.forecast import Forecast
+from calibrate.records.report import Assessing, Report, Setting
 from calibrate.records.review import Review
 from calibrate.reviewers.reading import OutputReader
-from calibrate.scoring.assemble import build_report, reviews_of
-from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions
+from calibrate.scoring.assemble import build_report, decided, reviews_of
+from calibrate.scoring.checked import require_baseline
+from calibrate.scoring.comparable import failing_closed
+from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions, ReadingOptions
 from calibrate.store.runs import StoredRun, new_run_id
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
 from judges.providers import PROVIDERS
+from judges.providers.families import family
 
 
 def gates_of(report: Report) -> dict[str, Any]:
@@ -53,8 +59,17 @@ def require_named_judge(options: JudgeOptions) -> None:
         )
 
 
-def evidence(source: Path | StoredRun) -> tuple[dict[str, Any], Setting, list[Review]]:
-    """The run's scoring options, setting and reviews. A stored run needs no report: its judge may be what failed."""
+@dataclass(frozen=True)
+class Evidence:
+    scoring: dict[str, Any]
+    """Options that score as the run did."""
+    setting: Setting
+    reviews: list[Review]
+    assessed: Assessing | None = None
+
+
+def evidence(source: Path | StoredRun) -> Evidence:
+    """A stored run needs no report: its judge may be what failed."""
     if isinstance(source, StoredRun) and not source.report_path.exists():
         plan, reviews = source.plan(), source.reviews()
         if len(reviews) == len(review_keys(plan.suite, plan.setting)):
@@ -66,14 +81,14 @@ def evidence(source: Path | StoredRun) -> tuple[dict[str, Any], Setting, list[Re
                 "unreadable",
             }
             scoring |= set() if "judge_base_url" in plan.options else {"judge", "tier"}
-            return (
+            return Evidence(
                 {name: value for name, value in plan.options.items() if name in scoring},
                 plan.setting,
                 reviews,
             )
     report = source.report() if isinstance(source, StoredRun) else load_versioned(Report, source, "report")
     require_reviewed(report.run_id, report)
-    return scoring_of(report), part_of(report, Setting), reviews_of(report)
+    return Evidence(scoring_of(report), part_of(report, Setting), reviews_of(report), report.assessor)
 
 
 def require_reviewed(name: str, report: Report) -> None:
@@ -84,15 +99,15 @@ def require_reviewed(name: str, report: Report) -> None:
 
 
 def reread_reviews(
-    setting: Setting,
-    reviews: Sequence[Review],
+    earlier: Evidence,
     run: StoredRun,
     changes: Changes,
     reader: OutputReader,
     jobs: int,
     listener: Listener,
-) -> tuple[Setting, list[Review]]:
+) -> Evidence:
     """`--reread`: the run's reviews, made anew from their stored output."""
+    setting, reviews = earlier.setting, earlier.reviews
     # A review whose checkout could not be set up printed nothing.
     if not run.output_paths() or any(
         not review.error and not run.has_output(review.key) for review in reviews
@@ -108,16 +123,50 @@ def reread_reviews(
         return read_again(review, kept, changes[review.commit], reader) if kept else review
 
     with listener.progress("Reading", len(reviews)) as advance:
-        return setting.model_copy(update=setting_fields(reader)), parallel(again, reviews, jobs, advance)
+        read = parallel(again, reviews, jobs, advance)
+    return Evidence(earlier.scoring, setting.model_copy(update=setting_fields(reader)), read)
 
 
-def rescore(
-    setting: Setting, reviews: Sequence[Review], stage: JudgingStage, gates: GateOptions, cwd: Path
-) -> Report:
-    started = time.monotonic()
+def closed(earlier: Evidence, options: ReadingOptions) -> Evidence:
+    """A run that kept no output cannot be read again, so only this much of its reading can change."""
+    setting = earlier.setting.model_copy(update={"unreadable": options.unreadable})
+    return replace(earlier, setting=setting, reviews=failing_closed(earlier.reviews, options.unreadable))
+
+
+def forecast(earlier: Evidence, weighing: Weighing) -> Forecast:
+    """Goes by the verdicts that the run has; a new judge or a later fix may leave fewer findings to assess."""
+    reviews, facts = earlier.reviews, weighing.judging.judge.facts
+    reviews = [decided(review, weighing.decide) if weighing.decide else review for review in reviews]
+    pairs = sum(len(finding.verdicts) for review in reviews for finding in review.findings)
+    plants, waiting = (
+        len({plant.id for review in reviews for plant in review.plants}),
+        len(open_findings(reviews)),
+    )
+    return Forecast(
+        reviews=0,
+        plants=plants,
+        commits=len({review.commit for review in reviews}),
+        judge=facts,
+        judge_calls=0
+        if facts.name in ("offline", "location") or not pairs
+        else pairs + 2 * min(plants, MAX_PLANTS),
+        assessor_calls=(waiting and waiting + 2 * min(plants, CONTROL_PLANTS)) if weighing.assessor else None,
+        smallest_drop=None,
+    )
+
+
+def rescore(earlier: Evidence, weighing: Weighing, gates: GateOptions, cwd: Path) -> Report:
+    started, reviews, listener = time.monotonic(), earlier.reviews, weighing.judging.listener
+    require_baseline(gates.precision_basis, earlier.setting.baseline)
     controls = check_scorer([review.plants for review in reviews])
-    stage.require_trust(cwd)
-    judged, judging = stage.judge_all(reviews, controls)
-    again = setting.model_copy(update={"run_id": new_run_id(), "made_from": (setting.run_id,)})
-    seconds = time.monotonic() - started
-    return build_report(again, judging, judged, gates, warnings=stage.listener.warnings, seconds=seconds)
+    weighing.judging.require_trust(cwd)
+    for model in {review.model for review in reviews if review.model}:
+        warn_if_assessor_shares_family(weighing.assessor, family(model), listener)
+    known = [plant for review in reviews for plant in review.plants]
+    judged, judging = weighing.weigh(reviews, controls, known, earlier.assessed)
+    again = earlier.setting.model_copy(
+        update={"run_id": new_run_id(), "made_from": (earlier.setting.run_id,)}
+    )
+    return build_report(
+        again, judging, judged, gates, warnings=listener.warnings, seconds=time.monotonic() - started
+    )

@@ -10,6 +10,8 @@ from pathlib import Path
 from calibrate.checkout.planting import place_plants
 from calibrate.checkout.workplace import Reviewer, Verifier
 from calibrate.errors import CalibrationError
+from calibrate.judging.assessing import CONTROL_PLANTS
+from calibrate.judging.assessor import configure_assessor
 from calibrate.judging.controls import MAX_PLANTS, check_scorer
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
@@ -20,15 +22,16 @@ from calibrate.pipeline.preflight import (
     independence_gate,
     require_gated_categories,
     reviewer_family,
+    warn_if_assessor_shares_family,
     warn_if_judge_needs_fixes,
     warn_if_planter_shares_family,
 )
 from calibrate.pipeline.readers import configure_reader, setting_fields
 from calibrate.pipeline.resume import resumed_options, storable
 from calibrate.pipeline.review import ReviewStage
+from calibrate.pipeline.weighing import Weighing
 from calibrate.planning.frozen import require_commits
 from calibrate.planning.plan import plan
-from calibrate.records.decision import Decision
 from calibrate.records.forecast import Forecast
 from calibrate.records.gate import Gate
 from calibrate.records.report import Control, Report, Setting, Shard
@@ -36,10 +39,11 @@ from calibrate.records.stored import RunPlan
 from calibrate.records.suite import Suite
 from calibrate.reviewers import reviewer_for
 from calibrate.scoring.assemble import build_report
+from calibrate.scoring.checked import require_baseline
 from calibrate.scoring.clusters import group_sizes
 from calibrate.scoring.paired import smallest_drop
 from calibrate.settings.options import Options
-from calibrate.store.decisions import decisions_path, read_decisions, triaged
+from calibrate.store.decisions import decider, decisions_path, read_decisions
 from calibrate.store.runs import StoredRun, new_run_id
 from calibrate.system.listener import Listener
 from judges.providers import family
@@ -53,10 +57,9 @@ class Run:
     context: Context
     plan: RunPlan
     reviewing: ReviewStage
-    judging: JudgingStage
+    weighing: Weighing
     controls: list[Control]
     refusals: list[Gate]
-    decisions: list[Decision]
     started: float
 
     @classmethod
@@ -84,6 +87,9 @@ class Run:
         decisions = read_decisions(decisions_path(context.repo, options.decisions))
         judge = configure_judge(options, context.repo.cwd, context.store, own_judge)
         reader = configure_reader(options, options, judge, context.repo.cwd, context.store)
+        assessor = configure_assessor(options, options, judge, context.repo.cwd, context.store)
+        warn_if_assessor_shares_family(assessor, reviewer_family(options), listener)
+        require_baseline(options.precision_basis, options.baseline)
         refusals = independence_gate(options, judge, listener)
 
         suite = (
@@ -122,16 +128,15 @@ class Run:
             context,
             run_plan,
             reviewing,
-            judging,
+            Weighing(judging, assessor, decider(decisions), context.changes),
             controls,
             refusals,
-            decisions,
             started,
         )
 
     def forecast(self) -> Forecast:
         """Also builds the first checkout, which tries `--copy` and `--setup-cmd`."""
-        suite, facts = self.plan.suite, self.judging.judge.facts
+        suite, facts = self.plan.suite, self.weighing.judging.judge.facts
         keys = review_keys(suite, self.plan.setting)
         self.reviewing.reviewer.rehearse()
         if keys and not self.context.options.in_place:
@@ -143,6 +148,7 @@ class Run:
             commits=len({case.commit for case in suite.cases}),
             judge=facts,
             judge_calls=0 if facts.name in ("offline", "location") else pairs + 2 * min(pairs, MAX_PLANTS),
+            assessor_calls=2 * min(len(suite.plants), CONTROL_PLANTS) if self.weighing.assessor else None,
             smallest_drop=smallest_drop(group_sizes(suite)),
         )
 
@@ -150,7 +156,7 @@ class Run:
         options, listener, setting = self.context.options, self.context.listener, self.plan.setting
         keys = review_keys(self.plan.suite, setting)
         if keys:
-            self.judging.require_trust(self.context.repo.cwd)
+            self.weighing.judging.require_trust(self.context.repo.cwd)
         stored = self.context.store.new_run(setting.run_id)
         with stored.held():
             stored.save_plan(self.plan)
@@ -160,7 +166,8 @@ class Run:
                 reviews = Batch(self.reviewing, stored, options, listener).review(keys)
                 for model in {review.model for review in reviews if review.model}:
                     warn_if_planter_shares_family(self.plan.suite, family(model), listener)
-                judged, judging = self.judging.judge_all(reviews, self.controls)
+                    warn_if_assessor_shares_family(self.weighing.assessor, family(model), listener)
+                judged, judging = self.weighing.weigh(reviews, self.controls, self.plan.suite.plants)
                 report = build_report(
                     setting,
                     judging,
@@ -174,7 +181,6 @@ class Run:
                 raise CalibrationError(
                     error.code, "\n".join([error.message, *_what_is_kept(stored)])
                 ) from None
-            report = triaged(report, self.decisions)
             stored.save_report(report)
         return report
 

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from calibrate.records.finding import Usage
+from calibrate.records.gate import Basis
 from calibrate.records.report import Interval, JudgeFacts
 from mutants.plant import Plant
 from mutants.record import Record
@@ -26,6 +27,8 @@ class Side(Record):
     recall: float | None
     recall_interval: Interval | None
     precision: float | None
+    precision_range: Interval | None = None
+    assessed_precision: float | None = None
     failed_reviews: int
     review_count: int
     review_seconds: float
@@ -59,6 +62,7 @@ class Comparison(CategoryChange):
     schema_version: Literal[1] = 1
     summary: str
     margin: float
+    precision_basis: Basis = "strict"
     more_plants_needed: int | None
     precision: Delta | None
     """Null unless it was asked for."""

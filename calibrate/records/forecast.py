@@ -13,5 +13,7 @@ class Forecast(Record):
     judge: JudgeFacts
     judge_calls: int
     """If one finding locates each plant; the controls are included."""
+    assessor_calls: int | None = None
+    """The controls' calls. Each finding that identifies no plant takes one more; for `rescore`, those are included."""
     smallest_drop: float | None
     """The drop in recall that `compare` would show four times in five; null when none would."""

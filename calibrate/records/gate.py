@@ -5,6 +5,7 @@ from typing import Literal
 from mutants.record import Record
 
 GateResult = Literal["pass", "fail", "inconclusive"]
+Basis = Literal["strict", "adjusted", "triaged", "assessed"]
 Metric = Literal["recall", "precision"]
 
 
@@ -17,3 +18,7 @@ class Gate(Record):
     range: tuple[float, float] | None = None
     """What was held against the floor: the gate passes on the lower end and fails on the upper."""
     result: GateResult
+    basis: Basis | None = None
+    """Of a precision gate."""
+    only_unchecked: bool = False
+    """It would pass if the findings that nothing has checked were true."""

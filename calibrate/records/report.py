@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from calibrate.records.finding import Severity, Usage
-from calibrate.records.gate import Gate
+from calibrate.records.gate import Basis, Gate
 from calibrate.records.review import JudgedFinding, Outcome, PlacedPlant, Review, ReviewFacts, Status
 from mutants.plant import Exclusion, Skip
 from mutants.record import Record
@@ -32,8 +32,6 @@ class FindingResult(JudgedFinding):
     outcome: Outcome
     triage: Triage | None = None
     """Set for a false positive."""
-    preexisting: bool = False
-    """A false positive that the reviewer also raised on the unplanted commit."""
 
 
 class GroupScore(Record):
@@ -44,7 +42,18 @@ class GroupScore(Record):
     located_recall: float | None
 
 
-class CategoryScore(GroupScore):
+class Checked(Record):
+    """Precision once findings that identify no plant may be real bugs."""
+
+    precision_range: Interval | None = None
+    """With the findings that nothing has checked counted as false, then as true."""
+    assessed_precision: float | None = None
+    """An estimate, from the findings that were checked. Null unless an assessor passed its controls, or all were."""
+    assessed_precision_interval: Interval | None = None
+    """It holds however the unchecked findings fall."""
+
+
+class CategoryScore(Checked, GroupScore):
     precision: float | None
     precision_interval: Interval | None
     true_positives: int
@@ -79,6 +88,19 @@ class Control(Record):
     unanswered: int = 0
     slips: int = 0
     """Wrong first answers, whether or not the second was right."""
+
+
+class Assessing(Record):
+    """Who assessed findings, and whether it earned its trust."""
+
+    model: JudgeFacts
+    trusted: bool | None = None
+    """Whether it passed its controls; null when it had nothing to assess."""
+    plants: int = 0
+    """Of the controls. A true statement of each defect was put to it on the faulty and on the correct code."""
+    upheld: int = 0
+    refuted: int = 0
+    usage: JudgeSpend = JudgeSpend()
 
 
 class Shard(Record):
@@ -163,9 +185,10 @@ class Judging(Record):
     controls: tuple[Control, ...] = ()
     min_severity: Severity | None = None
     top: int | None = None
+    assessor: Assessing | None = None
 
 
-class Scores(Record):
+class Scores(Checked):
     schema_version: Literal[1] = 1
     verdict: RunVerdict
     gate_pass: bool | None
@@ -195,6 +218,7 @@ class Scores(Record):
     min_category_recall: dict[str, float]
     min_category_precision: dict[str, float]
     confidence: float | None
+    precision_basis: Basis = "strict"
     gates: tuple[Gate, ...]
     per_category: dict[str, CategoryScore]
     per_source: dict[str, GroupScore]
@@ -212,6 +236,8 @@ class Report(Setting, Judging, Baseline, Scores):
     triaged_precision: float | None = None
     """Precision with published findings counted as true, and pending ones still as false."""
     pending: int = 0
+    unchecked: int = 0
+    """Findings that identify no plant, and on which there is no evidence or only `unknown`."""
     equivalent_excluded: int
     """Plants that nothing told from the original, those with a broken witness included."""
     broken_witnesses: int

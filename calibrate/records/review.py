@@ -49,12 +49,35 @@ class PairVerdict(Record):
     reason: str
 
 
+class Assessment(Record):
+    """Whether a finding that identifies no plant is a real bug, and what shows it."""
+
+    verdict: Literal["valid", "invalid", "trivial", "unknown"]
+    evidence: Literal["decision", "later-fix", "model"]
+    certainty: float | None = None
+    reason: str = ""
+    fixed_by: str | None = None
+    """For `later-fix`: the commit that fixed the bug."""
+
+
 class JudgedFinding(Finding):
     reproduced: bool | None = None
     """What a library user's verifier made of `repro`. It changes no score."""
     filtered: bool = False
     """Left out by `--min-severity` or `--top`."""
     verdicts: tuple[PairVerdict, ...] = ()
+    assessment: Assessment | None = None
+    """The strongest evidence on a finding that identifies no plant; null when nothing has checked it."""
+    overruled: Assessment | None = None
+    """What stood before a person's decision."""
+    preexisting: bool = False
+    """A finding that identifies no plant, and that the reviewer also raised on the unplanted commit."""
+    at_head: bool | None = None
+    """For a valid finding: whether the code that it points at stood unchanged at HEAD when it was checked."""
+
+    @property
+    def is_checked(self) -> bool:
+        return self.assessment is not None and self.assessment.verdict != "unknown"
 
 
 class ReviewKey(NamedTuple):

@@ -20,9 +20,14 @@ def forecast_lines(forecast: Forecast) -> Iterator[Text]:
         f"about {forecast.judge_calls} judge calls" if forecast.judge_calls else "no judge calls to pay for"
     )
     yield line(("The set-up is in order. Nothing was reviewed or judged.", "bold"))
-    yield line(f"  {reviews} of {plants} in {count(forecast.commits, 'commit')}")
+    if forecast.reviews or not forecast.plants:
+        yield line(f"  {reviews} of {plants} in {count(forecast.commits, 'commit')}")
     yield line(f"  {calls} ({forecast.judge.model or forecast.judge.name})")
-    yield line(f"  {drop_sentence(forecast.smallest_drop)}")
+    if forecast.assessor_calls is not None:
+        more_calls = ", and one for each finding that identifies no plant" if forecast.reviews else ""
+        yield line(f"  {count(forecast.assessor_calls, 'assessor call')}{more_calls}")
+    if forecast.reviews or not forecast.plants:
+        yield line(f"  {drop_sentence(forecast.smallest_drop)}")
 
 
 def reading_lines(reading: Reading, findings: Sequence[Finding]) -> Iterator[Text]:

@@ -8,9 +8,11 @@ from statistics import fmean
 from calibrate.errors import CalibrationError
 from calibrate.records.comparison import CategoryChange, ChangedPlant, ChangeVerdict, Comparison, Delta, Side
 from calibrate.records.documents import part_of
+from calibrate.records.gate import Basis
 from calibrate.records.report import Report
 from calibrate.records.review import Review
 from calibrate.scoring import paired
+from calibrate.scoring.checked import require_baseline, unchecked_in
 from calibrate.scoring.clusters import group_key
 from calibrate.scoring.comparable import (
     carried_warnings,
@@ -29,6 +31,10 @@ from calibrate.system.text import count
 PlantKey = tuple[int, str]
 # What must be equal for two runs' scores to mean the same.
 SCORING_FIELDS = ("scorer", "judge", "min_severity", "top")
+_UNCHECKED = (
+    " Precision counts findings that nothing has checked, and they may be real bugs: check them with `triage` or "
+    "`rescore --assess`, and compare with --precision-basis assessed."
+)
 
 
 @dataclass(frozen=True)
@@ -47,15 +53,18 @@ class _Deltas:
         return paired.joint_verdict(self.main, list(self.categories.values()))
 
 
-def compare(old: Report, new: Report, margin: float, with_precision: bool) -> Comparison:
+def compare(
+    old: Report, new: Report, margin: float, with_precision: bool, basis: Basis = "strict"
+) -> Comparison:
     _require_alike(old, new)
+    _require_basis(old, new, basis)
     require_reviews(old, new)
     sides = paired_evidence(old, new)
     scored = [[score(review) for review in side] for side in sides]
     unjudged = [sum(s == "unjudged" for each in side for s in each.statuses.values()) for side in scored]
 
     def deltas(*unknown: bool | None) -> _Deltas:
-        return _deltas(sides, unknown, margin, with_precision)
+        return _deltas(sides, unknown, margin, basis if with_precision else None)
 
     seen = deltas(None, None)
     verdict = seen.verdict
@@ -88,7 +97,9 @@ def compare(old: Report, new: Report, margin: float, with_precision: bool) -> Co
     ]
     return Comparison(
         **dict(_category(seen.recall), verdict=verdict),
-        summary=_summary(seen, verdict, margin, more),
+        summary=_summary(seen, verdict, margin, more)
+        + (_UNCHECKED if _hangs_on_unchecked(scored, seen, margin) else ""),
+        precision_basis=basis,
         margin=margin,
         more_plants_needed=more,
         precision=seen.precision,
@@ -145,7 +156,7 @@ def _require_alike(old: Report, new: Report) -> None:
 
 
 def _deltas(
-    sides: Sequence[Sequence[Review]], unknown: Sequence[bool | None], margin: float, with_precision: bool
+    sides: Sequence[Sequence[Review]], unknown: Sequence[bool | None], margin: float, basis: Basis | None
 ) -> _Deltas:
     old, new = (
         [score(review, Assumption(u)) for review in side] for side, u in zip(sides, unknown, strict=True)
@@ -164,15 +175,8 @@ def _deltas(
         raise CalibrationError(
             "mismatch", "No plant was measured in both runs. Run both on a suite that has plants."
         )
-    rates = [precision(scored) for scored in (old, new)]
-    if with_precision and not all(rate.total for rate in rates):
-        raise CalibrationError(
-            "mismatch", "One run has no findings, so it has no precision. Drop --precision."
-        )
     plants = list(shares.values())
-    by_precision = (
-        paired.precision_delta(rates[0].groups, rates[1].groups, margin) if with_precision else None
-    )
+    by_precision = _precision_delta(old, new, basis, margin) if basis else None
     groups = [group(review.commit, review.case, review.view) for review in sides[0]]
     return _Deltas(
         shares,
@@ -180,6 +184,53 @@ def _deltas(
         by_precision,
         paired.category_deltas(plants, margin, groups),
     )
+
+
+def _require_basis(old: Report, new: Report, basis: Basis) -> None:
+    require_baseline(basis, old.baseline and new.baseline)
+    if basis != "assessed":
+        return
+    for name, report in (("old", old), ("new", new)):
+        if report.assessed_precision is None:
+            raise CalibrationError(
+                "mismatch",
+                f"The {name} run has no assessed precision. Make it with `rescore RUN --assess`.",
+            )
+    if old.assessor and new.assessor and old.assessor.model != new.assessor.model:
+        raise CalibrationError(
+            "mismatch", "These runs had different assessors. Assess both alike with `rescore RUN --assess`."
+        )
+
+
+def _precision_delta(old: Sequence[Scored], new: Sequence[Scored], basis: Basis, margin: float) -> Delta:
+    """Unchecked findings are tried both ways, and the verdict must hold for both."""
+
+    def delta(before: bool | None, after: bool | None) -> Delta:
+        rates = precision(old, None, basis, before), precision(new, None, basis, after)
+        if not all(rate.total for rate in rates):
+            raise CalibrationError(
+                "mismatch", "One run has no findings, so it has no precision. Drop --precision."
+            )
+        return paired.precision_delta(rates[0].groups, rates[1].groups, margin)
+
+    seen, worst, best = delta(None, None), delta(True, False), delta(False, True)
+    verdict = (
+        "regressed"
+        if best.verdict == "regressed"
+        else "no-worse"
+        if worst.verdict == "no-worse"
+        else "inconclusive"
+    )
+    return seen.model_copy(update={"interval": (worst.interval[0], best.interval[1]), "verdict": verdict})
+
+
+def _hangs_on_unchecked(scored: Sequence[Sequence[Scored]], seen: _Deltas, margin: float) -> bool:
+    """Whether only precision stands in the way, and the new run's unchecked findings could make up for it."""
+    if seen.precision is None or seen.precision.verdict == "no-worse" or not unchecked_in(scored[1]):
+        return False
+    is_only = paired.joint_verdict([seen.recall], list(seen.categories.values())) != "regressed"
+    low, high = precision(scored[0], None, "assessed", False), precision(scored[1], None, "assessed", True)
+    return is_only and (high.value or 0) > (low.value or 0) - margin
 
 
 def _category(change: Delta) -> CategoryChange:

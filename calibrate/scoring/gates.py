@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from calibrate.errors import CalibrationError
 from calibrate.records.gate import Gate, GateResult, Metric
 from calibrate.records.review import Review
+from calibrate.scoring.checked import unchecked_in
 from calibrate.scoring.rates import Rate, in_category, precision, recall
 from calibrate.scoring.score import Assumption, Scored, score
 from calibrate.settings.options import GateOptions
@@ -16,7 +17,12 @@ def overall(gates: Sequence[Gate]) -> GateResult:
 
 
 def evaluate(
-    reviews: Sequence[Review], options: GateOptions, *, lower_bound: bool, unknown: bool | None = None
+    reviews: Sequence[Review],
+    options: GateOptions,
+    *,
+    lower_bound: bool,
+    unknown: bool | None = None,
+    was_assessed: bool = False,
 ) -> list[Gate]:
     """`lower_bound` says that the judge accepts only proof, so the truth may be as high as location gives."""
     least = [score(review, Assumption(unknown)) for review in reviews]
@@ -29,7 +35,11 @@ def evaluate(
         )
     gates = []
     for metric, category, floor in _floors(options, planted):
-        low, high = (_rate(scored, metric, category) for scored in (least, most))
+        basis = options.precision_basis if metric == "precision" else None
+        low, high = (
+            precision(scored, category, basis, unchecked) if basis else recall(scored, in_category(category))
+            for scored, unchecked in ((least, False), (most, True))
+        )
         span = _span(low, high, options.confidence)
         result: GateResult = (
             "fail" if span is None or span[1] < floor else "pass" if span[0] >= floor else "inconclusive"
@@ -41,9 +51,11 @@ def evaluate(
                 metric=metric,
                 category=category,
                 floor=floor,
-                value=low.value,
+                value=precision(least, category, basis).value if basis and was_assessed else low.value,
                 range=span,
                 result=result,
+                basis=basis,
+                only_unchecked=bool(basis) and result != "pass" and _could_pass(least, category, floor),
             )
         )
     return gates
@@ -79,5 +91,6 @@ def _span(low: Rate, high: Rate, confidence: float | None) -> tuple[float, float
     return min(ends), max(ends)
 
 
-def _rate(scored: Sequence[Scored], metric: Metric, category: str | None) -> Rate:
-    return recall(scored, in_category(category)) if metric == "recall" else precision(scored, category)
+def _could_pass(scored: Sequence[Scored], category: str | None, floor: float) -> bool:
+    best = precision(scored, category, "assessed", True).value
+    return bool(unchecked_in(scored, category)) and best is not None and best >= floor

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from calibrate.records.gate import Basis
 from calibrate.records.report import Interval
 from calibrate.records.review import PlacedPlant, Review
+from calibrate.scoring.basis import credit_for
 from calibrate.scoring.clusters import group_key
 from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Group, rate_interval, rate_of
 from calibrate.scoring.score import Scored
@@ -58,7 +60,12 @@ def recall(scored: Sequence[Scored], wanted: PlantFilter | None = None) -> Rate:
     return Rate(tuple(groups))
 
 
-def precision(scored: Sequence[Scored], category: str | None = None) -> Rate:
+def precision(
+    scored: Sequence[Scored],
+    category: str | None = None,
+    basis: Basis = "strict",
+    unchecked: bool | None = None,
+) -> Rate:
     """Enough false findings outweigh any true ones, so one flooded review takes the rate to zero."""
     flooded = any(
         category in (None, plant.category) for each in scored if each.flooded for plant in each.review.plants
@@ -68,9 +75,13 @@ def precision(scored: Sequence[Scored], category: str | None = None) -> Rate:
         true = sum(
             each.true_positives if category is None else each.true_by_category[category] for each in members
         )
-        false = sum(
-            each.false_positives if category is None else each.false_by_category[category] for each in members
-        )
+        others = [
+            is_true
+            for each in members
+            for index, is_true in credit_for(each, basis, unchecked).items()
+            if category in (None, each.strays[index])
+        ]
+        true, false = true + sum(others), others.count(False)
         repeats = len({each.review.repeat for each in members})
         groups.append(Group(0 if flooded else true, true + false, (true + false) / repeats))
     return Rate(tuple(groups))

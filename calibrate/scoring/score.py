@@ -31,13 +31,18 @@ class Scored:
     """In the order of the review's findings."""
     true_positives: int
     true_by_category: Counter[str]
-    false_by_category: Counter[str]
+    strays: dict[int, str | None]
+    """The findings that identify no plant, by index, each with the category of the nearest plant that it locates."""
     flooded: bool = False
     """A failed review at its worst: it may have held false findings, and nothing bounds their number."""
 
     @property
     def false_positives(self) -> int:
-        return sum(outcome in FALSE_OUTCOMES for outcome in self.outcomes)
+        return len(self.strays)
+
+    @property
+    def false_by_category(self) -> Counter[str]:
+        return Counter(filter(None, self.strays.values()))
 
 
 def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
@@ -69,13 +74,15 @@ def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
             for category in {plant.category for plant in review.plants}
         }
     )
-    false_by_category = Counter(
-        _nearest(finding, [plants[plant] for plant in answers[index]]).category
-        for index, finding in enumerate(findings)
-        if outcomes[index] == "unsubstantiated"
-    )
+    strays = {
+        index: _nearest(findings[index], [plants[plant] for plant in answers[index]]).category
+        if answers[index]
+        else None
+        for index in order
+        if outcomes[index] in FALSE_OUTCOMES
+    }
     located = frozenset(plant for each in answers for plant in each)
-    return Scored(review, statuses, located, outcomes, len(matched), true_by_category, false_by_category)
+    return Scored(review, statuses, located, outcomes, len(matched), true_by_category, strays)
 
 
 def _failed(review: Review, assume: Assumption) -> Scored:
@@ -83,7 +90,7 @@ def _failed(review: Review, assume: Assumption) -> Scored:
     status: Status = "unjudged" if assume.unknown is None else "caught" if assume.unknown else "missed"
     found = Counter(plant.category for plant in review.plants if assume.unknown)
     statuses = {plant.id: status for plant in review.plants}
-    return Scored(review, statuses, frozenset(), (), found.total(), found, Counter(), assume.unknown is False)
+    return Scored(review, statuses, frozenset(), (), found.total(), found, {}, assume.unknown is False)
 
 
 def _answers(finding: JudgedFinding, assume: Assumption) -> dict[str, bool | None]:

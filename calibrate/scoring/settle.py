@@ -12,11 +12,13 @@ from calibrate.system.text import count
 UNBOUNDED = "A failed review may have held any number of false findings, so precision has no lower bound."
 
 
-def settled_gates(reviews: Sequence[Review], options: GateOptions, lower_bound: bool) -> list[Gate]:
+def settled_gates(
+    reviews: Sequence[Review], options: GateOptions, lower_bound: bool, was_assessed: bool = False
+) -> list[Gate]:
     """The gates, provided that no unjudged pair or failed review can change their result."""
 
     def gates(unknown: bool | None) -> list[Gate]:
-        return evaluate(reviews, options, lower_bound=lower_bound, unknown=unknown)
+        return evaluate(reviews, options, lower_bound=lower_bound, unknown=unknown, was_assessed=was_assessed)
 
     verdicts = [verdict for review in reviews for finding in review.findings for verdict in finding.verdicts]
     unanswered = [verdict for verdict in verdicts if verdict.match is None]

@@ -67,6 +67,7 @@ def summarise(
         min_category_recall=options.min_category_recall,
         min_category_precision=options.min_category_precision,
         confidence=options.confidence,
+        precision_basis=options.precision_basis,
         gates=tuple(gates),
         per_category={name: category(name) for name in categories},
         per_source=by(lambda _review, plant: plant.source),

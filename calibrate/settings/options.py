@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from calibrate.findings import FORMATS
 from calibrate.records.finding import Severity
+from calibrate.records.gate import Basis
 
 DEFAULT_PLANTS = 8
 DEFAULT_MAX_TOKENS = 16_000
@@ -250,6 +251,27 @@ class JudgeOptions(OptionGroup):
     """Your own labelled pairs for that; by default the bundled, model-labelled ones."""
 
 
+class AssessOptions(OptionGroup):
+    """Assessor"""
+
+    assess: bool = False
+    """Have a model check the findings that identify no plant; by default the judge's."""
+    assessor: str | None = None
+    """The model for that, as NAME[:MODEL]. It implies --assess."""
+    assessor_base_url: str | None = None
+    """An OpenAI-compatible server for the assessor."""
+    assessor_cmd: str | None = None
+    """A program as the assessor: it reads the prompt on stdin and prints its verdict. It implies --assess."""
+    assessor_env: Names = ()
+    """Environment variables to pass to --assessor-cmd (A,B)."""
+
+    @property
+    def wants_assessor(self) -> bool:
+        """`--no-assess` switches off one that a config file names."""
+        is_named = self.assessor or self.assessor_cmd or self.assessor_base_url
+        return self.assess or bool(is_named and "assess" not in self.model_fields_set)
+
+
 class FilterOptions(OptionGroup):
     """Findings"""
 
@@ -270,6 +292,8 @@ class GateOptions(OptionGroup):
     """CATEGORY=FLOOR, repeatable; * means every category that was planted."""
     min_category_precision: Floors = {}
     """CATEGORY=FLOOR, repeatable; * is also the overall floor unless one is given."""
+    precision_basis: Basis = "strict"
+    """Which precision the gates and compare use. strict counts every finding that identifies no plant as false."""
     confidence: Annotated[float, Field(ge=0.5, lt=1)] | None = None
     """Gate on the interval at this level, such as 0.95; exit 3 while it holds the floor."""
 
@@ -296,6 +320,7 @@ class Options(
     ProofOptions,
     CheckoutOptions,
     JudgeOptions,
+    AssessOptions,
     FilterOptions,
     GateOptions,
     StoreOptions,
@@ -321,6 +346,8 @@ _REPLACES = {
     "judge_cmd": ("judge", "judge_base_url", "scorer"),
     "planter": ("planter_cmd",),
     "planter_cmd": ("planter_effort",),
+    "assessor": ("assessor_cmd",),
+    "assessor_cmd": ("assessor", "assessor_base_url"),
     "reader": ("reader_cmd",),
     "reader_cmd": ("reader",),
     "source": ("suite", "plants_file"),

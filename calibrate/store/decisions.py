@@ -8,8 +8,9 @@ from calibrate.git.repository import Repository
 from calibrate.records.decision import Decision, Unmatched
 from calibrate.records.documents import parse_json, read_text, versioned
 from calibrate.records.finding import SEVERITY_RANK
-from calibrate.records.report import FindingResult, Report, Triage
-from calibrate.records.review import FALSE_OUTCOMES
+from calibrate.records.report import Report
+from calibrate.records.review import FALSE_OUTCOMES, Assessment, JudgedFinding
+from calibrate.scoring.assemble import Decide, redecided
 
 DEFAULT_NAME = "review-calibration-decisions.jsonl"
 
@@ -33,27 +34,30 @@ def standing(decisions: Sequence[Decision]) -> dict[str, list[Decision]]:
     return found
 
 
-def triaged(report: Report, decisions: Sequence[Decision]) -> Report:
+def decider(decisions: Sequence[Decision]) -> Decide:
     current = standing(decisions)
 
-    def state(finding: FindingResult) -> Triage | None:
-        if finding.outcome not in FALSE_OUTCOMES:
-            return None
-        answers = {each.decision for each in current.get(finding.id, ())}
-        return answers.pop() if len(answers) == 1 else "pending"
+    def decide(finding: JudgedFinding, *, id: str, commit_line: int | None) -> Assessment | None:
+        """Two branches that decided differently leave the finding open."""
+        found = current.get(id, [])
+        return _assessment(found[-1]) if len({each.decision for each in found}) == 1 else None
 
-    findings = tuple(finding.model_copy(update={"triage": state(finding)}) for finding in report.findings)
-    published = [finding for finding in findings if finding.triage == "published"]
-    # Copies of a published finding in one review are duplicates, which count neither way.
-    distinct = len({(finding.review, finding.id) for finding in published})
-    scored = report.true_positives + report.false_positives - len(published) + distinct
-    return report.model_copy(
-        update={
-            "findings": findings,
-            "pending": len({finding.id for finding in findings if finding.triage == "pending"}),
-            "triaged_precision": (report.true_positives + distinct) / scored if scored else None,
-        }
+    return decide
+
+
+def _assessment(decision: Decision) -> Assessment:
+    is_wrong = decision.reason in ("misread", "no-issue", None)
+    return Assessment(
+        verdict="valid" if decision.decision == "published" else "invalid" if is_wrong else "trivial",
+        evidence="decision",
+        reason=": ".join(
+            filter(None, [f"{decision.decision} by {decision.by}", decision.reason, decision.note])
+        ),
     )
+
+
+def triaged(report: Report, decisions: Sequence[Decision]) -> Report:
+    return redecided(report, decider(decisions))
 
 
 def unmatched(reports: Sequence[Report]) -> list[Unmatched]:

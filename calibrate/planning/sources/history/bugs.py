@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from calibrate.errors import CalibrationError
+from calibrate.planning.fixes.describe import Description, describe, past_bug
+from calibrate.planning.fixes.fix import Fix
+from calibrate.planning.fixes.versions import FileVersions
 from calibrate.planning.job import PlanJob
 from calibrate.planning.planter_model import names_a_planter, planter_model
-from calibrate.planning.sources.history.describe import Description, describe
-from calibrate.planning.sources.history.fix import Fix
 from calibrate.planning.sources.history.labelling import labels_of
 from calibrate.planning.sources.history.no_bug import why_no_bug
 from calibrate.planning.sources.history.proofs import Proofs, Unusable
-from calibrate.planning.sources.history.versions import FileVersions
 from calibrate.proving.fixes import Witnessed
 from calibrate.proving.runners.runner import FailedTest
 from calibrate.records.suite import Dropped
 from calibrate.system.pool import parallel
 from mutants.catalogue import Selection
+from mutants.plant import Edit, Plant
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,11 @@ class Bug:
     fix: Fix
     witness: Witnessed | None
     description: Description
+
+    def plant(self, edits: Sequence[Edit]) -> Plant:
+        return past_bug(
+            self.fix, self.description, edits, self.witness.failure.test if self.witness else None
+        )
 
 
 def bugs_of(

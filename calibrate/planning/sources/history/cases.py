@@ -8,21 +8,20 @@ from pydantic import TypeAdapter
 
 from calibrate.errors import CalibrationError
 from calibrate.git.blobs import Blobs
+from calibrate.planning.fixes.cache_key import READING, code_version
+from calibrate.planning.fixes.fix import Fix
+from calibrate.planning.fixes.mining import mine
+from calibrate.planning.fixes.versions import FileVersions
 from calibrate.planning.job import PlanJob
 from calibrate.planning.sources.history.bugs import Bug, bugs_of
-from calibrate.planning.sources.history.cache_key import READING, code_version
-from calibrate.planning.sources.history.fix import Fix
-from calibrate.planning.sources.history.mining import mine
 from calibrate.planning.sources.history.origin import Origin, first_written
 from calibrate.planning.sources.history.packing import Bundle, lines_in, most_reviews, outermost, pack
 from calibrate.planning.sources.history.proofs import Proofs
 from calibrate.planning.sources.history.snapshots import Snapshot, SnapshotChooser, Standing
-from calibrate.planning.sources.history.versions import FileVersions
 from calibrate.records.suite import Added, Case, Dropped, Suite
 from calibrate.store.memo import Memo, Shelf, open_memo
 from calibrate.system.pool import parallel
 from mutants.fixes.earlier import blocks_around, find_hunk
-from mutants.plant import Edit, Plant, plant_id
 
 RUNS_A_REVIEW = 10
 
@@ -102,7 +101,7 @@ class _Planner:
                 if not is_wanted(fix) or (origin := self._origin(fix)) is None:
                     continue
                 bug, case = self._bugs[fix], cases.get(origin.commit)
-                plant, others = _plant(bug, origin.edits), case.plants if case else ()
+                plant, others = bug.plant(origin.edits), case.plants if case else ()
                 if len(others) == self._job.options.plants or any(plant.id == each.id for each in others):
                     continue
                 if not (
@@ -122,7 +121,7 @@ class _Planner:
 
     def case_of(self, bundle: Bundle) -> Case:
         bugs = [self._bugs[fix] for fix in bundle.bugs]
-        plants = [_plant(bug, bundle.bugs[bug.fix.commit].edits) for bug in bugs]
+        plants = [bug.plant(bundle.bugs[bug.fix.commit].edits) for bug in bugs]
         blocks = outermost(
             bundle.blocks & {b for bug in bundle.bugs.values() for nested in bug.blocks for b in nested}
         )
@@ -166,20 +165,3 @@ class _Planner:
 
     def _origin(self, fix: str) -> Origin | None:
         return self._origins.recall(fix, lambda: first_written(self._versions, self._bugs[fix].fix))
-
-
-def _plant(bug: Bug, edits: Sequence[Edit]) -> Plant:
-    first, *others = edits
-    return Plant(
-        **dict(first),
-        id=plant_id(first.file, first.line, first.original, first.mutated),
-        also=tuple(others),
-        source="history",
-        fixed_by=bug.fix.commit,
-        category=bug.description.category,
-        operator="history",
-        defect=bug.description.defect,
-        function=bug.fix.hunks[0].unit.name,
-        proof="witnessed" if bug.witness else "unproven",
-        witnessed_by=bug.witness.failure.test if bug.witness else None,
-    )

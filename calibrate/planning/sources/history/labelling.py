@@ -7,12 +7,12 @@ from pydantic import BaseModel
 
 from calibrate.chat.model import NamedModel
 from calibrate.errors import CalibrationError
+from calibrate.planning.fixes.describe import Description
+from calibrate.planning.fixes.fix import Fix
+from calibrate.planning.fixes.versions import FileVersions
 from calibrate.planning.job import PlanJob
 from calibrate.planning.planter_model import advice_for
-from calibrate.planning.sources.history.describe import Description
-from calibrate.planning.sources.history.fix import Fix
 from calibrate.planning.sources.history.no_bug import FEATURE
-from calibrate.planning.sources.history.versions import FileVersions
 from calibrate.proving.runners.runner import FailedTest
 from calibrate.system.pool import parallel
 from calibrate.system.text import clip, count, redact

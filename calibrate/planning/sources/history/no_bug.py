@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from calibrate.planning.sources.history.fix import Fix
-from calibrate.planning.sources.history.message import hints_at_fix, names_a_bug
-from calibrate.planning.sources.history.versions import FileVersions
+from calibrate.planning.fixes.fix import Fix
+from calibrate.planning.fixes.message import hints_at_fix, names_a_bug
+from calibrate.planning.fixes.versions import FileVersions
 from calibrate.proving.runners.runner import FailedTest
 from mutants.fixes.shape import only_rewords
 

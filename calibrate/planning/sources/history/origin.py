@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from calibrate.errors import CommitError
 from calibrate.git.change import Change
 from calibrate.git.repository import Repository
-from calibrate.planning.sources.history.fix import Fix
-from calibrate.planning.sources.history.versions import FileVersions
+from calibrate.planning.fixes.fix import Fix
+from calibrate.planning.fixes.versions import FileVersions
 from mutants.eligibility import is_test
 from mutants.fixes.earlier import find_hunk, same_unit
 from mutants.fixes.hunks import Hunk, faulty_fragments, significant

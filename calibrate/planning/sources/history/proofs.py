@@ -12,9 +12,9 @@ from pydantic import TypeAdapter
 
 from calibrate.git.change import Change
 from calibrate.git.history import carried_over
-from calibrate.planning.sources.history.cache_key import code_version
-from calibrate.planning.sources.history.fix import Fix
-from calibrate.planning.sources.history.versions import FileVersions
+from calibrate.planning.fixes.cache_key import code_version
+from calibrate.planning.fixes.fix import Fix
+from calibrate.planning.fixes.versions import FileVersions
 from calibrate.proving.bench import Bench, Files, ProofSetup
 from calibrate.proving.environment import environment_of
 from calibrate.proving.fixes import Unproven, Witnessed, failing_test, run_alone

@@ -13,12 +13,13 @@ from calibrate.git.blobs import Blobs
 from calibrate.git.history import Logged, log, touched_by
 from calibrate.git.repository import Repository
 from calibrate.planning.commits import commit_range, selected_commits
+from calibrate.planning.fixes.cache_key import READING, code_version
+from calibrate.planning.fixes.fix import Fix, NoCase, Proposal, read_fix, sources_and_tests
 from calibrate.planning.job import PlanJob
-from calibrate.planning.sources.history.cache_key import READING, code_version
-from calibrate.planning.sources.history.fix import Fix, NoCase, Proposal, read_fix, sources_and_tests
 from calibrate.records.suite import Dropped
 from calibrate.settings.options import PlantOptions
 from calibrate.store.memo import Memo, Shelf
+from calibrate.system.listener import Listener
 from calibrate.system.pool import on_all_cores
 
 DEFAULT_COMMITS = 1000
@@ -40,18 +41,28 @@ class Mined:
 
 
 def mine(job: PlanJob, memo: Memo) -> Mined:
-    proposals = _proposals(_logged(job))
-    options, witnessed = job.options, bool(job.proof.options.witness_cmd)
+    witnessed = bool(job.proof.options.witness_cmd)
+    return fixes_among(job.repo, proposals_in(_logged(job)), job.options, witnessed, memo, job.listener)
+
+
+def fixes_among(
+    repo: Repository,
+    proposals: Sequence[Proposal],
+    options: PlantOptions,
+    witnessed: bool,
+    memo: Memo,
+    listener: Listener,
+) -> Mined:
     shelf = Shelf[_Found](
         memo, TypeAdapter(_Found), "fix", code_version(*READING), options.include, options.exclude, witnessed
     )
     verdicts = {_key(each): known[0] for each in proposals if (known := shelf.get(_key(each)))}
     waiting = [each for each in proposals if _key(each) not in verdicts]
     batches = [waiting[start : start + BATCH] for start in range(0, len(waiting), BATCH)]
-    work = partial(_read, job.repo, PlantOptions(include=options.include, exclude=options.exclude), witnessed)
+    work = partial(_read, repo, PlantOptions(include=options.include, exclude=options.exclude), witnessed)
     with (
         on_all_cores(work, batches) as results,
-        job.listener.progress("Reading commits", len(waiting)) as advance,
+        listener.progress("Reading commits", len(waiting)) as advance,
     ):
         for found in results:
             shelf.put(found)
@@ -91,7 +102,7 @@ def _logged(job: PlanJob) -> list[Logged]:
     return [each for each in reversed(logged[: plain[-1] + 1] if plain else logged) if each.time >= start]
 
 
-def _proposals(logged: Sequence[Logged]) -> list[Proposal]:
+def proposals_in(logged: Sequence[Logged]) -> list[Proposal]:
     by_id, children = {each.id: each for each in logged}, Counter(p for each in logged for p in each.parents)
 
     def branch(merge: Logged) -> tuple[Logged, ...]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from calibrate.git.blobs import Blobs
 from calibrate.git.history import Logged, Touched
 from calibrate.planning.files import is_wanted
-from calibrate.planning.sources.history.message import is_bot, reads_as_fix
+from calibrate.planning.fixes.message import is_bot, reads_as_fix
 from calibrate.settings.options import PlantOptions
 from mutants.eligibility import content_skip_reason, is_test, is_test_data, path_skip_reason
 from mutants.fixes.hunks import Hunk, changed_units, hunks_of

@@ -1,0 +1,71 @@
+"""The repository's own future as evidence: a finding is valid when it identifies a bug that was fixed later."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from calibrate.judging.defects import defect_of
+from calibrate.judging.pairs import ask, claim_of
+from calibrate.records.review import Assessment, JudgedFinding, PlacedPlant, Review
+from calibrate.scoring.locate import distance
+from calibrate.scoring.score import score
+from calibrate.system.listener import Listener
+from calibrate.system.pool import parallel
+from calibrate.system.text import redact
+from judges.verdict import Judge, Verdict
+from mutants.apply import unshift_line
+
+LaterBugs = Callable[[Sequence[Review]], Sequence[Sequence[PlacedPlant]] | None]
+"""For each review, the bugs of its commit that were fixed since, in its lines; None when that is unknown."""
+
+
+def by_later_fixes(
+    reviews: Sequence[Review],
+    later: Sequence[Sequence[PlacedPlant]],
+    judge: Judge,
+    jobs: int,
+    listener: Listener,
+) -> tuple[list[Review], bool]:
+    """Also says whether the judge answered anything, which it must then pass its controls for."""
+    asked = [
+        (number, index, bug, (defect_of(bug, finding), claim_of(finding)))
+        for number, review in enumerate(reviews)
+        if later[number]
+        for index, finding in in_commit_lines(review)
+        for bug in later[number]
+        if distance(finding, bug) is not None
+    ]
+    pairs = list(dict.fromkeys(pair for *_, pair in asked))
+    with listener.progress("Holding findings against later fixes", len(pairs)) as advance:
+        answers = dict(zip(pairs, parallel(lambda pair: ask(judge, pair), pairs, jobs, advance), strict=True))
+    borne_out = {
+        (number, index): Assessment(
+            verdict="valid",
+            evidence="later-fix",
+            certainty=answer.certainty,
+            reason=redact(answer.reason).encode(errors="replace").decode(),
+            fixed_by=bug.fixed_by,
+        )
+        for number, index, bug, pair in asked
+        if isinstance(answer := answers[pair], Verdict) and answer.match
+    }
+
+    def checked(number: int, index: int, finding: JudgedFinding) -> JudgedFinding:
+        by_model = (
+            finding.assessment if finding.assessment and finding.assessment.evidence != "later-fix" else None
+        )
+        return finding.model_copy(update={"assessment": borne_out.get((number, index), by_model)})
+
+    return [
+        review.model_copy(
+            update={"findings": tuple(checked(n, i, each) for i, each in enumerate(review.findings))}
+        )
+        for n, review in enumerate(reviews)
+    ], any(isinstance(answer, Verdict) for answer in answers.values())
+
+
+def in_commit_lines(review: Review) -> Iterator[tuple[int, JudgedFinding]]:
+    """The findings that identify no plant and point at a line of the commit itself, by their index."""
+    for index in () if review.baseline else score(review).strays:
+        finding, edits = review.findings[index], review.edits_in(review.findings[index].file)
+        if finding.line and (line := unshift_line(finding.line, edits)):
+            end = unshift_line(finding.end_line, edits) if finding.end_line else None
+            yield index, finding.model_copy(update={"line": line, "end_line": end})
