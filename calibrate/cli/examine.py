@@ -9,24 +9,26 @@ import typer
 
 from calibrate.cli.console import TerminalListener, say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, one_file, with_flags
-from calibrate.cli.output import emit
 from calibrate.errors import CalibrationError, Exit
 from calibrate.findings.files import FileIndex
 from calibrate.findings.limits import MAX_OUTPUT_BYTES
 from calibrate.git.change import Change
 from calibrate.git.repository import Repository
+from calibrate.judging.assessor import configure_assessor
 from calibrate.judging.check import measure_judge
+from calibrate.judging.claims import measure_assessor
 from calibrate.judging.setup import configure_judge
 from calibrate.pipeline.readers import configure_reader
 from calibrate.records.documents import read_bytes
-from calibrate.render.parts import judge_check_lines, reading_lines
+from calibrate.render.parts import assessor_check_lines, judge_check_lines, reading_lines
 from calibrate.reviewers.adapter import Output
 from calibrate.scoring.filters import passes_filters
 from calibrate.settings.config import load_options
-from calibrate.settings.options import FilterOptions, JudgeOptions, ReadingOptions
+from calibrate.settings.options import AssessOptions, FilterOptions, JudgeOptions, ReadingOptions
 from calibrate.store.runs import Store
 from calibrate.system.text import redact
 
+_NAMES_A_JUDGE = {"judge", "judge_base_url", "judge_cmd"}
 _JUDGE_FLAGS = [
     name
     for name in JudgeOptions.model_fields
@@ -52,7 +54,7 @@ def parse(
     try:
         judge = configure_judge(options, Path.cwd(), store)
     except CalibrationError:
-        if flags.keys() & {"judge", "judge_base_url", "judge_cmd"}:  # Otherwise it needs none.
+        if flags.keys() & _NAMES_A_JUDGE:  # Otherwise it needs none.
             raise
     reader = configure_reader(options, options, judge, Path.cwd(), store)
     reading = reader.read(Output(output), _tree(flags.get("commit")))
@@ -79,7 +81,11 @@ def parse(
     return Exit.PASS
 
 
-@with_flags(*(name for name in JudgeOptions.model_fields if name not in ("scorer", "judge_pairs")), "store")
+@with_flags(
+    *(name for name in JudgeOptions.model_fields if name not in ("scorer", "judge_pairs")),
+    AssessOptions,
+    "store",
+)
 def check_judge(
     flags: Flags,
     pairs: Annotated[
@@ -88,14 +94,33 @@ def check_judge(
     ] = None,
     as_json: AsJson = False,
 ) -> int:
-    """Measure a judge on labelled pairs, and try to fool it."""
-    options = load_options({**flags, "scorer": "judge"}, Path.cwd())
-    store = Store.find(Path.cwd(), options.store)
-    judge = configure_judge(options, Path.cwd(), store)
+    """Measure a judge on labelled pairs, and try to fool it. With --assess, measure an assessor on labelled claims."""
+    options, cwd, listener = (
+        load_options({**flags, "scorer": "judge"}, Path.cwd()),
+        Path.cwd(),
+        TerminalListener(),
+    )
+    store, asked = Store.find(cwd, options.store), flags.keys() & AssessOptions.model_fields.keys()
+    # Naming an assessor alone asks about it alone.
+    only_assessor = flags.keys() & {"assessor", "assessor_cmd", "assessor_base_url"} and not (
+        pairs or flags.keys() & _NAMES_A_JUDGE
+    )
+    judge = None if only_assessor else configure_judge(options, cwd, store)
+    assessor = configure_assessor(options, options, judge, cwd, store) if asked else None
     path = Path(one_file("pairs", pairs)) if pairs else options.judge_pairs
-    check = measure_judge(judge, path, store, TerminalListener())
-    emit(check, judge_check_lines, as_json)
-    return Exit.PASS if check.meets(options.min_judge_agreement or 0) else Exit.GATE_FAILED
+    check = measure_judge(judge, path, store, listener) if judge else None
+    assessed = measure_assessor(assessor, listener) if assessor else None
+    if as_json:
+        second = {"assessor": assessed.model_dump(mode="json")} if assessed else {}
+        show_json({**(check.model_dump(mode="json") if check else {}), **second})
+    else:
+        show(
+            [
+                *(judge_check_lines(check) if check else ()),
+                *(assessor_check_lines(assessed) if assessed else ()),
+            ]
+        )
+    return Exit.PASS if check is None or check.meets(options.min_judge_agreement or 0) else Exit.GATE_FAILED
 
 
 def _tree(commit: str | None) -> FileIndex:

@@ -1,6 +1,7 @@
 """The `triage` commands."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -13,17 +14,19 @@ from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
 from calibrate.records.decision import Decision, Reason, Unmatched
 from calibrate.records.report import Report
-from calibrate.render.parts import finding_lines, pending_lines
+from calibrate.render.parts import finding_lines, groups_in, pending_lines
 from calibrate.settings.config import load_options
 from calibrate.store.decisions import decisions_path, read_decisions, triaged, unmatched
-from calibrate.store.recording import record
+from calibrate.store.recording import record_all
 from calibrate.store.runs import Store, load_report
 
 app = typer.Typer(
     help="Decide on findings that match no plant. On a terminal, `triage` alone walks through them."
 )
 
-FindingId = Annotated[str, typer.Argument(metavar="ID", help="From `triage list`; its start is enough.")]
+FindingIds = Annotated[
+    list[str], typer.Argument(metavar="ID...", help="From `triage list`; their starts are enough.")
+]
 FromRun = Annotated[
     str | None,
     typer.Option("--run", metavar="RUN", help="A report file or stored run; by default all that are stored."),
@@ -53,34 +56,40 @@ class _Queue:
         return cls(repo, path, [triaged(report, decisions) for report in reports])
 
     def pending(self) -> list[Unmatched]:
-        return [finding for finding in unmatched(self.reports) if finding.triage == "pending"]
+        return unmatched(self.reports, only_pending=True)
 
-    def find(self, name: str) -> Unmatched | Decision:
+    def find_all(self, names: Sequence[str]) -> list[Unmatched | Decision]:
         known: dict[str, Unmatched | Decision] = {each.finding: each for each in read_decisions(self.path)}
         known |= {each.id: each for each in unmatched(self.reports)}
-        found = [finding for key, finding in known.items() if name and key.startswith(name)]
-        if len(found) != 1:
-            problem = (
-                "Several findings start with" if found else "No finding that matches no plant has the id"
-            )
-            raise CalibrationError("usage", f"{problem} `{name}`. `triage list` shows the ids.")
-        return found[0]
+        ids = []
+        for name in names:
+            found = [key for key in known if name and key.startswith(name)]
+            if len(found) != 1:
+                problem = (
+                    "Several findings start with" if found else "No finding that matches no plant has the id"
+                )
+                raise CalibrationError("usage", f"{problem} `{name}`. `triage list` shows the ids.")
+            ids += found
+        return [known[each] for each in dict.fromkeys(ids)]
 
-    def decide(self, finding: Unmatched | Decision, revises: str | None, as_json: bool, **choice: Any) -> int:
-        decision = record(self.repo, self.path, finding, revises, **choice)
+    def decide(
+        self, findings: Sequence[Unmatched | Decision], revises: str | None, as_json: bool, **choice: Any
+    ) -> int:
+        decisions = record_all(self.repo, self.path, findings, revises, **choice)
         if as_json:
-            show_json(decision)
+            documents = [each.model_dump(mode="json") for each in decisions]
+            show_json({**documents[0], "decisions": documents})
         else:
-            print(
-                f"Finding {decision.finding} {decision.decision} (decision {decision.id}). Commit {self.path.name}."
-            )
+            for each in decisions:
+                print(f"Finding {each.finding} {each.decision} (decision {each.id}).")
+            print(f"Commit {self.path.name}.")
         return Exit.PASS
 
 
 @app.command("list")
 @with_flags("decisions", "store")
 def list_pending(flags: Flags, run: FromRun = None, as_json: AsJson = False) -> int:
-    """Show the pending findings, the serious first."""
+    """Show the pending findings, the likely real and the serious first."""
     pending = _Queue.open(flags, run).pending()
     if as_json:
         show_json({"findings": [finding.model_dump(mode="json") for finding in pending]})
@@ -92,7 +101,7 @@ def list_pending(flags: Flags, run: FromRun = None, as_json: AsJson = False) -> 
 @app.command()
 @with_flags("decisions", "store")
 def decline(
-    finding: FindingId,
+    findings: FindingIds,
     reason: Annotated[Reason, typer.Option(help="Why it is not worth acting on.")],
     flags: Flags,
     note: Note = None,
@@ -100,15 +109,17 @@ def decline(
     run: FromRun = None,
     as_json: AsJson = False,
 ) -> int:
-    """Record that a finding is noise."""
+    """Record that findings are noise. That also holds for those that say the same."""
     queue = _Queue.open(flags, run)
-    return queue.decide(queue.find(finding), revises, as_json, decision="declined", reason=reason, note=note)
+    return queue.decide(
+        queue.find_all(findings), revises, as_json, decision="declined", reason=reason, note=note
+    )
 
 
 @app.command()
 @with_flags("decisions", "store")
 def publish(
-    finding: FindingId,
+    findings: FindingIds,
     flags: Flags,
     reproduced: Annotated[bool, typer.Option("--reproduced", help="You have seen the bug happen.")] = False,
     note: Note = None,
@@ -116,10 +127,10 @@ def publish(
     run: FromRun = None,
     as_json: AsJson = False,
 ) -> int:
-    """Record that a finding is a real bug."""
+    """Record that findings are real bugs. That also holds for those that say the same."""
     queue = _Queue.open(flags, run)
     return queue.decide(
-        queue.find(finding), revises, as_json, decision="published", reproduced=reproduced, note=note
+        queue.find_all(findings), revises, as_json, decision="published", reproduced=reproduced, note=note
     )
 
 
@@ -133,18 +144,18 @@ def walk(context: typer.Context, flags: Flags, run: FromRun = None, as_json: AsJ
     if as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
         return list_pending(run=run, as_json=as_json, **{"decisions": None, "store": None, **flags})
     queue = _Queue.open(flags, run)
-    pending = queue.pending()
-    for number, finding in enumerate(pending, 1):
+    pending = groups_in(queue.pending())
+    for number, (finding, *alike) in enumerate(pending, 1):
         print(f"\n{number} of {len(pending)}")
-        show(finding_lines(finding, 2000))
+        show(finding_lines(finding, alike, 2000))
         answer = _choose("publish", "decline", "skip", "quit")
         if answer == "quit":
             break
         if answer == "publish":
             reproduced, note = typer.confirm("Have you reproduced it?"), input("Note: ").strip() or None
-            queue.decide(finding, None, False, decision="published", reproduced=reproduced, note=note)
+            queue.decide([finding], None, False, decision="published", reproduced=reproduced, note=note)
         elif answer == "decline":
-            queue.decide(finding, None, False, decision="declined", reason=_choose(*get_args(Reason)))
+            queue.decide([finding], None, False, decision="declined", reason=_choose(*get_args(Reason)))
     if not pending:
         show(pending_lines([]))
     return Exit.PASS

@@ -31,3 +31,5 @@ class Unmatched(FindingResult):
 
     run: str
     commit: str
+    group: str = ""
+    """The id of the first finding that says the same about the same place. A decision on that one serves all."""

@@ -43,3 +43,27 @@ class JudgeCheck(Record):
     def meets(self, floor: float) -> bool:
         """A judge cannot raise its agreement by skipping hard pairs."""
         return (self.n - self.false_accepts - self.false_rejects) / (self.n + self.unjudged) >= floor
+
+
+class WrongClaim(Record):
+    claim: str
+    label: str
+    verdict: str
+    reason: str
+
+
+class AssessorCheck(Record):
+    """`valid` is true; `invalid` and `trivial` are false."""
+
+    model: JudgeFacts
+    n: int
+    decided: int
+    agreement: float | None
+    """Among the decided."""
+    false_upheld: int
+    false_upheld_rate: float
+    """Among all the false claims; likewise `trueRefutedRate`."""
+    true_refuted: int
+    true_refuted_rate: float
+    wrong: tuple[WrongClaim, ...]
+    usage: JudgeSpend

@@ -8,6 +8,7 @@ from rich.text import Text
 from calibrate.records.report import FindingResult, Report
 from calibrate.records.stored import Hit, RunSummary, ShownOutput
 from calibrate.render import words
+from calibrate.render.precision import evidence_sentence, span
 from calibrate.render.terminal import bar, heading, line, plant_lines, scorecard
 from calibrate.system.text import clip, percent
 
@@ -25,9 +26,7 @@ def trend_lines(runs: Sequence[RunSummary]) -> Iterator[Text]:
         yield from heading(clip(reviewer or "(no command)", 110))
         for run in own:
             figures = (
-                f" {percent(run.recall):>5} ({words.span(run.recall_interval)}) of {run.total}"
-                if run.total
-                else ""
+                f" {percent(run.recall):>5} ({span(run.recall_interval)}) of {run.total}" if run.total else ""
             )
             judge = f", {clip(run.judge.model or run.judge.name, 24)}" if run.judge else ""
             yield line(
@@ -76,8 +75,9 @@ def hit_lines(hits: Sequence[Hit], cut: bool) -> Iterator[Text]:
 
 
 def _finding(finding: FindingResult) -> Text:
+    checked = f" ({clip(evidence_sentence(finding.assessment), 500)})" if finding.assessment else ""
     return line(
         "    ",
         (words.place_of(finding), "cyan"),
-        f" {finding.triage or finding.outcome}: {clip(finding.text, 4000)}",
+        f" {finding.triage or finding.outcome}{checked}: {clip(finding.text, 4000)}",
     )

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from calibrate.records.comparison import Comparison, Side
+from calibrate.records.report import Checked
 from calibrate.render import words
+from calibrate.render.precision import precision_figure, span
 from calibrate.render.terminal import MOST_SHOWN, heading, line, more, plant_lines
 from calibrate.system.text import clip, percent
 
@@ -20,8 +22,11 @@ def change(delta: float, interval: tuple[float, float]) -> str:
 def side_by_side(comparison: Comparison) -> list[tuple[str, str, str]]:
     def cells(side: Side) -> dict[str, str]:
         return {
-            "Recall": f"{percent(side.recall)} ({words.span(side.recall_interval)})",
-            "Precision": percent(side.precision),
+            "Recall": f"{percent(side.recall)} ({span(side.recall_interval)})",
+            "Precision": precision_figure(
+                Checked(precision_range=side.precision_range, assessed_precision=side.assessed_precision)
+            ),
+            "Strict": percent(side.precision),
             "Cost": words.spending(side.review_usage) or "not reported",
             "Time a review": f"{side.review_seconds / max(side.review_count, 1):.1f} s",
             "Failed reviews": f"{side.failed_reviews} of {side.review_count}",
@@ -34,9 +39,8 @@ def side_by_side(comparison: Comparison) -> list[tuple[str, str, str]]:
 def changes(comparison: Comparison) -> list[str]:
     said = [f"Change in recall: {change(comparison.recall_delta, comparison.recall_delta_interval)}"]
     if precision := comparison.precision:
-        said.append(
-            f"Change in precision: {change(precision.delta, precision.interval)}, {precision.verdict}"
-        )
+        moved = change(precision.delta, precision.interval)
+        said.append(f"Change in {comparison.precision_basis} precision: {moved}, {precision.verdict}")
     return said
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from calibrate.records.comparison import Comparison
 from calibrate.records.report import Report
-from calibrate.render import compared, notes, words
+from calibrate.render import compared, notes, precision, words
 from calibrate.render.checks import Result
 from calibrate.render.terminal import MARKS
 from calibrate.system.text import clip, percent, visible
@@ -31,7 +31,13 @@ def html(result: Result) -> str:
     )
     style, script = ((_PAGE / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
     environment.globals.update(
-        words=words, notes=notes, compared=compared, percent=percent, clip=clip, marks=MARKS
+        words=words,
+        notes=notes,
+        precision=precision,
+        compared=compared,
+        percent=percent,
+        clip=clip,
+        marks=MARKS,
     )
     # The policy lets these two run and nothing else load, should any text ever escape its escaping.
     policy = (

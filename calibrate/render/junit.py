@@ -2,7 +2,9 @@
 
 from xml.etree import ElementTree
 
+from calibrate.records.report import Report
 from calibrate.render.checks import Result, checks_of
+from calibrate.render.precision import precision_facts
 from calibrate.system.text import clip, printable
 
 # JUnit has no "inconclusive", and a skipped case would read as green.
@@ -17,6 +19,10 @@ def junit(result: Result) -> str:
     totals = {name: str(number) for name, number in counts.items()}
     root = ElementTree.Element("testsuites", totals, name=_NAME)
     suite = ElementTree.SubElement(root, "testsuite", totals, name=_NAME, skipped=str(tags.count("skipped")))
+    if isinstance(result, Report) and result.reviews:
+        properties = ElementTree.SubElement(suite, "properties")
+        for name, fact in precision_facts(result).items():
+            ElementTree.SubElement(properties, "property", name=name.lower(), value=printable(fact))
     for check, tag in zip(checks, tags, strict=True):
         case = ElementTree.SubElement(
             suite, "testcase", name=printable(clip(check.name, 200)), classname=_NAME

@@ -10,6 +10,7 @@ from calibrate.records.report import GroupScore, Report
 from calibrate.render import compared, words
 from calibrate.render.checks import Result
 from calibrate.render.notes import notes_on, with_status
+from calibrate.render.precision import likely_bugs, precision_figure, span
 from calibrate.render.terminal import MARKS
 from calibrate.system.text import clip, percent, printable
 from mutants.plant import Edit, Plant
@@ -98,7 +99,7 @@ def _plants(title: str, plants: Sequence[tuple[Plant, bool]]) -> Iterator[str]:
 
 def _recall_rows(groups: dict[str, GroupScore]) -> list[list[str]]:
     return [
-        [name, f"{g.caught} of {g.total}", percent(g.recall), words.span(g.recall_interval)]
+        [name, f"{g.caught} of {g.total}", percent(g.recall), span(g.recall_interval)]
         for name, g in groups.items()
     ]
 
@@ -112,7 +113,7 @@ def _run(report: Report) -> Iterator[str]:
     yield _bullets([f"{MARKS[gate.result]} {words.gate_sentence(gate)}" for gate in gates])
     head = ["Caught", "Recall", "95% interval"]
     rows = zip(_recall_rows(dict(report.per_category)), report.per_category.values(), strict=True)
-    yield _table(["Category", *head, "Precision"], [[*row, percent(score.precision)] for row, score in rows])
+    yield _table(["Category", *head, "Precision"], [[*row, precision_figure(score)] for row, score in rows])
     if len(report.per_source) > 1:
         yield _table(["Source", *head], _recall_rows(report.per_source))
     if report.per_view:
@@ -120,6 +121,9 @@ def _run(report: Report) -> Iterator[str]:
     yield "\n".join(f"- **{name}:** {_text(fact)}" for name, fact in words.facts(report).items())
     if report.warnings:
         yield f"**Warnings**\n\n{_bullets(report.warnings)}"
+    if found := likely_bugs(report):
+        listed = _bullets([f"{where}: {finding.text}" for finding, where in found])
+        yield f"<details><summary>Likely real bugs in your code ({len(found)})</summary>\n\n{listed}\n\n</details>"
     yield from _plants("Missed", with_status(report, "missed"))
 
 

@@ -1,15 +1,17 @@
 """Terminal views of a parsed review and of a judge's check."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from rich.text import Text
 
 from calibrate.records.decision import Unmatched
 from calibrate.records.finding import Finding, Reading
 from calibrate.records.forecast import Forecast
-from calibrate.records.judge_check import Accepted, JudgeCheck
+from calibrate.records.judge_check import Accepted, AssessorCheck, JudgeCheck
 from calibrate.render.planned import drop_sentence
-from calibrate.render.terminal import MOST_SHOWN, heading, line, more
+from calibrate.render.precision import evidence_sentence
+from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more
 from calibrate.render.words import place_of, spending
 from calibrate.system.text import clip, count, percent
 
@@ -44,19 +46,29 @@ def reading_lines(reading: Reading, findings: Sequence[Finding]) -> Iterator[Tex
             yield line(("    fix: ", "dim"), clip(finding.fix, 200))
 
 
+def groups_in(findings: Sequence[Unmatched]) -> list[list[Unmatched]]:
+    return [list(group) for _, group in groupby(findings, lambda finding: finding.group)]
+
+
 def pending_lines(findings: Sequence[Unmatched]) -> Iterator[Text]:
-    yield line((f"{count(len(findings), 'finding')} pending", "bold"))
-    for finding in findings:
-        yield from finding_lines(finding, 300)
+    groups = groups_in(findings)
+    fewer = f", which take {count(len(groups), 'decision')}" if len(groups) < len(findings) else ""
+    yield line((f"{count(len(findings), 'finding')} pending{fewer}", "bold"))
+    for finding, *alike in groups:
+        yield from finding_lines(finding, alike, 300)
 
 
-def finding_lines(finding: Unmatched, width: int) -> Iterator[Text]:
+def finding_lines(finding: Unmatched, alike: Sequence[Unmatched], width: int) -> Iterator[Text]:
     """Placed in the commit's own lines, which are what the reader can open."""
     place = place_of(finding.model_copy(update={"line": finding.commit_line, "end_line": None}))
     notes = [finding.severity, f"commit {finding.commit[:8]}", "reproduced" if finding.reproduced else None]
     notes.append("near a plant, so it may be about planted code" if finding.verdicts else None)
     yield line((finding.id, "bold"), "  ", (place, "cyan"), (f"  {', '.join(filter(None, notes))}", "dim"))
     yield line(f"    {clip(finding.text, width)}")
+    if finding.assessment:
+        yield line((f"    {clip(evidence_sentence(finding.assessment), width)}", "dim"))
+    for other in alike:
+        yield line((f"    also {other.id}: {clip(other.text, width // 3)}", "dim"))
 
 
 def judge_check_lines(check: JudgeCheck) -> Iterator[Text]:
@@ -92,3 +104,18 @@ def _accepted(title: str, groups: dict[str, Accepted]) -> Iterator[Text]:
         yield from (
             line(f"  {clip(name, 30):<14} {each.accepted} of {each.n}") for name, each in groups.items()
         )
+
+
+def assessor_check_lines(check: AssessorCheck) -> Iterator[Text]:
+    decided = f"the {count(check.decided, 'label')} that it decides"
+    yield line((f"The assessor agrees with {percent(check.agreement)} of {decided}", "bold"))
+    yield line(f"  claims         {check.n}, bundled (model-labelled)")
+    yield line(f"  undecided      {check.n - check.decided}")
+    yield line(
+        f"  false upheld   {check.false_upheld} ({percent(check.false_upheld_rate)}); these raise precision"
+    )
+    yield line(f"  true refuted   {check.true_refuted} ({percent(check.true_refuted_rate)}); these lower it")
+    yield from listed(
+        "Claims that it got wrong",
+        [f"{each.label}, called {each.verdict}: {clip(each.claim, 160)}" for each in check.wrong],
+    )

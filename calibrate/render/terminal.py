@@ -8,6 +8,7 @@ from calibrate.records.comparison import ChangedPlant
 from calibrate.records.report import CategoryScore, GroupScore, PlantResult, Report
 from calibrate.render import words
 from calibrate.render.notes import notes_on, with_status
+from calibrate.render.precision import evidence_sentence, likely_bugs, precision_figure, span
 from calibrate.system.text import clip, percent, printable
 from mutants.plant import Plant
 
@@ -48,6 +49,7 @@ def scorecard(report: Report) -> Iterator[Text]:
     for title, groups in words.breakdowns(report).items():
         yield from _table(title, groups)
     yield from _misses(report)
+    yield from _likely_bugs(report)
     yield from listed(
         "Findings with no place", [clip(f.text, 100) for f in report.findings if f.outcome == "unlocated"]
     )
@@ -89,13 +91,15 @@ def _table(title: str, groups: Mapping[str, GroupScore]) -> Iterator[Text]:
     yield from heading(title)
     width = min(30, max(map(len, groups), default=0))
     for name, group in groups.items():
-        precision = group.precision if isinstance(group, CategoryScore) else None
+        precision = (
+            precision_figure(group) if isinstance(group, CategoryScore) and group.precision_range else None
+        )
         yield line(
             f"  {clip(name, 30):<{width}}  ",
             *bar(group.recall),
             f" {f'{group.caught}/{group.total}':>7} {percent(group.recall):>5}",
-            (f"  ({words.span(group.recall_interval)})", "dim"),
-            "" if precision is None else f"  precision {percent(precision)}",
+            (f"  ({span(group.recall_interval)})", "dim"),
+            "" if precision is None else f"  precision {precision}",
         )
 
 
@@ -111,6 +115,18 @@ def _misses(report: Report) -> Iterator[Text]:
                 yield line(("    reviewer: ", "dim"), clip(finding.text, 160))
                 yield line(("    judge:    ", "dim"), clip(verdict.reason, 160))
         yield from more(len(plants))
+
+
+def _likely_bugs(report: Report) -> Iterator[Text]:
+    if found := likely_bugs(report):
+        yield from heading("Likely real bugs in your code")
+    for finding, where in found[:MOST_SHOWN]:
+        yield line("  ", (where, "cyan"), (f"  {finding.id}", "dim"))
+        yield line(f"    {clip(finding.text, 300)}")
+        yield line(
+            (f"    {clip(evidence_sentence(finding.assessment), 200)}" if finding.assessment else "", "dim")
+        )
+    yield from more(len(found))
 
 
 def listed(title: str, items: list[str]) -> Iterator[Text]:

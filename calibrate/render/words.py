@@ -8,6 +8,7 @@ from calibrate.records.finding import Finding, Usage
 from calibrate.records.gate import Gate
 from calibrate.records.report import FindingResult, GroupScore, PlantResult, Report
 from calibrate.records.review import PairVerdict
+from calibrate.render.precision import precision_facts, span
 from calibrate.scoring.assemble import total_usage
 from calibrate.system.text import count, percent
 from mutants.plant import Edit, Plant
@@ -29,8 +30,10 @@ SOURCE_PHRASES = {
 }
 
 
-def span(interval: tuple[float, float] | None) -> str:
-    return f"{percent(interval[0])} to {percent(interval[1])}" if interval else "n/a"
+_UNCHECKED = (
+    ", but only for findings that nothing has checked, which may be real bugs. Check them with `triage` or --assess, "
+    "and gate with --precision-basis assessed"
+)
 
 
 def place_of(finding: Finding) -> str:
@@ -91,10 +94,10 @@ def blind_spots(report: Report) -> str:
     )
 
 
-def floor_of(report: Report, metric: str, category: str | None) -> float | None:
-    return next(
-        (gate.floor for gate in report.gates if (gate.metric, gate.category) == (metric, category)), None
-    )
+def floor_of(report: Report, metric: str, category: str | None, checked: bool = False) -> float | None:
+    """A precision floor is drawn on the strict rate or on the checked one, whichever it gates."""
+    gates = (gate for gate in report.gates if checked == (gate.basis not in (None, "strict")))
+    return next((gate.floor for gate in gates if (gate.metric, gate.category) == (metric, category)), None)
 
 
 def answer(verdict: PairVerdict) -> str:
@@ -110,30 +113,19 @@ def gate_sentence(gate: Gate) -> str:
     low, high = gate.range
     value = percent(gate.value) if low == high else f"{percent(gate.value)} (range {span(gate.range)})"
     relation = {"pass": "meets", "fail": "is below", "inconclusive": "may be above or below"}[gate.result]
-    return f"{gate.name} {value} {relation} {floor}"
+    name = (
+        f"{gate.basis} {gate.name}"
+        if gate.basis not in (None, "strict") or gate.only_unchecked
+        else gate.name
+    )
+    estimate = ", an estimate," if gate.basis == "assessed" else ""
+    return f"{name} {value}{estimate} {relation} {floor}{_UNCHECKED if gate.only_unchecked else ''}"
 
 
 def recall_sentence(report: Report) -> str:
     sentence = f"{percent(report.recall)}, 95% interval {span(report.recall_interval)}"
     if report.recall_is_lower_bound:
         sentence += f"; a lower bound, {_up_to(report.recall, report.located_recall)}"
-    return sentence
-
-
-def precision_sentence(report: Report) -> str:
-    if report.precision is None:
-        return "n/a: no finding was scored"
-    parts = [f"{report.true_positives} true", f"{report.false_positives} false"]
-    extras = {
-        "unlocated": report.unlocated,
-        "duplicate": report.duplicates,
-        "unjudged": report.unjudged,
-        "filtered": report.filtered,
-    }
-    parts += [f"{number} {name}" for name, number in extras.items() if number]
-    sentence = f"{percent(report.precision)} ({', '.join(parts)})"
-    if report.recall_is_lower_bound:
-        sentence += f"; a lower bound, {_up_to(report.precision, report.located_precision)}"
     return sentence
 
 
@@ -167,7 +159,7 @@ def cost_sentence(report: Report) -> str:
 
 
 def facts(report: Report) -> dict[str, str]:
-    said = {"Recall": recall_sentence(report), "Precision": precision_sentence(report)}
+    said = {"Recall": recall_sentence(report), **precision_facts(report)}
     said["Plants"] = "; ".join(
         f"{group.total} {SOURCE_PHRASES[name]}" for name, group in report.per_source.items()
     )
@@ -279,7 +271,10 @@ def next_steps(report: Report) -> list[str]:
             "tests: --witness-cmd pytest."
         )
     if report.pending:
-        steps.append("Findings that match no plant may be real bugs. Decide with: review-calibration triage")
+        steps.append(
+            "Findings that match no plant may be real bugs. Check them with --assess, or decide: "
+            "review-calibration triage"
+        )
     if len(report.commit_ids) == 1 and "history" not in report.per_source:
         steps.append(
             "One commit is a spot check. For a number to rely on, freeze a suite of past bugs: "

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from calibrate.git.repository import Repository
@@ -9,8 +10,11 @@ from calibrate.records.decision import Decision, Unmatched
 from calibrate.records.documents import parse_json, read_text, versioned
 from calibrate.records.finding import SEVERITY_RANK
 from calibrate.records.report import Report
-from calibrate.records.review import FALSE_OUTCOMES, Assessment, JudgedFinding
+from calibrate.records.review import Assessment, JudgedFinding
+from calibrate.scoring.alike import Remark, grouped, is_same_remark
 from calibrate.scoring.assemble import Decide, redecided
+
+_QUEUE = ("valid", "unknown", "trivial", "invalid")
 
 DEFAULT_NAME = "review-calibration-decisions.jsonl"
 
@@ -35,11 +39,17 @@ def standing(decisions: Sequence[Decision]) -> dict[str, list[Decision]]:
 
 
 def decider(decisions: Sequence[Decision]) -> Decide:
-    current = standing(decisions)
+    """A finding's own decision, or else those on findings that say the same about the same place."""
+    current, by_file = standing(decisions), defaultdict(list)
+    for decision in chain(*current.values()):
+        by_file[decision.file].append(decision)
 
     def decide(finding: JudgedFinding, *, id: str, commit_line: int | None) -> Assessment | None:
-        """Two branches that decided differently leave the finding open."""
-        found = current.get(id, [])
+        own = Remark(finding.file, commit_line, finding.text)
+        found = current.get(id) or [
+            d for d in by_file[finding.file] if is_same_remark(own, Remark(d.file, d.line, d.text))
+        ]
+        # Two branches that decided differently leave the finding open.
         return _assessment(found[-1]) if len({each.decision for each in found}) == 1 else None
 
     return decide
@@ -60,19 +70,22 @@ def triaged(report: Report, decisions: Sequence[Decision]) -> Report:
     return redecided(report, decider(decisions))
 
 
-def unmatched(reports: Sequence[Report]) -> list[Unmatched]:
-    """Each once, the serious first."""
-    found = {
-        finding.id: Unmatched(
-            **dict(finding), run=report.run_id, commit=report.reviews[finding.review].commit
-        )
-        for report in reports
-        for finding in report.findings
-        if finding.outcome in FALSE_OUTCOMES
-    }
-    return sorted(
+def unmatched(reports: Sequence[Report], *, only_pending: bool = False) -> list[Unmatched]:
+    """Each once. Those that are likely real come first, and then the serious."""
+    found: dict[str, Unmatched] = {}
+    for report in reports:
+        for finding in (
+            f for f in report.findings if f.triage and (f.triage == "pending" or not only_pending)
+        ):
+            # A later run that did not assess must not hide what an earlier one learned.
+            if finding.assessment or finding.id not in found or not found[finding.id].assessment:
+                found[finding.id] = Unmatched(
+                    **dict(finding), run=report.run_id, commit=report.reviews[finding.review].commit
+                )
+    ordered = sorted(
         found.values(),
         key=lambda f: (
+            _QUEUE.index(f.assessment.verdict if f.assessment else "unknown"),
             -SEVERITY_RANK[f.severity or "medium"],
             -(f.confidence or 0),
             f.file or "~",
@@ -80,3 +93,4 @@ def unmatched(reports: Sequence[Report]) -> list[Unmatched]:
             f.id,
         ),
     )
+    return [each.model_copy(update={"group": group[0].id}) for group in grouped(ordered) for each in group]

@@ -4,6 +4,7 @@ import fcntl
 import getpass
 import hashlib
 import os
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,18 @@ from calibrate.store.decisions import read_decisions, standing
 from calibrate.system.text import clip, redact
 
 
-def record(
+def record_all(
+    repo: Repository, path: Path, findings: Sequence[Unmatched | Decision], revises: str | None, **choice: Any
+) -> list[Decision]:
+    """One that cannot be decided stops them all, before the file is touched."""
+    if revises and len(findings) > 1:
+        raise CalibrationError("usage", "--revises names one decision. Give its finding alone.")
+    for each in findings:
+        _revised(path, each.finding if isinstance(each, Decision) else each.id, revises)
+    return [_record(repo, path, each, revises, **choice) for each in findings]
+
+
+def _record(
     repo: Repository, path: Path, finding: Unmatched | Decision, revises: str | None, **choice: Any
 ) -> Decision:
     """`finding` may be an earlier decision on it, when its run is no longer stored."""
@@ -23,7 +35,6 @@ def record(
         finding_id, line = finding.finding, finding.line
     else:
         finding_id, line = finding.id, finding.commit_line
-    _revised(path, finding_id, revises)  # Refuse before the file is created.
     with path.open("a+b") as stream:
         fcntl.flock(stream, fcntl.LOCK_EX)
         stream.seek(0)
