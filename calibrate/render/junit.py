@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from calibrate.records.report import Report
 from calibrate.render.checks import Result, checks_of
-from calibrate.render.precision import precision_facts
+from calibrate.render.precision import likely_bugs, precision_facts
 from calibrate.system.text import clip, printable
 
 # JUnit has no "inconclusive", and a skipped case would read as green.
@@ -30,5 +30,10 @@ def junit(result: Result) -> str:
         if tag:
             ElementTree.SubElement(case, tag, message=printable(clip(check.message, 1000)), type=check.state)
         ElementTree.SubElement(case, "system-out").text = printable(check.message)
+    if isinstance(result, Report) and (bugs := likely_bugs(result)):
+        listed = [f"{place}: {clip(finding.text, 300)}" for finding, place in bugs]
+        ElementTree.SubElement(suite, "system-out").text = "\n".join(
+            map(printable, ["Likely real bugs in your code", *listed])
+        )
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, encoding="unicode")}\n'

@@ -148,3 +148,12 @@ def test_shards_keep_their_assessments_and_a_decision_comes_first(shop, honest):
     again = shop.cli("merge", *shards, *gate)
     assert (again.code, again.json["findings"][2]["overruled"]["verdict"]) == (0, "invalid")
     assert json.dumps(again.json["findings"][2]["assessment"]).count('"decision"') == 1
+
+
+def test_check_judge_shows_up_an_assessor_that_upholds_everything(shop):
+    gullible = ("--assessor-cmd", shop.saying({"verdict": "valid"}))
+    check = shop.cli("check-judge", *gullible, "--json").json
+    assert list(check) == ["assessor"]
+    figures = [check["assessor"][key] for key in ("decided", "agreement", "falseUpheldRate", "trueRefuted")]
+    assert figures == [60, pytest.approx(26 / 60), 1, 0]
+    assert "false upheld   34 (100%)" in shop.cli("check-judge", *gullible).out

@@ -112,3 +112,31 @@ def test_a_run_writes_reports_and_never_leaves_a_stale_one(shop):
     assert shop.run("false", *args).code == 1
     assert "COULD NOT MEASURE" in page.read_text() and 'errors="1"' in cases.read_text()
     assert shop.run(FINDINGS, "--report", "pdf=a.pdf").refused("usage", "FORMAT=PATH")
+
+
+def test_one_decision_serves_the_findings_that_say_the_same(shop):
+    def said(line, message):
+        return {"file": "shop.py", "line": line, "message": message}
+
+    mangles = said(30, "`title` mangles names such as McDonald.")
+    reworded = said(29, "Names such as McDonald are mangled by `title`.")
+    shop.run([mangles, said(30, "A missing name crashes here."), {**mangles, "line": 1}])
+    shop.run([reworded])
+    listed = shop.cli("triage", "list", "--json").json["findings"]
+    groups = {(each["line"], each["text"][:2]): each["group"] for each in listed}
+    assert len(listed) == 4 and len(set(groups.values())) == 3 and groups[29, "Na"] == groups[30, "`t"]
+
+    first, far = groups[29, "Na"], groups[1, "`t"]
+    assert shop.cli("triage", "publish", first, "nothing", "--json").refused("usage", "`nothing`")
+    assert not (shop.root / DECISIONS).exists()
+    assert len(shop.cli("triage", "publish", first, far, first[:8], "--json").json["decisions"]) == 2
+    assert pending(shop) == [groups[30, "A "]]
+    assert shop.cli("triage", "publish", *pending(shop), far, "--json").refused("usage", "already published")
+    assert len((shop.root / DECISIONS).read_text().splitlines()) == 2
+
+    [served] = [each["id"] for each in listed if each["group"] == first != each["id"]]
+    assert shop.cli("triage", "decline", served, "--reason", "misread").code == 0
+    assert sorted(f["triage"] for f in shop.run([mangles, reworded]).json["findings"]) == [
+        "declined",
+        "published",
+    ]

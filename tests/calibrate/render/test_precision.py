@@ -1,0 +1,63 @@
+"""What each format says of findings that identify no plant."""
+
+import re
+
+import pytest
+
+from calibrate.records.review import Assessment
+from calibrate.render.browsed import whole_run
+from calibrate.render.formats import RENDERERS
+from calibrate.render.precision import likely_bugs
+from calibrate.store.decisions import unmatched
+from tests.made import finding, plant, report_of, review
+
+
+def checked(line, text, verdict="valid", evidence="later-fix", at_head=None, **answers):
+    said = Assessment(verdict=verdict, evidence=evidence, reason="Because.")
+    return finding(line, text, **answers).model_copy(update={"assessment": said, "at_head": at_head})
+
+
+def run_with(*findings):
+    return report_of([review([plant(10)], [finding(10, p10=True), *findings])])
+
+
+def shown(name, report):
+    text = (
+        "\n".join(line.plain for line in whole_run(report)) if name == "terminal" else RENDERERS[name](report)
+    )
+    return " ".join(text.replace("\\", "").split())
+
+
+each_format = pytest.mark.parametrize("name", ["terminal", "html", "markdown", "junit"])
+
+
+@each_format
+def test_an_unchecked_finding_gives_a_range_and_is_not_called_false(name):
+    text = shown(name, run_with(finding(50, "Something")))
+    assert "50% to 100%, depending on 1 unchecked finding" in text
+    assert not re.search(r"false[ -](positive|finding)|\d false", text)
+
+
+@each_format
+def test_the_estimate_leads_and_real_bugs_are_listed(name):
+    text = shown(
+        name, run_with(checked(50, "Overflows"), checked(70, "Leaks"), checked(90, "Nit", "trivial"))
+    )
+    assert text.index("an estimated 75%, 95% interval") < text.index("25% (1 identify a plant, 3 do not)")
+    assert "Overflows" in text.lower().partition("likely real bugs")[2].title()
+
+
+def test_bugs_that_still_stand_come_first_and_a_planted_one_is_not_called_yours():
+    report = run_with(
+        checked(50, "Mended since", at_head=False),
+        checked(70, "Still there today", at_head=True),
+        checked(71, "Still there today, too", at_head=True),
+        checked(90, "Made up", "invalid", at_head=True),
+        checked(11, "An effect of the plant", evidence="model", p10=False),
+    )
+    assert [each.text for each, _ in likely_bugs(report)] == ["Still there today", "Mended since"]
+
+
+def test_assessments_order_the_queue_and_decide_nothing():
+    report = run_with(checked(50, "No", "invalid"), finding(70, "Open"), checked(90, "Yes", evidence="model"))
+    assert [each.text for each in unmatched([report], only_pending=True)] == ["Yes", "Open", "No"]
