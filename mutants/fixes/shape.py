@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from mutants.catalogue import DEFINITIONS, OTHER
 from mutants.fixes.hunks import Hunk, significant
-from mutants.fixes.statements import Changes, Statement, changes_of
+from mutants.fixes.statements import Statement, StatementChanges, changes_of
 
 _NAME = r"[A-Za-z_]\w*"
 _PATH = rf"{_NAME}( \. {_NAME})*"
@@ -90,7 +90,7 @@ def only_rewords(hunks: Sequence[Hunk]) -> bool:
     )
 
 
-def _signs(changes: Changes) -> Iterator[str]:
+def _signs(changes: StatementChanges) -> Iterator[str]:
     """A category for each thing that the fix does."""
     before = [*changes.removed, *(old for old, _ in changes.edited)]
     after = [*changes.added, *(new for _, new in changes.edited)]
@@ -102,9 +102,7 @@ def _signs(changes: Changes) -> Iterator[str]:
     if _count(_RAISES, before) > _count(_RAISES, after):
         yield "error-handling"
     # A branch that takes the place of another is no new case.
-    is_rewrite = _count(_BRANCH, changes.added) <= _count(_BRANCH, changes.removed) or _ifs(after) <= _ifs(
-        before
-    )
+    is_rewrite = _count(_BRANCH, changes.added) <= _count(_BRANCH, changes.removed)
     inner = {each for head in changes.added if _BRANCH.match(head.text) for each in changes.block_of(head)}
     for each in changes.added:
         if each not in inner:
@@ -123,11 +121,7 @@ def _count(pattern: re.Pattern[str], statements: Sequence[Statement]) -> int:
     return sum(bool(pattern.match(each.text)) for each in statements)
 
 
-def _ifs(statements: Sequence[Statement]) -> int:
-    return sum(token in ("if", "elif", "case") for each in statements for token in each.tokens)
-
-
-def _branch(head: Statement, changes: Changes, is_rewrite: bool) -> str:
+def _branch(head: Statement, changes: StatementChanges, is_rewrite: bool) -> str:
     block = changes.block_of(head)
     new = [each for each in block if each not in (after for _, after in changes.moved)]
     if any(_RAISES.search(each.text) for each in new if each in changes.added) and len(new) <= 2:
@@ -148,7 +142,7 @@ def _changes_state(statement: Statement) -> bool:
     return bool(_STORES.match(statement.text) or _UPDATES.match(statement.text))
 
 
-def _added(statement: Statement, changes: Changes) -> str:
+def _added(statement: Statement, changes: StatementChanges) -> str:
     first, text = statement.tokens[0], statement.text
     if first in ("and", "or") or statement.tokens[-2:] == (")", ":"):
         return "wrong-condition" if first not in ("for", "with", "def") else OTHER

@@ -43,7 +43,7 @@ class Statement:
 
 
 @dataclass
-class Changes:
+class StatementChanges:
     added: list[Statement] = field(default_factory=list)
     removed: list[Statement] = field(default_factory=list)
     edited: list[tuple[Statement, Statement]] = field(default_factory=list)
@@ -61,10 +61,10 @@ class Changes:
         return block
 
 
-def changes_of(hunks: Sequence[Hunk]) -> Changes:
+def changes_of(hunks: Sequence[Hunk]) -> StatementChanges:
     old = [each for at, hunk in enumerate(hunks) for each in _statements(hunk.edit.mutated, at)]
     new = [each for at, hunk in enumerate(hunks) for each in _statements(hunk.edit.original, at)]
-    changes = Changes(list(new), list(old), fixed=new)
+    changes = StatementChanges(list(new), list(old), fixed=new)
     pairs = [
         (SequenceMatcher(None, before.tokens, after.tokens, autojunk=False).ratio(), before, after)
         for before in old
