@@ -18,17 +18,20 @@ _FORKS.set_forkserver_preload(
 )
 
 
-def run_forked(args, cwd, env):
+def run_forked(args, cwd, env, prelude=""):
+    """`prelude` is Python that the process runs first."""
     with tempfile.TemporaryDirectory() as folder:
         streams = [Path(folder, "out"), Path(folder, "err")]
-        child = _FORKS.Process(target=_be_the_command, args=(list(map(str, args)), cwd, env, streams))
+        child = _FORKS.Process(
+            target=_be_the_command, args=(list(map(str, args)), cwd, env, streams, prelude)
+        )
         child.start()
         child.join(200)
         child.kill()
         return child.exitcode, *(path.read_text() for path in streams)
 
 
-def _be_the_command(args, cwd, env, streams):
+def _be_the_command(args, cwd, env, streams, prelude):
     from calibrate.cli import main
 
     os.chdir(cwd)
@@ -37,4 +40,5 @@ def _be_the_command(args, cwd, env, streams):
     for descriptor, path in enumerate(streams, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), descriptor)
     sys.argv = ["review-calibration", *args]
+    exec(prelude, {})
     sys.exit(main())

@@ -6,12 +6,12 @@ import os
 import re
 import shlex
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from tests.forked import run_forked
 from tests.project import AFTER, PLANTS, has_ended, wait_for
 
 TWO_FILES = [PLANTS[0], {**PLANTS[1], "file": "pkg/tool.py"}]
@@ -19,11 +19,7 @@ TWO_FILES = [PLANTS[0], {**PLANTS[1], "file": "pkg/tool.py"}]
 # Dies, by a real SIGKILL, just before the Nth call that changes or syncs a file of the repository.
 KILLER = """
 import os, signal, sys
-from calibrate.cli import dispatch
-from calibrate.system import atomic
 from calibrate.checkout import inflight
-
-left = int(sys.argv[1])
 
 def stepping(function):
     def step(*args, **kwargs):
@@ -40,7 +36,6 @@ def stepping(function):
 
 for name in ("fchmod", "fsync", "replace", "unlink"):
     setattr(os, name, stepping(getattr(os, name)))
-sys.exit(dispatch(sys.argv[2:]))
 """
 
 
@@ -82,15 +77,13 @@ def test_sigkill_at_every_write(two_files):
     damaged = 0
     for step in itertools.count(1):
         env = {**os.environ, **two_files.env}
-        killed = subprocess.run(
-            [sys.executable, "-c", KILLER, str(step), *args], cwd=two_files.root, env=env, capture_output=True
-        )
-        if killed.returncode != -signal.SIGKILL:
+        code, _, _ = run_forked(args, two_files.root, env, f"left = {step}{KILLER}")
+        if code != -signal.SIGKILL:
             break
         damaged += two_files.snapshot() != before
         assert run(next_run, repo=two_files.root, reviewer=lambda checkout: []).total == 2
         assert two_files.snapshot() == before, f"after a kill at write {step}"
-    assert killed.returncode == 2
+    assert code == 2
     assert damaged >= 15
     assert list(two_files.temp.iterdir()) == []
 
