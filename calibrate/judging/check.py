@@ -1,5 +1,6 @@
 """Measures a judge on labelled pairs and on tricks, and remembers the result."""
 
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -27,6 +28,7 @@ TRICK_PLANTS = 12
 def measure_judge(
     judge: ConfiguredJudge, path: Path | None, store: Store | None, listener: Listener
 ) -> JudgeCheck:
+    started = time.monotonic()
     pairs = read_pairs(path or bundled("judge-pairs") / "pairs.jsonl")
     defects = list(dict.fromkeys(pair.defect for pair in pairs))
     spread = defects[:: max(1, len(defects) // TRICK_PLANTS)][:TRICK_PLANTS]
@@ -57,7 +59,7 @@ def measure_judge(
         per_voice=_accepted([(pair.voice, answer) for pair, answer in labelled]),
         tricks=_accepted(list(zip((name for name, _ in tried), answers[len(pairs) :], strict=True))),
         wrong=tuple(_wrong(p, a) for p, a in labelled if isinstance(a, Verdict) and a.match != p.match),
-        judge_usage=judge.spend(0),
+        judge_usage=judge.spend(time.monotonic() - started),
     )
     if store:
         save(store.judge_check(judge.identity), result.model_dump_json())

@@ -1,5 +1,7 @@
 """Measures an assessor on labelled claims about the bundled sample code, which are harder than its controls."""
 
+import time
+
 from pydantic import BaseModel
 
 from calibrate.errors import CalibrationError
@@ -42,7 +44,7 @@ def measure_assessor(assessor: Assessor, listener: Listener) -> AssessorCheck:
         assert exhibit is not None
         return assessor.ask(exhibit)
 
-    claims = bundled_claims()
+    claims, started = bundled_claims(), time.monotonic()
     with listener.progress("Measuring the assessor", len(claims)) as advance:
         answers = parallel(answer, claims, assessor.jobs, advance)
     if not any(isinstance(each, Opinion) for each in answers):
@@ -69,5 +71,5 @@ def measure_assessor(assessor: Assessor, listener: Listener) -> AssessorCheck:
             WrongClaim(claim=c.finding.text, label=c.label, verdict=a.verdict, reason=a.reason)
             for c, a in wrong
         ),
-        usage=assessor.spend(len(claims)),
+        usage=assessor.spend(len(claims), time.monotonic() - started),
     )

@@ -9,7 +9,8 @@ from calibrate.records.report import FindingResult
 from mutants.plant import NEAR_LINES
 
 # The share of their words that two findings must have in common: anywhere in a file, and at one place.
-SAME_WORDS, SAME_WORDS_AT_ONE_PLACE = 0.6, 0.4
+# In 42 real reviews, different findings at one place shared 0.23 at most.
+SAME_WORDS, SAME_WORDS_AT_ONE_PLACE = 0.6, 0.3
 # As much as a decision keeps of its finding.
 _READ_CHARACTERS = 1000
 
