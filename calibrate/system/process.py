@@ -136,7 +136,8 @@ def _watch(
     child: "subprocess.Popen[bytes]", deadline: float, memory_mb: int | None, outputs: Sequence[IO[bytes]]
 ) -> Ending:
     while True:
-        with suppress(subprocess.TimeoutExpired):
+        # An interrupt inside a timed wait can leave Popen's lock held, and the next wait would never end.
+        with uninterrupted(), suppress(subprocess.TimeoutExpired):
             child.wait(POLL_SECONDS)
             return "exited"
         if cancelled():
