@@ -7,6 +7,9 @@ from mutants.record import Record
 
 Reason = Literal["misread", "restates", "no-issue", "wont-fix", "duplicate"]
 
+KEPT_CHARACTERS = 1000
+"""How much of its finding a decision keeps."""
+
 
 class Decision(Record):
     """One line of the file. It holds the finding too, so that it can be read when the run is gone."""

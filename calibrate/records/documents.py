@@ -99,7 +99,11 @@ def versioned(kind: type[Model], document: Any, where: str, what: str) -> Model:
         raise CalibrationError(
             "bad-input",
             f"{where} has format version {version!r}, and this release reads {' and '.join(map(str, known))}. "
-            "Upgrade review-calibration.",
+            + (
+                "Upgrade review-calibration."
+                if isinstance(version, int) and version > max(known)
+                else "No release writes that: restore the file, or make it again."
+            ),
         )
     try:
         return kind.model_validate(document)

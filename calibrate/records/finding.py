@@ -27,6 +27,11 @@ class Finding(Record):
     repro: str | None = None
     """Kept, never run."""
 
+    @property
+    def gravity(self) -> int:
+        """For ordering. A finding that states no severity ranks as medium."""
+        return SEVERITY_RANK[self.severity or "medium"]
+
 
 class Usage(Record):
     """What a reviewer or judge says that it spent; null where it does not say."""

@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from calibrate.records.finding import SEVERITY_RANK
 from calibrate.records.report import Checked, FindingResult, Report
 from calibrate.records.review import Assessment
 from calibrate.scoring.alike import grouped
@@ -85,6 +84,6 @@ def likely_bugs(report: Report) -> list[tuple[FindingResult, str]]:
 
     ordered = sorted(
         filter(is_likely, report.findings),
-        key=lambda f: ([True, None, False].index(f.at_head), -SEVERITY_RANK[f.severity or "medium"]),
+        key=lambda f: ([True, None, False].index(f.at_head), -f.gravity),
     )
     return [(group[0], where(group[0])) for group in grouped(ordered)]

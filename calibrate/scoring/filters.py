@@ -11,7 +11,7 @@ def passes_filters(findings: Sequence[Finding], least: Severity | None, top: int
 
     def rank(index: int) -> tuple[int, float, bool, bool, str, int, str]:
         finding = findings[index]
-        severity, confidence = SEVERITY_RANK[finding.severity or "medium"], finding.confidence or 0.0
+        severity, confidence = finding.gravity, finding.confidence or 0.0
         # Place, not order of appearance, breaks ties: no score may depend on that order.
         vagueness = lines_of(finding) is None, finding.file is None
         return -severity, -confidence, *vagueness, finding.file or "", finding.line or 0, finding.text

@@ -8,7 +8,6 @@ from pathlib import Path
 from calibrate.git.repository import Repository
 from calibrate.records.decision import Decision, Unmatched
 from calibrate.records.documents import parse_json, read_text, versioned
-from calibrate.records.finding import SEVERITY_RANK
 from calibrate.records.report import Report
 from calibrate.records.review import Assessment, JudgedFinding
 from calibrate.scoring.alike import Remark, grouped, is_same_remark
@@ -86,7 +85,7 @@ def unmatched(reports: Sequence[Report], *, only_pending: bool = False) -> list[
         found.values(),
         key=lambda f: (
             _QUEUE.index(f.assessment.verdict if f.assessment else "unknown"),
-            -SEVERITY_RANK[f.severity or "medium"],
+            -f.gravity,
             -(f.confidence or 0),
             f.file or "~",
             f.line or 0,

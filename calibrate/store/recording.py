@@ -4,14 +4,14 @@ import fcntl
 import getpass
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
-from calibrate.records.decision import Decision, Unmatched
+from calibrate.records.decision import KEPT_CHARACTERS, Decision, Unmatched
 from calibrate.store.decisions import read_decisions, standing
 from calibrate.system.text import clip, redact
 
@@ -19,22 +19,18 @@ from calibrate.system.text import clip, redact
 def record_all(
     repo: Repository, path: Path, findings: Sequence[Unmatched | Decision], revises: str | None, **choice: Any
 ) -> list[Decision]:
-    """One that cannot be decided stops them all, before the file is touched."""
+    """All are recorded or none. A finding may be an earlier decision on it, when its run is no longer stored."""
     if revises and len(findings) > 1:
         raise CalibrationError("usage", "--revises names one decision. Give its finding alone.")
-    for each in findings:
-        _revised(path, each.finding if isinstance(each, Decision) else each.id, revises)
-    return [_record(repo, path, each, revises, **choice) for each in findings]
+    said = {name: redact(value) if isinstance(value, str) else value for name, value in choice.items()}
+    said |= {"by": _who(repo), "at": datetime.now(UTC).isoformat(timespec="seconds")}
 
+    def drafts() -> list[Decision]:
+        earlier = standing(read_decisions(path))
+        made = (_draft(each, earlier, revises, said) for each in findings)
+        return list({draft.finding: draft for draft in made}.values())
 
-def _record(
-    repo: Repository, path: Path, finding: Unmatched | Decision, revises: str | None, **choice: Any
-) -> Decision:
-    """`finding` may be an earlier decision on it, when its run is no longer stored."""
-    if isinstance(finding, Decision):
-        finding_id, line = finding.finding, finding.line
-    else:
-        finding_id, line = finding.id, finding.commit_line
+    drafts()  # A refusal leaves no empty file behind.
     with path.open("a+b") as stream:
         fcntl.flock(stream, fcntl.LOCK_EX)
         stream.seek(0)
@@ -43,29 +39,37 @@ def _record(
             raise CalibrationError(
                 "bad-input", f"{path} is not UTF-8, so adding to it would damage it. Save it as UTF-8."
             )
-        draft = Decision(
-            id="",
-            finding=finding_id,
-            revises=_revised(path, finding_id, revises),
-            by=_who(repo),
-            at=datetime.now(UTC).isoformat(timespec="seconds"),
-            file=finding.file,
-            line=line,
-            text=clip(finding.text, 1000),
-            **{name: redact(value) if isinstance(value, str) else value for name, value in choice.items()},
-        )
-        decision = draft.model_copy(
-            update={"id": hashlib.sha256(draft.model_dump_json().encode()).hexdigest()[:12]}
-        )
+        decisions = drafts()
         gap = b"\n" if content and not content.endswith(b"\n") else b""
-        stream.write(gap + decision.model_dump_json().encode() + b"\n")
+        stream.write(gap + b"".join(each.model_dump_json().encode() + b"\n" for each in decisions))
         stream.flush()
         os.fsync(stream.fileno())
-    return decision
+    return decisions
 
 
-def _revised(path: Path, finding_id: str, revises: str | None) -> str | None:
-    earlier = standing(read_decisions(path)).get(finding_id, [])
+def _draft(
+    finding: Unmatched | Decision,
+    earlier: Mapping[str, list[Decision]],
+    revises: str | None,
+    said: Mapping[str, Any],
+) -> Decision:
+    if isinstance(finding, Decision):
+        finding_id, line = finding.finding, finding.line
+    else:
+        finding_id, line = finding.id, finding.commit_line
+    draft = Decision(
+        id="",
+        finding=finding_id,
+        revises=_revised(earlier.get(finding_id, []), finding_id, revises),
+        file=finding.file,
+        line=line,
+        text=clip(finding.text, KEPT_CHARACTERS),
+        **said,
+    )
+    return draft.model_copy(update={"id": hashlib.sha256(draft.model_dump_json().encode()).hexdigest()[:12]})
+
+
+def _revised(earlier: Sequence[Decision], finding_id: str, revises: str | None) -> str | None:
     if not earlier:
         if revises is not None:
             raise CalibrationError(

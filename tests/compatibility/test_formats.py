@@ -82,3 +82,10 @@ def test_files_of_version_1_still_open_whole(project):
     shutil.copy(V1 / "in-flight.json", project.root / ".git/review-calibration")
     project.write({"a.py": "planted\n"})
     assert project.cli("recover").code == 0 and (project.root / "a.py").read_text() == "original\n"
+
+
+@pytest.mark.parametrize("version", ["two", 0, None, [1]])
+def test_a_version_that_no_release_wrote_is_not_told_to_upgrade(tmp_path, version):
+    (tmp_path / "suite.json").write_text(json.dumps({"schemaVersion": version, "cases": []}))
+    with pytest.raises(CalibrationError, match=r"restore the file|has no `schemaVersion`"):
+        load_versioned(Suite, tmp_path / "suite.json", "suite")
