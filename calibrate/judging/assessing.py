@@ -14,7 +14,7 @@ from calibrate.records.review import Assessment, Review
 from calibrate.scoring.checked import distrust
 from calibrate.scoring.score import score
 from calibrate.system.listener import Listener
-from calibrate.system.pool import parallel
+from calibrate.system.pool import each_once, parallel
 from calibrate.system.text import count, redact
 from judges.assessor import Exhibit, Opinion
 from judges.chat import NoAnswer
@@ -51,16 +51,13 @@ def assess_all(
             (n, i): exhibit_of(reviews[n].findings[i], seen_in(changes[reviews[n].commit], reviews[n]))
             for n, i in wanted
         }
-        # The same exhibit is asked about once, so that copies of a finding get one answer.
-        distinct = list(dict.fromkeys(filter(None, exhibits.values())))
-        with listener.progress("Assessing", len(distinct)) as advance:
-            answers = dict(
-                zip(distinct, parallel(assessor.ask, distinct, assessor.jobs, advance), strict=True)
-            )
+        answers = each_once(
+            assessor.ask, filter(None, exhibits.values()), assessor.jobs, listener, "Assessing"
+        )
         found = {
             key: _assessment(answers[exhibit]) if exhibit else _NO_CODE for key, exhibit in exhibits.items()
         }
-        asked += len(distinct)
+        asked += len(answers)
         if failures := [each for each in answers.values() if isinstance(each, NoAnswer)]:
             listener.warn(
                 redact(

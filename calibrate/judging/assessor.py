@@ -40,7 +40,7 @@ class Assessor:
         except NoAnswer as failure:
             return failure
 
-    def spend(self, asked: int = 0, seconds: float = 0.0) -> JudgeSpend:
+    def spend(self, asked: int, seconds: float) -> JudgeSpend:
         chat = self.model.chat
         return JudgeSpend(
             calls=chat.calls,

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from calibrate.judging.pairs import claim_of
 from calibrate.records.finding import Finding
 from calibrate.system.text import redact
 from judges.assessor import Exhibit
+from judges.verdict import Claim
 from mutants.languages import outline_of
 from mutants.outline import Outline, Unit, Unreadable
 from mutants.text import decode
@@ -55,7 +55,7 @@ def exhibit_of(finding: Finding, seen: SeenCode) -> Exhibit | None:
     if not shown and not definitions:
         return None
     place = f"{finding.file}, line {finding.line}" if finding.line else finding.file or "(none given)"
-    return Exhibit(claim_of(finding), place, _listing(lines, shown), definitions)
+    return Exhibit(Claim(finding.text, finding.fix, finding.line), place, _listing(lines, shown), definitions)
 
 
 def _around(lines: Sequence[str], line: int, own: Unit | None) -> set[int]:

@@ -1,15 +1,14 @@
 """The repository's own future as evidence: a finding is valid when it identifies a bug that was fixed later."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
-from calibrate.judging.defects import defect_of
-from calibrate.judging.pairs import ask, claim_of
+from calibrate.judging.pairs import ask, pair_of, recorded
 from calibrate.records.review import Assessment, JudgedFinding, PlacedPlant, Review
 from calibrate.scoring.locate import distance
 from calibrate.scoring.score import score
 from calibrate.system.listener import Listener
-from calibrate.system.pool import parallel
-from calibrate.system.text import redact
+from calibrate.system.pool import each_once
 from judges.verdict import Judge, Verdict
 from mutants.apply import unshift_line
 
@@ -26,22 +25,21 @@ def by_later_fixes(
 ) -> tuple[list[Review], bool]:
     """Also says whether the judge answered anything, which it must then pass its controls for."""
     asked = [
-        (number, index, bug, (defect_of(bug, finding), claim_of(finding)))
+        (number, index, bug, pair_of(bug, finding))
         for number, review in enumerate(reviews)
         if later[number]
         for index, finding in in_commit_lines(review)
         for bug in later[number]
         if distance(finding, bug) is not None
     ]
-    pairs = list(dict.fromkeys(pair for *_, pair in asked))
-    with listener.progress("Holding findings against later fixes", len(pairs)) as advance:
-        answers = dict(zip(pairs, parallel(lambda pair: ask(judge, pair), pairs, jobs, advance), strict=True))
+    pairs = (pair for *_, pair in asked)
+    answers = each_once(partial(ask, judge), pairs, jobs, listener, "Holding findings against later fixes")
     borne_out = {
         (number, index): Assessment(
             verdict="valid",
             evidence="later-fix",
             certainty=answer.certainty,
-            reason=redact(answer.reason).encode(errors="replace").decode(),
+            reason=recorded(bug.id, answer).reason,
             fixed_by=bug.fixed_by,
         )
         for number, index, bug, pair in asked

@@ -1,21 +1,29 @@
-"""Puts every finding that locates a plant before the judge."""
+"""Puts findings before the judge: each with the plants that it locates, then a few with the past bugs left over."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from calibrate.judging.defects import defect_of
 from calibrate.records.finding import Finding
-from calibrate.records.review import JudgedFinding, PairVerdict, Review
+from calibrate.records.review import JudgedFinding, PairVerdict, PlacedPlant, Review
+from calibrate.scoring.afar import worth_a_second_look
 from calibrate.scoring.locate import distance
 from calibrate.system.listener import Listener
-from calibrate.system.pool import parallel
+from calibrate.system.pool import each_once
 from calibrate.system.text import redact
 from judges.verdict import MAX_REASON, Claim, Defect, Judge, Unjudged, Verdict
 
 Pair = tuple[Defect, Claim]
+Pairing = Callable[[Review], list[tuple[int, PlacedPlant]]]
+"""Gives findings, by index, each with a plant to hold it against."""
 
 
-def claim_of(finding: Finding) -> Claim:
-    return Claim(finding.text, finding.fix, finding.line)
+def pair_of(plant: PlacedPlant, finding: Finding) -> Pair:
+    defect = defect_of(plant, finding)
+    if finding.file == defect.file:
+        return defect, Claim(finding.text, finding.fix, finding.line)
+    # A bare line number would pass for one of the defect's file.
+    return defect, Claim(f"In {finding.file}, line {finding.line}: {finding.text}", finding.fix)
 
 
 def ask(judge: Judge, pair: Pair) -> Verdict | Unjudged:
@@ -33,30 +41,57 @@ def ask(judge: Judge, pair: Pair) -> Verdict | Unjudged:
 
 
 def judge_reviews(reviews: Sequence[Review], judge: Judge, jobs: int, listener: Listener) -> list[Review]:
-    def located(review: Review, finding: JudgedFinding) -> list[tuple[str, Pair]]:
-        near = (
-            plant for plant in review.plants if not finding.filtered and distance(finding, plant) is not None
-        )
-        return [(plant.id, (defect_of(plant, finding), claim_of(finding))) for plant in near]
+    def located(review: Review) -> list[tuple[int, PlacedPlant]]:
+        return [
+            (index, plant)
+            for index, finding in enumerate(review.findings)
+            for plant in review.plants
+            if not finding.filtered and distance(finding, plant) is not None
+        ]
 
-    questions = [[located(review, finding) for finding in review.findings] for review in reviews]
-    # The same pair is asked once, so that copies of a finding get one answer.
-    pairs = list(dict.fromkeys(pair for review in questions for finding in review for _, pair in finding))
-    with listener.progress("Judging", len(pairs)) as advance:
-        answers = dict(zip(pairs, parallel(lambda pair: ask(judge, pair), pairs, jobs, advance), strict=True))
+    def judged(finding: JudgedFinding, verdicts: list[PairVerdict]) -> JudgedFinding:
+        return finding.model_copy(update={"verdicts": tuple(verdicts), "rejected_afar": ()})
 
-    def judged(finding: JudgedFinding, asked: list[tuple[str, Pair]]) -> JudgedFinding:
-        return finding.model_copy(
-            update={"verdicts": tuple(_recorded(plant, answers[pair]) for plant, pair in asked)}
-        )
+    return _judged(reviews, located, judged, "Judging", judge, jobs, listener)
 
+
+def look_again(reviews: Sequence[Review], judge: Judge, jobs: int, listener: Listener) -> list[Review]:
+    """A reviewer may report a past bug where it shows, such as in a caller, and not where it was fixed."""
+
+    def judged(finding: JudgedFinding, verdicts: list[PairVerdict]) -> JudgedFinding:
+        # A no stays apart: it must not make the finding count as one about that bug.
+        rejected = tuple(each for each in verdicts if each.match is False)
+        standing = (*finding.verdicts, *(each for each in verdicts if each.match is not False))
+        return finding.model_copy(update={"verdicts": standing, "rejected_afar": rejected})
+
+    return _judged(reviews, worth_a_second_look, judged, "Looking again at misses", judge, jobs, listener)
+
+
+def _judged(
+    reviews: Sequence[Review],
+    pairing: Pairing,
+    judged: Callable[[JudgedFinding, list[PairVerdict]], JudgedFinding],
+    label: str,
+    judge: Judge,
+    jobs: int,
+    listener: Listener,
+) -> list[Review]:
+    asked = [
+        (number, index, plant.id, pair_of(plant, review.findings[index]))
+        for number, review in enumerate(reviews)
+        for index, plant in pairing(review)
+    ]
+    answers = each_once(partial(ask, judge), (pair for *_, pair in asked), jobs, listener, label)
+    verdicts: list[list[list[PairVerdict]]] = [[[] for _ in review.findings] for review in reviews]
+    for number, index, plant, pair in asked:
+        verdicts[number][index].append(recorded(plant, answers[pair]))
     return [
-        review.model_copy(update={"findings": tuple(map(judged, review.findings, asked))})
-        for review, asked in zip(reviews, questions, strict=True)
+        review.model_copy(update={"findings": tuple(map(judged, review.findings, own))})
+        for review, own in zip(reviews, verdicts, strict=True)
     ]
 
 
-def _recorded(plant: str, answer: Verdict | Unjudged) -> PairVerdict:
+def recorded(plant: str, answer: Verdict | Unjudged) -> PairVerdict:
     reason = redact(str(answer) if isinstance(answer, Unjudged) else answer.reason)
     reason = reason.encode(errors="replace").decode()
     if isinstance(answer, Unjudged):

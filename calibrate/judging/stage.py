@@ -8,7 +8,7 @@ from pathlib import Path
 from calibrate.judging.check import agreement_of, measure_judge, require_agreement
 from calibrate.judging.controls import check_judge
 from calibrate.judging.later import LaterBugs, by_later_fixes
-from calibrate.judging.pairs import judge_reviews
+from calibrate.judging.pairs import judge_reviews, look_again
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.records.report import Control, Judging
 from calibrate.records.review import Review
@@ -41,7 +41,12 @@ class JudgingStage:
         judged = judge_reviews(
             [self._filtered(review) for review in reviews], judge.cached, judge.jobs, listener
         )
-        answered = any(v.match is not None for review in judged for f in review.findings for v in f.verdicts)
+        # The other two go by where a finding points.
+        second_look = judge.facts.name not in ("offline", "location")
+        if second_look:
+            judged = look_again(judged, judge.cached, judge.jobs, listener)
+        findings = [finding for review in judged for finding in review.findings]
+        answered = any(v.match is not None for f in findings for v in (*f.verdicts, *f.rejected_afar))
         by_location = judge.facts.name == "location"
         if later_bugs and not by_location and (later := later_bugs(judged)) is not None:
             judged, also_answered = by_later_fixes(judged, later, judge.cached, judge.jobs, listener)
@@ -64,6 +69,7 @@ class JudgingStage:
             judge=judge.facts,
             judge_usage=judge.spend(time.monotonic() - started),
             recall_is_lower_bound=judge.facts.name == "offline",
+            second_look=second_look,
             judge_agreement=agreement_of(judge, self.store) if self.store else None,
             configured_judge_bounded=bounded,
             configured_judge_echo_recall=echo_recall,

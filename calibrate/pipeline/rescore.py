@@ -137,7 +137,7 @@ def forecast(earlier: Evidence, weighing: Weighing) -> Forecast:
     """Goes by the verdicts that the run has; a new judge or a later fix may leave fewer findings to assess."""
     reviews, facts = earlier.reviews, weighing.judging.judge.facts
     reviews = [decided(review, weighing.decide) if weighing.decide else review for review in reviews]
-    pairs = sum(len(finding.verdicts) for review in reviews for finding in review.findings)
+    pairs = sum(len(f.verdicts) + len(f.rejected_afar) for review in reviews for f in review.findings)
     plants, waiting = (
         len({plant.id for review in reviews for plant in review.plants}),
         len(open_findings(reviews)),

@@ -179,6 +179,8 @@ class Judging(Record):
     judge: JudgeFacts
     judge_usage: JudgeSpend = JudgeSpend()
     recall_is_lower_bound: bool
+    second_look: bool = False
+    """Whether missed past bugs were also held against findings outside their fix's functions."""
     judge_agreement: float | None = None
     configured_judge_bounded: bool | None = None
     configured_judge_echo_recall: float | None = None

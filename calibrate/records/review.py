@@ -40,7 +40,7 @@ class PlacedPlant(Plant):
 
 
 class PairVerdict(Record):
-    """The judge's answer for one finding and one plant that it locates."""
+    """The judge's answer for one finding and one plant."""
 
     plant: str
     match: bool | None
@@ -66,6 +66,9 @@ class JudgedFinding(Finding):
     filtered: bool = False
     """Left out by `--min-severity` or `--top`."""
     verdicts: tuple[PairVerdict, ...] = ()
+    """On the plants that it locates, and on past bugs elsewhere that the judge did not rule out."""
+    rejected_afar: tuple[PairVerdict, ...] = ()
+    """On missed past bugs that it does not locate, and does not identify either."""
     assessment: Assessment | None = None
     """The strongest evidence on a finding that identifies no plant; null when nothing has checked it."""
     overruled: Assessment | None = None

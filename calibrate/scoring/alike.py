@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
+from calibrate.records.decision import KEPT_CHARACTERS
 from calibrate.records.report import FindingResult
 from mutants.plant import NEAR_LINES
 
 # The share of their words that two findings must have in common: anywhere in a file, and at one place.
 # In 42 real reviews, different findings at one place shared 0.23 at most.
 SAME_WORDS, SAME_WORDS_AT_ONE_PLACE = 0.6, 0.3
-# As much as a decision keeps of its finding.
-_READ_CHARACTERS = 1000
 
 Found = TypeVar("Found", bound=FindingResult)
 
@@ -25,15 +24,15 @@ class Remark(NamedTuple):
 
 
 @lru_cache(maxsize=20_000)
-def _words(text: str) -> frozenset[str]:
+def words_of(text: str) -> frozenset[str]:
     """Short ones say little, unless they are operators."""
     return frozenset(
-        re.findall(r"[^\W\d]\w{2,}|[<>!=]=|[<>]", " ".join(text.split())[:_READ_CHARACTERS].lower())
+        re.findall(r"[^\W\d]\w{2,}|[<>!=]=|[<>]", " ".join(text.split())[:KEPT_CHARACTERS].lower())
     )
 
 
 def say_the_same(one: str, other: str, share: float = SAME_WORDS) -> bool:
-    first, second = _words(one), _words(other)
+    first, second = words_of(one), words_of(other)
     return bool(first) and len(first & second) >= share * len(first | second)
 
 

@@ -69,3 +69,12 @@ def reading_warnings(old: Report, new: Report) -> list[str]:
         "look like a change of skill. Read both alike with `rescore --reread`; a run that kept no output must "
         "be run again."
     ]
+
+
+def locating_warnings(old: Report, new: Report) -> list[str]:
+    if old.second_look == new.second_look or not any(plant.in_commit for plant in new.plants):
+        return []
+    return [
+        f"Only the {'old' if old.second_look else 'new'} run got credit for past bugs that it reported outside their "
+        "fix's functions, which favours it by a few points. Put the other through `rescore`."
+    ]

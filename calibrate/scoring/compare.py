@@ -16,6 +16,7 @@ from calibrate.scoring.checked import require_baseline, unchecked_in
 from calibrate.scoring.clusters import group_key
 from calibrate.scoring.comparable import (
     carried_warnings,
+    locating_warnings,
     paired_evidence,
     reading_warnings,
     require_reviews,
@@ -113,6 +114,7 @@ def compare(
         warnings=(
             *_warnings(new, seen, any(unjudged)),
             *reading_warnings(old, new),
+            *locating_warnings(old, new),
             *carried_warnings(old, new),
         ),
     )

@@ -1,5 +1,6 @@
 """From one judged review to the outcome of each plant and finding."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 
@@ -75,9 +76,7 @@ def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
         }
     )
     strays = {
-        index: _nearest(findings[index], [plants[plant] for plant in answers[index]]).category
-        if answers[index]
-        else None
+        index: _nearest_category(findings[index], [plants[plant] for plant in answers[index]])
         for index in order
         if outcomes[index] in FALSE_OUTCOMES
     }
@@ -113,5 +112,9 @@ def _outcome(finding: JudgedFinding, answers: dict[str, bool | None], matched: b
     return "unlocated" if finding.file is None or finding.line is None else "unmatched"
 
 
-def _nearest(finding: JudgedFinding, plants: list[PlacedPlant]) -> PlacedPlant:
-    return min(plants, key=lambda plant: (distance(finding, plant), plant.planted_line, plant.id))
+def _nearest_category(finding: JudgedFinding, plants: list[PlacedPlant]) -> str | None:
+    def remoteness(plant: PlacedPlant) -> tuple[float, int, str]:
+        lines = distance(finding, plant)
+        return math.inf if lines is None else lines, plant.planted_line, plant.id
+
+    return min(plants, key=remoteness).category if plants else None

@@ -5,14 +5,16 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from typing import TypeVar
 
+from calibrate.system.listener import Listener
 from calibrate.system.signals import STOP_SIGNALS
 
 Item = TypeVar("Item")
+Question = TypeVar("Question", bound=Hashable)
 Result = TypeVar("Result")
 
 MOST_WORKERS = 8
@@ -23,6 +25,19 @@ _worker = threading.local()
 def cancelled() -> bool:
     """Whether the pool that runs this thread has been abandoned."""
     return any(stop.is_set() for stop in getattr(_worker, "stops", ()))
+
+
+def each_once(
+    work: Callable[[Question], Result],
+    questions: Iterable[Question],
+    jobs: int,
+    listener: Listener,
+    label: str,
+) -> dict[Question, Result]:
+    """Equal questions are asked once, so that copies get one answer."""
+    distinct = list(dict.fromkeys(questions))
+    with listener.progress(label, len(distinct)) as advance:
+        return dict(zip(distinct, parallel(work, distinct, jobs, advance), strict=True))
 
 
 def parallel(

@@ -15,6 +15,7 @@ from calibrate.planning.fixes.fix import Fix, Proposal
 from calibrate.planning.fixes.message import reads_as_fix
 from calibrate.planning.fixes.mining import fixes_among, proposals_in
 from calibrate.planning.fixes.versions import FileVersions
+from calibrate.records.finding import Finding
 from calibrate.records.review import PlacedPlant, Review
 from calibrate.records.suite import Case
 from calibrate.settings.options import PlantOptions
@@ -35,10 +36,8 @@ def later_bugs(
 ) -> list[list[PlacedPlant]] | None:
     """For each review, those in the files of its unmatched findings. `known` holds the plants of the run's suite."""
     repo = changes.repo
-    files = [
-        {each.file for _, each in in_commit_lines(review) if each.file and has_outline(each.file)}
-        for review in reviews
-    ]
+    strays = [[each for _, each in in_commit_lines(review)] for review in reviews]
+    files = [{each.file for each in own if each.file and has_outline(each.file)} for own in strays]
     commits = sorted({review.commit for review, paths in zip(reviews, files, strict=True) if paths})
     if not all(map(repo.resolve, commits)):
         return None
@@ -56,13 +55,13 @@ def later_bugs(
     fixes = [f for f in mined if f.commit in described or reads_as_fix(f.subject, f.message, witnessed=False)]
     with Blobs(repo) as blobs:
         versions, found = FileVersions(blobs), []
-        for review, paths in zip(reviews, files, strict=True):
+        for review, paths, findings in zip(reviews, files, strays, strict=True):
             own = {plant.fixed_by for plant in review.plants}
             near = (fix for fix in fixes if fix.commit not in own and not paths.isdisjoint(fix.files))
             plants = {
                 plant.id: plant
                 for fix in near
-                if (edits := _standing(versions, fix, review))
+                if (edits := _standing(versions, fix, review.commit, findings))
                 for plant in [past_bug(fix, described.get(fix.commit) or describe(fix, None), edits)]
             }
             case = Case(commit=review.commit, plants=tuple(plants.values())) if plants else None
@@ -92,11 +91,11 @@ def _touching(
     ]
 
 
-def _standing(versions: FileVersions, fix: Fix, review: Review) -> list[Edit]:
+def _standing(versions: FileVersions, fix: Fix, commit: str, findings: Sequence[Finding]) -> list[Edit]:
     """The fix's hunks in the reviewed commit, if that holds them all, and a finding points at one's function."""
     edits = []
     for hunk in fix.hunks:
-        outline = versions.outline(review.commit, hunk.edit.file)
+        outline = versions.outline(commit, hunk.edit.file)
         if outline is None or (edit := find_hunk(hunk, outline, whole_function=False)) is None:
             return []
         edits.append(edit)
@@ -104,11 +103,10 @@ def _standing(versions: FileVersions, fix: Fix, review: Review) -> list[Edit]:
         finding.file == edit.file
         and edit.function_lines
         and edit.function_lines[0] <= (finding.line or 0) <= edit.function_lines[1]
-        for _, finding in in_commit_lines(review)
+        for finding in findings
         for edit in edits
     )
     is_later = (
-        is_near
-        and versions.repo.git.attempt("merge-base", "--is-ancestor", fix.commit, review.commit)[0] == 1
+        is_near and versions.repo.git.attempt("merge-base", "--is-ancestor", fix.commit, commit)[0] == 1
     )
     return edits if is_later else []
