@@ -1,12 +1,15 @@
 """The table of languages."""
 
 from mutants.catalogue import CATEGORIES
+from mutants.go.language import Go
+from mutants.java.language import Java
 from mutants.javascript.language import JavaScript
 from mutants.language import Language
 from mutants.outline import Outline
 from mutants.python.language import Python
+from mutants.rust.language import Rust
 
-LANGUAGES: tuple[Language, ...] = (Python(), JavaScript())
+LANGUAGES: tuple[Language, ...] = (Python(), JavaScript(), Go(), Java(), Rust())
 
 _UNKNOWN = Language()
 

@@ -129,6 +129,10 @@ class Grammar:
     def scope_name(self, scope: Node) -> str:
         return scope.text_of("name")
 
+    def is_test_code(self, node: Node) -> bool:
+        """For a language that keeps tests inside its source files."""
+        return False
+
     def is_quiet(self, node: Node) -> bool:
         """Whether nothing is planted in the node, or anywhere inside it."""
         return False
@@ -149,13 +153,13 @@ class Grammar:
         return False
 
 
-def parse(grammar: Grammar, path: str, lines: list[str]) -> SyntaxTree:
+def parse(grammar: Grammar, path: str, lines: list[str], *, tolerant: bool = False) -> SyntaxTree:
     """Raises `ImportError` without the grammar's extra, and `Unreadable` for source that cannot be read."""
     import tree_sitter
 
     tree = SyntaxTree(grammar, lines)
     parsed = tree_sitter.Parser(tree_sitter.Language(grammar.load(path))).parse(tree.data)
-    if parsed.root_node.has_error:
+    if parsed.root_node.has_error and not tolerant:
         raise Unreadable("has a syntax error, or syntax that tree-sitter cannot read")
     cursor = parsed.walk()
     above: list[Node] = []

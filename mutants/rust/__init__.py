@@ -1,0 +1,1 @@
+"""Generated plants for Rust."""
