@@ -1,14 +1,19 @@
 """Write the operator reference from the operators themselves: `python -m mutants.reference`."""
 
 import html
+import inspect
+import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mutants.catalogue import CATEGORIES
-from mutants.language import Documented
+from mutants.language import Documented, Language
 from mutants.languages import LANGUAGES
+from mutants.treesitter.operator import NodeOperator
 
 PAGE = Path("docs/operators.md")
+SECOND_PAGE = Path("docs/operators-java-rust.md")
+_ON_SECOND_PAGE = {"Java", "Rust"}
 _INTRODUCTION = """\
 # Operators
 
@@ -21,16 +26,54 @@ In Python, nothing is planted in logging, printing, message wording, annotations
 A Python plant that would give itself away is excluded as `invalid`. That is one which adds a pyflakes message
 (such as an unused import or an undefined name), a stray `pass` or odd layout, or which leaves a nearby comment
 naming code that is gone.
+
+The other languages spare logging, messages and tuning values too, and lines marked `// calibrate: skip`. Their
+shared operators stand once, under [Shared](#shared). Java and Rust have [a page](operators-java-rust.md) of
+their own.
+"""
+_SECOND_INTRODUCTION = """\
+# Operators for Java and Rust
+
+The tables read as those in [Operators](operators.md). `python -m mutants.reference` writes this page.
 """
 
 
 def reference() -> str:
-    sections = (row for each in LANGUAGES for row in _section(" and ".join(each.names), each.operators()))
+    shared: dict[str, Documented] = {}
+    for operator in (operator for each in LANGUAGES for operator in each.operators() if _is_shared(operator)):
+        shared.setdefault(operator.name, operator)
+    first, *others = (each for each in LANGUAGES if _ON_SECOND_PAGE.isdisjoint(each.names))
+    sections = (
+        *_section(first),
+        "## Shared\n\nEach is shown in the first language that has it.\n",
+        *_tables(list(shared.values())),
+        *(row for each in others for row in _section(each)),
+    )
     return "\n".join((_INTRODUCTION, *sections))
 
 
-def _section(language: str, operators: Sequence[Documented]) -> Iterator[str]:
-    yield f"## {language}\n"
+def second_reference() -> str:
+    languages = (each for each in LANGUAGES if _ON_SECOND_PAGE.intersection(each.names))
+    return "\n".join((_SECOND_INTRODUCTION, *(row for each in languages for row in _section(each))))
+
+
+def _is_shared(operator: Documented) -> bool:
+    return isinstance(operator, NodeOperator) and operator.is_shared
+
+
+def _section(language: Language) -> Iterator[str]:
+    if operators := language.operators():
+        yield f"## {' and '.join(language.names)}\n"
+        if shared := ", ".join(f"`{each.name}`" for each in operators if _is_shared(each)):
+            listed = f"[Shared operators](operators.md#shared): {shared}."
+            yield textwrap.fill(listed, 110, break_on_hyphens=False) + "\n"
+            # The docstring of the language's class says what else it spares.
+            if notes := type(language).__doc__:
+                yield inspect.cleandoc(notes) + "\n"
+        yield from _tables([each for each in operators if not _is_shared(each)])
+
+
+def _tables(operators: Sequence[Documented]) -> Iterator[str]:
     for category in CATEGORIES:
         if rows := [_row(operator) for operator in operators if operator.category == category]:
             yield f"### {category}\n"
@@ -52,3 +95,4 @@ def _code(source: str) -> str:
 
 if __name__ == "__main__":
     PAGE.write_text(reference(), encoding="utf-8")
+    SECOND_PAGE.write_text(second_reference(), encoding="utf-8")

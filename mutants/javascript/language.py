@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from mutants.grammars.javascript import JavaScriptGrammar
-from mutants.javascript.operators import calls, expressions, flow
+from mutants.javascript.operators import common, expressions, flow
 from mutants.javascript.quiet import is_quiet
-from mutants.javascript.syntax import CONDITIONS, LOGICAL, SIMPLE, symbol
+from mutants.javascript.syntax import CONDITIONS, SIMPLE
 from mutants.treesitter.operator import NodeOperator, operators_in
+from mutants.treesitter.syntax import LOGICAL, symbol
 from mutants.treesitter.tree import Node
 
 _DECLARING = {
@@ -26,7 +27,7 @@ class JavaScript(JavaScriptGrammar):
     )
 
     def operators(self) -> Sequence[NodeOperator]:
-        return operators_in(calls, expressions, flow)
+        return operators_in(common, expressions, flow)
 
     def is_quiet(self, node: Node) -> bool:
         return is_quiet(node)

@@ -1,8 +1,10 @@
 """What an operator is: a small function from a node to the mistakes that could be made in it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from types import ModuleType
+from typing import Any
 
 from mutants.treesitter.tree import Node
 
@@ -16,6 +18,21 @@ class NodeEdit:
     """New code, or a part of the target. It is parenthesised as its place needs. A statement takes `REMOVE`."""
     effect: str
     """What goes wrong, as the end of a sentence."""
+    until: Node | None = None
+    """A later sibling, when the edit replaces all from the target to there."""
+
+    @property
+    def end(self) -> int:
+        return (self.until or self.target).end
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        return self.target.lines[0], (self.until or self.target).lines[1]
+
+    @property
+    def targets(self) -> list[Node]:
+        later = self.target.later_siblings(comments=True) if self.until else []
+        return [self.target, *(node for node in later if node.end <= self.end)]
 
     @property
     def code(self) -> str:
@@ -36,6 +53,36 @@ class NodeOperator:
     """The body of a function, and one thing that the operator must make of it."""
     spares: str
     """The body of a function that it must leave alone."""
+    is_shared: bool = False
+
+
+@dataclass(frozen=True)
+class SharedOperator:
+    """An operator that waits for a language's examples."""
+
+    category: str
+    node_types: tuple[str, ...]
+    mutate: Callable[..., Iterable[NodeEdit]]
+
+    def given(
+        self,
+        *,
+        fires: tuple[str, str],
+        spares: str,
+        veto: Callable[[NodeEdit], bool] = lambda _edit: False,
+        **names: Any,
+    ) -> NodeOperator:
+        """`names` go to the function. An edit for which `veto` holds is not made."""
+
+        def mutate(node: Node) -> Iterable[NodeEdit]:
+            return (edit for edit in self.mutate(node, **names) if not veto(edit))
+
+        plain = operator(self.category, *self.node_types, fires=fires, spares=spares)(self.mutate)
+        return replace(plain, mutate=mutate, is_shared=True)
+
+
+def shared(category: str, *node_types: str) -> Callable[[Callable[..., Iterable[NodeEdit]]], SharedOperator]:
+    return partial(SharedOperator, category, node_types)
 
 
 def operator(

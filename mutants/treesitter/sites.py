@@ -46,7 +46,7 @@ def _plantable_nodes(source: SourceFile, tree: SyntaxTree) -> Iterator[Node]:
 
 def _wanted_line(source: SourceFile, mutation: NodeEdit, skip_mark: re.Pattern[str]) -> int | None:
     """The mutation's first line, unless it is outside the wanted lines, on a marked one, or leaves a tell."""
-    first, last = mutation.target.lines
+    first, last = mutation.lines
     if any(map(skip_mark.search, mutation.target.tree.lines[first - 1 : last])) or leaves_tell(mutation):
         return None
     edit = edit_of(source.path, mutation)

@@ -1,19 +1,28 @@
 """Traces that would give a plant away without anyone understanding the code."""
 
+import re
+
 from mutants.treesitter.operator import NodeEdit
 from mutants.treesitter.tree import Node
 
 
 def leaves_tell(mutation: NodeEdit) -> bool:
     target, kept = mutation.target, mutation.replacement
-    if isinstance(kept, str) and kept:
-        return False  # New code is the old with a token changed.
     if isinstance(kept, Node) and _looks_odd(target, kept):
         return True
-    lost = [node for node in target.walk() if not (isinstance(kept, Node) and kept.holds(node))]
+    lost = lost_nodes(mutation)
     if any(node.is_comment or _leaves_unused(node, lost) for node in lost):
         return True
-    return not kept and not _can_vanish(target)
+    return (not kept and not _can_vanish(mutation)) or target.tree.grammar.is_tell(mutation)
+
+
+def lost_nodes(mutation: NodeEdit) -> set[Node]:
+    """The names and comments that the edit takes out."""
+    kept, identifiers = mutation.replacement, mutation.target.tree.grammar.identifiers
+    old = (n for each in mutation.targets for n in each.walk() if n.is_comment or n.type in identifiers)
+    if isinstance(kept, Node):
+        return {node for node in old if not kept.holds(node)}
+    return {node for node in old if not re.search(rf"(?<!\w){re.escape(node.text)}(?!\w)", kept)}
 
 
 def _looks_odd(target: Node, kept: Node) -> bool:
@@ -24,32 +33,34 @@ def _looks_odd(target: Node, kept: Node) -> bool:
     return "\n" in kept.text and kept.lines[0] != target.lines[0]
 
 
-def _leaves_unused(node: Node, lost: list[Node]) -> bool:
+def _leaves_unused(node: Node, lost: set[Node]) -> bool:
     """Whether the name's nearest remaining mentions only declare it."""
     if node.children:
         return False
     declares = node.tree.grammar.declares
-    others = [other for other in node.tree.mentions.get(node.text, ()) if other not in lost]
     for scope in node.ancestors():
-        near = [other for other in others if scope.holds(other)]
+        near = [other for other in scope.mentions(node.text) if other not in lost]
         if any(map(declares, near)):
             return all(declares(other) or _is_assigned(other) for other in near)
     return False
 
 
 def _is_assigned(name: Node) -> bool:
-    return name.role == "left" and name.parent is not None and name.tree.grammar.is_assignment(name.parent)
+    place = name.parent if name.parent and name.parent_type == "expression_list" else name
+    return place.role == "left" and place.parent is not None and name.tree.grammar.is_assignment(place.parent)
 
 
-def _can_vanish(statement: Node) -> bool:
+def _can_vanish(mutation: NodeEdit) -> bool:
     """It has its lines to itself, no comment describes it, and its block does not end up empty."""
-    block, tree = statement.parent, statement.tree
+    statement, block, tree = mutation.target, mutation.target.parent, mutation.target.tree
     if not block or block.type not in tree.grammar.blocks:
         return False
-    first, last = statement.lines
-    previous = block.children[block.children.index(statement) - 1]
+    first, last = mutation.lines
+    index = block.children.index(statement)
+    # A list of statements has no braces of its own, so a comment on its first stands outside it.
+    before = block.children[:index] or [n for n in (block.parent or block).children if n.end <= block.start]
     return (
-        "\n".join(tree.lines[first - 1 : last]).strip() == statement.text
-        and not previous.is_comment
-        and sum(part.role != "value" for part in block.parts) > 1
+        "\n".join(tree.lines[first - 1 : last]).strip() == tree.data[statement.start : mutation.end].decode()
+        and not (before and before[-1].is_comment)
+        and any(part.role != "value" and part not in mutation.targets for part in block.parts)
     )

@@ -1,13 +1,19 @@
 """A syntax tree as plain objects, so that only `parse` needs tree-sitter. Nothing here recurses."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from mutants.outline import Unreadable
+
+if TYPE_CHECKING:
+    import tree_sitter
+
+    from mutants.treesitter.operator import NodeEdit
 
 MAX_DEPTH = 400
 
@@ -70,6 +76,18 @@ class Node:
     def holds(self, other: "Node") -> bool:
         return self.start <= other.start and other.end <= self.end
 
+    def mentions(self, name: str) -> list["Node"]:
+        """The identifiers inside the node that spell this name."""
+        everywhere = self.tree.mentions.get(name, [])
+        first, last = (
+            bisect_left(everywhere, at, key=lambda node: node.start) for at in (self.start, self.end)
+        )
+        return everywhere[first:last]
+
+    def later_siblings(self, *, comments: bool = False) -> list["Node"]:
+        siblings = (self.parent.children if comments else self.parent.parts) if self.parent else []
+        return [node for node in siblings if node.start >= self.end]
+
     def ancestors(self) -> Iterator["Node"]:
         node = self.parent
         while node:
@@ -93,13 +111,20 @@ class Node:
 class SyntaxTree:
     """A file as UTF-8 with line feeds, whatever its own bytes are, and its nodes in source order."""
 
-    def __init__(self, grammar: "Grammar", lines: list[str]) -> None:
+    def __init__(self, grammar: "Grammar", path: str, data: bytes, raw: "tree_sitter.Tree") -> None:
         self.grammar = grammar
-        self.lines = lines
-        encoded = [f"{line}\n".encode() for line in lines]
-        self.data = b"".join(encoded)
-        self.line_starts = [0, *accumulate(map(len, encoded))]
+        self.path = path
+        self.data = data
+        self.raw = raw
         self.nodes: list[Node] = []
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.data.decode().split("\n")[:-1]
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.data.split(b"\n")[:-1])]
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.line_starts, offset)
@@ -148,6 +173,14 @@ class Grammar:
         """Whether `target` stands in parentheses that `kept` would not need."""
         return False
 
+    def fails(self, statement: Node) -> bool:
+        """Whether it leaves the function with an error."""
+        return statement.type == "throw_statement"
+
+    def is_tell(self, edit: "NodeEdit") -> bool:
+        """Whether the language's compiler, linter or formatter would flag what the edit leaves."""
+        return False
+
     def rejects(self, node: Node) -> bool:
         """Whether new code that tree-sitter accepts is still no good in its place."""
         return False
@@ -155,13 +188,47 @@ class Grammar:
 
 def parse(grammar: Grammar, path: str, lines: list[str], *, tolerant: bool = False) -> SyntaxTree:
     """Raises `ImportError` without the grammar's extra, and `Unreadable` for source that cannot be read."""
+    data = "".join(f"{line}\n" for line in lines).encode()
+    tree = SyntaxTree(grammar, path, data, _parser(grammar, path).parse(data))
+    if tree.raw.root_node.has_error and not tolerant:
+        raise Unreadable("has a syntax error, or syntax that tree-sitter cannot read")
+    return _filled(tree, tree.raw.root_node)
+
+
+def reparse(scope: Node, start: int, end: int, code: str) -> Node | None:
+    """What becomes of `scope` when these bytes inside it are replaced, if it is still there and all parses.
+
+    Only the changed part is parsed again, and only the scope's nodes are built.
+    """
+    old, new = scope.tree, code.encode()
+    data, edited = old.data[:start] + new + old.data[end:], old.raw.copy()
+    ends = (start, end, start + len(new))
+    points = (_point(text, offset) for text, offset in zip((data, old.data, data), ends, strict=True))
+    edited.edit(*ends, *points)
+    tree = SyntaxTree(old.grammar, old.path, data, _parser(old.grammar, old.path).parse(data, edited))
+    raw: tree_sitter.Node | None = tree.raw.root_node
+    if tree.raw.root_node.has_error:
+        return None
+    if scope.parent:
+        span = (scope.start, scope.end + len(data) - len(old.data))
+        raw = tree.raw.root_node.descendant_for_byte_range(*span)
+        if raw and raw.byte_range != span:
+            return None
+    return _filled(tree, raw).nodes[0] if raw else None
+
+
+def _point(data: bytes, offset: int) -> tuple[int, int]:
+    return data.count(b"\n", 0, offset), offset - data.rfind(b"\n", 0, offset) - 1
+
+
+def _parser(grammar: Grammar, path: str) -> "tree_sitter.Parser":
     import tree_sitter
 
-    tree = SyntaxTree(grammar, lines)
-    parsed = tree_sitter.Parser(tree_sitter.Language(grammar.load(path))).parse(tree.data)
-    if parsed.root_node.has_error and not tolerant:
-        raise Unreadable("has a syntax error, or syntax that tree-sitter cannot read")
-    cursor = parsed.walk()
+    return tree_sitter.Parser(tree_sitter.Language(grammar.load(path)))
+
+
+def _filled(tree: SyntaxTree, root: "tree_sitter.Node") -> SyntaxTree:
+    cursor = root.walk()
     above: list[Node] = []
     while raw := cursor.node:
         if len(above) > MAX_DEPTH:

@@ -31,14 +31,6 @@ def planted(data, name=None, path="a.ts", **options):
     return [apply_edits(path, data, [plant]).data for plant in results if isinstance(plant, Plant)]
 
 
-@pytest.mark.parametrize("path", ["a.js", "a.ts", "a.tsx"])
-@pytest.mark.parametrize("operator", LANGUAGE.operators(), ids=lambda operator: operator.name)
-def test_examples(operator, path):
-    before, after = operator.fires
-    assert wrap(after) in planted(wrap(before), operator.name, path)
-    assert planted(wrap(operator.spares), operator.name, path) == []
-
-
 @pytest.mark.parametrize(
     ("name", "before", "after"),
     [

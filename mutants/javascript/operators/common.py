@@ -1,0 +1,57 @@
+"""The shared operators, as JavaScript has them."""
+
+from mutants.treesitter.shared import calls, expressions, flow
+
+comparison_boundary = expressions.comparison_boundary.given(
+    fires=("return i < items.length", "return i <= items.length"), spares="return a > b ? a : b"
+)
+dropped_offset = expressions.dropped_offset.given(
+    fires=("return items[items.length - 1]", "return items[items.length]"), spares="return 'page ' + 1"
+)
+dropped_not = expressions.dropped_not.given(fires=("if (!ok) stop()", "if (ok) stop()"), spares="return !!ok")
+inverted_comparison = expressions.inverted_comparison.given(
+    fires=("return a === b", "return a !== b"), spares="return a + b"
+)
+and_for_or = expressions.and_for_or.given(
+    fires=("if (a && b) go()", "if (a || b) go()"), spares="return name || 'x'"
+)
+wrong_update = expressions.wrong_update.given(
+    fires=("this.total += size", "this.total = size"), spares="this.total ??= size"
+)
+dropped_validation = flow.dropped_validation.given(
+    fires=("if (!reply.ok) throw new Error('failed')\nreturn reply.body", "return reply.body"),
+    spares="const reason = check()\nif (reason) throw new Error(reason)\nreturn 1",
+)
+dropped_guard = flow.dropped_guard.given(
+    fires=("if (user.banned) return\nsend(user)", "send(user)"),
+    spares="if (items.length === 0) return\nitems.forEach(send)",
+)
+dropped_close = flow.dropped_close.given(
+    names=r"close(Sync)?|destroy|dispose|release(Lock)?|unlock|disconnect|unsubscribe"
+    r"|clear(Timeout|Interval)|remove(Event)?Listener",
+    fires=("use(file)\nfile.close()", "use(file)"),
+    spares="use(file)\n// Free the handle.\nfile.close()",
+)
+min_for_max = calls.min_for_max.given(
+    callees=r"Math\.\w+", fires=("return Math.min(a, b)", "return Math.max(a, b)"), spares="return a.min()"
+)
+sibling_method = calls.sibling_method.given(
+    pairs={"some": "every", "startsWith": "endsWith", "indexOf": "lastIndexOf", "shift": "pop"},
+    fires=("return name.startsWith(prefix)", "return name.endsWith(prefix)"),
+    spares="return name.indexOf(part) !== -1",
+)
+swapped_arguments = calls.swapped_arguments.given(
+    ordered=r"(.*\.)?(relative|slice|set|setHeader|rename|copyFile|satisfies|lte?|gte?)|path\.(join|resolve)",
+    fires=("return path.relative(root, file)", "return path.relative(file, root)"),
+    spares="return Math.max(a, b)",
+)
+dropped_normalisation = calls.dropped_normalisation.given(
+    methods="trim|trimStart|trimEnd|toLowerCase|toUpperCase|sort|toSorted|reverse",
+    fires=("return name.trim().length", "return name.length"),
+    spares="names.sort()",
+)
+dropped_escaping = calls.dropped_escaping.given(
+    names=r"encodeURI(Component)?|(escape|sanitize|redact)\w*",
+    fires=("return base + encodeURIComponent(name)", "return base + name"),
+    spares="return encodeURIComponent('a b')",
+)
