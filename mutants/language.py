@@ -36,6 +36,8 @@ class Language:
     """Of files in the same syntax that take none, such as type stubs."""
     test_names: re.Pattern[str] | None = None
     """File names that are tests, beyond the conventions that all languages share."""
+    manifests: re.Pattern[str] | None = None
+    """The names of the files that list a project's dependencies and its version."""
     skip_mark: re.Pattern[str] | None = None
     """The comment that keeps plants off a line."""
     has_outline = False

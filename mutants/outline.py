@@ -4,6 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+Span = tuple[int, int]
+"""A first and a last line."""
+
 
 class Unreadable(ValueError):
     """The source cannot be parsed, or cannot be edited exactly. The message says why."""
@@ -30,6 +33,10 @@ class Outline(ABC):
     """In the order of the file."""
     classes: Sequence[Unit]
     """The outermost ones."""
+    tests: Sequence[Unit] = ()
+    """The units of tests that stand inside a source file. They are not among `units`."""
+    test_blocks: Sequence[Unit] = ()
+    """All the lines of those tests."""
 
     def text(self, first: int, last: int) -> str:
         return "\n".join(self.lines[first - 1 : last])
@@ -64,3 +71,28 @@ class Outline(ABC):
     def call_name(self, unit: Unit) -> str:
         """The name by which a function is called."""
         return unit.name.rpartition(".")[2]
+
+    def signature(self, unit: Unit) -> str:
+        """What tells a function from its overloads."""
+        return ""
+
+    def is_readable(self, unit: Unit) -> bool:
+        """False where the parser lost its way, in a file that it could read elsewhere."""
+        return True
+
+    def fields(self) -> set[str]:
+        """The members of its types, where those are no units of their own."""
+        return set()
+
+    def stretch_around(self, line: int) -> Span:
+        """The lines from which runs of functions can be cut: a class, or what lies between two."""
+        if owner := next((each for each in self.classes if each.first <= line <= each.last), None):
+            return owner.first, owner.last
+        first = max((each.last + 1 for each in self.classes if each.last < line), default=1)
+        return first, min(
+            (each.first - 1 for each in self.classes if each.first > line), default=len(self.lines)
+        )
+
+    def end_of(self, block: Unit) -> int:
+        """The line before which a test block of another version of the file belongs."""
+        return len(self.lines) + 1

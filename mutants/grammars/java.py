@@ -1,5 +1,7 @@
 """Java."""
 
+import re
+
 from mutants.treesitter.language import TreeSitterLanguage
 
 
@@ -11,6 +13,9 @@ class JavaGrammar(TreeSitterLanguage):
     classes = frozenset(
         {"class_declaration", "interface_declaration", "enum_declaration", "record_declaration"}
     )
+    groups = frozenset({"enum_body_declarations"})
+    imports = re.compile(r"(package|import)\b")
+    manifests = re.compile(r"pom\.xml|.+\.gradle(\.kts)?|gradle\.(properties|lockfile)")
 
     def load(self, path: str) -> object:
         import tree_sitter_java

@@ -6,18 +6,21 @@ from collections.abc import Iterator, Sequence
 from mutants.candidate import Candidate, SourceFile
 from mutants.catalogue import Selection
 from mutants.language import Language
-from mutants.outline import Unreadable
+from mutants.outline import Span, Unreadable
 from mutants.plant import Problem, Skip
 from mutants.text import decode
 from mutants.treesitter.operator import NodeOperator
+from mutants.treesitter.outline import TreeSitterOutline
+from mutants.treesitter.outline_table import OutlineTable
 from mutants.treesitter.sites import candidates_in
-from mutants.treesitter.tree import Grammar, SyntaxTree, parse
+from mutants.treesitter.tree import SyntaxTree, parse
 
 
-class TreeSitterLanguage(Language, Grammar):
+class TreeSitterLanguage(Language, OutlineTable):
     extra = ""
     """The package extra that installs the grammar."""
     skip_mark: re.Pattern[str] = re.compile(r"(//|/\*)\s*calibrate:\s*skip\b")
+    has_outline = True
 
     def operators(self) -> Sequence[NodeOperator]:
         return ()
@@ -27,23 +30,49 @@ class TreeSitterLanguage(Language, Grammar):
         try:
             return parse(self, path, decode(data).lines)
         except ImportError:
-            raise Unreadable(
-                f"{' and '.join(self.names)} {'need' if self.names[1:] else 'needs'} tree-sitter: install "
-                f'review-calibration with its `{self.extra}` extra, as in `pip install ".[{self.extra}]"`'
-            ) from None
+            raise self._missing_extra() from None
+
+    def outline(self, path: str, data: bytes) -> TreeSitterOutline:
+        try:
+            return TreeSitterOutline(self, path, data)
+        except ImportError:
+            raise self._missing_extra() from None
+
+    def _missing_extra(self) -> Unreadable:
+        return Unreadable(
+            f"{' and '.join(self.names)} {'need' if self.names[1:] else 'needs'} tree-sitter: install "
+            f'review-calibration with its `{self.extra}` extra, as in `pip install ".[{self.extra}]"`'
+        )
+
+    def enclosing_function(self, path: str, data: bytes, first: int, last: int) -> tuple[str, Span] | None:
+        try:
+            return self.outline(path, data).function_around(first, last)
+        except Unreadable:
+            return None
+
+    def statement_lines(self, data: bytes, first: int, last: int) -> range:
+        try:
+            outline = self.outline(self.suffixes[-1], data)
+        except Unreadable:
+            return super().statement_lines(data, first, last)
+        return range(outline.statement_at(first)[0], outline.statement_at(last)[1] + 1)
 
     def unchecked_reason(self, path: str, data: bytes) -> str | None:
         try:
-            self.parse(path, data)
+            self.outline(path, data)
         except Unreadable as error:
             return str(error)
         return None
 
     def problem(self, path: str, original: bytes, planted: bytes) -> Problem | None:
-        reason = self.unchecked_reason(path, planted)
-        if reason and not self.unchecked_reason(path, original):
-            return "invalid", f"the planted file does not parse ({reason})"
-        return None
+        try:
+            before, after = self.outline(path, original), self.outline(path, planted)
+        except Unreadable:
+            return None
+        # Macros and new syntax leave errors in good files, so only a further one counts.
+        if after.errors() > before.errors():
+            return "invalid", "the planted file does not parse"
+        return ("equivalent", "it is the same code") if after.is_same_code(before) else None
 
     def candidates(self, source: SourceFile, selection: Selection) -> Iterator[Candidate | Skip]:
         try:
