@@ -83,7 +83,7 @@ class Exclusion(Record):
 
     file: str
     line: int
-    kind: Literal["equivalent", "broken-witness", "blind-witness", "invalid", "weak-proof"]
+    kind: Literal["equivalent", "broken-witness", "blind-witness", "invalid", "weak-proof", "unviable"]
     reason: str
 
 

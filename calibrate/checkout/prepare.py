@@ -1,4 +1,4 @@
-"""`--copy` and `--setup-cmd`: what a checkout needs beyond its tracked files."""
+"""`--copy`, `--link` and `--setup-cmd`: what a checkout needs beyond its tracked files."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from calibrate.checkout.links import is_build_output, link_folder
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.settings.options import CheckoutOptions
@@ -20,33 +21,37 @@ SETUP_TIMEOUT = 1800
 class Preparation:
     repo: Repository
     copies: tuple[str, ...]
+    links: tuple[str, ...]
     setup: tuple[str, ...]
 
     @classmethod
     def of(cls, repo: Repository, options: CheckoutOptions) -> "Preparation":
-        copies = []
-        for given in options.copy_paths:
-            path = repo.relative(given)
-            if path is None or path == "." or ".git" in path.split("/"):
-                raise CalibrationError(
-                    "usage", f"--copy {given}: name a file or folder inside the working tree."
-                )
-            if not os.path.lexists(repo.root / path):
-                raise CalibrationError(
-                    "usage", f"--copy {given}: there is no such file. Create it, or drop the option."
-                )
-            copies.append(path)
+        copies = [_inside(repo, "--copy", given) for given in options.copy_paths]
+        links: list[str] = []
+        for given in options.link:
+            path = _inside(repo, "--link", given)
+            if not (repo.root / path).is_dir():
+                raise CalibrationError("usage", f"--link {given} is no folder. Bring a file with --copy.")
+            (copies if is_build_output(repo.root / path) else links).append(path)
         setup = split_command(options.setup_cmd, "--setup-cmd") if options.setup_cmd else []
-        return cls(repo, tuple(copies), tuple(setup))
+        return cls(repo, tuple(copies), tuple(links), tuple(setup))
+
+    @property
+    def brought(self) -> tuple[str, ...]:
+        return *self.copies, *self.links
 
     def copy_into(self, root: Path, withheld: Collection[str] = ()) -> None:
-        if not self.copies:
+        if not self.brought:
             return
         # Today's tracked files are no part of an older commit, and may hold the answer.
         left_out = {*withheld, *self.repo.git.names("ls-files", "-z")}
         for path in self.copies:
             self._copy(path, root, left_out)
-        patterns = ("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path) + "\n" for path in self.copies)
+        for path in self.links:
+            link_folder(
+                self.repo.root, path, root, {each for each in left_out if each.startswith(f"{path}/")}
+            )
+        patterns = ("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path) + "\n" for path in self.brought)
         (root / ".git" / "info" / "exclude").write_bytes(os.fsencode("".join(patterns)))
 
     def set_up(self, root: Path, env: Mapping[str, str], tag: str) -> process.Finished | None:
@@ -69,6 +74,17 @@ class Preparation:
             shutil.copy2(source, target, follow_symlinks=False)
 
 
+def _inside(repo: Repository, option: str, given: Path) -> str:
+    path = repo.relative(given)
+    if path is None or path == "." or ".git" in path.split("/"):
+        raise CalibrationError("usage", f"{option} {given}: name a file or folder inside the working tree.")
+    if not os.path.lexists(repo.root / path):
+        raise CalibrationError(
+            "usage", f"{option} {given}: there is no such file. Create it, or drop the option."
+        )
+    return path
+
+
 def project_command(argv: tuple[str, ...], repo: Repository, root: Path) -> list[str]:
     """A test or set-up command. The checkout's own script comes first: the user's would test the user's code."""
     if not os.path.isabs(argv[0]) and "/" in argv[0] and (root / argv[0]).exists():
@@ -82,5 +98,5 @@ def require_setup(finished: process.Finished | None) -> None:
         raise CalibrationError(
             "setup-failed",
             f"--setup-cmd {finished.describe()}. It runs in a fresh checkout; "
-            f"bring ignored files that it needs with --copy.\n{finished.last_words}",
+            f"bring ignored files that it needs with --copy or --link.\n{finished.last_words}",
         )

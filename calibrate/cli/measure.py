@@ -64,6 +64,7 @@ def run(
     "rounds",
     groups.ProofOptions,
     "copy_paths",
+    "link",
     "setup_cmd",
     "review_provider",
     "store",

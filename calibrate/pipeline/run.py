@@ -96,9 +96,10 @@ class Run:
             Suite(seed=options.seed, cases=()) if refusals else stored.suite if stored else _planned(context)
         )
         require_commits(context.repo, suite)
-        if options.copy_paths and any(case.in_commit for case in suite.cases):
+        if (options.copy_paths or options.link) and any(case.in_commit for case in suite.cases):
             listener.warn(
-                "--copy brings today's files beside past bugs. An installed copy of the project holds the fixes."
+                "--copy and --link bring today's files beside past bugs. An installed copy of the project holds "
+                "the fixes."
             )
         if suite.dropped and not options.suite:
             listener.note(suite.describe_dropped())

@@ -1,10 +1,13 @@
 """The plants of a plants file, checked and proven."""
 
+from collections.abc import Iterable
+
 from calibrate.git.change import Change
 from calibrate.planning.files import is_wanted
 from calibrate.planning.job import PlanJob
 from calibrate.planning.removed import RemovedLines
 from calibrate.proving.authored import prove_authored
+from calibrate.proving.building import builder_for
 from calibrate.proving.project_tests import project_tests
 from calibrate.records.suite import Case, Suite
 from mutants.authored import check_plant
@@ -17,18 +20,22 @@ def authored(job: PlanJob, change: Change, written: list[Plant]) -> Suite:
     options, commit = job.options, change.commit
     selection = Selection(options.categories)
     wanted = [p for p in written if selection.allows(p.category, p.operator) and is_wanted(options, p.file)]
-    outcomes = [
-        _checked(change, each) if isinstance(each, Plant) else each
-        for each in prove_authored(job.proof, change, wanted)
-    ]
-    removed = RemovedLines(change)
-    plants = [removed.marked(each) for each in outcomes if isinstance(each, Plant)]
-    exclusions = [each for each in outcomes if isinstance(each, Exclusion)]
+    exclusions: list[Exclusion] = []
+
+    def kept(outcomes: Iterable[Plant | Exclusion]) -> list[Plant]:
+        outcomes = list(outcomes)
+        exclusions.extend(each for each in outcomes if isinstance(each, Exclusion))
+        return [each for each in outcomes if isinstance(each, Plant)]
+
+    with builder_for(job.proof, change, list({plant.file for plant in wanted})) as builder:
+        wanted = kept(builder.together(kept(builder.checked(wanted)))) if builder else wanted
+    proven = kept(prove_authored(job.proof, change, wanted))
+    plants = list(map(RemovedLines(change).marked, kept(_checked(change, each) for each in proven)))
 
     bare = [plant for plant in plants if plant.proof != "witnessed"]
     with project_tests(job.proof, change, [(plant.file, plant.line) for plant in bare]) as prove:
-        proven = {plant.id: plant for plant in prove(bare)} if prove else {}
-    plants = [proven.get(plant.id, plant) for plant in plants]
+        tried = dict(zip((plant.id for plant in bare), prove(bare), strict=True)) if prove else {}
+    plants = kept(tried.get(plant.id, plant) for plant in plants)
 
     least = job.proof.options.require_proof
     for plant in [plant for plant in plants if not plant.meets(least)]:

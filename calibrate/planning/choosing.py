@@ -7,14 +7,15 @@ from itertools import chain
 from calibrate.git.change import Change
 from calibrate.planning.job import PlanJob
 from calibrate.planning.removed import RemovedLines
+from calibrate.proving.building import Builder, builder_for
 from calibrate.proving.project_tests import Prove, project_tests
 from calibrate.records.suite import Case, Scope, Suite
-from calibrate.settings.options import DEFAULT_PLANTS
+from calibrate.settings.options import DEFAULT_PLANTS, ProofOptions
 from mutants.apply import lies_within
 from mutants.candidate import Candidate
 from mutants.choose import Chooser
 from mutants.generate import examined
-from mutants.plant import Plant, Proof
+from mutants.plant import Exclusion, Plant
 
 
 class ProvenSets:
@@ -24,35 +25,55 @@ class ProvenSets:
         self,
         chooser: Chooser,
         prove: Prove | None,
+        builder: Builder | None,
         fits: Callable[[Plant], bool],
-        least: Proof | None,
-        most_trials: int,
+        options: ProofOptions,
     ) -> None:
-        self._chooser, self._prove, self._most_trials = chooser, prove, most_trials
-        self._fits = fits
-        self._least = least
+        self._chooser, self._prove, self._builder = chooser, prove, builder
+        self._fits, self._options = fits, options
         self._tried: dict[str, Plant] = {}
         self._used: set[str] = set()
+        self.unviable: dict[str, Exclusion] = {}
         self.gave_up = False
 
     def pick(self, count: int, earlier: Sequence[Plant]) -> list[Plant]:
-        def strong_enough(plant: Plant) -> bool:
-            return self._is_free(plant) and plant.meets(self._least)
-
         plants: list[Plant] = []
-        limit = len(self._tried) + self._most_trials
+        limit = self._trials + self._options.witness_trials
         # A plant whose fix is in the diff comes after every other, however well it is proven.
         for easy_too in (False, True):
             choose = partial(self._chooser.choose, count, earlier=earlier, easy_too=easy_too)
-            if self._prove and len(self._tried) < limit:
+            if self._prove and self._trials < limit:
                 plants = self._witnessed(choose, plants, self._prove, limit)
-            plants = choose(keep=plants, accept=strong_enough)
+            plants = self._filled(choose, plants)
         plants = [self._tried.get(plant.id, plant) for plant in plants]
+        plants = self._viable(plants, self._builder.together) if self._builder else plants
         self._used.update(plant.id for plant in plants)
         return plants
 
+    @property
+    def _trials(self) -> int:
+        return len(self._tried) + len(self.unviable)
+
     def _is_free(self, plant: Plant) -> bool:
-        return plant.id not in self._used and self._fits(plant)
+        return plant.id not in self._used and plant.id not in self.unviable and self._fits(plant)
+
+    def _viable(self, plants: Sequence[Plant], check: Prove) -> list[Plant]:
+        results = check(plants) if plants else []
+        pairs = zip(plants, results, strict=True)
+        self.unviable.update((plant.id, each) for plant, each in pairs if isinstance(each, Exclusion))
+        return [each for each in results if isinstance(each, Plant)]
+
+    def _built(self, plants: Sequence[Plant]) -> list[Plant]:
+        return self._viable(plants, self._builder.checked) if self._builder else list(plants)
+
+    def _filled(self, choose: Callable[..., list[Plant]], kept: list[Plant]) -> list[Plant]:
+        def strong_enough(plant: Plant) -> bool:
+            return self._is_free(plant) and plant.meets(self._options.require_proof)
+
+        while True:
+            chosen = choose(keep=kept, accept=strong_enough)
+            if len(kept := self._built(chosen)) == len(chosen):
+                return kept
 
     def _witnessed(
         self, choose: Callable[..., list[Plant]], settled: list[Plant], prove: Prove, limit: int
@@ -66,13 +87,14 @@ class ProvenSets:
         kept = settled
         while True:
             chosen = [plant for plant in choose(keep=kept, accept=hopeful) if plant not in settled]
-            if untried := [plant for plant in chosen if plant.id not in self._tried]:
-                self._tried.update((plant.id, plant) for plant in prove(untried))
-            proven = [known for plant in chosen if (known := self._tried[plant.id]).proof == "witnessed"]
+            untried = self._built([plant for plant in chosen if plant.id not in self._tried])
+            self._tried.update((plant.id, plant) for plant in self._viable(untried, prove))
+            known = (self._tried[plant.id] for plant in chosen if plant.id in self._tried)
+            proven = [plant for plant in known if plant.proof == "witnessed"]
             kept = [*settled, *proven]
             if len(proven) == len(chosen):
                 return kept
-            if len(self._tried) >= limit:
+            if self._trials >= limit:
                 self.gave_up = True
                 return kept
 
@@ -94,10 +116,11 @@ def from_candidates(
         """One that reaches outside the change would stand in the diff beside the lines that it replaced."""
         return scope == "file" or lies_within(plant, added(plant.file))
 
-    with project_tests(job.proof, change, [(each.file, each.line) for each in candidates]) as prove:
-        plant_sets = ProvenSets(
-            chooser, prove, fits, job.proof.options.require_proof, job.proof.options.witness_trials
-        )
+    with (
+        builder_for(job.proof, change, list({each.file for each in candidates})) as builder,
+        project_tests(job.proof, change, [(each.file, each.line) for each in candidates]) as prove,
+    ):
+        plant_sets = ProvenSets(chooser, prove, builder, fits, job.proof.options)
         sets: list[list[Plant]] = []
         for _ in range(job.commits.rounds):
             sets.append(plant_sets.pick(options.plants or DEFAULT_PLANTS, [*earlier, *chain(*sets)]))
@@ -108,4 +131,6 @@ def from_candidates(
     cases = tuple(
         Case(commit=commit.id, subject=commit.subject, scope=scope, plants=tuple(s)) for s in sets if s
     )
-    return Suite(seed=options.seed, cases=cases, exclusions=tuple(chooser.exclusions))
+    return Suite(
+        seed=options.seed, cases=cases, exclusions=(*chooser.exclusions, *plant_sets.unviable.values())
+    )

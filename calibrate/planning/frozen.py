@@ -13,7 +13,7 @@ from calibrate.system.text import count
 from mutants.catalogue import Selection
 from mutants.plant import Plant
 
-_PLANNING_ONLY = ("plants", "scope", "files", "seed", "rounds", "witness_cmd", "source")
+_PLANNING_ONLY = ("plants", "scope", "files", "seed", "rounds", "witness_cmd", "build_cmd", "source")
 
 
 def frozen(job: PlanJob, path: Path) -> Suite:

@@ -33,6 +33,8 @@ def plan(job: PlanJob) -> Suite:
 def _suite(job: PlanJob) -> Suite:
     options = job.options
     _require_one_source(job)
+    if job.proof.options.witness_junit and not job.proof.options.witness_cmd:
+        raise CalibrationError("usage", "--witness-junit names what your tests write: add --witness-cmd.")
     if job.commits.suite:
         suite = frozen(job, job.commits.suite)
         _require_known_names(job, suite.plants)

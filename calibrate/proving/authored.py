@@ -53,7 +53,7 @@ def _prove(plant: Plant, witness: Prover | BrokenWitness) -> Plant | Exclusion:
         reason = f"its witness is broken: it {witness}"
         return Exclusion(file=plant.file, line=plant.line, kind="broken-witness", reason=reason)
     trial = witness.trial(plant)
-    if trial.outcome == "failed":
+    if trial.outcome in ("failed", "unviable"):
         return trial.applied_to(plant)
     if trial.outcome != "survived":
         return Exclusion(

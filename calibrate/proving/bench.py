@@ -25,10 +25,7 @@ from mutants.plant import Plant
 SLOWDOWN = 5
 ALLOWANCE_SECONDS = 4.0
 CANARY = b")( this file must not load\n"
-MEND_HINT = (
-    "It runs at the top of a fresh checkout of the commit, with no ignored files and no submodules: "
-    "bring those with --copy, or make them with --setup-cmd."
-)
+CARGO_TARGET = "CARGO_TARGET_DIR"
 _IMPORT_ROOTS = ("src", "lib", "python")
 
 Files = Mapping[str, bytes]
@@ -86,14 +83,19 @@ class Bench(ExitStack):
     def __init__(self, proof: ProofSetup, change: Change, *, reuse: bool = False) -> None:
         """`reuse` keeps checkouts, with the bytecode of unchanged files, from one variant to the next."""
         super().__init__()
-        self._proof, self.change = proof, change
+        self.proof, self.change = proof, change
         self._preparation = proof.preparation
         # What a set-up command built cannot be told from what it built of the last plant.
         self._reuse = reuse and not self._preparation.setup
         self._idle: SimpleQueue[Variant] = SimpleQueue()
 
-    def files_of(self, plant: Plant) -> Files:
-        return {plant.file: apply_edits(plant.file, self.change.read(plant.file), [plant]).data}
+    def files_of(self, *plants: Plant) -> Files:
+        return {
+            path: apply_edits(
+                path, self.change.read(path), [each for each in plants if each.file == path]
+            ).data
+            for path in {plant.file for plant in plants}
+        }
 
     @contextmanager
     def variant(self, files: Files) -> Iterator[Variant]:
@@ -111,7 +113,8 @@ class Bench(ExitStack):
             (kept.root / path).parent.mkdir(parents=True, exist_ok=True)
             (kept.root / path).write_bytes(data)
         yield kept
-        spared = [word for path in ("__pycache__", *self._preparation.copies) for word in ("-e", path)]
+        caches = ["__pycache__", *(["/target"] if CARGO_TARGET in kept.env else [])]
+        spared = [word for path in (*caches, *self._preparation.brought) for word in ("-e", path)]
         # A checkout that the tests have wrecked is not used again.
         if (
             kept.git.attempt("reset", "-q", "--hard")[0] == 0
@@ -141,24 +144,27 @@ class Bench(ExitStack):
         if path in entries:
             return not self.change.unreadable_reason(path)
         is_folder = any(name.startswith(f"{path}/") for name in entries)
-        brought = any(f"{path}/".startswith(f"{copy}/") for copy in self._preparation.copies)
+        brought = any(f"{path}/".startswith(f"{copy}/") for copy in self._preparation.brought)
         return not (
             is_folder or brought or any(str(folder) in entries for folder in PurePosixPath(path).parents)
         )
 
     @contextmanager
     def _fresh(self, files: Files) -> Iterator[Variant]:
-        with scratch(self._proof.leases) as place:
+        with scratch(self.proof.leases) as place:
             root = place.path / "repo"
             git = write_snapshot(self.change, Layout(head=files, history=False), root)
             env = self._environment(root)
             self._preparation.copy_into(root)
-            yield Variant(self._proof, place, git, env, self._preparation.set_up(root, env, place.tag))
+            yield Variant(self.proof, place, git, env, self._preparation.set_up(root, env, place.tag))
 
     def _environment(self, root: Path) -> dict[str, str]:
         env = child_environment(self.change.repo.cwd, root)
-        for name in ("PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE"):
+        for name in ("PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE", CARGO_TARGET):
             env.pop(name, None)
+        # Cargo goes by file times, so in a shared folder one mutant's build would pass for another's.
+        if "Cargo.toml" in self.change.entries:
+            env[CARGO_TARGET] = str(root / "target")
         return {**env, "PYTHONPATH": _import_path(self.change, root, env.get("PYTHONPATH", ""))}
 
 

@@ -10,7 +10,7 @@ from calibrate.proving.bench import ProofSetup
 from calibrate.system.commands import split_command
 
 _VARIABLES = re.compile(
-    r"PATH|LANG|LC_ALL|TZ|VIRTUAL_ENV|CONDA_PREFIX|(PYTHON|PYTEST_|NODE_|GO|CARGO_|JAVA_).*"
+    r"PATH|LANG|LC_ALL|TZ|VIRTUAL_ENV|CONDA_PREFIX|(PYTHON|PYTEST_|NODE_|GO|CARGO_|RUST|JAVA_).*"
 )
 _NOISE = {"PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER", "PYTEST_XDIST_TESTRUNUID"}
 
@@ -19,14 +19,16 @@ def environment_of(proof: ProofSetup) -> list[object]:
     options, preparation = proof.options, proof.preparation
     repo = preparation.repo
     words = [*split_command(options.witness_cmd or "", "--witness-cmd"), *preparation.setup]
+    words += [options.build_cmd or ""]
     # A shell line is one word that holds more commands.
     named = [Path(shutil.which(part) or repo.cwd / part) for word in words for part in word.split()]
     tracked = set(repo.git.names("ls-files", "-z"))  # The commit's own copy of those is the one that runs.
     files = [path for path in named if os.path.isfile(path) and repo.relative(path) not in tracked]
     installed = [folder for path in files for folder in path.parent.parent.glob("lib/python*/site-packages")]
-    copies = [repo.root / path for path in preparation.copies]
+    copies = [repo.root / path for path in preparation.brought]
     return [
         [options.witness_cmd, options.witness_timeout, options.witness_memory, preparation.setup],
+        [options.witness_junit, options.build_cmd],
         sorted(
             (name, value)
             for name, value in os.environ.items()

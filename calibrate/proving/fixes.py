@@ -5,12 +5,24 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
 from calibrate.proving.bench import Bench, Files, time_limit
+from calibrate.proving.building import builds
 from calibrate.proving.runners.runner import BrokenWitness, FailedTest, Request, Runner, require_passed
 
 PASS_BEFORE = "its tests pass before the fix too"
 MISSING_NAME = "its tests fail before the fix only for want of a new name"
 FAIL_AFTER = "its tests do not pass after the fix"
+UNBUILT = "its tests do not build before the fix, as for want of a new name"
+DIED = "its tests die before the fix, with no one test to blame"
 HANG = "its tests hang or run out of memory"
+
+# How Python, JavaScript, Ruby and PHP name what is not there. Elsewhere, such a test does not build.
+_MISSING_NAMES = (
+    re.compile(r"""(?:import name|attribute|argument|name|named|hasattr\(.*,) ['"]([\w.]+)['"]"""),
+    re.compile(r"(\w+)\)? is not (?:a function|a constructor|defined)"),
+    re.compile(
+        r"(?:undefined (?:local variable or )?(?:method|function|constant)|uninitialized constant) \W?([\w:]+)"
+    ),
+)
 
 
 class Unproven(Exception):
@@ -36,7 +48,7 @@ def failing_test(
     finished = after.finished or after.setup
     assert finished is not None
     if not (runner.names_tests and after.seconds):
-        require_passed(finished, "after the fix")
+        require_passed(finished, bench.change, "after the fix")
     if after.foreign_copy:
         raise BrokenWitness(after.foreign_copy)
     if not after.passed:
@@ -44,8 +56,10 @@ def failing_test(
     before = runner.run(bench, buggy, request, time_limit(finished.seconds))
     if before.finished and before.finished.ending != "exited" and not before.failures:
         raise Unproven(HANG)
-    if before.built and before.seconds and not before.failures:
-        raise Unproven(PASS_BEFORE)
+    if before.built and not before.failures:
+        raise Unproven(PASS_BEFORE if before.all_passed else DIED)
+    if not before.failures or not _has_built(bench, runner, buggy):
+        raise Unproven(UNBUILT)
     failures = [each for each in before.failures if not _lacks_a_name(each.output, new_names)]
     mended = [each for each in failures if each.test in after.passed]
     if not mended:
@@ -60,7 +74,7 @@ def run_alone(
     test = known.failure.test
     # The checkout may be new, with nothing compiled yet.
     results = runner.run(bench, files, Request(tests=[test], own=own), 2 * time_limit(known.seconds))
-    if results.foreign_copy or not results.built:
+    if results.foreign_copy or not results.built or not (results.passed or _has_built(bench, runner, files)):
         return None
     return (
         True
@@ -71,9 +85,11 @@ def run_alone(
     )
 
 
+def _has_built(bench: Bench, runner: Runner, files: Files) -> bool:
+    """A named test that ran shows that much. An exit code does not."""
+    return runner.names_tests or builds(bench, files)
+
+
 def _lacks_a_name(output: str, new_names: Set[str]) -> bool:
-    """Python quotes the name in each such error, be it an import, an attribute or a keyword."""
-    missing = re.findall(
-        r"""(?:import name|attribute|argument|name|named|hasattr\(.*,) ['"]([\w.]+)['"]""", output
-    )
-    return any(name.rpartition(".")[2] in new_names for name in missing)
+    missing = (name for pattern in _MISSING_NAMES for name in pattern.findall(output))
+    return any(re.split(r"[.:]", name)[-1] in new_names for name in missing)

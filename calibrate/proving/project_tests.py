@@ -8,15 +8,14 @@ from calibrate.errors import CommitError
 from calibrate.git.change import Change
 from calibrate.proving.bench import Bench, ProofSetup
 from calibrate.proving.prover import Prover
-from calibrate.proving.runners import runner_for
+from calibrate.proving.runners import witness_runner
 from calibrate.proving.runners.runner import BrokenWitness
-from calibrate.system.commands import split_command
 from calibrate.system.pool import parallel
 from mutants.eligibility import path_skip_reason
-from mutants.plant import Plant
+from mutants.plant import Exclusion, Plant
 
-Prove = Callable[[Sequence[Plant]], list[Plant]]
-"""Returns the same plants, those that a test fails on marked as witnessed."""
+Prove = Callable[[Sequence[Plant]], list[Plant | Exclusion]]
+"""Returns the same plants, those that a test fails on marked as witnessed, and those that did not build excluded."""
 
 
 class TestsUnusable(CommitError):
@@ -41,7 +40,7 @@ def project_tests(
     if not proof.options.witness_cmd or not lines:
         yield None
         return
-    runner = runner_for(split_command(proof.options.witness_cmd, "--witness-cmd"))
+    runner = witness_runner(proof.options)
     with Bench(proof, change, reuse=runner.reuses_checkouts) as bench:
         try:
             with proof.listener.progress(f"Running the tests of {change.commit.id[:12]}, unplanted", 1):
@@ -49,14 +48,11 @@ def project_tests(
         except BrokenWitness as error:
             raise TestsUnusable(change, error) from None
 
-        tried: list[Plant] = []
+        tried: list[Plant | Exclusion] = []
 
-        def prove(plants: Sequence[Plant]) -> list[Plant]:
-            so_far = (
-                f", {sum(p.proof == 'witnessed' for p in tried)} of {len(tried)} witnessed so far"
-                if tried
-                else ""
-            )
+        def prove(plants: Sequence[Plant]) -> list[Plant | Exclusion]:
+            witnessed = sum(isinstance(each, Plant) and each.proof == "witnessed" for each in tried)
+            so_far = f", {witnessed} of {len(tried)} witnessed so far" if tried else ""
             with proof.listener.progress(f"Proving plants{so_far}", len(plants)) as advance:
                 results = parallel(
                     lambda plant: witness.trial(plant).applied_to(plant), plants, proof.jobs, advance

@@ -1,11 +1,12 @@
 """A runner as a witness: only the tests that reach a plant run, up to the first that fails."""
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from calibrate.checkout.prepare import require_setup
 from calibrate.proving.bench import CANARY, Bench, Files, time_limit
+from calibrate.proving.building import unviable
 from calibrate.proving.runners.runner import (
     BrokenWitness,
     Request,
@@ -16,7 +17,7 @@ from calibrate.proving.runners.runner import (
 )
 from mutants.apply import last_line
 from mutants.languages import language_of
-from mutants.plant import Plant
+from mutants.plant import Exclusion, Plant
 
 MOST_UNSTEADY_TESTS = 3
 
@@ -25,10 +26,12 @@ MOST_UNSTEADY_TESTS = 3
 class Trial:
     """What a witness made of one mutant. Only `failed` is a proof."""
 
-    outcome: Literal["failed", "survived", "flaky", "unprepared"]
+    outcome: Literal["failed", "survived", "flaky", "unprepared", "unviable"]
     witness: str | None = None
 
-    def applied_to(self, plant: Plant) -> Plant:
+    def applied_to(self, plant: Plant) -> Plant | Exclusion:
+        if self.outcome == "unviable":
+            return unviable(plant, "it does not compile or load")
         if self.outcome != "failed":
             return plant
         return plant.model_copy(update={"proof": "witnessed", "witnessed_by": self.witness})
@@ -45,49 +48,55 @@ class Prover:
             raise BrokenWitness(
                 f"ran no test on the original. Name the tests in the command.\n{original.finished.last_words}"
             )
-        require_passed(original.finished)
+        require_passed(original.finished, bench.change)
         if original.foreign_copy:
             raise BrokenWitness(original.foreign_copy)
         self._covered, self._tests = original.lines, list(original.seconds)
         self._seconds: dict[str, float] = {}
         self._note_times(original)
-        self._passes_alone = {self._tests[0]: True} if len(self._tests) == 1 else {}
+        can_part = runner.selects_tests and len(self._tests) > 1
+        self._passes_alone = {} if can_part else dict.fromkeys(original.passed, True)
         self._unsteady = self._fail_when_repeated(lines)
 
     def notices(self, paths: Sequence[str]) -> bool:
         """The canary: whether the tests fail once these files are destroyed."""
         return not self._run(dict.fromkeys(paths, CANARY), Request(stop=True)).all_passed
 
-    def reaching(self, plant: Plant) -> list[list[str] | None]:
-        """The runs to try in turn; None is the whole suite."""
+    def reaching(self, plant: Plant) -> list[Request]:
+        """The runs to try in turn."""
         covered = self._covered.get(plant.file)
         if not covered:
-            return [None]  # The file may still run in a child process, where coverage does not see it.
+            # The file may still run in a child process, where coverage does not see it.
+            return self._runner.unmeasured_stages(plant.file)
         data = self._bench.change.read(plant.file)
         lines = language_of(plant.file).statement_lines(data, plant.line, last_line(plant))
         numbers = sorted({number for line in lines for number in covered.get(line, ())})
         tests = [self._tests[number] for number in numbers if number >= 0]
         at_import = bool(numbers) and numbers[0] < 0
-        return [*self._runner.stages(plant.file, tests, self._tests), *([None] if at_import else [])]
+        stages = [Request(tests=each) for each in self._runner.stages(plant.file, tests, self._tests)]
+        return [*stages, *([Request()] if at_import else [])]
 
     def trial(self, plant: Plant) -> Trial:
         files = self._bench.files_of(plant)
-        for tests in self.reaching(plant):
-            trial = self._try(files, tests)
+        for stage in self.reaching(plant):
+            trial = self._try(files, stage)
             if trial.outcome != "survived":
                 return trial
         return Trial("survived")
 
-    def _try(self, files: Files, tests: list[str] | None) -> Trial:
+    def _try(self, files: Files, stage: Request) -> Trial:
         without = set(self._unsteady)
         for _ in range(MOST_UNSTEADY_TESTS):
-            request = Request(tests=tests, without=sorted(without), stop=True, confirm=True)
+            request = replace(stage, without=sorted(without), stop=True, confirm=True)
             results = self._run(files, request)
             if results.finished is None or results.finished.ending == "not-started":
                 return Trial("unprepared")
             if results.all_passed or results.found_none:
                 return Trial("survived")
-            if not (results.built and results.failures):
+            if not results.built:
+                # The whole suite is known to build on the original, but a choice of its tests is not.
+                return Trial("unviable" if stage.tests is None or self._run({}, request).built else "flaky")
+            if not results.failures:
                 return self._confirm_crash(files, request)
             failure = results.failures[0]
             if not failure.flaky and self._passes_on_original(failure.test):
@@ -98,9 +107,9 @@ class Prover:
         return Trial("flaky")
 
     def _confirm_crash(self, files: Files, request: Request) -> Trial:
-        """No one test failed: the runner hung, ran out of memory or could not load the mutant."""
+        """No one test failed: the runner hung, ran out of memory or died."""
         original, again = self._run({}, request), self._run(files, request)
-        if not original.all_passed or again.finished is None or again.all_passed:
+        if not original.all_passed or again.finished is None or again.all_passed or not again.built:
             return Trial("flaky")
         return Trial("failed", f"{self._runner.name} {ending_of(again.finished)}")
 
@@ -119,7 +128,9 @@ class Prover:
             return frozenset()
         again = self._run({}, Request(tests=None if whole else [self._tests[n] for n in sorted(numbers)]))
         if again.finished and not self._runner.names_tests:
-            require_passed(again.finished, "on the original after passing once, so it is flaky")
+            require_passed(
+                again.finished, self._bench.change, "on the original after passing once, so it is flaky"
+            )
         self._note_times(again)  # Tracing is slow, so time limits are better set from this run.
         return frozenset(failure.test for failure in again.failures)
 

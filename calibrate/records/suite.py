@@ -63,7 +63,7 @@ class Dropped(Record):
 
 class Suite(Record):
     schema_version: Literal[1, 2] = 1
-    """Written as 2 when a case has a `view`."""
+    """Written as 2 when a case has a `view`, or an exclusion is `unviable`."""
     seed: int = 0
     cases: tuple[Case, ...]
     planter: str | None = None
@@ -80,7 +80,8 @@ class Suite(Record):
     @property
     def needed_version(self) -> int:
         """The oldest format that holds the suite, so that older releases open all that they can score rightly."""
-        return 2 if any(case.view for case in self.cases) else 1
+        is_newer = any(case.view for case in self.cases) or any(e.kind == "unviable" for e in self.exclusions)
+        return 2 if is_newer else 1
 
     @property
     def plants(self) -> list[Plant]:

@@ -18,7 +18,7 @@ from calibrate.system.commands import anchored, split_command
 
 _NAME = "review-calibration"
 _COMMAND_FIELDS = ("review_cmd", "judge_cmd", "planter_cmd", "reader_cmd", "assessor_cmd")
-_PATH_FIELDS = ("plants_file", "store", "copy_paths", "judge_pairs", "suite", "decisions")
+_PATH_FIELDS = ("plants_file", "store", "copy_paths", "link", "judge_pairs", "suite", "decisions")
 
 
 def load_options(

@@ -50,6 +50,12 @@ def _known_format(name: str) -> str:
     return name
 
 
+def _inside_checkout(pattern: str) -> str:
+    if not Path(pattern).parts or Path(pattern).is_absolute() or ".." in Path(pattern).parts:
+        raise ValueError("give a path from the top of the repository, such as target/surefire-reports")
+    return pattern
+
+
 def _shard(text: str) -> str:
     parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
@@ -166,6 +172,10 @@ class ProofOptions(OptionGroup):
 
     witness_cmd: str | None = None
     """The project's tests, used to prove plants."""
+    witness_junit: Annotated[str, AfterValidator(_inside_checkout)] | None = None
+    """The JUnit XML that --witness-cmd writes in the checkout: a file, a folder or a glob."""
+    build_cmd: str | None = None
+    """Compiles or type-checks a checkout. A mutant that fails it is unviable, and no plant."""
     require_proof: Literal["witnessed", "differs"] | None = None
     """Plant nothing weaker than this."""
     witness_timeout: Seconds = 600
@@ -187,6 +197,8 @@ class CheckoutOptions(OptionGroup):
     """Leave the change uncommitted in the blind checkout, for reviewers of the working tree."""
     copy_paths: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
     """An ignored file or folder to bring into each checkout; repeatable."""
+    link: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
+    """An ignored folder of dependencies to link into each checkout, not copy; repeatable."""
     setup_cmd: str | None = None
     """Prepares each checkout, after planting."""
     hide_tests: bool = False

@@ -2,16 +2,36 @@
 
 from collections.abc import Sequence
 
+from calibrate.proving.runners.cargo import CargoRunner
 from calibrate.proving.runners.exit_code import ExitCodeRunner
+from calibrate.proving.runners.go import GoRunner
+from calibrate.proving.runners.jest import JestRunner, VitestRunner
+from calibrate.proving.runners.junit import JUnitRunner
+from calibrate.proving.runners.node import NodeRunner
 from calibrate.proving.runners.pytest.runner import PytestRunner
 from calibrate.proving.runners.runner import Runner
+from calibrate.settings.options import ProofOptions
+from calibrate.system.commands import split_command
 
 # The first that accepts a command runs it. The last accepts any.
-RUNNERS: tuple[type[Runner], ...] = (PytestRunner, ExitCodeRunner)
+RUNNERS: tuple[type[Runner], ...] = (
+    PytestRunner,
+    GoRunner,
+    CargoRunner,
+    VitestRunner,
+    JestRunner,
+    NodeRunner,
+    ExitCodeRunner,
+)
 
 
 def runner_for(argv: Sequence[str]) -> Runner:
     return next(kind for kind in RUNNERS if kind.accepts(argv))(argv)
+
+
+def witness_runner(options: ProofOptions) -> Runner:
+    argv = split_command(options.witness_cmd or "", "--witness-cmd")
+    return JUnitRunner(argv, options.witness_junit) if options.witness_junit else runner_for(argv)
 
 
 def whole_command(argv: Sequence[str]) -> Runner:

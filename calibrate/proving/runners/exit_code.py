@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from calibrate.proving.bench import Bench, Files
+from calibrate.proving.runners.diagnostics import shows_compile_error
 from calibrate.proving.runners.runner import FailedTest, Request, Results, Runner, ending_of
 from calibrate.system.text import redact_command
 
 
 class ExitCodeRunner(Runner):
-    names_tests = False
+    names_tests = selects_tests = False
 
     @classmethod
     def accepts(cls, argv: Sequence[str]) -> bool:
@@ -33,4 +34,6 @@ class ExitCodeRunner(Runner):
         if finished.passed:
             return replace(results, passed=[name])
         output = (finished.stdout + finished.stderr).decode(errors="replace")
+        if finished.ending == "exited" and shows_compile_error(output):
+            return replace(results, built=False)
         return replace(results, failures=[FailedTest(name, f"{name} {ending}", f"it {ending}", output)])

@@ -4,7 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from calibrate.proving.bench import MEND_HINT, Bench, Files
+from calibrate.git.change import Change
+from calibrate.proving.advice import why_it_may_fail
+from calibrate.proving.bench import Bench, Files
 from calibrate.system.process import Finished
 
 
@@ -18,6 +20,8 @@ class Request:
     """Only these test files."""
     functions: Sequence[tuple[str, str]] | None = None
     """Only these functions of those files, as a path and a dotted name, if they are all tests."""
+    near: str | None = None
+    """Only the tests that the runner takes to be about this source file."""
     without: Sequence[str] = ()
     stop: bool = False
     """End at the first failure."""
@@ -48,7 +52,7 @@ class Results:
     """None when the checkout could not be set up."""
     setup: Finished | None = None
     built: bool = True
-    """False when the code or the tests could not be loaded."""
+    """False when the code or the tests could not be compiled or loaded. That is never a proof."""
     found_none: bool = False
     seconds: Mapping[str, float] = field(default_factory=dict)
     """Of each test that ran, in their order."""
@@ -68,6 +72,8 @@ class Runner(ABC):
     name = "the command"
     names_tests = True
     """Otherwise the whole command is one test."""
+    selects_tests = True
+    """Otherwise every run is the whole suite."""
     reuses_checkouts = False
     """Whether a checkout that has run one version of a file is fit to run another."""
 
@@ -90,17 +96,21 @@ class Runner(ABC):
         """The tests that reach a source file, split so that a cheap and likely few run first."""
         return [list(tests)] if tests else []
 
+    def unmeasured_stages(self, source: str) -> list[Request]:
+        """What to run, in turn, when no coverage tells which tests reach a source file."""
+        return [Request()]
+
 
 class BrokenWitness(Exception):
     """The command does not pass on the original. The message completes "it …"."""
 
 
-def require_passed(finished: Finished, when: str = "on the original") -> None:
+def require_passed(finished: Finished, change: Change, when: str = "on the original") -> None:
     if finished.ending == "not-started":
         raise BrokenWitness(finished.describe())
     if not finished.passed:
         limits = {"timed-out": "Raise --witness-timeout.", "out-of-memory": "Raise --witness-memory."}
-        hint = limits.get(finished.ending, MEND_HINT)
+        hint = limits.get(finished.ending) or why_it_may_fail(change)
         raise BrokenWitness(f"{finished.describe()} {when}. {hint}\n{finished.last_words}".rstrip())
 
 

@@ -19,10 +19,9 @@ from calibrate.proving.bench import Bench, Files, ProofSetup
 from calibrate.proving.environment import environment_of
 from calibrate.proving.fixes import Unproven, Witnessed, failing_test, run_alone
 from calibrate.proving.project_tests import TestsUnusable
-from calibrate.proving.runners import runner_for
+from calibrate.proving.runners import witness_runner
 from calibrate.proving.runners.runner import BrokenWitness, Request
 from calibrate.store.memo import Memo, Shelf
-from calibrate.system.commands import split_command
 from calibrate.system.text import redact
 from mutants.eligibility import is_test
 from mutants.fixes.hunks import changed_units
@@ -42,7 +41,7 @@ class Proofs(ExitStack):
     def __init__(self, proof: ProofSetup, versions: FileVersions, memo: Memo) -> None:
         super().__init__()
         self._proof, self._versions, self._repo = proof, versions, versions.repo
-        self._runner = runner_for(split_command(proof.options.witness_cmd or "", "--witness-cmd"))
+        self._runner = witness_runner(proof.options)
         depends_on = (code_version("calibrate.proving", "calibrate.git", __name__), environment_of(proof))
         kind = TypeAdapter[Witnessed | Unusable | str](Witnessed | Unusable | str)
         self._at_fix = Shelf(memo, kind, "witness", *depends_on)

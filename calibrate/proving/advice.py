@@ -1,0 +1,30 @@
+"""Why a command that works for the user may fail in a checkout."""
+
+import re
+
+from calibrate.git.change import Change
+
+_DEPENDENCIES = re.compile(
+    r"(^|/)(package(-lock)?\.json|pnpm-lock\.yaml|[\w.]+\.lock|pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt)$"
+)
+_RECIPE = "docs/runners.md has a --setup-cmd that"
+
+
+def why_it_may_fail(change: Change) -> str:
+    git, commit = change.repo.git, change.commit.id
+    said = []
+    if git.attempt("grep", "-qF", "filter=lfs", commit, "--", "*.gitattributes")[0] == 0:
+        said.append(
+            f"This commit keeps files in Git LFS, and a checkout holds only their pointers: {_RECIPE} brings them."
+        )
+    _, changed, _ = git.attempt("diff-tree", "-r", "--name-only", "-z", commit, "HEAD", "--")
+    if manifests := [*filter(_DEPENDENCIES.search, changed.decode(errors="replace").split("\0"))]:
+        said.append(
+            f"{manifests[0]} has changed since this commit, so it may need other dependencies than today's: "
+            f"{_RECIPE} installs each commit's own."
+        )
+    said.append(
+        "The command runs at the top of a fresh checkout, with no ignored files and no submodules: "
+        "bring those with --copy or --link, or make them with --setup-cmd."
+    )
+    return " ".join(said)

@@ -1,0 +1,96 @@
+"""`cargo test`. A test has the name that it prints, and a documentation test has no line number."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from calibrate.proving.bench import CARGO_TARGET, Variant
+from calibrate.proving.runners.diagnostics import plain
+from calibrate.proving.runners.reporting import Ran, Reported, ReportingRunner, position
+from calibrate.proving.runners.runner import Request
+
+_TARGET_FLAG = re.compile(r"--(lib|bins?|tests?|examples?|bench(es)?|doc|all-targets)(=.*)?")
+_INTEGRATION_TEST = re.compile(r"tests/([\w-]+)\.rs")
+_LISTING = re.compile(
+    r"^running \d+ tests?$(.*?)(?=^(?:failures:|successes:|test result:|running \d)|\Z)", re.M | re.S
+)
+_RESULT = re.compile(
+    r"^test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED)\b", re.MULTILINE
+)
+_LINE = re.compile(r" ?\(line \d+\)$")
+_DOCUMENTATION = " -"
+
+
+class CargoRunner(ReportingRunner):
+    name = "cargo test"
+
+    @classmethod
+    def accepts(cls, argv: Sequence[str]) -> bool:
+        index = position(argv, "cargo")
+        words = [] if index is None else [word for word in argv[index + 1 :] if word[:1] not in "+-"]
+        return words[:1] == ["test"]
+
+    def holds_tests(self, path: str) -> bool:
+        return path.endswith(".rs")
+
+    def report(self, variant: Variant, request: Request, timeout: float | None) -> Reported:
+        end = self.argv.index("--") if "--" in self.argv else len(self.argv)
+        # Output that is not captured would stand in the middle of the results.
+        cargo, own = (
+            [*self.argv[:end]],
+            [w for w in self.argv[end + 1 :] if w not in ("--nocapture", "--no-capture")],
+        )
+        targets, filters = _selection(request)
+        cargo += [] if any(map(_TARGET_FLAG.fullmatch, cargo)) else targets
+        env = {
+            CARGO_TARGET: variant.env.get(CARGO_TARGET, str(variant.place.path / "target")),
+            "RUST_BACKTRACE": "0",
+        }
+        # Built first and with no limit of the mutant's, so that a slow build is never taken for a hang.
+        building = variant.run([*(word for word in cargo if word != "--doc"), "--no-run"], env=env)
+        if not building.passed:
+            return Reported(building, built=False)
+        cargo += [] if request.stop or "--no-fail-fast" in cargo else ["--no-fail-fast"]
+        layout = [] if any(word.startswith("--format") for word in own) else ["--format=pretty"]
+        finished = variant.run([*cargo, "--", *own, *layout, *filters], timeout, env)
+        output = plain(finished.stdout)
+        tests = list(_tests(output))
+        unbuilt = [each for each in tests if "Couldn't compile the test." in (each.failure or "")]
+        return Reported(finished, [each for each in tests if each not in unbuilt], not unbuilt)
+
+
+def _selection(request: Request) -> tuple[list[str], list[str]]:
+    """Arguments for cargo, and for the test programs."""
+    if request.tests is not None:
+        if any(_DOCUMENTATION in test for test in request.tests):
+            # Rustdoc splits a filter at its spaces.
+            return ["--doc"] if len(request.tests) == 1 else [], [
+                test.rstrip(" -").split()[-1] for test in request.tests
+            ]
+        return ["--tests"], ["--exact", *request.tests]
+    if not request.files:
+        return [], []
+    filters = [name.rpartition(".")[2] for _, name in request.functions or ()]
+    own = [found[1] for path in request.files if (found := _INTEGRATION_TEST.fullmatch(path))]
+    targets = [f"--test={name}" for name in own] if len(own) == len(request.files) else ["--tests"]
+    return targets, filters if all(map(str.isidentifier, filters)) else []
+
+
+def _tests(output: str) -> Iterator[Ran]:
+    sections = re.findall(r"^---- (.+?) stdout ----$(.*?)(?=^---- |^failures:$|\Z)", output, re.M | re.S)
+    said = dict(sections)
+    for listing in _LISTING.findall(output):
+        for name, result in _RESULT.findall(listing):
+            yield Ran(
+                _LINE.sub("", name), failure=_failure(said.get(name, "")) if result == "FAILED" else None
+            )
+
+
+def _failure(text: str) -> str:
+    """A failed assertion is a panic too, but one in the code under test is a crash."""
+    found = re.search(r"panicked at (\S+?):\d+:\d+:\n(.*)", text)
+    if not found:
+        return text
+    is_crash = re.match(
+        r"attempt to|index out of|(byte|range \w+|slice) index|internal error|called `Option", found[2]
+    )
+    return f"{'panic: ' if is_crash else ''}{found[2]}\n{text}"

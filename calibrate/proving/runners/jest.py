@@ -1,0 +1,109 @@
+"""Jest and Vitest, which write the same JSON. A test is `file::its titles`, and runs with the rest of its file."""
+
+import os
+import re
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import ValidationError
+
+from calibrate.proving.bench import Variant
+from calibrate.proving.runners.reporting import Ran, Reported, ReportingRunner, files_asked, position
+from calibrate.proving.runners.runner import Request
+from mutants.record import Record
+
+SCRIPT_TEST = re.compile(
+    r"(?:[.-](?:test|spec)|(?:^|/)(?:__tests__/.*|test(?:-[^/]*)?|test/[^/]*))\.[cm]?[jt]sx?$"
+)
+
+
+class _Assertion(Record):
+    ancestor_titles: tuple[str, ...] = ()
+    title: str
+    status: str
+    duration: float | None = None
+    failure_messages: list[str] | None = None
+
+    @property
+    def titles(self) -> str:
+        return " > ".join(filter(None, [*self.ancestor_titles, self.title]))
+
+
+class _File(Record):
+    name: str
+    status: str
+    message: str | None = None
+    assertion_results: list[_Assertion]
+
+
+class _Report(Record):
+    test_results: list[_File]
+
+
+class _JsonRunner(ReportingRunner):
+    @abstractmethod
+    def command(self, files: Sequence[str], near: str | None, stop: bool) -> list[str]: ...
+
+    def holds_tests(self, path: str) -> bool:
+        return bool(SCRIPT_TEST.search(path))
+
+    def unmeasured_stages(self, source: str) -> list[Request]:
+        return [Request(near=source)]
+
+    def report(self, variant: Variant, request: Request, timeout: float | None) -> Reported:
+        report = variant.place.path / "report.json"
+        report.unlink(missing_ok=True)
+        files = [str(variant.root / path) for path in files_asked(request) or ()]
+        # To stop early at a test that does not count would hide those that do.
+        stop = request.stop and not request.without and request.tests is None
+        command = self.command(files, request.near and str(variant.root / request.near), stop)
+        finished = variant.run([*command, "--passWithNoTests", f"--outputFile={report}"], timeout)
+        try:
+            read = _Report.model_validate_json(report.read_bytes()).test_results
+        except (OSError, ValidationError):
+            return Reported(finished)
+        tests = [
+            Ran(
+                f"{os.path.relpath(file.name, variant.root)}::{each.titles}",
+                (each.duration or 0) / 1000,
+                "\n".join(each.failure_messages or ()) if each.status == "failed" else None,
+            )
+            for file in read
+            for each in file.assertion_results
+            if each.status in ("passed", "failed")
+        ]
+        unloaded = [
+            file.message or "" for file in read if file.status == "failed" and not file.assertion_results
+        ]
+        said = "\n".join([*unloaded, *(f"{each.test}: {each.failure}" for each in tests if each.failure)])
+        finished = replace(finished, stderr=finished.stderr or said.encode(errors="replace"))
+        return Reported(finished, tests, built=not unloaded)
+
+
+class JestRunner(_JsonRunner):
+    name = "Jest"
+
+    @classmethod
+    def accepts(cls, argv: Sequence[str]) -> bool:
+        return position(argv, "jest", "jest.js") is not None
+
+    def command(self, files: Sequence[str], near: str | None, stop: bool) -> list[str]:
+        # No --bail, with which it ends before it has written its report.
+        chosen = ["--findRelatedTests", near] if near else ["--runTestsByPath", *files] if files else []
+        return [*self.argv, *chosen, "--json", "--ci", "--coverage=false"]
+
+
+class VitestRunner(_JsonRunner):
+    name = "Vitest"
+
+    @classmethod
+    def accepts(cls, argv: Sequence[str]) -> bool:
+        return position(argv, "vitest", "vitest.mjs") is not None
+
+    def command(self, files: Sequence[str], near: str | None, stop: bool) -> list[str]:
+        start = (position(self.argv, "vitest", "vitest.mjs") or 0) + 1
+        own = [word for word in self.argv[start:] if word not in ("run", "--run", "--coverage")]
+        chosen = ["related", near] if near else ["run", *files]
+        flags = ["--run", "--reporter=json", "--coverage.enabled=false", *(["--bail=1"] if stop else [])]
+        return [*self.argv[:start], *chosen, *own, *flags]
