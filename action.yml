@@ -43,7 +43,7 @@ runs:
       run: |
         # Only the command goes on PATH: its Python must not shadow the project's.
         python3 -m venv "$RUNNER_TEMP/calibration-tool"
-        "$RUNNER_TEMP/calibration-tool/bin/pip" install --quiet "${GITHUB_ACTION_PATH}[js]"
+        "$RUNNER_TEMP/calibration-tool/bin/pip" install --quiet "${GITHUB_ACTION_PATH}[all]"
         mkdir -p "$RUNNER_TEMP/calibration-bin"
         ln -sf "$RUNNER_TEMP/calibration-tool/bin/review-calibration" "$RUNNER_TEMP/calibration-bin/"
         echo "$RUNNER_TEMP/calibration-bin" >> "$GITHUB_PATH"

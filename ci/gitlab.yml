@@ -13,9 +13,9 @@
     - |
       tool=$(mktemp -d)
       python3 -m venv "$tool/venv"
-      # The second install finds the name in place and adds only the extra, whatever form the source has.
+      # The second install finds the name in place and adds only the extras, whatever form the source has.
       "$tool/venv/bin/pip" install --quiet "$CALIBRATION_SOURCE" &&
-        "$tool/venv/bin/pip" install --quiet "review-calibration[js]"
+        "$tool/venv/bin/pip" install --quiet "review-calibration[all]"
       mkdir "$tool/bin"
       ln -s "$tool/venv/bin/review-calibration" "$tool/bin/"
       export PATH="$tool/bin:$PATH"

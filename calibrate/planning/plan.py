@@ -47,7 +47,7 @@ def _suite(job: PlanJob) -> Suite:
     _require_known_names(job, [])
     if job.proof.options.require_proof == "witnessed" and not job.proof.options.witness_cmd:
         raise CalibrationError(
-            "usage", "--require-proof witnessed needs your tests: add --witness-cmd pytest."
+            "usage", "--require-proof witnessed needs your tests: add --witness-cmd, such as pytest."
         )
     parts = [SOURCES[source](job) for source in dict.fromkeys(options.source)]
     joined = {name: [item for part in parts for item in getattr(part, name)] for name in _LISTS}

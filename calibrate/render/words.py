@@ -268,7 +268,7 @@ def next_steps(report: Report) -> list[str]:
     if any(plant.proof != "witnessed" for plant in missed):
         steps.append(
             "A missed plant may be harmless unless it is `witnessed`. Prove plants with your "
-            "tests: --witness-cmd pytest."
+            "tests: --witness-cmd."
         )
     if report.pending:
         steps.append(

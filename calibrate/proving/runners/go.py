@@ -1,11 +1,13 @@
 """`go test`. A test is `package::TestName`, with its subtests."""
 
 import json
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from typing import Any
 
 from calibrate.proving.bench import Variant
@@ -44,7 +46,9 @@ class GoRunner(ReportingRunner):
             packages = sorted({test.partition("::")[0] for test in request.tests})
             names = [test.partition("::")[2] for test in request.tests]
         elif paths := request.files or [*filter(None, [request.near])]:
-            packages = sorted({str((variant.root / path).parent) for path in paths})
+            home = self.argv[start - 2] if self.argv[start - 3 : start - 2] == ["-C"] else "."
+            folders = sorted({posixpath.relpath(posixpath.dirname(path) or ".", home) for path in paths})
+            packages = [f"./{each}" for each in folders if _is_named(each, packages)] or packages
         if names and all(map(_TEST_FUNCTION.fullmatch, names)):
             flags.append(f"-run=^({'|'.join(names)})$")
         # The limit is the test program's own, so that a slow build is never taken for a hang.
@@ -62,6 +66,14 @@ def _arguments_start(argv: Sequence[str]) -> int | None:
         return None
     index += 3 if argv[index + 1 : index + 2] == ["-C"] else 1
     return index + 1 if argv[index : index + 1] == ["test"] else None
+
+
+def _is_named(folder: str, patterns: Sequence[str]) -> bool:
+    """A package that the command leaves out may need a database, so a choice of tests never adds one."""
+    return not folder.startswith("..") and any(
+        fnmatchcase(f"{folder}/", f"{posixpath.normpath(each)}/".replace(".../", "*"))
+        for each in patterns or ["."]
+    )
 
 
 def _split(arguments: Sequence[str]) -> tuple[list[str], list[str], list[str]]:

@@ -5,6 +5,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from pydantic import ValidationError
 
@@ -16,6 +17,7 @@ from mutants.record import Record
 SCRIPT_TEST = re.compile(
     r"(?:[.-](?:test|spec)|(?:^|/)(?:__tests__/.*|test(?:-[^/]*)?|test/[^/]*))\.[cm]?[jt]sx?$"
 )
+_TAKES_A_VALUE = re.compile(r"-[crw]|--(config|root|rootDir|dir|project|env(ironment)?|pool|maxWorkers|mode)")
 
 
 class _Assertion(Record):
@@ -42,6 +44,24 @@ class _Report(Record):
 
 
 class _JsonRunner(ReportingRunner):
+    programs: tuple[str, ...]
+
+    @classmethod
+    def accepts(cls, argv: Sequence[str]) -> bool:
+        return position(argv, *cls.programs) is not None
+
+    @property
+    def start(self) -> int:
+        """Of the program's arguments."""
+        return (position(self.argv, *self.programs) or 0) + 1
+
+    def _chooses_files(self) -> bool:
+        pairs = pairwise(self.argv[self.start - 1 :])
+        return any(
+            word != "run" and word[:1] != "-" and not _TAKES_A_VALUE.fullmatch(before)
+            for before, word in pairs
+        )
+
     @abstractmethod
     def command(self, files: Sequence[str], near: str | None, stop: bool) -> list[str]: ...
 
@@ -57,7 +77,9 @@ class _JsonRunner(ReportingRunner):
         files = [str(variant.root / path) for path in files_asked(request) or ()]
         # To stop early at a test that does not count would hide those that do.
         stop = request.stop and not request.without and request.tests is None
-        command = self.command(files, request.near and str(variant.root / request.near), stop)
+        near = request.near and str(variant.root / request.near)
+        # The command's own choice of files may leave out tests that need a database. Ours would add to it.
+        command = self.command([], None, stop) if self._chooses_files() else self.command(files, near, stop)
         finished = variant.run([*command, "--passWithNoTests", f"--outputFile={report}"], timeout)
         try:
             read = _Report.model_validate_json(report.read_bytes()).test_results
@@ -83,10 +105,7 @@ class _JsonRunner(ReportingRunner):
 
 class JestRunner(_JsonRunner):
     name = "Jest"
-
-    @classmethod
-    def accepts(cls, argv: Sequence[str]) -> bool:
-        return position(argv, "jest", "jest.js") is not None
+    programs = ("jest", "jest.js")
 
     def command(self, files: Sequence[str], near: str | None, stop: bool) -> list[str]:
         # No --bail, with which it ends before it has written its report.
@@ -96,14 +115,10 @@ class JestRunner(_JsonRunner):
 
 class VitestRunner(_JsonRunner):
     name = "Vitest"
-
-    @classmethod
-    def accepts(cls, argv: Sequence[str]) -> bool:
-        return position(argv, "vitest", "vitest.mjs") is not None
+    programs = ("vitest", "vitest.mjs")
 
     def command(self, files: Sequence[str], near: str | None, stop: bool) -> list[str]:
-        start = (position(self.argv, "vitest", "vitest.mjs") or 0) + 1
-        own = [word for word in self.argv[start:] if word not in ("run", "--run", "--coverage")]
+        own = [word for word in self.argv[self.start :] if word not in ("run", "--run", "--coverage")]
         chosen = ["related", near] if near else ["run", *files]
         flags = ["--run", "--reporter=json", "--coverage.enabled=false", *(["--bail=1"] if stop else [])]
-        return [*self.argv[:start], *chosen, *own, *flags]
+        return [*self.argv[: self.start], *chosen, *own, *flags]

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from calibrate.proving.bench import Variant
@@ -40,7 +41,7 @@ class NodeRunner(ReportingRunner):
         report.write_bytes(b"")
         for reporter, destination in ((_REPORTER.as_uri(), report), ("spec", "stdout")):
             flags += [f"--test-reporter={reporter}", f"--test-reporter-destination={destination}"]
-        asked = [str(variant.root / path) for path in files_asked(request) or ()]
+        asked = [str(variant.root / path) for path in files_asked(request) or () if _is_named(path, paths)]
         finished = variant.run([*self.argv[:start], *flags, *(asked or paths)], timeout)
         tests, built = [], True
         for line in report.read_bytes().splitlines():
@@ -55,3 +56,9 @@ class NodeRunner(ReportingRunner):
                 else:
                     built = False
         return Reported(finished, tests, built)
+
+
+def _is_named(file: str, paths: Sequence[str]) -> bool:
+    """A choice of tests never adds a file that the command leaves out."""
+    patterns = (os.path.normpath(path).replace("**/", "*") for path in paths)
+    return not paths or any(fnmatchcase(file, each) or file.startswith(f"{each}/") for each in patterns)

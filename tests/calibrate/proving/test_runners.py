@@ -157,6 +157,13 @@ def test_a_compilers_error_in_any_command_is_no_proof(project):
     assert (witnesses, excluded) == ([f"{command} exited with code 1"], ["unviable"])
 
 
+def test_a_package_that_the_command_leaves_out_is_never_run(project):
+    program("go")
+    other = 'package other\nimport "testing"\nimport _ "example.com/m/shop"\nfunc TestIt(t *testing.T) {}\n'
+    project.commit({**GO_FILES, "other/a_test.go": other})
+    assert proofs(project, "go test ./other/...", plants_in(GO_FILES, "shop/shop.go")[:1]) == ([None], [])
+
+
 def test_a_go_test_that_dies_or_is_flaky(project):
     program("go")
     # Every second run on a mutant passes.
