@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from mutants.languages import is_source, language_names, language_of
+from mutants.languages import LANGUAGES, NOT_SOURCE, is_source, language_of
 
 MAX_SOURCE_BYTES = 2 * 1024 * 1024
 
@@ -15,7 +15,7 @@ _TEST_FILE = re.compile(
     re.VERBOSE,
 )
 _TEST_DATA = re.compile(
-    r"(^|/)(test[-_]?(data|cases|files)|testing|fixtures|specs?|_*snapshots_*|golden)/|\.(test|snap|golden|expected)$"
+    r"(^|/)(test[-_]?(data|cases|files)|_tests?|testing|fixtures|specs?|_*snapshots_*|golden)/|\.(test|snap|golden|expected|phpt)$"
 )
 _VENDORED_DIRECTORIES = {
     *("vendor", "_vendor", "vendored", "_vendored", "third_party", "third-party", "thirdparty"),
@@ -34,10 +34,13 @@ _HEADER_LINES = 10
 def is_test(path: str) -> bool:
     """Whether the path is a test or its support, by the conventions of any common language."""
     *directories, name = path.split("/")
-    own = language_of(path).test_names
+    language = language_of(path)
+    own, folders = language.test_names, language.test_folders
     return bool(_TEST_FILE.fullmatch(name) or (own and own.fullmatch(name))) or any(
-        directory.lower() in _TEST_DIRECTORIES or _TEST_DIRECTORY.fullmatch(directory)
-        for directory in directories
+        each.lower() in _TEST_DIRECTORIES
+        or _TEST_DIRECTORY.fullmatch(each)
+        or (folders and folders.fullmatch(each))
+        for each in directories
     )
 
 
@@ -46,12 +49,23 @@ def is_test_data(path: str) -> bool:
     return not is_source(path) and bool(_TEST_DATA.search(path))
 
 
+def is_companion(path: str) -> bool:
+    """Whether it lists dependencies or follows from the source, so that a fix may change it in passing."""
+    name = path.rpartition("/")[2]
+    is_manifest = any(each.manifests and each.manifests.fullmatch(name) for each in LANGUAGES)
+    return is_manifest or path_skip_reason(path) in (
+        "build output",
+        "minified or bundled code",
+        "type declarations",
+    )
+
+
 def path_skip_reason(path: str) -> str | None:
     """Why a file of this name takes no generated plants, or None when it may."""
     file = PurePosixPath(path)
     directories = set(file.parts[:-1])
     if not is_source(path):
-        return f"not {language_names()} source"
+        return NOT_SOURCE
     if re.search("[\ud800-\udfff]", path):
         return "its name is not valid UTF-8"
     if is_test(path):

@@ -7,7 +7,7 @@ from functools import partial
 from mutants.candidate import Candidate, SourceFile
 from mutants.catalogue import Selection
 from mutants.eligibility import content_skip_reason
-from mutants.languages import is_source, language_names, language_of
+from mutants.languages import NOT_SOURCE, is_source, language_of
 from mutants.plant import Exclusion, Plant, Skip
 
 __all__ = ["Candidate", "SourceFile", "find_candidates"]
@@ -48,4 +48,4 @@ def _found_in(file: SourceFile, selection: Selection) -> Iterator[Candidate | Sk
     elif is_source(file.path):
         yield from language_of(file.path).candidates(file, selection)
     else:
-        yield Skip(file=file.path, reason=f"not {language_names()} source")
+        yield Skip(file=file.path, reason=NOT_SOURCE)

@@ -36,6 +36,18 @@ class Language:
     """Of files in the same syntax that take none, such as type stubs."""
     test_names: re.Pattern[str] | None = None
     """File names that are tests, beyond the conventions that all languages share."""
+    test_folders: re.Pattern[str] | None = None
+    """Likewise for folders."""
+    test_mark: re.Pattern[str] | None = None
+    """The attribute that makes a test of what follows, in a language that keeps tests in its source files."""
+    skipped: Sequence[tuple[str, str]] = ()
+    """Why a source file is not worth a plant, and a pattern to search for in its path."""
+    wheels: tuple[str, ...] = ()
+    """The modules of its grammars."""
+    comment = ""
+    """The pattern of a comment, for a language that is not written like Python."""
+    quoted = r"'(?:\\.\w*|\\u\{\w+\}|[^'\\])'"
+    """The pattern of a literal in single quotes: by default, one character."""
     manifests: re.Pattern[str] | None = None
     """The names of the files that list a project's dependencies and its version."""
     skip_mark: re.Pattern[str] | None = None
@@ -45,7 +57,7 @@ class Language:
 
     def path_skip_reason(self, path: PurePosixPath) -> str | None:
         """Why this source file is not worth a plant, in ways particular to the language."""
-        return None
+        return next((reason for reason, pattern in self.skipped if re.search(pattern, str(path))), None)
 
     def content_skip_reason(self, data: bytes) -> str | None:
         return None

@@ -1,5 +1,7 @@
 """The table of languages."""
 
+from importlib import import_module
+
 from mutants.catalogue import CATEGORIES
 from mutants.go.language import Go
 from mutants.java.language import Java
@@ -8,8 +10,28 @@ from mutants.language import Language
 from mutants.outline import Outline
 from mutants.python.language import Python
 from mutants.rust.language import Rust
+from mutants.treesitter.language import TreeSitterLanguage
 
-LANGUAGES: tuple[Language, ...] = (Python(), JavaScript(), Go(), Java(), Rust())
+
+def _table(module: str) -> Language:
+    """A language that has no operators is the one class in its module of `mutants.grammars`."""
+    found = import_module(f"mutants.grammars.{module}")
+    [kind] = (each for each in TreeSitterLanguage.__subclasses__() if each.__module__ == found.__name__)
+    return kind()
+
+
+LANGUAGES: tuple[Language, ...] = (
+    Python(),
+    JavaScript(),
+    Go(),
+    Java(),
+    Rust(),
+    _table("csharp"),
+    _table("kotlin"),
+    _table("ruby"),
+    _table("c"),
+)
+NOT_SOURCE = "not source in a supported language"
 
 _UNKNOWN = Language()
 
@@ -33,10 +55,9 @@ def outline_of(path: str, data: bytes) -> Outline:
     return language_of(path).outline(path, data)
 
 
-def language_names(*, outlined: bool = False) -> str:
-    """As in "Python, JavaScript or TypeScript"."""
-    *others, last = (name for each in LANGUAGES if each.has_outline or not outlined for name in each.names)
-    return f"{', '.join(others)} or {last}" if others else last
+def has_inline_tests(path: str) -> bool:
+    """Whether its language keeps tests inside source files."""
+    return language_of(path).test_mark is not None
 
 
 def known_categories() -> tuple[str, ...]:

@@ -84,6 +84,10 @@ class Outline(ABC):
         """The members of its types, where those are no units of their own."""
         return set()
 
+    def headings(self) -> set[str]:
+        """What its classes say of themselves outside any unit, where that can be code."""
+        return set()
+
     def stretch_around(self, line: int) -> Span:
         """The lines from which runs of functions can be cut: a class, or what lies between two."""
         if owner := next((each for each in self.classes if each.first <= line <= each.last), None):

@@ -5,7 +5,10 @@ import re
 from mutants.apply import Drift, last_line
 from mutants.authored import check_plant, make_plant
 from mutants.candidate import SourceFile
-from mutants.languages import language_of
+from mutants.fixes.dialect import comments_in
+from mutants.language import Language
+from mutants.languages import language_of, outline_of
+from mutants.outline import Outline, Unit
 from mutants.parent import shows_in_diff
 from mutants.plant import Exclusion, Plant
 from mutants.text import common_ends, decode, split_lines
@@ -57,8 +60,24 @@ def _fault(source: SourceFile, plant: Plant) -> str | None:
         return f"it changes more than {MOST_LINES} lines"
     if language.skip_mark and language.skip_mark.search(plant.original):
         return "the line is marked to be skipped"
-    if set(_REMARK.findall(plant.mutated)) - set(_REMARK.findall(plant.original)):
+    if language.wheels and (reason := _misplaced(outline_of(source.path, source.data), plant)):
+        return reason
+    if _remarks(plant.mutated, language) - _remarks(plant.original, language):
         return "it adds a comment, which could give it away"
     if not shows_in_diff(source, plant):
         return "it restores the parent's code, so the diff would not show it"
     return language.tell(source.data, plant)
+
+
+def _misplaced(outline: Outline, plant: Plant) -> str | None:
+    def is_touched(unit: Unit) -> bool:
+        return unit.first <= last_line(plant) and plant.line <= unit.last
+
+    if any(map(is_touched, outline.test_blocks)):
+        return "it changes a test"
+    is_readable = all(map(outline.is_readable, filter(is_touched, outline.units)))
+    return None if is_readable else "tree-sitter cannot read the code around it, so it cannot be checked"
+
+
+def _remarks(code: str, language: Language) -> set[str]:
+    return comments_in(code, language) if language.comment else set(_REMARK.findall(code))

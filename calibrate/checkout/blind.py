@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from calibrate.checkout.inline_tests import without_inline_tests
 from calibrate.checkout.planting import Planting
 from calibrate.checkout.prepare import Preparation, require_setup
 from calibrate.checkout.scratch import scratch
@@ -30,9 +31,10 @@ def blind_checkout(
     repo = change.repo
     preparation = Preparation.of(repo, options)
     hidden = _hidden_files(change, secret, options.hide_tests) - planting.files.keys()
+    trimmed = without_inline_tests(change, planting) if options.hide_tests else Layout(planting.trimmed)
     with scratch(leases) as place:
         root = place.path / "repo"
-        git = _write_without_tells(change, planting, hidden, root)
+        git = _write_without_tells(change, planting, hidden, trimmed, root)
         diff = place.path / "change.diff"
         diff.write_bytes(git("diff", *PLAIN_DIFF, BASE_BRANCH, HEAD_BRANCH, "--"))
         changed = git.names("diff", "--name-only", "-z", "--diff-filter=d", BASE_BRANCH, HEAD_BRANCH, "--")
@@ -77,7 +79,9 @@ def _holds_plants(data: bytes) -> bool:
     return b'"original"' in data and _PLANT_SHAPE.search(data) is not None
 
 
-def _write_without_tells(change: Change, planting: Planting, hidden: set[str], root: Path) -> Git:
+def _write_without_tells(
+    change: Change, planting: Planting, hidden: set[str], trimmed: Layout, root: Path
+) -> Git:
     """Build the checkout, look at it as the reviewer will, and build it barer if it tells."""
     as_new, history = set(planting.outside_change), True
     former_homes: set[str] = set()
@@ -85,7 +89,9 @@ def _write_without_tells(change: Change, planting: Planting, hidden: set[str], r
         removed = {change.files[path].old_path if path in change.files else path for path in as_new}
         head = {**dict.fromkeys(hidden), **planting.files}
         base = {**planting.base_files, **dict.fromkeys(filter(None, hidden | removed | former_homes))}
-        git = write_snapshot(change, Layout(head, base, history), root)
+        head |= {path: data for path, data in trimmed.head.items() if path not in hidden}
+        kept = {path: data for path, data in trimmed.base.items() if base.get(path, b"") is not None}
+        git = write_snapshot(change, Layout(head, base | kept, history), root)
         unseen = _files_with_unseen_plants(git, change, planting, as_new, base)
         # A commit may bring back an earlier version of a file, as a revert does.
         leaks = _unplanted_blobs(git, change, planting)

@@ -8,6 +8,7 @@ from calibrate.git.change import Change
 from calibrate.records.review import Place, PlacedPlant
 from calibrate.records.suite import Case
 from mutants.apply import Applied, Drift, apply_edits, lies_within
+from mutants.fixes.inline import blanked
 from mutants.plant import Edit, Plant
 from mutants.text import decode
 
@@ -24,6 +25,8 @@ class Planting:
     """Files to show as newly added, since a diff would show a plant beside its correct line."""
     base_files: Mapping[str, bytes | None] = field(default_factory=dict)
     """Files of the base, with the code to show as new taken out; None where that is all of it."""
+    trimmed: Mapping[str, bytes] = field(default_factory=dict)
+    """Files as the reviewer gets them, without the tests that stood inside them."""
 
 
 def place_plants(change: Change, case: Case) -> Planting:
@@ -46,13 +49,16 @@ def _found(change: Change, case: Case) -> Planting:
         placed.append(
             PlacedPlant(**dict(plant), planted_line=plant.line, places=tuple(places), context=context)
         )
-    base_files = {}
-    for path in {each.file for each in case.added}:
+    base_files, trimmed = {}, {}
+    for path in {each.file for each in (*case.added, *case.hidden_lines)}:
+        data = _apply(change, path, []).data
+        if tests := [(each.first, each.last) for each in case.hidden_lines if each.file == path]:
+            trimmed[path] = data = blanked(data, tests)
         spans = [range(each.first, each.last + 1) for each in case.added if each.file == path]
-        raw = _apply(change, path, []).data.splitlines(keepends=True)
+        raw = data.splitlines(keepends=True)
         rest = b"".join(line for n, line in enumerate(raw, 1) if not any(n in span for span in spans))
         base_files[path] = rest or None
-    return Planting({}, tuple(placed), base_files=base_files)
+    return Planting({}, tuple(placed), base_files=base_files, trimmed=trimmed)
 
 
 def _planted(change: Change, plants: Sequence[Plant]) -> Planting:

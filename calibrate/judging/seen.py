@@ -1,13 +1,16 @@
 """A review's checkout, made again from its commit."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from calibrate.git.change import Change
 from calibrate.judging.exhibit import SeenCode
 from calibrate.records.review import PlacedPlant, Review
 from mutants.apply import apply_edits, mutated_lines
 from mutants.eligibility import path_skip_reason
-from mutants.languages import has_outline
+from mutants.fixes.inline import blanked, inline_test_lines
+from mutants.languages import has_inline_tests, has_outline
+from mutants.outline import Unreadable
 from mutants.plant import Edit
 from mutants.text import decode
 
@@ -22,7 +25,10 @@ def seen_in(change: Change, review: Review, *, without: PlacedPlant | None = Non
             path, change.read(path), [each for each in review.edits_in(path) if each != without]
         ).data
         fix = [edit for edit in without.edits if edit.file == path] if without and without.in_commit else []
-        return _fixed(data, fix) if fix else data
+        data = _fixed(data, fix) if fix else data
+        with suppress(Unreadable):
+            return blanked(data, inline_test_lines(path, data)) if has_inline_tests(path) else data
+        return data
 
     def files_with(words: Sequence[str]) -> list[str]:
         """Tests are left out: they may tell of the bugs, and the reviewer may not have had them."""

@@ -32,6 +32,8 @@ class Case(Record):
     """When set, the change under review is these lines of the commit, shown as new code under `subject`."""
     hidden: tuple[str, ...] = ()
     """Files to leave out of the checkout."""
+    hidden_lines: tuple[Added, ...] = ()
+    """Tests inside source files, to leave out likewise."""
     plants: tuple[Plant, ...]
 
     @field_validator("plants")
@@ -103,7 +105,7 @@ class Suite(Record):
             [
                 case.commit,
                 case.hidden,
-                [[a.file, a.first, a.last] for a in case.added],
+                [[a.file, a.first, a.last] for a in (*case.added, *case.hidden_lines)],
                 [_essence(plant) for plant in case.plants],
             ]
             for case in self.cases

@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from mutants.fixes.hunks import Hunk, Tokens, digest_of, significant, tokens
-from mutants.outline import Outline, Unit
+from mutants.outline import Outline, Span, Unit
 from mutants.plant import Edit
-
-Span = tuple[int, int]
 
 
 def same_unit(hunk: Hunk, outline: Outline) -> Unit | None:
@@ -62,12 +60,7 @@ def blocks_around(outline: Outline, line: int, run_lines: int) -> list[Span]:
     Runs are cut from the top, wherever the bugs are, so a bug's place in its run tells nothing.
     """
     owner = next((each for each in outline.classes if each.first <= line <= each.last), None)
-    first = owner.first if owner else max((c.last + 1 for c in outline.classes if c.last < line), default=1)
-    last = (
-        owner.last
-        if owner
-        else min((c.first - 1 for c in outline.classes if c.first > line), default=len(outline.lines))
-    )
+    first, last = outline.stretch_around(line)
     runs = [[first, last]]
     for above, unit in pairwise(each for each in outline.units if first <= each.first and each.last <= last):
         if (
@@ -78,4 +71,7 @@ def blocks_around(outline: Outline, line: int, run_lines: int) -> list[Span]:
             runs[-1][1] = above.last
             runs.append([above.last + 1, last])
     run = next((start, end) for start, end in runs if start <= line <= end)
-    return [(1, len(outline.lines)), (first, last), run]
+    end = len(outline.lines)
+    for block in reversed(outline.test_blocks):  # They are not shown, so they take no room.
+        end = end if outline.text(block.last + 1, end).strip() else block.first - 1
+    return [(1, end), (owner.first, owner.last) if owner else (first, last), run]

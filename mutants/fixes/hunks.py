@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import product, zip_longest
 
+from mutants.languages import language_of
 from mutants.outline import Outline, Unit
 from mutants.plant import Edit
 from mutants.text import common_ends
@@ -13,8 +15,10 @@ from mutants.text import common_ends
 _TOKEN = re.compile(r"\w+|[<>=!+\-*/]=|//|\S")
 # Formatters add and remove these.
 _LAYOUT = {"(", ")", ",", "\\", ";"}
+_CLOSER = re.compile(r"\s*([{})\]]|end\b)")
 
 Tokens = tuple[str, ...]
+_Change = tuple[int, int, int, int]
 
 
 @dataclass(frozen=True)
@@ -46,13 +50,18 @@ def digest_of(outline: Outline, unit: Unit) -> str:
     return hashlib.sha256(outline.text(unit.first, unit.last).encode()).hexdigest()[:16]
 
 
-def changed_units(before: Outline, after: Outline) -> Iterator[tuple[Unit | None, Unit | None]]:
-    """Pairs of the same name whose code differs. None stands where one was added or removed."""
+def changed_units(
+    before: Outline, after: Outline, *, tests: bool = False
+) -> Iterator[tuple[Unit | None, Unit | None]]:
+    """Pairs of the same name whose code differs. None stands where one was added or removed.
+
+    With `tests`, these are the tests inside a source file, in place of its code.
+    """
     head, tail = common_ends(before.lines, after.lines)
     old, new = (
         {
             unit: side.text(unit.first, unit.last)
-            for unit in side.units
+            for unit in (side.tests if tests else side.units)
             if unit.last >= head and unit.first <= len(side.lines) - tail + 1
         }
         for side in (before, after)
@@ -61,9 +70,17 @@ def changed_units(before: Outline, after: Outline) -> Iterator[tuple[Unit | None
         (unit.name, text) for unit, text in new.items()
     }
     added = [unit for unit, text in new.items() if (unit.name, text) not in kept]
-    for unit in (unit for unit, text in old.items() if (unit.name, text) not in kept):
-        if twin := next((each for each in added if each.name == unit.name), None):
-            added.remove(twin)
+    gone = [unit for unit, text in old.items() if (unit.name, text) not in kept]
+    twins: dict[Unit, Unit] = {}
+    # Overloads share a name, so those that kept their parameters are paired first.
+    for is_strict, unit in product((True, False), gone):
+        named = (each for each in added if each.name == unit.name and unit not in twins)
+        alike = (each for each in named if not is_strict or after.signature(each) == before.signature(unit))
+        if found := next(alike, None):
+            added.remove(found)
+            twins[unit] = found
+    for unit in gone:
+        twin = twins.get(unit)
         if twin is None or before.fingerprint(unit) != after.fingerprint(twin):
             yield unit, twin
     yield from ((None, unit) for unit in added)
@@ -90,7 +107,10 @@ def _hunks(path: str, before: Outline, unit: Unit, after: Outline, fixed_unit: U
     hunks: list[Hunk] = []
     reflowed: list[Hunk] = []
     matcher = SequenceMatcher(None, list(old_code.values()), list(new_code.values()), autojunk=False)
-    for _, i, j, k, m in (each for each in matcher.get_opcodes() if each[0] != "equal" and old_lines):
+    changes = [each[1:] for each in matcher.get_opcodes() if each[0] != "equal" and old_lines]
+    if language_of(path).comment:
+        changes = _aligned(changes, list(old_code.values()), list(new_code.values()))
+    for i, j, k, m in changes:
         old, new = old_lines[i:j], new_lines[k:m]
         edit = Edit(
             file=path,
@@ -115,6 +135,28 @@ def _hunks(path: str, before: Outline, unit: Unit, after: Outline, fixed_unit: U
         )
         (reflowed if is_layout else hunks).append(hunk)
     return hunks or reflowed  # The code differs, so with no other change a bracket or comma was the fix.
+
+
+def _aligned(changes: list[_Change], old: list[str], new: list[str]) -> list[_Change]:
+    """Blocks all end alike, so one that came or went may be matched out of step. It is slid to start at its head."""
+    aligned: list[_Change] = []
+    for (i, j, k, m), following in zip_longest(changes, changes[1:]):
+        lines, start, stop = (new, k, m) if i == j else (old, i, j)
+        up = down = 0
+        if i == j or k == m:
+            room_above = i - (aligned[-1][1] if aligned else 0)
+            room_below = (following[0] if following else len(old)) - j
+            while up < room_above and lines[start - up - 1] == lines[stop - up - 1]:
+                up += 1
+            while down < room_below and lines[start + down] == lines[stop + down]:
+                down += 1
+        ranks = {
+            by: (bool(_CLOSER.match(lines[start + by])), _indent(lines[start + by]), abs(by))
+            for by in (range(-up, down + 1) if up or down else ())
+        }
+        by = min(ranks, key=ranks.__getitem__, default=0)
+        aligned.append((i + by, j + by, k + by, m + by))
+    return aligned
 
 
 def _indent(text: str) -> int:

@@ -17,7 +17,9 @@ _BRANCH = re.compile(r"(if|elif|else|case)\b")
 _RAISES = re.compile(r"^(raise|assert)\b|\b(raise_\w+|fail) \(")
 _NONE_TEST = re.compile(r"(is|is not|==|!=) None\b")
 _ONLY_NONE_TEST = re.compile(rf"(el)?if \(? ?{_PATH} {_NONE_TEST.pattern}( \))? :")
-_TELLS = re.compile(r"\braise\b|\b(\w*(Error|Exception|error)|warn|warning|info|debug) \(|^(msg|message) =")
+_TELLS = re.compile(
+    r"\braise\b|\b(\w*(Error|Exception|error)|warn|warning|info|debug) \(|^(msg|message) =|\blog \. Print"
+)
 _STORES = re.compile(
     rf"del |{_NAME} (\. {_NAME}|\[ .*? \])( \. {_NAME}| \[ .*? \])* (: .* )?[-+|]?= |.*__(set|del)item__"
 )
@@ -50,8 +52,14 @@ _ATTACK = re.compile(
 )
 # With this many new statements, a fix that also throws code away is a new way to the result.
 _REWRITE = 5
-_ACCEPTED = re.compile(r"DID NOT RAISE|\w not raised")
-_MET_NONE = re.compile(r"^(Type|Attribute)Error: .*(NoneType|\bnull\b|\bundefined\b)")
+_ACCEPTED = re.compile(
+    r"DID NOT RAISE|\w not raised|Missing expected exception|did not panic|nothing was thrown|\] to throw an error$"
+)
+_MET_NONE = re.compile(
+    r"^(Type|Attribute)Error: .*(NoneType|\bnull\b|\bundefined\b)|Null(Pointer|Reference)Exception"
+    r"|nil pointer dereference|on a `None` value"
+)
+_NULL_SAFE = {"?.", "??", "?:", "&."}
 
 
 def category_of(hunks: Sequence[Hunk], failure: str = "", said: str = "") -> str:
@@ -189,13 +197,15 @@ def _edited(old: Statement, new: Statement) -> Iterator[str]:
         yield slip
     elif words == {"await"}:
         yield "concurrency"
+    elif words & {"unwrap", "expect"} and "?" in words:
+        yield "error-handling"
     elif "raise" in (old.tokens[0], new.tokens[0]):
         yield "wrong-literal" if all_are(_LITERAL, _LITERAL) else "error-handling"
     elif (words and words <= {"break", "continue", "return", "if", "elif", "while"}) or _regroups(
         old, new, words
     ):
         yield "control-flow"
-    elif _tests_for_none(old, new, words):
+    elif _tests_for_none(old, new, words) or (words & _NULL_SAFE and len(words - {*old.tokens}) <= 3):
         yield "null-handling"
     elif all_are(_LITERAL, _LITERAL):
         is_longer_list = all(_gains_alternative(gone, come) for gone, come, _ in edits)

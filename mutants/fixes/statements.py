@@ -1,11 +1,13 @@
 """A fix as statements: those that it added, removed, edited or only moved. Needs no parser."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
+from mutants.fixes.dialect import respelled
 from mutants.fixes.hunks import Hunk, Tokens
+from mutants.languages import language_of
 
 _TOKEN = re.compile(
     r"""(?P<text>[rbfu]{0,2}(?:"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'))"""
@@ -62,8 +64,12 @@ class StatementChanges:
 
 
 def changes_of(hunks: Sequence[Hunk]) -> StatementChanges:
-    old = [each for at, hunk in enumerate(hunks) for each in _statements(hunk.edit.mutated, at)]
-    new = [each for at, hunk in enumerate(hunks) for each in _statements(hunk.edit.original, at)]
+    old = [
+        each for at, hunk in enumerate(hunks) for each in _statements(hunk.edit.file, hunk.edit.mutated, at)
+    ]
+    new = [
+        each for at, hunk in enumerate(hunks) for each in _statements(hunk.edit.file, hunk.edit.original, at)
+    ]
     changes = StatementChanges(list(new), list(old), fixed=new)
     pairs = [
         (SequenceMatcher(None, before.tokens, after.tokens, autojunk=False).ratio(), before, after)
@@ -89,8 +95,13 @@ def _opening(statement: Statement) -> str:
     return '"' if statement.tokens[0][0] == '"' else statement.tokens[0]
 
 
-def _statements(code: str, hunk: int) -> list[Statement]:
-    statements: list[Statement] = []
+def _statements(path: str, code: str, hunk: int) -> list[Statement]:
+    language = language_of(path)
+    found = respelled(code, language) if language.comment else _python_statements(code)
+    return [Statement(tuple(words), indent, hunk, at) for at, (words, indent) in enumerate(found)]
+
+
+def _python_statements(code: str) -> Iterator[tuple[list[str], int]]:
     words: list[str] = []
     depth = indent = 0
     for found in _TOKEN.finditer(f"{code}\n"):
@@ -102,9 +113,8 @@ def _statements(code: str, hunk: int) -> list[Statement]:
             words.append(_string(word) if found["text"] else _SYNONYMS.get(word, word))
         elif word == "\n" and words and (depth <= 0 or found.end() > len(code)):
             if words[0] not in ("import", "from", "pass"):
-                statements.append(Statement(tuple(words), indent, hunk, len(statements)))
+                yield words, indent
             words, depth = [], 0
-    return statements
 
 
 def _string(literal: str) -> str:

@@ -10,7 +10,7 @@ from mutants.treesitter.tree import Node
 _DECLARATIONS = re.compile(r".+\.d(\.\w+)?\.[cm]?ts")
 _BUNDLE_NAME = re.compile(r"(.+[.-]min|(.+\.)bundle|.+\.(umd|chunk))\.[cm]?js")
 _TOOL_SETTINGS = re.compile(r"(.+\.config|karma\.conf|\..+rc|[gG](ulp|runt)file)\.[cm]?[jt]s")
-_OUTPUT_DIRECTORIES = {"dist", "build", ".next", ".nuxt", ".yarn"}
+_OUTPUT_DIRECTORIES = {"dist", "build", ".next", ".nuxt", "deno_dist", ".yarn"}
 _DEFINES = re.compile(r"(async )?function\b|class |((var|let|const) )?[\w.$]+ = function\b")
 _BUNDLER_MARK = re.compile(
     rb"^//# sourceMappingURL=|^(/\*+/)?[ \t]*function __webpack_require__\(", re.MULTILINE
@@ -23,8 +23,10 @@ _MINIFIED_LINE_BYTES = 500
 class JavaScriptGrammar(TreeSitterLanguage):
     names = ("JavaScript", "TypeScript")
     suffixes = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
-    test_names = re.compile(r".+\.(test|spec)\.[cm]?[jt]sx?")
+    test_names = re.compile(r"(.+\.(test|spec|test-d|cy)|tests?|.*[a-z]Spec)\.[cm]?[jt]sx?")
     extra = "js"
+    wheels = ("tree_sitter_javascript", "tree_sitter_typescript")
+    quoted = r"'(?:\\.|[^'\\\n])*'"
     functions = frozenset(
         {
             *("function_declaration", "function_expression", "arrow_function", "method_definition"),

@@ -14,6 +14,7 @@ class RustGrammar(TreeSitterLanguage):
     names = ("Rust",)
     suffixes = (".rs",)
     extra = "rust"
+    wheels = ("tree_sitter_rust",)
     functions = frozenset({"function_item", "closure_expression"})
     classes = frozenset({"impl_item", "trait_item", "mod_item"})
     prefixes = frozenset({"attribute_item"})
@@ -21,12 +22,9 @@ class RustGrammar(TreeSitterLanguage):
     imports = re.compile(r"(pub(\(.*?\))? )?(use |extern crate |mod \w+;)")
     test_mark = _TEST_ATTRIBUTE
     test_names = re.compile(r"tests?\.rs")
+    test_folders = re.compile(r"benches|fuzz")
+    skipped = (("a build script", r"^(?!.*\bsrc/)(.*/)?build\.rs$"), ("build output", r"^target/"))
     manifests = re.compile(r"Cargo\.(toml|lock)")
-
-    def load(self, path: str) -> object:
-        import tree_sitter_rust
-
-        return tree_sitter_rust.language()
 
     def name_of(self, node: RawNode) -> str:
         return (

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 
+from mutants.apply import apply_edits
 from mutants.candidate import Candidate, SourceFile
 from mutants.catalogue import Selection
 from mutants.language import Language
 from mutants.outline import Span, Unreadable
-from mutants.plant import Problem, Skip
+from mutants.plant import Edit, Problem, Skip
 from mutants.text import decode
 from mutants.treesitter.operator import NodeOperator
 from mutants.treesitter.outline import TreeSitterOutline
@@ -20,7 +22,13 @@ class TreeSitterLanguage(Language, OutlineTable):
     extra = ""
     """The package extra that installs the grammar."""
     skip_mark: re.Pattern[str] = re.compile(r"(//|/\*)\s*calibrate:\s*skip\b")
+    entry = "language"
+    """The function of its wheel that gives the grammar."""
+    comment = r"//.*|/\*[\s\S]*?\*/"
     has_outline = True
+
+    def load(self, path: str) -> object:
+        return getattr(import_module(self.wheels[0]), self.entry)()
 
     def operators(self) -> Sequence[NodeOperator]:
         return ()
@@ -74,7 +82,16 @@ class TreeSitterLanguage(Language, OutlineTable):
             return "invalid", "the planted file does not parse"
         return ("equivalent", "it is the same code") if after.is_same_code(before) else None
 
+    def tell(self, original: bytes, edit: Edit) -> str | None:
+        versions = (original, apply_edits(edit.file, original, [edit]).data)
+        before, after = (self.outline(edit.file, data).unused_names(edit.line) for data in versions)
+        return f"an unused name (`{min(after - before)}`)" if after - before else None
+
     def candidates(self, source: SourceFile, selection: Selection) -> Iterator[Candidate | Skip]:
+        if not self.operators():
+            reason = f"no operators are written for {' or '.join(self.names)}: use --source history or model"
+            yield Skip(file=source.path, reason=reason)
+            return
         try:
             tree = self.parse(source.path, source.data)
         except Unreadable as error:

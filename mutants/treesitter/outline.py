@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
@@ -25,6 +26,10 @@ _CALL = re.compile(r"call(_expression)?$|invocation|new_expression|object_creati
 _CALLEE_ROLES = ("name", "method", "function", "constructor", "macro", "type")
 _PARAMETERS = re.compile(r"(?!type_|template_)\w*(parameters|parameter_list)")
 _BLOCK = re.compile(r"block|body|statements|statement_list|compound_statement|declaration_list|^then$|^else$")
+_DECLARES = re.compile(
+    r"(variable|init)_declarator|var_spec|(short_var|let|parameter)_declaration|parameter$"
+)
+_MEMBER = re.compile(r"declarat|_spec$|signature$|^enum_|enumerator|_definition$")
 _CONSTRUCTORS = ("constructor", "__construct", "initialize")
 _IMPORT_PART = re.compile(r"[\w$]+|[{},;\n]")
 _IMPORT_WORDS = {"import", "export", "type", "use", "using", "pub", "static", "const", "let", "var"}
@@ -109,11 +114,19 @@ class TreeSitterOutline(Outline):
         return {word for unit in self.units for word in re.findall(r"\w+", self.text(unit.first, unit.last))}
 
     def fields(self) -> set[str]:
-        outside = descendants(self._root, self._table.functions)
+        outside = (
+            node for node in descendants(self._root, self._table.functions) if _MEMBER.search(node.type)
+        )
         return {text_of(name) for node in outside for name in node.children_by_field_name("name")}
 
+    def headings(self) -> set[str]:
+        return set(self._layout.ends)
+
     def imports(self) -> dict[str, str]:
-        return {name: source for text in self._layout.imports for name, source in _imported(text)}
+        """Less the words that end several, such as the `h` of a header: they are no names."""
+        found = {pair for text in self._layout.imports for pair in _imported(text)}
+        counts = Counter(name for name, _ in found)
+        return {name: source for name, source in found if counts[name] == 1}
 
     def stretch_around(self, line: int) -> Span:
         return next((span for span in self._layout.stretches if span[0] <= line <= span[1]), (line, line))
@@ -133,6 +146,22 @@ class TreeSitterOutline(Outline):
             if inner and span[0] < top <= first and last <= bottom < span[1]:
                 name, span = f"{name.removesuffix(UNNAMED)}.{inner}".lstrip("."), (top, bottom)
         return name, span
+
+    def unused_names(self, line: int) -> set[str]:
+        """The variables and parameters that the function at this line declares, and mentions nowhere else."""
+        nodes = [n for unit in self.units if unit.first <= line <= unit.last for n in self._walk(unit)]
+        # A string may name one too.
+        words = Counter(re.findall(r"\w+", " ".join(text_of(n) for n in nodes if not n.child_count)))
+        declared = (
+            name
+            for node in nodes
+            if _DECLARES.search(node.type)
+            for role in ("name", "left", "pattern", "declarator")
+            for place in node.children_by_field_name(role)
+            for name in descendants(place)
+            if name.type in ("identifier", "name")
+        )
+        return {name for name in map(text_of, declared) if words[name] == 1 and name[0] != "_"}
 
     def statement_at(self, line: int) -> Span:
         """Of a statement with a block, only the head."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from mutants.outline import Span, Unit, Unreadable
-from mutants.treesitter.outline_table import OutlineTable, RawNode, is_comment, text_of
+from mutants.treesitter.outline_table import OutlineTable, RawNode, descendants, is_comment, text_of
 
 UNNAMED = "module code"
 
@@ -66,7 +66,9 @@ class FileLayout:
         name, heading = "", place.name
         if scope.type in self.table.classes:
             name = self.table.name_of(scope) or (self.table.name_of(scope.parent) if scope.parent else "")
-            heading += " ".join(text_of(scope).partition("{")[0].split()) + "{"
+            above = (each for each in scope.children if each.end_byte <= body.start_byte)
+            words = (n for each in above for n in descendants(each) if not (n.child_count or is_comment(n)))
+            heading += " ".join(map(text_of, words)) + ":"
             self.ends.setdefault(heading, place.last)
             if not (is_test or (self.classes and place.first <= self.classes[-1].last)):
                 self.classes.append(Unit(name, place.first, place.last))

@@ -15,7 +15,7 @@ else:
 
 # Where grammars put the name of what is declared or assigned.
 _NAME_ROLES = ("name", "declarator", "left", "key", "property", "declaration")
-_NO_PART_OF_A_NAME = re.compile(r"<.*>|^(module\.)?exports\.|^this\.|\bprototype\.|[$#'\"]", re.DOTALL)
+_NO_PART_OF_A_NAME = re.compile(r"(?<=\w)<.*>|^(module\.)?exports\.|^this\.|\bprototype\.|[$#'\"]", re.DOTALL)
 _LONGEST_NAME = 80
 
 
@@ -34,8 +34,7 @@ class OutlineTable(Grammar):
     """They do nothing at run time."""
     imports: re.Pattern[str] | None = None
     """Matches the start of an import, or of a line that names the file's package."""
-    test_mark: re.Pattern[str] | None = None
-    """Matches a prefix that makes a test of what follows, in a language that keeps tests in its source files."""
+    test_mark: re.Pattern[str] | None
 
     def body_of(self, scope: RawNode) -> RawNode | None:
         """The node that holds the members of a class or group. With None, it is one unit."""

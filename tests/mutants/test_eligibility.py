@@ -1,7 +1,6 @@
 import pytest
 
 from mutants.eligibility import MAX_SOURCE_BYTES, content_skip_reason, is_test, path_skip_reason
-from mutants.languages import language_names
 
 
 @pytest.mark.parametrize(
@@ -22,7 +21,7 @@ def test_source_that_only_sounds_like_a_test(path):
         ("docs/conf.py", "documentation settings"),
         ("pip/_vendor/six.py", "vendored code"),
         ("api_pb2.py", "generated code"),
-        ("logo.png", f"not {language_names()} source"),
+        ("logo.png", "not source in a supported language"),
         ("caf\udce9.py", "its name is not valid UTF-8"),
     ],
 )

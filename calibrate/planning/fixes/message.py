@@ -20,11 +20,13 @@ _HINTS_AT_FIX = _words(
     r"fail(?:s|ed|ure)?|hangs?|infinite|lost|los[et]s?|(?:edge|corner).cases?|problem|silently|corrupt\w*"
 )
 _SAYS_OTHER = re.compile(
-    r"^\W*(feat(ure)?|docs?|style|chore|refactor\w*|perf|revert\w*|release|bump|wip|work in progress)\b|"
+    r"^\W*(feat(ure)?|docs?|style|chore|refactor\w*|perf|(ci|build)(?=[(:])|"
+    r"revert\w*|release|bump|wip|work in progress)\b|"
     r"\b(typos?|deprecat\w+|wording|reword\w*|speed.?up|(add\w*|implement\w*) support|"
     r"(better|clearer|improve\w*|clarif\w+|update\w*|change\w*)\b.*\b(messages?|warnings?))\b",
     re.IGNORECASE,
 )
+_FILED_AS_OTHER = re.compile(r"fix\((types?|typings?|deps|docs?|lint|ci|build)\)|\[new\]", re.IGNORECASE)
 _LABEL = re.compile(r"^(\[[^\]]*\]|[\w./-]+(\([^)]*\))?!?:)\s*")
 # New ground, even when the commit is filed as a fix.
 _SAYS_FEATURE = re.compile(r"(support|implement|introduc)\w*\b", re.IGNORECASE)
@@ -36,7 +38,8 @@ _SAYS_CHANGE = re.compile(
     re.IGNORECASE,
 )
 _CHORES = re.compile(
-    r"\b(auto.?fix\w*|fix\w* (the |some |broken )*(tests?|lint\w*|typos?|typing|mypy|ci|docs?|flake8|changelog)|"
+    r"\b(auto.?fix\w*|fix\w* (the |some |broken )*(tests?|lint\w*|typos?|typing|mypy|ci|docs?|flake8|changelog|"
+    r"clippy|(build|compiler?|compilation) (warnings?|errors?))|"
     r"(test|lint|doc) fix\w*)\b",
     re.IGNORECASE,
 )
@@ -60,7 +63,7 @@ def is_bot(author: str) -> bool:
 def reads_as_fix(subject: str, message: str, *, witnessed: bool) -> bool:
     """Where a test will decide, it is enough that the message does not call the change something else."""
     title = _LABEL.sub("", subject.strip())
-    if _SAYS_OTHER.search(subject) or _SAYS_FEATURE.match(title):
+    if _SAYS_OTHER.search(subject) or _FILED_AS_OTHER.match(subject) or _SAYS_FEATURE.match(title):
         return False
     if _SAYS_CHANGE.match(title):
         # A feature, too, "fixes" the issue that asked for it.

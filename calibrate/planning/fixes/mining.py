@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -130,12 +131,17 @@ def _read(
         repo, list(dict.fromkeys(commit for each in proposals for commit in (each.commit, *each.branch)))
     )
 
+    def is_whole(commit: Logged) -> bool:
+        """Whether it changes both source and a test."""
+        with suppress(NoCase):
+            return all(sources_and_tests(blobs, touched[commit.id]))
+        return True
+
     def verdict(proposal: Proposal) -> _Found:
         files = touched[proposal.commit.id]
-        is_whole = [all(sources_and_tests(touched[each.id])) for each in proposal.branch]
-        if proposal.branch and (any(is_whole) or not all(sources_and_tests(files))):
-            return None
         try:
+            if proposal.branch and (any(map(is_whole, proposal.branch)) or not is_whole(proposal.commit)):
+                return None
             return read_fix(blobs, proposal, files, options, witnessed)
         except NoCase as reason:
             return str(reason)

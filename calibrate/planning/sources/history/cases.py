@@ -22,6 +22,7 @@ from calibrate.records.suite import Added, Case, Dropped, Suite
 from calibrate.store.memo import Memo, Shelf, open_memo
 from calibrate.system.pool import parallel
 from mutants.fixes.earlier import blocks_around, find_hunk
+from mutants.languages import has_inline_tests
 
 RUNS_A_REVIEW = 10
 
@@ -39,7 +40,7 @@ def past_bugs(job: PlanJob) -> Suite:
         snapshots, flaky = planner.choose_snapshots()
         bundles = pack(snapshots, job.options.case_lines, job.options.plants)
         introducing = planner.take_out_introduced(bundles)
-    cases = [*introducing, *(planner.case_of(each) for each in bundles if each.bugs)]
+        cases = [*introducing, *(planner.case_of(each) for each in bundles if each.bugs)]
     return Suite(
         seed=job.options.seed,
         cases=tuple(cases),
@@ -131,12 +132,19 @@ class _Planner:
                 {(edit.file, *edit.function_lines) for p in plants for edit in p.edits if edit.function_lines}
             )
             names = [hunk.unit.name for bug in bugs for hunk in bug.fix.hunks]
+        with_tests = {file for file, _, _ in blocks} | {path for bug in bugs for path in bug.fix.inline_tests}
         return Case(
             commit=bundle.commit,
             subject=f"Add {', '.join(dict.fromkeys(names))}",
             view="function" if is_cramped else "snapshot",
             # A fix's test or changelog entry may have been begun before it.
             hidden=tuple(sorted({path for bug in bugs for path in (*bug.fix.tests, *bug.fix.changelogs)})),
+            hidden_lines=tuple(
+                Added(file=path, first=block.first, last=block.last)
+                for path in sorted(filter(has_inline_tests, with_tests))
+                if (outline := self._versions.outline(bundle.commit, path))
+                for block in outline.test_blocks
+            ),
             added=tuple(Added(file=file, first=first, last=last) for file, first, last in blocks),
             plants=tuple(sorted(plants, key=lambda plant: (plant.file, plant.line))),
         )

@@ -16,7 +16,14 @@ DELIBERATE = "nothing says that the old behaviour was a bug"
 # Errors that code seldom raises on purpose.
 _CRASH = re.compile(
     r"(Attribute|Type|Index|Key|Name|UnboundLocal|ZeroDivision|Overflow|Recursion|Unicode\w*)Error|StopIteration"
+    r"|(Range|Reference|StackOverflow)Error|(\w+\.)*(Null(Pointer|Reference)|\w*IndexOutOf\w+|ClassCast|Arithmetic"
+    r"|ConcurrentModification|NoSuchElement)Exception"
 )
+# A failed assertion is a panic too, so only its words tell.
+_PANIC = re.compile(
+    r"out of (range|bounds)|nil (pointer|map)|overflow|(divide|division) by zero|char boundary"
+)
+_STUB = re.compile(r"NotImplemented(Error|Exception)|\b(todo|unimplemented) !|\bTODO \(")
 # Features bring new code. These fixes mend what was there.
 _MENDS = {
     "off-by-one",
@@ -38,14 +45,12 @@ _RELEASE = re.compile(r"\W*(version |release |v)?(\d+\.\d+|unreleased)", re.IGNO
 
 def why_no_bug(fix: Fix, category: str, failure: FailedTest | None, versions: FileVersions) -> str | None:
     """The reasons are counted, so each is a fixed phrase."""
-    stub = any(
-        "NotImplementedError" in hunk.buggy and "NotImplementedError" not in hunk.fixed for hunk in fix.hunks
-    )
-    if stub or (failure and failure.error == "NotImplementedError"):
+    stub = any(_STUB.search(" ".join(h.buggy)) and not _STUB.search(" ".join(h.fixed)) for h in fix.hunks)
+    if stub or (failure and _STUB.fullmatch(failure.error)):
         return FEATURE
     if only_rewords(fix.hunks):
         return REWORDING
-    if names_a_bug(fix.subject) or (failure and _CRASH.fullmatch(failure.error)):
+    if names_a_bug(fix.subject) or (failure and _crashed(failure)):
         return None
     news = list(_news(fix, versions))
     if any(names_a_bug(f"{heading} {entry}") for heading, entry in news):
@@ -55,8 +60,19 @@ def why_no_bug(fix: Fix, category: str, failure: FailedTest | None, versions: Fi
     # A subject of a word or two, such as "more tests", marks work in progress.
     if failure is None or (category in _MENDS and len(fix.subject.split()) > 2):
         return None
-    said = [fix.message, re.sub(r"[\W_]", " ", failure.test), *(entry for _, entry in news)]
+    said = [fix.message, _in_words(failure.test), *(entry for _, entry in news)]
     return None if any(map(hints_at_fix, said)) else DELIBERATE
+
+
+def _crashed(failure: FailedTest) -> bool:
+    return bool(
+        _PANIC.search(failure.summary) if failure.error == "panic" else _CRASH.fullmatch(failure.error)
+    )
+
+
+def _in_words(test: str) -> str:
+    """A name with no underscores is cut at its capitals."""
+    return re.sub(r"[\W_]" if "_" in test else r"\W|(?<=[a-z])(?=[A-Z])", " ", test)
 
 
 def _news(fix: Fix, versions: FileVersions) -> Iterator[tuple[str, str]]:

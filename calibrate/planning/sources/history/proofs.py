@@ -25,6 +25,7 @@ from calibrate.store.memo import Memo, Shelf
 from calibrate.system.text import redact
 from mutants.eligibility import is_test
 from mutants.fixes.hunks import changed_units
+from mutants.fixes.inline import with_tests_of
 
 MOST_DATA_READERS = 8
 
@@ -42,7 +43,10 @@ class Proofs(ExitStack):
         super().__init__()
         self._proof, self._versions, self._repo = proof, versions, versions.repo
         self._runner = witness_runner(proof.options)
-        depends_on = (code_version("calibrate.proving", "calibrate.git", __name__), environment_of(proof))
+        depends_on = (
+            code_version("calibrate.proving", "calibrate.git", "mutants.fixes.inline", __name__),
+            environment_of(proof),
+        )
         kind = TypeAdapter[Witnessed | Unusable | str](Witnessed | Unusable | str)
         self._at_fix = Shelf(memo, kind, "witness", *depends_on)
         self._earlier = Shelf(memo, TypeAdapter(bool), "earlier", *depends_on)
@@ -72,6 +76,8 @@ class Proofs(ExitStack):
 
     def _witness(self, fix: Fix) -> Witnessed | Unusable | str:
         buggy = {path: self._versions.read(fix.parent, path) or b"" for path in fix.sources}
+        for path in buggy.keys() & fix.inline_tests:
+            buggy[path] = with_tests_of(path, buggy[path], self._versions.read(fix.commit, path))
         with self._bench(fix.commit) as bench:
             try:
                 return failing_test(bench, self._runner, buggy, self._its_tests(fix), self._new_names(fix))
@@ -95,13 +101,16 @@ class Proofs(ExitStack):
     def _its_tests(self, fix: Fix) -> Request:
         own = [path for path in fix.tests if self._runner.holds_tests(path)]
         if others := [path for path in fix.tests if path not in own]:
-            return Request(files=sorted({*own, *self._readers_of(fix, others)}) or None)
+            return Request(files=sorted({*own, *fix.inline_tests, *self._readers_of(fix, others)}) or None)
+        own += fix.inline_tests
         functions = []
         for path in own:
             before, after = (self._versions.outline(side, path) for side in (fix.parent, fix.commit))
             if before is None or after is None:
                 return Request(files=own)
-            functions += [(path, new.name) for _, new in changed_units(before, after) if new]
+            changed = [*changed_units(before, after, tests=True)]
+            changed += changed_units(before, after) if path in fix.tests else ()
+            functions += [(path, new.name) for _, new in changed if new]
         return Request(files=own, functions=functions or None)
 
     def _readers_of(self, fix: Fix, data: Sequence[str]) -> list[str]:
@@ -125,7 +134,10 @@ class Proofs(ExitStack):
         fixed = {path: self._carried(fix, commit, path, "ours") for path in fix.sources}
         with self._bench(commit) as bench:
             for tests in self._test_files(fix, commit):
-                if run_alone(bench, self._runner, {**tests, **fixed}, known, fix.sources):
+                mended = {**tests, **fixed}
+                for path in fixed.keys() & tests.keys():
+                    mended[path] = with_tests_of(path, fixed[path], tests[path])
+                if run_alone(bench, self._runner, mended, known, fix.sources):
                     return run_alone(bench, self._runner, tests, known, fix.sources) is False
         return False
 
@@ -133,6 +145,10 @@ class Proofs(ExitStack):
         """Ways to bring the fix's test there. Its files whole may hold the tests of other fixes, or need their code."""
         merged = {path: self._carried(fix, commit, path, "theirs") for path in fix.tests}
         whole = {path: self._versions.read(fix.commit, path) or b"" for path in fix.tests}
+        for path in fix.inline_tests:
+            if (code := self._versions.read(commit, path)) is not None:
+                merged[path] = with_tests_of(path, code, self._carried(fix, commit, path, "theirs"))
+                whole[path] = with_tests_of(path, code, self._versions.read(fix.commit, path))
         return [merged] if merged == whole else [merged, whole]
 
     def _carried(self, fix: Fix, commit: str, path: str, conflicts: Literal["ours", "theirs"]) -> bytes:
@@ -162,4 +178,4 @@ class Proofs(ExitStack):
 
 
 def _key(fix: Fix) -> str:
-    return json.dumps([fix.commit, fix.parent, fix.sources, fix.tests])
+    return json.dumps([fix.commit, fix.parent, fix.sources, fix.tests, fix.inline_tests])
