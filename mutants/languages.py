@@ -30,6 +30,7 @@ LANGUAGES: tuple[Language, ...] = (
     _table("kotlin"),
     _table("ruby"),
     _table("c"),
+    _table("php"),
 )
 NOT_SOURCE = "not source in a supported language"
 
