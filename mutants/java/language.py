@@ -1,7 +1,56 @@
 """Java, with its operators."""
 
+import re
+from collections.abc import Sequence
+
 from mutants.grammars.java import JavaGrammar
+from mutants.java.operators import common, exceptions, steps, threads, values
+from mutants.java.tells import would_not_compile
+from mutants.treesitter.operator import NodeEdit, NodeOperator, operators_in
+from mutants.treesitter.quiet import Quiet
+from mutants.treesitter.tree import Node
+
+_QUIET = Quiet(
+    {"import_declaration", "annotation", "throw_statement", "assert_statement", "switch_label"},
+    re.compile(
+        r"(?!(Strict)?Math\.)((.*\.)?((?i:_?log(ger)?)|getLogger\(.*\)|System\.(out|err))\.\w+"
+        r"|(.*\.)?(log([A-Z]\w*)?|debug|trace|warn|printStackTrace|assert\w*))"
+    ),
+)
+# What these are given is a message, or a capacity that grows by itself.
+_QUIET_OBJECTS = re.compile(r"\w*(Exception|Error)|String(Builder|Buffer)|Array(List|Deque)|\w*Hash(Map|Set)")
+_SIMPLE = {"identifier", "field_access", "array_access", "method_invocation"}
 
 
 class Java(JavaGrammar):
-    blocks = frozenset({"block"})
+    """Nothing is planted in assertions, annotations, `throw` statements, `toString`, `hashCode` or the
+    capacity of a collection. A plant is not made if it would leave an import, a variable or a method unused,
+    a variable unassigned, a statement unreachable, or a `catch` of a checked exception that nothing throws.
+    Types are read from the file alone, so a few plants do not compile: `--build-cmd` excludes those.
+    """
+
+    blocks = frozenset({"block", "constructor_body", "switch_block_statement_group"})
+    identifiers = frozenset({"identifier", "type_identifier"})
+
+    def operators(self) -> Sequence[NodeOperator]:
+        return operators_in(common, exceptions, steps, threads, values)
+
+    def is_quiet(self, node: Node) -> bool:
+        if node.type == "method_declaration":
+            return node.text_of("name") in ("toString", "hashCode")
+        if node.type == "argument_list" and node.parent and node.parent_type == "object_creation_expression":
+            return bool(_QUIET_OBJECTS.fullmatch(node.parent.text_of("type").partition("<")[0]))
+        return _QUIET(node)
+
+    def declares(self, name: Node) -> bool:
+        if name.parent and name.parent_type == "scoped_identifier":
+            return name.parent.parent_type == "import_declaration"
+        # A `catch` must name its exception, whether or not it uses it.
+        return name.role == "name" and name.parent_type not in ("method_invocation", "catch_formal_parameter")
+
+    def has_spare_parentheses(self, target: Node, kept: Node) -> bool:
+        outer = target.parent or target
+        return outer.type == "parenthesized_expression" and outer.role != "condition" and kept.type in _SIMPLE
+
+    def is_tell(self, edit: NodeEdit) -> bool:
+        return would_not_compile(edit)

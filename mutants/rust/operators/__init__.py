@@ -1,0 +1,1 @@
+"""The built-in operators. Their examples are functions, or their bodies."""
