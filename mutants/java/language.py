@@ -8,6 +8,7 @@ from mutants.java.operators import common, exceptions, steps, threads, values
 from mutants.java.tells import would_not_compile
 from mutants.treesitter.operator import NodeEdit, NodeOperator, operators_in
 from mutants.treesitter.quiet import Quiet
+from mutants.treesitter.syntax import LOGICAL, symbol
 from mutants.treesitter.tree import Node
 
 _QUIET = Quiet(
@@ -50,7 +51,9 @@ class Java(JavaGrammar):
 
     def has_spare_parentheses(self, target: Node, kept: Node) -> bool:
         outer = target.parent or target
-        return outer.type == "parenthesized_expression" and outer.role != "condition" and kept.type in _SIMPLE
+        in_condition = symbol(outer.parent) in LOGICAL and symbol(kept) not in LOGICAL
+        is_needless = kept.type in _SIMPLE or (in_condition and kept.type != "ternary_expression")
+        return outer.type == "parenthesized_expression" and outer.role != "condition" and is_needless
 
     def is_tell(self, edit: NodeEdit) -> bool:
         return would_not_compile(edit)

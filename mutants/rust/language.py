@@ -14,7 +14,15 @@ from mutants.treesitter.syntax import bare, called_name
 from mutants.treesitter.tree import Node
 
 _QUIET = Quiet(
-    {"use_declaration", "attribute_item", "macro_definition", "token_tree", "type_arguments", "array_type"},
+    {
+        "use_declaration",
+        "attribute_item",
+        "macro_definition",
+        "token_tree",
+        "type_arguments",
+        "array_type",
+        "const_item",
+    },
     re.compile(r"(\w+::)*(trace|debug|info|warn|error|log|e?print(ln)?|dbg|(debug_)?assert\w*|unreachable)!"),
 )
 _WORDING = re.compile(r"(\w+::)*(Debug for .*|Display for \w*(Error|Kind)\b.*)")

@@ -6,6 +6,7 @@ from mutants.treesitter.syntax import called_name, receiver
 from mutants.treesitter.tree import Node
 
 SIMPLE = {"identifier", "field_expression", "index_expression", "call_expression", "try_expression"}
+UPDATES = ("assignment_expression", "compound_assignment_expr")
 NUMBER = r"[iu](?:\d+|size)|f32|f64"
 MUTATORS = re.compile(
     r"push(_str|_back|_front)?|insert|remove|extend(_from_slice)?|clear|truncate|retain|sort\w*|dedup|reverse"

@@ -2,13 +2,22 @@
 
 import re
 
-from mutants.rust.syntax import MUTATORS, is_pattern, next_method, root_of
+from mutants.rust.syntax import MUTATORS, UPDATES, is_pattern, next_method, root_of
 from mutants.treesitter.operator import NodeEdit
 from mutants.treesitter.syntax import is_loop
 from mutants.treesitter.tree import Node
 
 _USELESS = re.compile(r".* (>=|<) 0\w*|0\w* (<=|>) .*|.* (<=|>) (255|0x[fF]+|\S*MAX)", re.DOTALL)
-_UPDATES = ("assignment_expression", "compound_assignment_expr")
+_NOT_MADE = ("token_tree", "use_declaration")
+_SCOPES = (
+    "block",
+    "match_arm",
+    "function_item",
+    "closure_expression",
+    "for_expression",
+    "if_expression",
+    "while_expression",
+)
 
 
 def would_warn(edit: NodeEdit) -> bool:
@@ -55,44 +64,58 @@ def _leaves_dead_member(name: Node, target: Node) -> bool:
 
 def _leaves_dead_variant(name: Node, target: Node) -> bool:
     """`Kind::Late`, made nowhere else in the file. Only the variants of a public enum may go unused."""
-    path = name.parent
-    if not path or name.role != "name" or not path.type.startswith("scoped_") or not name.text[0].isupper():
+    if not name.type.endswith("identifier") or not name.text[0].isupper() or name.role == "path":
         return False
-    owner = path.text_of("path")
-    if owner.endswith(("io::ErrorKind", "Ordering")) or f"pub enum {owner} ".encode() in name.tree.data:
+    others = _others(name, target, name.tree.nodes[0])
+    owner = name.parent.text_of("path") if name.parent else ""
+    if declared := next((other for other in others if other.parent_type == "enum_variant"), None):
+        if next(up for up in declared.ancestors() if up.type == "enum_item").text.startswith("pub enum"):
+            return False
+    elif not owner or owner.endswith(("io::ErrorKind", "Ordering")):
         return False
-    made = (other for other in _others(name, target, name.tree.nodes[0]) if other.parent_type == path.type)
+    made = (other for other in others if other is not declared)
     return all(
-        any(up.role == "pattern" or up.type == "token_tree" for up in each.ancestors()) for each in made
+        any(up.role == "pattern" or up.type in _NOT_MADE for up in (each, *each.ancestors())) for each in made
     )
 
 
 def _leaves_unused_binding(name: Node, target: Node) -> bool:
-    """A variable that is left unread until it is bound again, or with a `mut` that nothing needs."""
+    """A variable that is left unread, or with a `mut` that nothing needs."""
     if name.type == "string_content":
         return bool(re.search(r"\{[a-z_]", name.text))  # It may be the only use of what it formats.
-    if name.type != "identifier" or not (function := _outermost_function(name)):
+    if name.type != "identifier" or not (binding := _binding(name)) or target.holds(binding):
         return False
-    others = _others(name, target, function)
-    bindings = [other for other in others if is_pattern(other) and other.start < name.start]
-    if not bindings:
-        return False
-    binding = bindings[-1]
-    owner = next((up for up in binding.ancestors() if up.holds(name)), function)
-    uses = [other for other in others if other.start > binding.start and owner.holds(other)]
-    uses = uses[: next((at for at, other in enumerate(uses) if is_pattern(other)), len(uses))]
+    uses = [other for other in _others(name, target, _scope(binding)) if _binding(other) is binding]
     is_mut = name.tree.data[: binding.start].endswith(b"mut ")
-    is_read = any(use.role != "left" or use.parent_type not in _UPDATES for use in uses)
+    is_read = any(use.role != "left" or use.parent_type not in UPDATES for use in uses)
     return not is_read or (is_mut and not any(map(_is_changed, uses)))
 
 
-def _outermost_function(node: Node) -> Node | None:
-    return next((above for above in node.ancestors() if above.type == "function_item"), None)
+def _scope(binding: Node) -> Node:
+    return next((above for above in binding.ancestors() if above.type in _SCOPES), binding)
+
+
+def _binding(name: Node) -> Node | None:
+    """The pattern that a variable's use refers to. A `let` does not yet hold in its own value."""
+    function = next((above for above in name.ancestors() if above.type == "function_item"), None)
+    if not function or is_pattern(name):
+        return None
+    for other in reversed(function.mentions(name.text)):
+        if other.start < name.start and is_pattern(other) and _scope(other).holds(name):
+            value = next(filter(None, (above.get("value") for above in other.ancestors())), None)
+            if not (
+                value
+                and value.holds(name)
+                and value.parent_type.startswith(("let_", "for_"))
+                and _scope(other).holds(value)
+            ):
+                return other
+    return None
 
 
 def _is_changed(name: Node) -> bool:
     return any(
-        (place.role == "left" and place.parent_type in _UPDATES)
+        (place.role == "left" and place.parent_type in UPDATES)
         or MUTATORS.fullmatch(next_method(place))
         or (place.parent and place.parent.text.startswith("&mut "))
         for place in (name, *name.ancestors())

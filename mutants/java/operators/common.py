@@ -2,25 +2,29 @@
 
 import re
 
-from mutants.java.syntax import null_tested, type_of
+from mutants.java.syntax import is_endless, null_tested, type_of
 from mutants.treesitter.operator import NodeEdit
-from mutants.treesitter.shared import calls, expressions, flow
-from mutants.treesitter.syntax import arguments, bare, receiver
+from mutants.treesitter.shared import calls, equivalents, expressions, flow
+from mutants.treesitter.syntax import arguments, bare, is_loop, receiver, symbol
 
 _IN_MEMORY = re.compile(r"(String|CharArray)(Reader|Writer)|ByteArray\w+Stream")
-_GROWTH = re.compile(r"(?i)grow|resize|copyOf|capacity|expand|= new \w+\[")
-
-
-def _only_moves_growth(edit: NodeEdit) -> bool:
-    """A buffer that grows one step sooner holds the same."""
-    holder = edit.target.parent.parent if edit.target.parent else None
-    return bool(holder and holder.type == "if_statement" and _GROWTH.search(holder.text))
 
 
 def _is_shortcut_or_null_check(edit: NodeEdit) -> bool:
-    condition = bare(edit.target["condition"])
-    compares_this = any(side.type == "this" for side in condition.parts if side.role in ("left", "right"))
-    return compares_this or bool(null_tested(condition, "==") or null_tested(condition, "!="))
+    condition = edit.target["condition"]
+    return equivalents.guard_is_shortcut(edit) or any(null_tested(condition, sign) for sign in ("==", "!="))
+
+
+def _fails_anyway(edit: NodeEdit) -> bool:
+    """Without its check, a null mostly throws a little later. An `AssertionError` is an assertion."""
+    tests = [node for node in edit.target["condition"].walk() if node.type == "binary_expression"]
+    only_null = tests and all(symbol(test) == "||" or null_tested(test, "==") for test in tests)
+    return bool(only_null) or "AssertionError" in edit.target.text
+
+
+def _is_in_endless_loop(edit: NodeEdit) -> bool:
+    """The method may have no `return` after it."""
+    return is_endless(next(filter(is_loop, edit.target.ancestors())))
 
 
 def _is_of_another_class(edit: NodeEdit) -> bool:
@@ -44,7 +48,7 @@ def _is_not_text(edit: NodeEdit) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.length;", "return i <= items.length;"),
     spares="if (size > items.length) grow();",
-    veto=_only_moves_growth,
+    veto=equivalents.boundary_is_harmless,
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.length - 1];", "return items[items.length];"),
@@ -78,6 +82,7 @@ similar_name = expressions.similar_name.given(
 dropped_validation = flow.dropped_validation.given(
     fires=("if (amount < 0) throw new IllegalArgumentException();\npay(amount);", "pay(amount);"),
     spares="try {\nif (late) throw new IOException();\npay();\n} catch (IOException e) {\nundo();\n}",
+    veto=_fails_anyway,
 )
 dropped_guard = flow.dropped_guard.given(
     fires=("if (user.banned) return null;\nreturn send(user);", "return send(user);"),
@@ -87,6 +92,7 @@ dropped_guard = flow.dropped_guard.given(
 break_for_continue = flow.break_for_continue.given(
     fires=("while (next()) { if (blank) continue; add(); }", "while (next()) { if (blank) break; add(); }"),
     spares="while (next()) { switch (kind) { case 1: continue; } add(); }",
+    veto=_is_in_endless_loop,
 )
 dropped_close = flow.dropped_close.given(
     fires=("use(file);\nfile.close();", "use(file);"),

@@ -32,7 +32,8 @@ def swallowed_exception(node: Node) -> Iterator[NodeEdit]:
         return
     # Only what cannot happen is turned into an error of this kind.
     is_impossible = re.search(r"AssertionError|UnsupportedEncoding|CloneNotSupported|NoSuchAlgo", node.text)
-    if is_impossible or may_be_only_thrower(steps[-1]):
+    is_described = any(part.is_comment for part in node["body"].children)
+    if is_impossible or is_described or may_be_only_thrower(steps[-1]):
         return
     effect, result = "the failure is hidden from the caller", function.text_of("type")
     if completes(attempt["body"]) or result == "void":

@@ -2,10 +2,18 @@
 
 import re
 
-from mutants.rust.syntax import NUMBER, next_method
+from mutants.rust.syntax import NUMBER, UPDATES, next_method
 from mutants.treesitter.operator import NodeEdit
-from mutants.treesitter.shared import calls, expressions, flow
-from mutants.treesitter.syntax import arguments, called_name, is_loop, parameter_types, receiver
+from mutants.treesitter.shared import calls, equivalents, expressions, flow
+from mutants.treesitter.syntax import (
+    arguments,
+    bare,
+    called_name,
+    is_loop,
+    parameter_types,
+    receiver,
+    statement_of,
+)
 
 _COPIED = re.compile(rf"{NUMBER}|bool|char|&(?!mut |'\w+ mut ).*")
 _ON_ANY_TEXT = re.compile(r"to_(owned|string)|is_empty|len|parse|chars|contains|(starts|ends)_with|split\w*")
@@ -15,9 +23,16 @@ def _moves_a_value(edit: NodeEdit) -> bool:
     return not _COPIED.fullmatch(parameter_types(edit.target.function)[edit.code])
 
 
-def _is_in_endless_loop(edit: NodeEdit) -> bool:
-    """Its type changes when it gains a `break`."""
-    return next(filter(is_loop, edit.target.ancestors())).type == "loop_expression"
+def _changes_what_follows(edit: NodeEdit) -> bool:
+    """A `loop` changes its type when it gains a `break`, and a step to the next item would be left unread."""
+    block = statement_of(edit.target).parent
+    has_step = block is not None and any(bare(part).type in UPDATES for part in block.parts)
+    return has_step or next(filter(is_loop, edit.target.ancestors())).type == "loop_expression"
+
+
+def _appends_text(edit: NodeEdit) -> bool:
+    """A `String` takes a `&str` with `+=`, but not with `=`."""
+    return edit.target["right"].type in ("string_literal", "reference_expression")
 
 
 def _may_change_type(edit: NodeEdit) -> bool:
@@ -42,7 +57,9 @@ def _may_lack_counterpart(edit: NodeEdit) -> bool:
 
 
 comparison_boundary = expressions.comparison_boundary.given(
-    fires=("return i < items.len();", "return i <= items.len();"), spares="return items.len() > 0;"
+    fires=("return i < items.len();", "return i <= items.len();"),
+    spares="return items.len() > 0;",
+    veto=equivalents.boundary_is_harmless,
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.len() - 1];", "return items[items.len()];"),
@@ -61,7 +78,9 @@ wrong_arithmetic = expressions.wrong_arithmetic.given(
     fires=("return total - discount;", "return total + discount;"), spares='return name + ".txt";'
 )
 wrong_update = expressions.wrong_update.given(
-    fires=("self.total += size;", "self.total = size;"), spares="let mut total = 0;\ntotal += size;"
+    fires=("self.total += size;", "self.total = size;"),
+    spares="let mut total = 0;\ntotal += size;",
+    veto=_appends_text,
 )
 similar_name = expressions.similar_name.given(
     fires=("fn area(w: u32, h: u32) { check(w); w * h }", "fn area(w: u32, h: u32) { check(h); w * h }"),
@@ -75,6 +94,7 @@ dropped_validation = flow.dropped_validation.given(
 dropped_guard = flow.dropped_guard.given(
     fires=("if user.banned {\n    return;\n}\nsend(user);", "send(user);"),
     spares="loop {\n    if done() {\n        break;\n    }\n    step();\n}",
+    veto=equivalents.guard_is_shortcut,
 )
 break_for_continue = flow.break_for_continue.given(
     fires=(
@@ -82,7 +102,7 @@ break_for_continue = flow.break_for_continue.given(
         "for a in all { if a.blank { break; } add(a); }",
     ),
     spares="loop { if blank() { continue; } return 1; }",
-    veto=_is_in_endless_loop,
+    veto=_changes_what_follows,
 )
 dropped_close = flow.dropped_close.given(
     fires=("send(&path);\nfs::remove_file(&path)?;", "send(&path);"),
