@@ -30,7 +30,9 @@ def rustfmt_would_change(edit: NodeEdit) -> bool:
             break
         if limit := _limit(node):
             before, after = (_width(text) for text in (node.text, node.with_text((target, code))))
-            if (before <= limit) != (after <= limit):
+            # A chain of one call may be longer, until it gains a second.
+            is_longer_chain = node.type in _CHAINS and code.count(".") > target.text.count(".")
+            if (before <= limit) != (after <= limit) or (is_longer_chain and after > limit):
                 return True
     return False
 
