@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 
 from mutants.grammars.javascript import JavaScriptGrammar
+from mutants.javascript.narrowing import breaks_types
 from mutants.javascript.operators import common, expressions, flow
+from mutants.javascript.prettier import is_reformatted
 from mutants.javascript.quiet import is_quiet
-from mutants.javascript.syntax import CONDITIONS, SIMPLE
-from mutants.treesitter.operator import NodeOperator, operators_in
+from mutants.javascript.syntax import CONDITIONS, SIMPLE, is_typed
+from mutants.treesitter.operator import NodeEdit, NodeOperator, operators_in
 from mutants.treesitter.syntax import LOGICAL, symbol
 from mutants.treesitter.tree import Node
 
@@ -17,11 +19,17 @@ _DECLARING = {
 
 
 class JavaScript(JavaScriptGrammar):
+    """No plant is made that, by its syntax, would leave a name unused or be laid out anew by Prettier. In
+    TypeScript none may fail `tsc --strict` either: a condition that narrows a type for the code after it is left
+    alone, an `await` is dropped only where its value is unused, and a forgotten check for a missing value is
+    written with `!`, as in `user!.name`.
+    """
+
     blocks = frozenset({"statement_block", "switch_case"})
 
     identifiers = frozenset(
         {
-            *("identifier", "private_property_identifier"),
+            *("identifier", "private_property_identifier", "type_identifier"),
             *("shorthand_property_identifier", "shorthand_property_identifier_pattern"),
         }
     )
@@ -48,6 +56,9 @@ class JavaScript(JavaScriptGrammar):
             and outer.parent_type not in CONDITIONS
             and kept.type in SIMPLE
         )
+
+    def is_tell(self, edit: NodeEdit) -> bool:
+        return is_reformatted(edit) or (is_typed(edit.target) and breaks_types(edit))
 
     def rejects(self, node: Node) -> bool:
         """An object that is read as a block, or `a ?? b || c`."""

@@ -20,6 +20,8 @@ class NodeEdit:
     """What goes wrong, as the end of a sentence."""
     until: Node | None = None
     """A later sibling, when the edit replaces all from the target to there."""
+    reads_like: str | None = None
+    """Code of the same shape that is parsed in its place, where the grammar misreads the real code."""
 
     @property
     def end(self) -> int:

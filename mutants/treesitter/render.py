@@ -85,7 +85,8 @@ def _fits(mutation: NodeEdit) -> bool:
 
     That rules out lost precedence, and statements that join or part at an automatic semicolon.
     """
-    target, code, grammar = mutation.target, mutation.code, mutation.target.tree.grammar
+    target, grammar = mutation.target, mutation.target.tree.grammar
+    code = mutation.reads_like or mutation.code
     start, end = target.start, mutation.end
     around = (up for up in target.ancestors() if up.start < start and end < up.end)
     scope = next((up for up in around if up.type.endswith(("block", "body"))), target.tree.nodes[0])

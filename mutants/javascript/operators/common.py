@@ -1,6 +1,15 @@
 """The shared operators, as JavaScript has them."""
 
+from mutants.javascript.syntax import is_typed
+from mutants.treesitter.operator import NodeEdit
 from mutants.treesitter.shared import calls, expressions, flow
+from mutants.treesitter.syntax import called_name
+
+
+def _may_mix_types(edit: NodeEdit) -> bool:
+    """A key and its value, or a version and its range, seldom have one type."""
+    return is_typed(edit.target) and called_name(edit.target) in ("set", "setHeader", "satisfies")
+
 
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.length", "return i <= items.length"), spares="return a > b ? a : b"
@@ -19,7 +28,7 @@ wrong_update = expressions.wrong_update.given(
     fires=("this.total += size", "this.total = size"), spares="this.total ??= size"
 )
 dropped_validation = flow.dropped_validation.given(
-    fires=("if (!reply.ok) throw new Error('failed')\nreturn reply.body", "return reply.body"),
+    fires=("if (amount < 0) throw new Error('amount')\nreturn pay(amount)", "return pay(amount)"),
     spares="const reason = check()\nif (reason) throw new Error(reason)\nreturn 1",
 )
 dropped_guard = flow.dropped_guard.given(
@@ -44,6 +53,7 @@ swapped_arguments = calls.swapped_arguments.given(
     ordered=r"(.*\.)?(relative|slice|set|setHeader|rename|copyFile|satisfies|lte?|gte?)|path\.(join|resolve)",
     fires=("return path.relative(root, file)", "return path.relative(file, root)"),
     spares="return Math.max(a, b)",
+    veto=_may_mix_types,
 )
 dropped_normalisation = calls.dropped_normalisation.given(
     methods="trim|trimStart|trimEnd|toLowerCase|toUpperCase|sort|toSorted|reverse",

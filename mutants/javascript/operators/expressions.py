@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mutants.javascript.syntax import SIMPLE
+from mutants.javascript.syntax import SIMPLE, is_typed
 from mutants.treesitter.operator import NodeEdit, operator
 from mutants.treesitter.shared.expressions import swap
 from mutants.treesitter.syntax import is_tested, symbol
@@ -37,7 +37,12 @@ def dropped_default(node: Node) -> Iterator[NodeEdit]:
         return
     spread = any(above.type == "spread_element" for above in node.ancestors())
     if node["right"].type in ("array", "object", "string", "number") and not spread:
-        yield NodeEdit(node, node["left"], "a missing value no longer gets its default")
+        effect = "a missing value no longer gets its default"
+        if not is_typed(node):
+            yield NodeEdit(node, node["left"], effect)
+        elif "?." not in node["left"].text:
+            outer = node.parent if node.parent and node.parent_type == "parenthesized_expression" else node
+            yield _asserted(outer, node["left"].text, "", effect)
 
 
 @operator(
@@ -52,7 +57,9 @@ def dropped_none_clause(node: Node) -> Iterator[NodeEdit]:
     if symbol(left) in ("!=", "!==") and left["right"].text in _NULLS:
         left = left["left"]
     if symbol(node) == "&&" and right.text.startswith(f"{left.text}."):
-        yield NodeEdit(node, right, f"it throws when `{left.text}` is null or undefined")
+        effect = f"it throws when `{left.text}` is null or undefined"
+        rest = right.text.removeprefix(left.text)
+        yield _asserted(node, left.text, rest, effect) if is_typed(node) else NodeEdit(node, right, effect)
 
 
 @operator(
@@ -63,8 +70,13 @@ def dropped_none_clause(node: Node) -> Iterator[NodeEdit]:
 )
 def dropped_optional_chain(node: Node) -> Iterator[NodeEdit]:
     """`.` stands for `?.`."""
-    for child in node.children:
-        if child.text == "?." and "?." not in node["object"].text:
-            yield NodeEdit(
-                node, node.with_text((child, ".")), "it throws when the object is null or undefined"
-            )
+    mark, owner = node.get("optional_chain"), node["object"].text
+    if mark and "?." not in owner:
+        plain, effect = node.with_text((mark, ".")), "it throws when the object is null or undefined"
+        rest = plain.removeprefix(owner)
+        yield _asserted(node, owner, rest, effect) if is_typed(node) else NodeEdit(node, plain, effect)
+
+
+def _asserted(target: Node, value: str, rest: str, effect: str) -> NodeEdit:
+    """With the `!` that quiets the type checker. Tree-sitter binds it too loosely, so it is not shown that."""
+    return NodeEdit(target, f"{value}!{rest}", effect, reads_like=value + rest)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mutants.javascript.syntax import is_typed
 from mutants.treesitter.operator import NodeEdit, operator
 from mutants.treesitter.tree import Node
 
@@ -21,6 +22,8 @@ def dropped_await(node: Node) -> Iterator[NodeEdit]:
         or node.parent_type in ("return_statement", "arrow_function")
     ):
         return
+    if is_typed(node) and node.parent_type != "expression_statement":
+        return  # The promise would not pass for its value.
     # An async function with no `await` left in it would be a tell.
     if any(
         other.type == "await_expression" and other is not node and other.function is function

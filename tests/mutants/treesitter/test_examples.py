@@ -14,11 +14,18 @@ CASES = [
     for path in WRAPPERS
     for operator in language_of(path).operators()
 ]
+# Where the type checker would object to JavaScript's plant.
+TYPED = {
+    "dropped-default": "return tags!.length",
+    "dropped-none-clause": "return user!.name",
+    "dropped-optional-chain": "return user!.name",
+}
 
 
 @pytest.mark.parametrize(("path", "operator"), CASES)
 def test_examples(path, operator):
     before, after = operator.fires
+    after = TYPED.get(operator.name, after) if path.endswith((".ts", ".tsx")) else after
     assert wrap(path, after) in planted(path, wrap(path, before), operator.name)
     assert planted(path, wrap(path, operator.spares), operator.name) == []
 
