@@ -10,7 +10,7 @@ from mutants.python import compiled
 from mutants.python.operator import Mutation, Operator
 from mutants.python.precedence import fit
 from mutants.python.regions import standalone
-from mutants.python.tells import layout_tell, lint_tell
+from mutants.python.tells import layout_tell, lint_tell, lint_tell_in_part
 from mutants.python.tree import Site
 from mutants.text import common_ends
 from mutants.wording import describe_edit
@@ -114,9 +114,11 @@ def _with_statements(block: cst.CSTNode, old: cst.CSTNode, new: tuple[cst.BaseSt
 
 def _find_problem(target: Site, edit: Edit) -> Problem | None:
     source = target.tree.file.source
-    planted = apply_edits(source.path, source.data, [edit]).data
     if not source.touches(edit.line, last_line(edit)):
         return "invalid", "it falls outside the changed lines"
+    if tell := _tell_in_region(target, edit):
+        return "invalid", f"it would give itself away by {tell}"
+    planted = apply_edits(source.path, source.data, [edit]).data
     if compiled.compiles(source.data):
         problem = compiled.find_problem(source.data, planted)
     else:
@@ -126,6 +128,21 @@ def _find_problem(target: Site, edit: Edit) -> Problem | None:
     if problem is None and (tell := _find_tell(target, edit, planted)):
         return "invalid", f"it would give itself away by {tell}"
     return problem
+
+
+def _tell_in_region(target: Site, edit: Edit) -> str | None:
+    """Most tells show here. Any number of candidates may have one, so they must not each cost the whole file."""
+    file, region = target.tree.file, target.tree.region
+    if file.module is None:
+        return None
+    before, after = target.tree.text, _planted_part(file.lines, region.first, region.last, edit)
+    tell = layout_tell(file.lines, edit) or lint_tell_in_part(file.source.data, before, after)
+    # The other reasons come first, and the whole file has the last word on those.
+    return (
+        tell
+        if tell and not compiled.find_problem(before, after) and shows_in_diff(file.source, edit)
+        else None
+    )
 
 
 def _find_tell(target: Site, edit: Edit, planted: bytes) -> str | None:

@@ -3,12 +3,14 @@
 import keyword
 import re
 from collections import Counter
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import takewhile
 
 from mutants.apply import last_line, mutated_lines
 from mutants.plant import Edit
 from mutants.python import compiled
+from mutants.text import decode
 
 SKIP_MARK = re.compile(r"#\s*calibrate:\s*skip\b")
 _ODD_LAYOUT = {
@@ -23,6 +25,7 @@ _ODD_LAYOUT = {
 }
 _COMMENT = re.compile(r"(?:^|\s)#(.*)")
 _WORD = re.compile(r"[A-Za-z_]\w{2,}")
+_NAME = re.compile(r"\w+")
 _CONTEXT = 3
 _USUAL_WIDTH = 100
 
@@ -65,6 +68,55 @@ def lint_tell(original: str | bytes, planted: str | bytes) -> str | None:
     except compiled.UNREADABLE:
         return None
     return f"a lint message ({next(iter(added))})" if added else None
+
+
+def lint_tell_in_part(original: bytes, before: str, after: str) -> str | None:
+    """A tell that shows in one part of a file, at a cost that does not grow with the file. None settles nothing."""
+    try:
+        file = _surroundings(original)
+        words = Counter(_NAME.findall(before))
+        # What the part can see of the file. An import stays one only if nothing else may use it.
+        context = "".join(
+            f"{file.imports[name]}\n"
+            if name in file.imports and file.words[name] == words[name] + 1
+            else f"{name} = None\n"
+            for name in sorted(file.names.intersection([*words, *_NAME.findall(after)]))
+        )
+        added = _messages(context + after) - _original_messages(context + before)
+    except compiled.UNREADABLE:
+        return None
+    known = _original_messages(original)
+    sure = (text for text in added if "undefined" not in text or not (file.starred or text in known))
+    return next((f"a lint message ({text})" for text in sure), None)
+
+
+@dataclass(frozen=True)
+class _Surroundings:
+    names: frozenset[str]
+    """Bound in the module or in a class."""
+    imports: dict[str, str]
+    words: Counter[str]
+    starred: bool
+
+
+@lru_cache(maxsize=32)
+def _surroundings(source: bytes) -> _Surroundings:
+    from pyflakes import checker
+
+    scopes = checker.Checker(compiled.parse(source), withDoctest=False).deadScopes
+    module = scopes[-1]
+    outer = (scope for scope in scopes if isinstance(scope, checker.ModuleScope | checker.ClassScope))
+    names = {name for scope in outer for name in scope if not isinstance(scope[name], checker.Builtin)}
+    return _Surroundings(
+        frozenset({*names, "__class__", "__module__", "__qualname__"}),
+        {
+            name: each.source_statement
+            for name, each in module.items()
+            if isinstance(each, checker.Importation)
+        },
+        Counter(_NAME.findall("\n".join(decode(source).lines))),
+        module.importStarred,
+    )
 
 
 def _messages(source: str | bytes) -> Counter[str]:

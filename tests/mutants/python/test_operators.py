@@ -1,3 +1,4 @@
+import ast
 from textwrap import indent
 
 import pytest
@@ -6,9 +7,10 @@ from mutants.apply import apply_edits
 from mutants.candidate import SourceFile
 from mutants.generate import find_candidates
 from mutants.plant import Edit, Plant
+from mutants.python import compiled
 from mutants.python.front_end import python_candidates
 from mutants.python.operators import all_operators
-from mutants.python.tells import layout_tell
+from mutants.python.tells import layout_tell, lint_tell, lint_tell_in_part
 from mutants.reference import PAGE, reference
 from tests.project import ROOT
 
@@ -190,3 +192,44 @@ def test_layout_tells(mutated, tell):
 def test_edits_that_change_nothing_a_reviewer_should_flag(body, spared):
     candidates, _ = find_candidates([SourceFile("a.py", f"def f(text):\n    {body}\n".encode())])
     assert spared not in {candidate.operator for candidate in candidates}
+
+
+def test_a_tell_costs_its_function_and_not_the_whole_file(monkeypatch):
+    def parsed_for(count):
+        sizes = []
+        monkeypatch.setattr(compiled, "parse", lambda source: sizes.append(len(source)) or ast.parse(source))
+        monkeypatch.setattr(
+            compiled, "_compile", lambda *args: sizes.append(len(args[0])) or real_compile(*args)
+        )
+        # Without its call, one function leaves a variable unused and the next an import.
+        source = "".join(
+            f"import m{n}\ndef f{n}(a):\n    b = a.x\n    a.save(b)\n    return a\n"
+            f"def g{n}(a):\n    m{n}.save(a)\n    return a\n"
+            for n in range(100, 100 + count)
+        )
+        reasons = [each.reason for each in rendered(source)]
+        assert len(reasons) == 2 * count and all("a lint message" in reason for reason in reasons)
+        return sum(sizes)
+
+    real_compile = compiled._compile
+    assert parsed_for(20) < 2.2 * parsed_for(10)
+
+
+@pytest.mark.parametrize(
+    ("rest", "after", "tell"),
+    [
+        ("import m\n", "a", "'m' imported but unused"),
+        ("import m\nm.start()\n", "a", None),
+        ("import m\n__all__ = ['m']\n", "a", None),
+        ("import m\n", "m.g(b)", "undefined name 'b'"),
+        ("import m\nb = 1\n", "m.g(b)", None),
+        ("import m\nb()\n", "m.g(b)", None),
+        ("import m\nfrom n import *\nb()\n", "m.g(b)", None),
+    ],
+)
+def test_a_part_is_linted_with_what_it_sees_of_its_file(rest, after, tell):
+    old, new = (f"def f(a):\n    return {value}\n" for value in ("m.g(a)", after))
+    whole = lint_tell(rest + old, rest + new)
+    assert (
+        lint_tell_in_part((rest + old).encode(), old, new) == whole == (tell and f"a lint message ({tell})")
+    )
