@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.forked import forked_program
 from tests.project import COMMAND, PLANTS, ROOT, fix_for
 from tests.tools import program
 
@@ -52,10 +53,11 @@ def forge():
 
 
 def bash(project, script, env):
-    path = f"{Path(COMMAND).parent}:{os.environ['PATH']}"
-    everything = {**os.environ, **project.env, "PATH": path, **env}
-    command = ["bash", "-eo", "pipefail", "-c", script]
-    return subprocess.run(command, cwd=project.root, env=everything, capture_output=True, text=True)
+    with forked_program() as folder:
+        path = os.pathsep.join([folder, str(Path(COMMAND).parent), os.environ["PATH"]])
+        everything = {**os.environ, **project.env, "PATH": path, **env}
+        command = ["bash", "-eo", "pipefail", "-c", script]
+        return subprocess.run(command, cwd=project.root, env=everything, capture_output=True, text=True)
 
 
 def run_action(project, url, **inputs):

@@ -1,0 +1,30 @@
+"""What the fork server does once, so that no command that it starts has to."""
+
+import gc
+from importlib import import_module
+
+from pydantic import BaseModel
+
+from calibrate.cli.app import build_app
+
+LAZY_IMPORTS = (
+    *("git", "jinja2", "markdown_it", "pyflakes.checker", "calibrate.forge.comments"),
+    *("mutants.python.front_end", "mutants.python.worlds", "tests.forked"),
+    *("anthropic.resources.messages", "openai.resources.chat", "openai.resources.responses"),
+)
+
+
+def build_validators(model):
+    for each in model.__subclasses__():
+        if each.__module__.startswith(("calibrate.", "mutants.", "judges.")):
+            each.model_rebuild()
+        build_validators(each)
+
+
+gc.disable()
+build_app()
+for name in LAZY_IMPORTS:
+    import_module(name)
+build_validators(BaseModel)
+gc.freeze()
+gc.enable()
