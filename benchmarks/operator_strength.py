@@ -115,5 +115,6 @@ def table(*results: str) -> None:
         )
 
 
-with interruptible():
-    {"run": run, "table": table}[sys.argv[1]](*sys.argv[2:])
+if __name__ == "__main__":
+    with interruptible():
+        {"run": run, "table": table}[sys.argv[1]](*sys.argv[2:])

@@ -2,15 +2,16 @@
 
 import os
 import secrets
+import select
 import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Any, Literal, Protocol
 
 import psutil
 
@@ -60,6 +61,42 @@ class Finished:
         return f"exited with code {self.code}"
 
 
+class Child(Protocol):
+    """A process that leads a session of its own."""
+
+    pid: int
+
+    def code_within(self, seconds: float | None) -> int | None:
+        """Waits for the exit code. None when the process still runs."""
+
+
+class Started:
+    """A child of this process."""
+
+    def __init__(
+        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], tag: str, **files: Any
+    ) -> None:
+        env = {**env, "PWD": str(cwd), TAG_VARIABLE: tag}
+        self._process = subprocess.Popen(argv, cwd=cwd, env=env, start_new_session=True, **files)
+        self.pid = self._process.pid
+
+    def code_within(self, seconds: float | None) -> int | None:
+        if self._process.returncode is None:
+            # Linux tells at once. Popen's own timed wait sleeps, and notices up to 50 ms late.
+            with suppress(AttributeError, OSError), open(os.pidfd_open(self.pid), "rb", buffering=0) as ended:
+                readable_within(ended.fileno(), seconds)
+                seconds = seconds and 0
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+        return self._process.returncode
+
+
+def readable_within(descriptor: int, seconds: float | None) -> bool:
+    poller = select.poll()
+    poller.register(descriptor, select.POLLIN)
+    return bool(poller.poll(None if seconds is None else seconds * 1000))
+
+
 def run(
     argv: Sequence[str],
     *,
@@ -72,24 +109,36 @@ def run(
 ) -> Finished:
     """Run to the end or to a limit, then end everything that the command started."""
     tag = tag or secrets.token_hex(8)
-    earlier = set(psutil.pids())
-    # Files, not pipes: a grandchild that holds one open cannot make us wait.
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with tempfile.TemporaryFile() as given:
         given.write(stdin)
         given.seek(0)
+        source = given if stdin else subprocess.DEVNULL
+        return supervise(
+            argv[0],
+            lambda out, err: Started(argv, cwd, env, tag, stdin=source, stdout=out, stderr=err),
+            timeout=timeout,
+            memory_mb=memory_mb,
+            tag=tag,
+        )
+
+
+def supervise(
+    name: str,
+    start: Callable[[IO[bytes], IO[bytes]], Child],
+    *,
+    timeout: float,
+    memory_mb: int | None,
+    tag: str,
+) -> Finished:
+    """`start` is given the files for stdout and stderr, and its child must carry `tag`."""
+    earlier = set(psutil.pids())
+    # Files, not pipes: a grandchild that holds one open cannot make us wait.
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         started = time.monotonic()
         child = None
         try:
             with uninterrupted():
-                child = subprocess.Popen(
-                    argv,
-                    cwd=cwd,
-                    env={**env, "PWD": str(cwd), TAG_VARIABLE: tag},
-                    stdin=given if stdin else subprocess.DEVNULL,
-                    stdout=out,
-                    stderr=err,
-                    start_new_session=True,
-                )
+                child = start(out, err)
             if memory_mb is not None:
                 _limit_cpu(child.pid, timeout)
             ending = _watch(child, started + timeout, memory_mb, (out, err))
@@ -97,18 +146,18 @@ def run(
         except (OSError, ValueError) as error:
             if child is not None:
                 raise
-            cause = f"{argv[0]}: {getattr(error, 'strerror', None) or error}"
+            cause = f"{name}: {getattr(error, 'strerror', None) or error}"
             return Finished("not-started", None, b"", cause.encode(errors="replace"), 0.0)
         finally:
             if child is not None:
                 with uninterrupted():
-                    _end_group(child)
+                    end_group(child)
                     end_tagged(tag, set(psutil.pids()) - earlier)
         if _size(out) > MAX_OUTPUT:
             ending = "too-much-output"
         out.seek(0)
         err.seek(max(0, _size(err) - KEPT_STDERR))
-        code = child.returncode if ending == "exited" else None
+        code = child.code_within(0) if ending == "exited" else None
         return Finished(ending, code, out.read(MAX_OUTPUT), err.read(KEPT_STDERR), seconds)
 
 
@@ -132,14 +181,12 @@ def _size(stream: IO[bytes]) -> int:
     return os.fstat(stream.fileno()).st_size
 
 
-def _watch(
-    child: "subprocess.Popen[bytes]", deadline: float, memory_mb: int | None, outputs: Sequence[IO[bytes]]
-) -> Ending:
+def _watch(child: Child, deadline: float, memory_mb: int | None, outputs: Sequence[IO[bytes]]) -> Ending:
     while True:
         # An interrupt inside a timed wait can leave Popen's lock held, and the next wait would never end.
-        with uninterrupted(), suppress(subprocess.TimeoutExpired):
-            child.wait(POLL_SECONDS)
-            return "exited"
+        with uninterrupted():
+            if child.code_within(POLL_SECONDS) is not None:
+                return "exited"
         if cancelled():
             raise KeyboardInterrupt
         if time.monotonic() >= deadline:
@@ -161,11 +208,11 @@ def _resident_bytes(pid: int) -> int:
     return total
 
 
-def _end_group(child: "subprocess.Popen[bytes]") -> None:
-    with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-        if child.poll() is None:
+def end_group(child: Child) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        if child.code_within(0) is None:
             os.killpg(child.pid, signal.SIGTERM)
-            child.wait(GRACE_SECONDS)
+            child.code_within(GRACE_SECONDS)
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(child.pid, signal.SIGKILL)
-    child.wait()
+    child.code_within(None)

@@ -10,10 +10,10 @@ import json
 import os
 import sys
 from collections.abc import Generator
+from contextlib import suppress
 from typing import Any
 
 import pytest
-from _pytest.runner import runtestprotocol
 
 with open(os.environ["_PROBE_REQUEST"], encoding="utf-8") as stream:
     REQUEST = json.load(stream)
@@ -21,7 +21,10 @@ WANTED = None if REQUEST["tests"] is None else set(REQUEST["tests"])
 FUNCTIONS = {test.partition("[")[0] for test in WANTED or ()}
 # By their last names, since a class may inherit a test from another.
 NAMES = {name.rpartition("::")[2] for _, name in REQUEST["functions"] or ()}
-RESULT: dict[str, Any] = {"seconds": {}, "passed": [], "failures": [], "lines": None, "modules": {}}
+RESULT: dict[str, Any] = {"built": False, "seconds": {}, "failures": [], "lines": None, "modules": {}}
+CALL_PASSED: dict[str, bool] = {}
+RAN_HERE: set[str] = set()
+REPEATED: set[str] = set()
 
 
 def _start_coverage() -> Any:
@@ -32,7 +35,10 @@ def _start_coverage() -> Any:
         paths = [os.path.abspath(path) for path in REQUEST["cover"]]
         tracer = coverage.Coverage(data_file=None, config_file=False, include=paths)
         tracer.set_option("run:disable_warnings", ["no-data-collected", "no-ctracer", "already-imported"])
-        os.environ["COVERAGE_CORE"] = "ctrace"  # The newer core cannot tell tests apart.
+        # The `sysmon` core, the default from Python 3.14, credits a line to its first test only.
+        os.environ["COVERAGE_CORE"] = "ctrace"
+        with suppress(coverage.CoverageException):  # Older versions have only the variable.
+            tracer.set_option("run:core", "ctrace")
         tracer.start()
     except Exception:  # With no coverage, every test runs for every plant.
         return None
@@ -94,20 +100,36 @@ def pytest_collection_modifyitems(items: list[Any]) -> None:
 
 def pytest_collectreport(report: Any) -> None:
     if report.failed:
-        RESULT["failures"].append({"test": report.nodeid, "phase": "collect", "error": "", "message": ""})
+        RESULT["failures"].append({"test": report.nodeid, "phase": "collect"})
+
+
+def pytest_collection_finish() -> None:
+    RESULT["built"] = not RESULT["failures"]
+    _save()  # A test may end the process.
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item: Any, call: Any) -> Generator[None, Any, None]:
+    RAN_HERE.add(item.nodeid)
     report = (yield).get_result()
+    if report.failed and call.excinfo:
+        error = call.excinfo.value
+        report.probed = {"error": call.excinfo.typename}
+        with suppress(Exception):  # The mutant may have broken even that.
+            report.probed["message"] = str(error)[:500]
+        if isinstance(error, SyntaxError) and error.filename in REQUEST["replaced"]:
+            report.probed["phase"] = "collect"  # The test is the first to import it.
+
+
+def pytest_runtest_logreport(report: Any) -> None:
+    """Only what is logged counts: a plugin that tries a test again holds the earlier failures back."""
+    test = report.nodeid
+    RESULT["seconds"][test] = RESULT["seconds"].get(test, 0.0) + report.duration
+    if report.when == "call":
+        CALL_PASSED[test] = report.passed
     if report.failed:
-        error = call.excinfo
-        failure = {"test": item.nodeid, "phase": call.when, "error": error.typename if error else ""}
-        try:
-            failure["message"] = str(error.value)[:500] if error else ""
-        except Exception:  # The mutant may have broken even that.
-            failure["message"] = ""
-        RESULT["failures"].append(failure)
+        failure = {"test": test, "phase": report.when, "flaky": REQUEST["confirm"]}
+        RESULT["failures"].append({**failure, **getattr(report, "probed", {})})
 
 
 def _credit(context: str) -> None:
@@ -127,38 +149,46 @@ def pytest_fixture_setup(fixturedef: Any) -> Generator[None, Any, None]:
         _credit(test)
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_runtest_protocol(item: Any, nextitem: Any) -> bool:
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_protocol(item: Any) -> Generator[None, Any, None]:
+    """Only wraps the run, which a plugin of the project may own."""
     _credit(item.nodeid)
-    before = len(RESULT["failures"])
-    reports = runtestprotocol(item, nextitem=nextitem)
-    RESULT["seconds"][item.nodeid] = sum(report.duration for report in reports)
-    # A failed subtest is recorded, though it is not among the reports.
-    failed = len(RESULT["failures"]) > before
-    if not failed and all(report.passed for report in reports):
-        RESULT["passed"].append(item.nodeid)
-    elif failed and REQUEST["confirm"]:
+    failures = RESULT["failures"]
+    before = len(failures)
+    yield
+    if REQUEST["confirm"] and len(failures) > before and item.nodeid not in REPEATED:
         # A test that fails once and then passes proves nothing.
-        before, first = len(RESULT["failures"]), RESULT["failures"][before]
-        runtestprotocol(item, log=False)
-        first["flaky"] = len(RESULT["failures"]) == before
-    return True
+        REPEATED.add(item.nodeid)
+        between = len(failures)
+        item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+        failures[before]["flaky"] = len(failures) == between
+
+
+def _tests_by_line(data: Any, path: str) -> dict[int, list[int]]:
+    """-1 stands for a line that ran outside any test, as at import."""
+    index = {test: number for number, test in enumerate(RESULT["seconds"])}
+    contexts = data.contexts_by_lineno(os.path.join(ROOT, path))
+    found = {line: [index.get(test, -1) for test in tests] for line, tests in contexts.items()}
+    # A test that a plugin ran in another process may have reached any line.
+    unseen = [number for test, number in index.items() if test not in RAN_HERE]
+    if unseen:
+        with open(os.path.join(ROOT, path), "rb") as source:
+            lines = range(1, len(source.read().splitlines()) + 1)
+        return {line: [*found.get(line, ()), *unseen] for line in lines}
+    return found
 
 
 def pytest_unconfigure() -> None:
     if TRACER:
         TRACER.stop()
-        data = TRACER.get_data()
-        index = {test: number for number, test in enumerate(RESULT["seconds"])}
-        # -1 stands for a line that ran outside any test, as at import.
-        RESULT["lines"] = {
-            path: {
-                line: [index.get(test, -1) for test in tests]
-                for line, tests in data.contexts_by_lineno(os.path.join(ROOT, path)).items()
-            }
-            for path in REQUEST["cover"]
-        }
+        RESULT["lines"] = {path: _tests_by_line(TRACER.get_data(), path) for path in REQUEST["cover"]}
+    failed = {failure["test"] for failure in RESULT["failures"]}
+    RESULT["passed"] = [test for test, passed in CALL_PASSED.items() if passed and test not in failed]
     for name in REQUEST["modules"]:
         RESULT["modules"][name] = getattr(sys.modules.get(name), "__file__", None)
+    _save()
+
+
+def _save() -> None:
     with open(REQUEST["result"], "w", encoding="utf-8") as out:
         json.dump(RESULT, out)

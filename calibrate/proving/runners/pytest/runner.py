@@ -14,11 +14,18 @@ from pydantic import BaseModel, ValidationError
 
 from calibrate.proving.bench import Bench, Files, Variant
 from calibrate.proving.runners.pytest.reach import function_of, stages
+from calibrate.proving.runners.pytest.warm import WarmStarts
 from calibrate.proving.runners.runner import FailedTest, Request, Results, Runner
+from calibrate.system.commands import script_position
+from calibrate.system.fork_server import ServerLost
 from calibrate.system.process import Finished
 from calibrate.system.text import clip, redact
 
-_PLUGIN = "_calibration_probe"
+_PLUGINS = {"fork_point.py": "_calibration_fork_point", "probe.py": "_calibration_probe"}
+_NO_COVERAGE = (
+    "The tests' Python cannot load `coverage`, so each plant runs the whole suite. "
+    "Install `coverage` beside pytest, and only the tests that reach a plant will run."
+)
 _NO_TESTS_COLLECTED = 5
 _TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 
@@ -26,12 +33,13 @@ _TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 class _Failure(BaseModel):
     test: str
     phase: str
-    error: str
-    message: str
+    error: str = ""
+    message: str = ""
     flaky: bool = False
 
 
 class _Probed(BaseModel):
+    built: bool = False
     seconds: dict[str, float] = {}
     passed: list[str] = []
     failures: list[_Failure] = []
@@ -42,6 +50,10 @@ class _Probed(BaseModel):
 class PytestRunner(Runner):
     name = "pytest"
     reuses_checkouts = True
+
+    def __init__(self, argv: Sequence[str]) -> None:
+        super().__init__(argv)
+        self._warm = WarmStarts()
 
     @classmethod
     def accepts(cls, argv: Sequence[str]) -> bool:
@@ -67,11 +79,19 @@ class PytestRunner(Runner):
         with bench.variant(files) as variant:
             if not variant.ready:
                 return Results(None, variant.setup)
-            finished, probed = self._probe(variant, asked, timeout)
+            asked["replaced"] = [str(variant.root / path) for path in files]
+            try:
+                finished, probed = self._probe(bench, variant, files, asked, timeout)
+            except ServerLost:
+                return self.run(bench, files, request, timeout)  # Cold, and in a checkout that is clean.
+            if asked["cover"] and finished.passed and probed.built and probed.lines is None:
+                variant.proof.listener.warn(_NO_COVERAGE)
+            # A run that was stopped at a limit may not have come as far as a verdict on that.
+            loaded = probed.built or finished.passed or finished.ending != "exited"
             return Results(
                 finished,
                 variant.setup,
-                built=not any(each.phase == "collect" for each in probed.failures),
+                built=loaded and not any(each.phase == "collect" for each in probed.failures),
                 found_none=finished.code == _NO_TESTS_COLLECTED,
                 seconds=probed.seconds,
                 passed=probed.passed,
@@ -81,7 +101,7 @@ class PytestRunner(Runner):
             )
 
     def _probe(
-        self, variant: Variant, asked: Mapping[str, object], timeout: float | None
+        self, bench: Bench, variant: Variant, files: Files, asked: Mapping[str, object], timeout: float | None
     ) -> tuple[Finished, _Probed]:
         folder = variant.place.path / "probe"
         if not folder.exists():
@@ -98,7 +118,14 @@ class PytestRunner(Runner):
             # Test ids and results must not depend on the order of a set.
             "PYTHONHASHSEED": variant.env.get("PYTHONHASHSEED", "0"),
         }
-        finished = variant.run([*self.argv[:after], "-p", _PLUGIN, *self.argv[after:]], timeout, env)
+        plugins = [word for name in _PLUGINS.values() for word in ("-p", name)]
+        argv = [*self.argv[:after], *plugins, *self.argv[after:]]
+        # Settings are read before the fork, and a new file may hide a module that is loaded by then.
+        only_code = all(path.endswith(".py") and path in bench.change.entries for path in files)
+        # The traced run vouches for the command, so it is always a real start.
+        forks = _is_direct(self.argv[:after]) and only_code and not asked["cover"]
+        finished = self._warm.run(bench, variant, files, argv, env, timeout) if forks else None
+        finished = finished or variant.run(argv, timeout, env)
         try:
             return finished, _Probed.model_validate(json.loads(result.read_bytes()))
         except (OSError, ValueError, ValidationError):
@@ -115,9 +142,19 @@ def _position(argv: Sequence[str]) -> int | None:
     return None
 
 
+def _is_direct(words: Sequence[str]) -> bool:
+    """`pytest` or `python -m pytest`. Whatever else stands before pytest may have work to do for each run."""
+    return len(words) == 1 or (
+        os.path.basename(words[0]).startswith("python")
+        and words[-2] == "-m"
+        and script_position(words) is None
+    )
+
+
 def _install_probe(folder: Path) -> None:
     (folder / "libraries").mkdir(parents=True)
-    shutil.copyfile(Path(__file__).with_name("probe.py"), folder / f"{_PLUGIN}.py")
+    for file, name in _PLUGINS.items():
+        shutil.copyfile(Path(__file__).with_name(file), folder / f"{name}.py")
     # Our coverage is lent to a project that has none; nothing else of ours comes with it.
     spec = importlib.util.find_spec("coverage")
     if spec and spec.origin:
