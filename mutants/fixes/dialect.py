@@ -28,7 +28,7 @@ _WORDS = {
         "for": "foreach",
         "isinstance": "instanceof",
         "lock": "synchronized RLock",
-        "close": "Close Dispose dispose fclose free",
+        "close": "Close Dispose dispose",
         "self": "this",
         "self .": "@",
         "+= 1": "++",
@@ -46,11 +46,12 @@ _IDIOMS = [
     for pattern, replacement in (
         (r"^(\} ?)+|^end\b ?|^\{$", ""),
         (r"^[)\] ,]*$", ""),
+        (r"^(\w*free|fclose) \( ([^,]*) \)$", r"\2 . close ( )"),
         (r"^else if\b", "elif"),
         (r"^when (?![({])", "case "),
         (r"^default (?=:)", "else "),
         (r"\b(?<!if )(?<!and )(?<!or )(?<!not )(?<!return )(?<!while )(\w+) not (?=[(\[])", r"\1 "),
-        (r" \. (nil \?|is_none \( \))", " == None"),
+        (r" \. (None \?|is_none \( \))", " == None"),
         (r" \. is_some \( \)", " != None"),
         (r"\bnot isset \( (.*?) \)", r"\1 == None"),
         (r"\bisset \( (.*?) \)", r"\1 != None"),
@@ -64,7 +65,7 @@ _IDIOMS = [
         (r" \{$", " :"),
     )
 ]
-_MODIFIED = re.compile(r"((?:return|raise|break|next)\b.*?|.*\w) if ((?:(?! else ).)*[^:])")
+_MODIFIED = re.compile(r"((?:return|raise|break|next)\b.*?|.*[\w)\]]) if ((?:(?! else ).)*[^:])")
 
 
 @cache
@@ -112,6 +113,8 @@ def _statements(code: str, language: Language) -> Iterator[tuple[list[str], int]
 def _head_and_body(text: str) -> list[str]:
     """A test loses its brackets, and what it guards on the same line becomes a statement of its own."""
     words = text.split()
+    if words[:1] == ["case"]:
+        return re.split(r"(?<= :) ", text, maxsplit=1)
     if not re.match(rf"{_HEAD}\b|else\b", text):
         modified = _MODIFIED.fullmatch(text)
         return [f"if {modified[2]} :", modified[1]] if modified else [text]

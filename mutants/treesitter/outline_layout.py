@@ -87,8 +87,13 @@ class FileLayout:
         headings = [body.child_by_field_name(role) for role in _HEADING_ROLES]
         prefixes: list[RawNode] = []
         top, bottom = 0, 0
-        taken = self.lines_of(body)[0] if body.child_count and not body.children[0].is_named else 0
-        for node in body.named_children:
+        members, opener = list(body.named_children), body.children[0] if body.child_count else None
+        if body.type == "body_statement":  # With no brace to open it, it starts after its first comments.
+            opener = body.prev_sibling
+            while opener and is_comment(opener):
+                members, opener = [opener, *members], opener.prev_sibling
+        taken = self.lines_of(opener)[1] if opener and opener not in members[:1] else 0
+        for node in members:
             first, last = self.lines_of(node)
             if not top or (first > bottom + 1 and not prefixes):
                 top = first
