@@ -1,6 +1,7 @@
 """Reads many files of many commits through one git process."""
 
 import threading
+from contextlib import suppress
 from typing import Any, Self
 
 from calibrate.errors import CalibrationError
@@ -21,8 +22,10 @@ class Blobs:
             self._process = self._process or self.repo.git.start(
                 "cat-file", "--batch=%(objecttype) %(objectsize)"
             )
-            self._process.stdin.write(name.encode(errors="surrogateescape") + b"\n")
-            self._process.stdin.flush()
+            # If git has died there is no answer, which is reported below.
+            with suppress(BrokenPipeError):
+                self._process.stdin.write(name.encode(errors="surrogateescape") + b"\n")
+                self._process.stdin.flush()
             head = self._process.stdout.readline()
             if not head:
                 raise CalibrationError(
