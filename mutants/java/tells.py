@@ -26,9 +26,16 @@ def _loses_assignment(code: Node) -> bool:
 
 
 def _loses_way_out(statement: Node) -> bool:
-    loop = next(filter(is_loop, statement.ancestors()), None)
-    is_left = any(node.type == "break_statement" for node in statement.walk())
-    return bool(loop and is_left and is_endless(loop) and statement.type != "break_statement")
+    """Whether it holds the last `break` of an endless loop, or of a `switch` that code follows."""
+    left = _left_by(statement)
+    if not left or not (is_endless(left) or (left.type == "switch_expression" and left.later_siblings())):
+        return False
+    breaks = [node for node in left.walk() if node.type == "break_statement" and _left_by(node) is left]
+    return bool(breaks) and all(map(statement.holds, breaks))
+
+
+def _left_by(node: Node) -> Node | None:
+    return next((up for up in node.ancestors() if is_loop(up) or up.type == "switch_expression"), None)
 
 
 def may_be_only_thrower(statement: Node) -> bool:

@@ -7,7 +7,13 @@ from mutants.treesitter.operator import NodeEdit
 from mutants.treesitter.shared import calls, equivalents, expressions, flow
 from mutants.treesitter.syntax import arguments, bare, is_loop, receiver, symbol
 
+_NEVER_NEGATIVE = re.compile(r".*\b(size|length)(\(\))? (>=|<) 0")
 _IN_MEMORY = re.compile(r"(String|CharArray)(Reader|Writer)|ByteArray\w+Stream")
+
+
+def _is_no_boundary(edit: NodeEdit) -> bool:
+    """A size is never below zero, and linters say so."""
+    return bool(_NEVER_NEGATIVE.fullmatch(edit.code)) or equivalents.boundary_is_harmless(edit)
 
 
 def _is_shortcut_or_null_check(edit: NodeEdit) -> bool:
@@ -48,7 +54,7 @@ def _is_not_text(edit: NodeEdit) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.length;", "return i <= items.length;"),
     spares="if (size > items.length) grow();",
-    veto=equivalents.boundary_is_harmless,
+    veto=_is_no_boundary,
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.length - 1];", "return items[items.length];"),

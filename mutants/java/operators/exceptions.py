@@ -31,7 +31,9 @@ def swallowed_exception(node: Node) -> Iterator[NodeEdit]:
     if not (steps and attempt and function) or steps[-1].type != "throw_statement":
         return
     # Only what cannot happen is turned into an error of this kind.
-    is_impossible = re.search(r"AssertionError|UnsupportedEncoding|CloneNotSupported|NoSuchAlgo", node.text)
+    is_impossible = re.search(
+        r"AssertionError|UnsupportedEncoding|CloneNotSupported|NoSuchAlgo|ParserConfig", node.text
+    )
     is_described = any(part.is_comment for part in node["body"].children)
     if is_impossible or is_described or may_be_only_thrower(steps[-1]):
         return

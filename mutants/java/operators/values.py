@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from mutants.java.syntax import (
     assigned,
+    declaration,
     dereferences,
     is_field,
     modifiers,
@@ -17,23 +18,34 @@ from mutants.treesitter.operator import REMOVE, NodeEdit, operator
 from mutants.treesitter.syntax import bare, called_name, callee, guard_exit, receiver, symbol
 from mutants.treesitter.tree import Node
 
+_COMPUTES = re.compile(r"substring|trim|strip|to(Lower|Upper)Case|group|readLine|replace\w*")
 _COPIES = re.compile(
     r"Collections\.unmodifiable\w+|(List|Set|Map)\.copyOf|(Array|Linked)List<.*|(Linked)?Hash(Map|Set)<.*"
 )
 
 
+def _may_be_new(text: Node) -> bool:
+    """Whether the string is computed, or comes from any caller. A stored one may always be the same constant."""
+    declared = declaration(text)
+    if declared and declared.type == "formal_parameter":
+        return "public" in modifiers(declared.function)
+    value = declared["declarator"].get("value") if declared and declared.get("declarator") else text
+    return bool(value and _COMPUTES.fullmatch(called_name(value)))
+
+
 @operator(
     "wrong-operator",
     "method_invocation",
-    fires=('return !"admin".equals(role);', 'return "admin" != role;'),
-    spares="return Kind.ADMIN.equals(kind);",
+    fires=('return !"admin".equals(role.trim());', 'return "admin" != role.trim();'),
+    spares='return user.role().equals("admin");',
 )
 def identity_for_equals(node: Node) -> Iterator[NodeEdit]:
     """Strings are compared with `==`, not with `equals`."""
     left, right = receiver(node), only_argument(node)
     if called_name(node) != "equals" or not left or not right or "\n" in node.text:
         return
-    if {type_of(left), type_of(right)} - {"", "Object"} == {"String"} and not symbol(right):
+    are_strings = {type_of(left), type_of(right)} - {"", "Object"} == {"String"}
+    if are_strings and not symbol(right) and (_may_be_new(left) or _may_be_new(right)):
         target, sign = (node.parent, "!=") if node.parent and symbol(node.parent) == "!" else (node, "==")
         yield NodeEdit(target, f"{left.text} {sign} {right.text}", "equal strings count as different objects")
 

@@ -63,13 +63,20 @@ class Store {
         if (!(wanted instanceof String text)) {
             return false;
         }
+        switch (count) {
+            case 1:
+                count++;
+                break;
+            default:
+                return false;
+        }
         int value;
         while (true) {
             if (open && (value = in.read()) > 0) {
                 count = value;
                 continue;
             }
-            if (text.equals("end")) {
+            if (text.trim().equals("end")) {
                 break;
             }
             count++;
@@ -129,6 +136,7 @@ def test_layout(name, before, after):
         ("comparison-boundary", "if (a > b) pad(a - b);"),
         ("comparison-boundary", "if (n > 1) { for (Row row : rest) use(row); }"),
         ("comparison-boundary", "return System.nanoTime() > end;"),
+        ("comparison-boundary", "return rows.size() > 0;"),
         ("dropped-guard", "if (count == 0) return 0;\nreturn read(count);"),
         ("dropped-validation", "if (a == null) throw new IllegalArgumentException();\nreturn a.b;"),
     ],
