@@ -80,7 +80,8 @@ def measure(args: argparse.Namespace, folder: Path) -> None:
         return output is None
 
     results, survivors, tested = defaultdict(list), [], 0
-    for plant in sample(args):
+    for number, plant in enumerate(sample(args), 1):
+        print(f"{number}: {plant.file}:{plant.line} {plant.operator}", file=sys.stderr)
         names = (*CHECKS, "test") if len(survivors) < args.survivors else CHECKS
         given = {n: c.replace("{}", shlex.quote(plant.file)) for n in names if (c := getattr(args, n))}
         commands = {name: command for name, command in given.items() if works_unplanted(command)}
@@ -92,7 +93,9 @@ def measure(args: argparse.Namespace, folder: Path) -> None:
             output = failure(command, folder, args.timeout if name == "test" else 600)
             if name == "test":
                 tested += 1
-                survivors += [plant] if output is None else []
+                if output is None:
+                    survivors.append(plant)
+                    print(f"SURVIVES: {shown(plant)}\n", flush=True)
                 continue
             for row in (plant.operator, "all"):
                 results[row, name].append(output is None)
@@ -108,7 +111,7 @@ def measure(args: argparse.Namespace, folder: Path) -> None:
         shares = (f"{sum(cell)}/{len(cell)} {sum(cell) / len(cell):4.0%}" if cell else "" for cell in cells)
         print(f"{row:28}" + "".join(f"{share:>16}" for share in shares))
     if tested:
-        print(f"\n{len(survivors)} of {tested} tested plants survive:", *map(shown, survivors), sep="\n")
+        print(f"\n{len(survivors)} of {tested} tested plants survive.")
 
 
 def main() -> None:

@@ -25,9 +25,9 @@ _NEW_ERROR = re.compile(r"(\w+\.)?[eE]rr[A-Z]\w*|(errors\.\w+|[&\w.]*(Err|err)\w
 
 
 class Go(GoGrammar):
-    """Nothing is planted in constants, in `Error` and `String` methods, or in a capacity. No plant is made that, by
-    its syntax, would leave a variable, import or label unused, lose a final `return`, draw a `go vet` message,
-    or be spaced or aligned anew by `gofmt`.
+    """Nothing is planted in constants, capacities, `Error` and `String` methods, or a check that only panics.
+    No plant is made that, by its syntax, would leave a variable, import or label unused, lose a final `return`,
+    draw a `go vet` message, or be spaced or aligned anew by `gofmt`.
     """
 
     blocks = frozenset({"statement_list"})
@@ -42,8 +42,7 @@ class Go(GoGrammar):
         if node.parent and (call := node.parent.parent) and callee(call) == "make":
             kind, *sizes = arguments(call) or [node]
             return node in (sizes if kind.type == "map_type" else sizes[1:])
-        # `panic` is quiet for its message; the check that leads to it is not.
-        return _QUIET(node) and not (node.type == "if_statement" and "panic(" in node.text)
+        return _QUIET(node)
 
     def declares(self, name: Node) -> bool:
         return declares(name)
@@ -57,7 +56,7 @@ class Go(GoGrammar):
 
     def fails(self, statement: Node) -> bool:
         error = returned_error(statement)
-        return callee(statement) == "panic" or bool(error and _NEW_ERROR.fullmatch(error.text))
+        return bool(error and _NEW_ERROR.fullmatch(error.text))
 
     def is_tell(self, edit: NodeEdit) -> bool:
         return is_tell(edit)

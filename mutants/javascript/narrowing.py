@@ -10,6 +10,7 @@ from mutants.treesitter.tree import Node
 _EQUALITY = ("===", "!==", "==", "!=")
 _REFERENCES = ("identifier", "this", "member_expression", "subscript_expression")
 _EXITS = ("return_statement", "throw_statement", "continue_statement", "break_statement")
+_BRANCHING = ("else_clause", "if_statement", "statement_block")
 _PREDICATE = re.compile(r"_?(is|has)([A-Z_]\w*)?")
 # Properties by which the members of a union are commonly told apart.
 _TAG = re.compile(
@@ -88,7 +89,7 @@ def _narrowed(condition: Node) -> Iterator[tuple[Node, bool]]:
                 literal = other.text not in ("null", "undefined")
         elif symbol(node) in ("instanceof", "in"):
             node = node["right" if symbol(node) == "in" else "left"]
-        elif node.type == "call_expression" and _PREDICATE.fullmatch(called_name(node)):
+        elif node.type == "call_expression" and _is_predicate(node):
             node = next(iter(arguments(node)), receiver(node) or node)
         node = bare(node)
         if node.type == "assignment_expression":
@@ -104,6 +105,13 @@ def _narrowed(condition: Node) -> Iterator[tuple[Node, bool]]:
         )
 
 
+def _is_predicate(call: Node) -> bool:
+    """By its name, or by its `value is Type` in this file."""
+    name = called_name(call)
+    declared = rf"\b{re.escape(name)}(?: = )?\([^()]*\): \w+ is ".encode()
+    return bool(_PREDICATE.fullmatch(name) or re.search(declared, call.tree.data))
+
+
 def _region(condition: Node) -> list[Node]:
     """The code in which the condition is known to hold, or not to."""
     holder = condition.parent or condition
@@ -112,7 +120,12 @@ def _region(condition: Node) -> list[Node]:
     if condition.role != "condition":
         return [condition]
     top = holder
-    while top.parent and top.parent.type in ("else_clause", "if_statement"):
+    # What holds at the end of a branch may hold after the `if` around it.
+    while (
+        top.parent
+        and top.parent.type in _BRANCHING
+        and (top.role == "consequence" or not top.later_siblings())
+    ):
         top = top.parent
     ends = [body[-1] for branch in _branches(holder) if (body := statements(branch))]
     reaches_on = any(end.type in _EXITS or bare(end).type == "assignment_expression" for end in ends)

@@ -5,6 +5,7 @@ import re
 from mutants.go.syntax import compared_with_nil, tests_error
 from mutants.treesitter.operator import NodeEdit
 from mutants.treesitter.shared import calls, expressions, flow
+from mutants.treesitter.shared.equivalents import boundary_is_harmless
 from mutants.treesitter.syntax import guard_exit, symbol
 
 
@@ -38,7 +39,7 @@ def _does_nothing_at_boundary(edit: NodeEdit) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < len(items)", "return i <= len(items)"),
     spares="if size > most {\n\tmost = size\n}",
-    veto=_does_nothing_at_boundary,
+    veto=lambda edit: boundary_is_harmless(edit) or _does_nothing_at_boundary(edit),
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[len(items)-1]", "return items[len(items)]"), spares="return make([]int, 0, n+1)"

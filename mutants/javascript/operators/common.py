@@ -1,9 +1,27 @@
 """The shared operators, as JavaScript has them."""
 
+import re
+
 from mutants.javascript.syntax import is_typed
 from mutants.treesitter.operator import NodeEdit
 from mutants.treesitter.shared import calls, expressions, flow
-from mutants.treesitter.syntax import called_name
+from mutants.treesitter.shared.equivalents import boundary_is_harmless
+from mutants.treesitter.syntax import called_name, callee, symbol
+
+
+def _overruns_quietly(edit: NodeEdit) -> bool:
+    """Past the end of a string, `charCodeAt` gives `NaN` and `charAt` nothing, which seldom changes a result."""
+    tests = (edit.target, edit.target.parent or edit.target)
+    test = next((node for node in tests if symbol(node) in ("<", "<=", ">", ">=")), None)
+    guarded = test and test.parent
+    return bool(guarded and re.search(r"\.(charCodeAt|charAt|codePointAt)\(", guarded.text))
+
+
+def _folds_header_name(edit: NodeEdit) -> bool:
+    """`Headers` gives its names in lower case."""
+    return called_name(edit.target) == "toLowerCase" and any(
+        callee(above).lower().endswith("headers.foreach") for above in edit.target.ancestors()
+    )
 
 
 def _may_mix_types(edit: NodeEdit) -> bool:
@@ -12,10 +30,14 @@ def _may_mix_types(edit: NodeEdit) -> bool:
 
 
 comparison_boundary = expressions.comparison_boundary.given(
-    fires=("return i < items.length", "return i <= items.length"), spares="return a > b ? a : b"
+    fires=("return i < items.length", "return i <= items.length"),
+    spares="return a > b ? a : b",
+    veto=lambda edit: boundary_is_harmless(edit) or _overruns_quietly(edit),
 )
 dropped_offset = expressions.dropped_offset.given(
-    fires=("return items[items.length - 1]", "return items[items.length]"), spares="return 'page ' + 1"
+    fires=("return items[items.length - 1]", "return items[items.length]"),
+    spares="return 'page ' + 1",
+    veto=_overruns_quietly,
 )
 dropped_not = expressions.dropped_not.given(fires=("if (!ok) stop()", "if (ok) stop()"), spares="return !!ok")
 inverted_comparison = expressions.inverted_comparison.given(
@@ -48,6 +70,8 @@ sibling_method = calls.sibling_method.given(
     pairs={"some": "every", "startsWith": "endsWith", "indexOf": "lastIndexOf", "shift": "pop"},
     fires=("return name.startsWith(prefix)", "return name.endsWith(prefix)"),
     spares="return name.indexOf(part) !== -1",
+    # A class's own `pop` says nothing of a `shift`.
+    veto=lambda edit: (edit.target.parent or edit.target).text_of("object") in ("this", "super"),
 )
 swapped_arguments = calls.swapped_arguments.given(
     ordered=r"(.*\.)?(relative|slice|set|setHeader|rename|copyFile|satisfies|lte?|gte?)|path\.(join|resolve)",
@@ -59,6 +83,7 @@ dropped_normalisation = calls.dropped_normalisation.given(
     methods="trim|trimStart|trimEnd|toLowerCase|toUpperCase|sort|toSorted|reverse",
     fires=("return name.trim().length", "return name.length"),
     spares="names.sort()",
+    veto=_folds_header_name,
 )
 dropped_escaping = calls.dropped_escaping.given(
     names=r"encodeURI(Component)?|(escape|sanitize|redact)\w*",

@@ -8,7 +8,6 @@ from mutants.treesitter.syntax import LOGICAL, bare, is_loop, is_tested, paramet
 from mutants.treesitter.tree import Node
 
 _BINARY = "binary_expression"
-_CLOCK = re.compile(r"\b([nN]ow|Since|Until|elapsed|currentTimeMillis|nanoTime)\(")
 _UPDATES = (
     *("augmented_assignment_expression", "assignment_statement"),
     *("assignment_expression", "compound_assignment_expr"),
@@ -24,8 +23,7 @@ def swap(node: Node, table: dict[str, str], effect: str) -> Iterator[NodeEdit]:
 @shared("off-by-one", _BINARY)
 def comparison_boundary(node: Node) -> Iterator[NodeEdit]:
     """A comparison includes its boundary where it should not, or the reverse."""
-    # Nobody can tell on which side of one instant a deadline falls.
-    if not _is_clamp(node) and not _CLOCK.search(node.text):
+    if not _is_clamp(node):
         table = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
         yield from swap(node, table, "the case where both sides are equal goes the wrong way")
 

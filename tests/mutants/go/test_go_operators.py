@@ -154,6 +154,7 @@ def test_planted(name, before, after):
         (None, 'if a < b {\n\ts.logger.Warn("late")\n}'),
         (None, 'return fmt.Errorf("line %d", a+1)'),
         (None, "timeout := a - b\nwait(timeout)"),
+        (None, 'if !a.busy {\n\tpanic("idle")\n}\ng()'),
         (None, "const most = size - 1"),
         (None, "return g(a < b) // calibrate: skip"),
     ],

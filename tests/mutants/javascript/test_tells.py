@@ -20,6 +20,7 @@ def count(path, name, body):
         ("inverted-comparison", "if (node.type === 'text') {\nshow(node.text)\n}"),
         ("inverted-comparison", "const absent = a === undefined\nreturn absent ? 0 : a.length"),
         ("inverted-comparison", "return all.filter((x) => x !== undefined)"),
+        ("dropped-validation", "if (b) {\na = f()\nif (a === null) throw new Error('a')\n}\nreturn a"),
         ("and-for-or", "if (a && ready) go(a)"),
         ("dropped-optional-chain", "if (a?.run !== undefined) a.run()"),
         ("dropped-await", "const a = await load()\nreturn await save(a)"),
@@ -40,6 +41,11 @@ def test_only_typescript_spares_what_the_type_checker_needs(name, body):
 )
 def test_a_condition_that_no_type_rests_on_is_planted(name, body):
     assert count("a.ts", name, body) == 1
+
+
+def test_a_type_predicate_of_the_file_narrows():
+    body = "if (whole(a) && ready) go(a)\nfunction whole(a: unknown): %s {}"
+    assert [count("a.ts", "and-for-or", body % result) for result in ("a is number", "boolean")] == [0, 1]
 
 
 def test_an_asserted_value_gains_no_parentheses():
