@@ -17,6 +17,13 @@ def _overruns_quietly(edit: NodeEdit) -> bool:
     return bool(guarded and re.search(r"\.(charCodeAt|charAt|codePointAt)\(", guarded.text))
 
 
+def _only_skips_empty(edit: NodeEdit) -> bool:
+    """`items.length > 0` mostly saves work, unless an item is then taken by its index."""
+    found = re.fullmatch(r"(.+)\.(length|size) > 0", edit.target.text)
+    check = next((above for above in edit.target.ancestors() if above.type.endswith("_statement")), None)
+    return bool(found and check and check.type == "if_statement" and f"{found[1]}[" not in check.text)
+
+
 def _folds_header_name(edit: NodeEdit) -> bool:
     """`Headers` gives its names in lower case."""
     return called_name(edit.target) == "toLowerCase" and any(
@@ -32,7 +39,7 @@ def _may_mix_types(edit: NodeEdit) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.length", "return i <= items.length"),
     spares="return a > b ? a : b",
-    veto=lambda edit: boundary_is_harmless(edit) or _overruns_quietly(edit),
+    veto=lambda edit: boundary_is_harmless(edit) or _overruns_quietly(edit) or _only_skips_empty(edit),
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.length - 1]", "return items[items.length]"),

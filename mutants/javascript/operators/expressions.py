@@ -36,7 +36,11 @@ def dropped_default(node: Node) -> Iterator[NodeEdit]:
     if symbol(node) not in ("||", "??") or node["left"].type not in SIMPLE or is_tested(node):
         return
     spread = any(above.type == "spread_element" for above in node.ancestors())
-    if node["right"].type in ("array", "object", "string", "number") and not spread:
+    if (
+        node["right"].type in ("array", "object", "string", "number")
+        and not spread
+        and not _is_known(node["left"])
+    ):
         effect = "a missing value no longer gets its default"
         if not is_typed(node):
             yield NodeEdit(node, node["left"], effect)
@@ -71,10 +75,20 @@ def dropped_none_clause(node: Node) -> Iterator[NodeEdit]:
 def dropped_optional_chain(node: Node) -> Iterator[NodeEdit]:
     """`.` stands for `?.`."""
     mark, owner = node.get("optional_chain"), node["object"].text
-    if mark and "?." not in owner:
+    if mark and "?." not in owner and not _is_known(node["object"]):
         plain, effect = node.with_text((mark, ".")), "it throws when the object is null or undefined"
         rest = plain.removeprefix(owner)
         yield _asserted(node, owner, rest, effect) if is_typed(node) else NodeEdit(node, plain, effect)
+
+
+def _is_known(value: Node) -> bool:
+    """Whether the functions around have filled the value in, or asked whether it is there."""
+    outermost = [above for above in value.ancestors() if above.type in value.tree.grammar.functions][-1:]
+    earlier = value.tree.data[outermost[0].start : value.start].decode() if outermost else ""
+    is_asked = ".get(" in value.text and value.text.replace(".get(", ".has(") in earlier
+    return is_asked or (
+        "." in value.text and bool(re.search(rf"{re.escape(value.text)} (\?\?|\|\|)?= ", earlier))
+    )
 
 
 def _asserted(target: Node, value: str, rest: str, effect: str) -> NodeEdit:
