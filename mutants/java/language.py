@@ -20,7 +20,7 @@ _QUIET = Quiet(
 )
 # What these are given is a message, or a capacity that grows by itself.
 _QUIET_OBJECTS = re.compile(r"\w*(Exception|Error)|String(Builder|Buffer)|Array(List|Deque)|\w*Hash(Map|Set)")
-_SIMPLE = {"identifier", "field_access", "array_access", "method_invocation"}
+_SIMPLE = {"identifier", "field_access", "array_access", "method_invocation", "parenthesized_expression"}
 
 
 class Java(JavaGrammar):

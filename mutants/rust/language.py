@@ -57,7 +57,7 @@ class Rust(RustGrammar):
         return is_pattern(name) or (name.role == "name" and name.parent_type.endswith(_ITEMS))
 
     def has_spare_parentheses(self, target: Node, kept: Node) -> bool:
-        return target.parent_type == "parenthesized_expression" and kept.type in SIMPLE
+        return target.parent_type == "parenthesized_expression" and kept.type in (*SIMPLE, target.parent_type)
 
     def fails(self, statement: Node) -> bool:
         return bool(_FAILS.match(bare(statement).text))

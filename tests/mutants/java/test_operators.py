@@ -105,6 +105,7 @@ def test_every_plant_compiles(tmp_path):
 @pytest.mark.parametrize(
     ("name", "before", "after"),
     [
+        ("dropped-offset", "return 2 * ((k >> 3) + 1);", "return 2 * (k >> 3);"),
         ("dropped-lock", "synchronized (all) {\n\ta();\n\n\tb();\n}", "a();\n\nb();"),
         (
             "lost-with",

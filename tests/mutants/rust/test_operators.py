@@ -86,6 +86,7 @@ def test_no_plant_draws_a_warning_or_a_new_layout(tmp_path):
         ("unchecked-arithmetic", "a.saturating_sub(b).pow(2)", "(a - b).pow(2)"),
         ("unchecked-arithmetic", "a.checked_add(b).ok_or(full)?", "a + b"),
         ("dropped-offset", "2 * (n + 1)", "2 * n"),
+        ("dropped-offset", "((k >> 3) + 1) as usize", "(k >> 3) as usize"),
         ("dropped-lock", "let _guard = LOCK.lock().unwrap();\nwork();", "work();"),
         (
             "swallowed-result",
