@@ -91,7 +91,7 @@ def run(clone: str, command: str, results: str) -> None:
                 "seconds": seconds,
             }
             facts |= {
-                "crash": failed and crashes_always(bench, argv, plant, stages[0]),
+                "crash": failed and crashes_always(bench, argv, plant, stages[0].tests),
                 "suite": suite_seconds,
             }
             print(json.dumps({**plant.model_dump(), **facts}), file=out, flush=True)

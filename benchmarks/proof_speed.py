@@ -10,9 +10,12 @@ import shlex
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
+import psutil
 from operator_strength import sample
 
 from calibrate.pipeline.context import Context
@@ -24,6 +27,19 @@ from calibrate.system.listener import Listener
 from calibrate.system.signals import interruptible
 
 SUITE_RUNS = 5
+
+
+def clocks() -> tuple[float, float]:
+    """Wall time, and the CPU time of this process and all below it, which load changes less."""
+    own = psutil.Process()
+    return time.monotonic(), sum(sum(each.cpu_times()[:4]) for each in (own, *own.children()))
+
+
+@contextmanager
+def timed(spans: list[list[float]]) -> Iterator[None]:
+    before = clocks()
+    yield
+    spans.append([end - start for start, end in zip(before, clocks(), strict=True)])
 
 
 def measure(clone: str, command: str, step: str = "1") -> None:
@@ -39,21 +55,20 @@ def measure(clone: str, command: str, step: str = "1") -> None:
         plants = [plant for plant in plants if provers["cold"].reaching(plant)]
         for number, plant in enumerate(plants):
             if number * SUITE_RUNS // len(plants) == len(seconds["suite"]):
-                with bench.variant({}) as original:
-                    seconds["suite"].append(original.run(argv).seconds)
+                with bench.variant({}) as original, timed(seconds["suite"]):
+                    original.run(argv)
             for way, prover in provers.items():
-                started = time.monotonic()
-                trials[way].append(prover.trial(plant))
-                seconds[way].append(time.monotonic() - started)
+                with timed(seconds[way]):
+                    trials[way].append(prover.trial(plant))
             loads.append(os.getloadavg()[0])
-    suite = median(seconds["suite"])
     print(f"{Path(clone).name}: {len(plants)} plants, load {min(loads):.1f} to {max(loads):.1f}")
-    print(f"suite: {suite:.1f} s, of {[round(each, 1) for each in seconds['suite']]}")
-    for way in provers:
-        proof, witnessed = median(seconds[way]), sum(trial.outcome == "failed" for trial in trials[way])
-        print(f"{way}: median plant {proof:.2f} s, {suite / proof:.1f} times as fast; {witnessed} witnessed")
+    for index, clock in enumerate(("wall", "CPU")):
+        medians = {way: median(span[index] for span in spans) for way, spans in seconds.items()}
+        for way, value in medians.items():
+            print(f"{clock}, {way}: median {value:.2f} s, {medians['suite'] / value:.1f} times as fast")
+    print("witnessed:", {way: sum(each.outcome == "failed" for each in trials[way]) for way in trials})
     differ = [
-        (plant.id, *pair) for plant, *pair in zip(plants, *trials.values(), strict=True) if pair[0] != pair[1]
+        (plant.id, *pair) for plant, *pair in zip(plants, *trials.values(), strict=True) if len(set(pair)) > 1
     ]
     print(f"another outcome or witness: {differ or 'none'}")
 
