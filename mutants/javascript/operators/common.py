@@ -6,7 +6,7 @@ from mutants.javascript.syntax import is_typed
 from mutants.treesitter.operator import NodeEdit
 from mutants.treesitter.shared import calls, expressions, flow
 from mutants.treesitter.shared.equivalents import boundary_is_harmless
-from mutants.treesitter.syntax import called_name, callee, symbol
+from mutants.treesitter.syntax import called_name, callee, is_loop, symbol
 
 
 def _overruns_quietly(edit: NodeEdit) -> bool:
@@ -26,9 +26,9 @@ def _only_skips_empty(edit: NodeEdit) -> bool:
 
 def _folds_header_name(edit: NodeEdit) -> bool:
     """`Headers` gives its names in lower case."""
-    return called_name(edit.target) == "toLowerCase" and any(
-        callee(above).lower().endswith("headers.foreach") for above in edit.target.ancestors()
-    )
+    loops = (up.text_of("right") if is_loop(up) else callee(up) for up in edit.target.ancestors())
+    over_names = any(re.search(r"headers\.(forEach|keys|entries)\b", loop) for loop in loops)
+    return over_names and called_name(edit.target) == "toLowerCase"
 
 
 def _may_mix_types(edit: NodeEdit) -> bool:

@@ -83,6 +83,12 @@ def dropped_optional_chain(node: Node) -> Iterator[NodeEdit]:
 
 def _is_known(value: Node) -> bool:
     """Whether the functions around have filled the value in, or asked whether it is there."""
+    if any(
+        above.text_of("condition") == f"({value.text})"
+        for above in value.ancestors()
+        if above.get("consequence") and above["consequence"].holds(value)
+    ):
+        return True
     outermost = [above for above in value.ancestors() if above.type in value.tree.grammar.functions][-1:]
     earlier = value.tree.data[outermost[0].start : value.start].decode() if outermost else ""
     is_asked = ".get(" in value.text and value.text.replace(".get(", ".has(") in earlier

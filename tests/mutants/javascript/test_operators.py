@@ -62,6 +62,8 @@ def test_precedence_and_layout(name, before, after):
         ("comparison-boundary", "if (ready && all.length > 0) send(all)"),
         ("dropped-optional-chain", "options.realm ??= ''\nreturn options.realm?.length"),
         ("dropped-default", "if (sizes.has(key)) use(sizes.get(key) || 0)"),
+        ("dropped-normalisation", "for (const key of reply.headers.keys()) keep(key.toLowerCase())"),
+        ("dropped-optional-chain", "if (router) later(() => router?.match())"),
         (None, "console.log(a < b)"),
         (None, "if (a < b) this.logger.warn('x')"),
         (None, "throw new Error(n === 1 ? 'one' : 'many')"),
