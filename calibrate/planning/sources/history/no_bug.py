@@ -19,7 +19,7 @@ _CRASH = re.compile(
     r"|(Range|Reference|StackOverflow)Error|(\w+\.)*(Null(Pointer|Reference)|\w*IndexOutOf\w+|ClassCast|Arithmetic"
     r"|ConcurrentModification|NoSuchElement)Exception"
 )
-# A failed assertion is a panic too, so only its words tell.
+# Tests and code also panic on purpose, so the words tell.
 _PANIC = re.compile(
     r"out of (range|bounds)|nil (pointer|map)|overflow|(divide|division) by zero|char boundary"
 )
