@@ -87,7 +87,7 @@ def gist(subject: str, message: str) -> str:
         _plain(each) for each in re.split(r"\n\s*\n", _TRAILER.sub("", message)) if "```" not in each
     )
     more = next((each for each in paragraphs if len(each.split()) > 3 and title not in each), "")
-    return ". ".join(filter(None, (title, more)))
+    return ". ".join(each for each in (title, more) if any(map(str.isalpha, each)))
 
 
 def _plain(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from calibrate.planning.fixes.message import reads_as_fix
+from calibrate.planning.fixes.message import gist, reads_as_fix
 from tests.tools import program
 
 EVERYTHING = "git cat-file --batch-all-objects --batch; find . -type f | xargs cat"
@@ -82,3 +82,7 @@ def test_a_new_field_that_the_tests_use_is_a_feature(project):
 )
 def test_a_commits_label_says_what_it_is(subject, expected):
     assert reads_as_fix(subject, subject, witnessed=False) == expected
+
+
+def test_what_is_left_of_an_issues_number_is_not_quoted():
+    assert gist("Fix #248 - 8", "Fix #248 - 8") == ""
