@@ -24,6 +24,12 @@ def _only_skips_empty(edit: NodeEdit) -> bool:
     return bool(found and check and check.type == "if_statement" and f"{found[1]}[" not in check.text)
 
 
+def _starts_a_loop_past_the_end(edit: NodeEdit) -> bool:
+    """A loop that counts down would first meet `undefined`, which it often passes over."""
+    in_head = any(above.role == "initializer" for above in edit.target.ancestors())
+    return in_head and edit.target.text.endswith(".length - 1")
+
+
 def _folds_header_name(edit: NodeEdit) -> bool:
     """`Headers` gives its names in lower case."""
     loops = (up.text_of("right") if is_loop(up) else callee(up) for up in edit.target.ancestors())
@@ -44,7 +50,7 @@ comparison_boundary = expressions.comparison_boundary.given(
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.length - 1]", "return items[items.length]"),
     spares="return 'page ' + 1",
-    veto=_overruns_quietly,
+    veto=lambda edit: _overruns_quietly(edit) or _starts_a_loop_past_the_end(edit),
 )
 dropped_not = expressions.dropped_not.given(fires=("if (!ok) stop()", "if (ok) stop()"), spares="return !!ok")
 inverted_comparison = expressions.inverted_comparison.given(

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from mutants.javascript.syntax import SIMPLE, is_typed
 from mutants.treesitter.operator import NodeEdit, operator
 from mutants.treesitter.shared.expressions import swap
-from mutants.treesitter.syntax import is_tested, symbol
+from mutants.treesitter.syntax import called_name, is_tested, symbol
 from mutants.treesitter.tree import Node
 
 _BINARY = "binary_expression"
+_SETTING = re.compile(r"(?i)(options|opts|config|props|env)\.[\w$]+$")
 _NULLS = ("null", "undefined")
 
 
@@ -44,7 +45,7 @@ def dropped_default(node: Node) -> Iterator[NodeEdit]:
         effect = "a missing value no longer gets its default"
         if not is_typed(node):
             yield NodeEdit(node, node["left"], effect)
-        elif "?." not in node["left"].text:
+        elif "?." not in node["left"].text and _may_be_missing(node["left"]):
             outer = node.parent if node.parent and node.parent_type == "parenthesized_expression" else node
             yield _asserted(outer, node["left"].text, "", effect)
 
@@ -100,3 +101,14 @@ def _is_known(value: Node) -> bool:
 def _asserted(target: Node, value: str, rest: str, effect: str) -> NodeEdit:
     """With the `!` that quiets the type checker. Tree-sitter binds it too loosely, so it is not shown that."""
     return NodeEdit(target, f"{value}!{rest}", effect, reads_like=value + rest)
+
+
+def _may_be_missing(value: Node) -> bool:
+    """Typed code has many defaults that only please the type checker, so this asks for a sign."""
+    if value.type == "call_expression":
+        return called_name(value) in ("get", "find", "pop", "shift", "at", "getItem", "getAttribute")
+    if value.type == "subscript_expression" or _SETTING.search(value.text):
+        return True
+    name = re.escape(value.text.rpartition(".")[2])
+    optional = rf"(?<![\w$]){name}(\?[:.]|: [^,;=)\n]*\| (undefined|null)\b)"
+    return bool(re.search(optional, "\n".join(value.tree.lines)))

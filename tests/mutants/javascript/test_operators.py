@@ -61,6 +61,7 @@ def test_precedence_and_layout(name, before, after):
         ("dropped-normalisation", "reply.headers.forEach((_, key) => keep(key.toLowerCase()))"),
         ("comparison-boundary", "if (ready && all.length > 0) send(all)"),
         ("dropped-optional-chain", "options.realm ??= ''\nreturn options.realm?.length"),
+        ("dropped-offset", "for (let i = all.length - 1; i >= 0; i--) use(all[i])"),
         ("dropped-default", "if (sizes.has(key)) use(sizes.get(key) || 0)"),
         ("dropped-normalisation", "for (const key of reply.headers.keys()) keep(key.toLowerCase())"),
         ("dropped-optional-chain", "if (router) later(() => router?.match())"),

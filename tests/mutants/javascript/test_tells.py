@@ -25,6 +25,7 @@ def count(path, name, body):
         ("dropped-optional-chain", "if (a?.run !== undefined) a.run()"),
         ("dropped-await", "const a = await load()\nreturn await save(a)"),
         ("swapped-arguments", "seen.set(name, count)"),
+        ("dropped-default", "return parse(text).password || ''"),
     ],
 )
 def test_only_typescript_spares_what_the_type_checker_needs(name, body):
@@ -36,6 +37,8 @@ def test_only_typescript_spares_what_the_type_checker_needs(name, body):
     [
         ("dropped-guard", "if (!options.enabled) return\nsend(options.name)"),
         ("inverted-comparison", "if (a === undefined) {\nwarmUp()\n}\nreturn a"),
+        ("dropped-default", "return sizes.get(key) || 0"),
+        ("dropped-default", "type A = { port?: number }\nreturn a.port || 80"),
         ("inverted-comparison", "if (c === 'a') {\nshow(c)\n}"),
     ],
 )
