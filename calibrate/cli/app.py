@@ -16,10 +16,15 @@ from calibrate.system.text import redact
 NAME = "review-calibration"
 # By module and name, so that a command imports only what it needs.
 COMMANDS = {
+    "init": "starting:init",
     "run": "measure:run",
     "demo": "measure:demo",
     "plan": "measure:plan",
     "compare": "stored:compare",
+    "rank": "choosing:rank",
+    "pool": "choosing:pool",
+    "split": "tuning:split",
+    "misses": "tuning:misses",
     "review": "review:review",
     "merge": "stored:merge",
     "rescore": "stored:rescore",

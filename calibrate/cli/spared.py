@@ -18,7 +18,8 @@ from calibrate.store.runs import Store
 # How each format starts, which tells an earlier result from a file that somebody wrote.
 _STARTS = {
     "html": rb"(?s)<!doctype html>.{0,2000} review-calibration</title>",
-    "markdown": rb"### Reviewer (calibration|comparison): ",
+    "markdown": rb"### Reviewer (calibration|comparison|ranking): ",
+    "brief": rb"# Misses of ",
     "junit": rb'<\?xml [^>]*>\s*<testsuites [^>]*name="review-calibration"',
     "github": rb"::\w+ title=review-calibration",
 }

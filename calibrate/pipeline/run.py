@@ -219,6 +219,7 @@ def _setting(options: Options, suite: Suite, review_cmd: str | None) -> Setting:
         tool_version=version("review-calibration"),
         commit=None if options.suite else options.commits or options.commit,
         suite=suite.fingerprint,
+        part=suite.part,
         seed=suite.seed,
         scope="file" if whole_files else "diff",
         scope_widened=whole_files and options.scope == "diff" and not options.suite,

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from calibrate.records.finding import Severity, Usage
 from calibrate.records.gate import Basis, Gate
 from calibrate.records.review import JudgedFinding, Outcome, PlacedPlant, Review, ReviewFacts, Status
+from calibrate.records.suite import SplitPart
 from mutants.plant import Exclusion, Skip
 from mutants.record import Record
 
@@ -151,11 +152,17 @@ class Setting(Record):
     """The commit or range, as given; null for a suite."""
     suite: str
     """A fingerprint of the plants."""
+    part: SplitPart | None = None
+    """Which part of a `split` the suite is. A pooled run is `holdout` if any of its runs is."""
     seed: int
     scope: Literal["diff", "file"]
     scope_widened: bool
     review_cmd: str | None
     """Null for a reviewer that was passed as a function."""
+    label: str | None = None
+    """The reviewer's name, from `--label`."""
+    reviewer_id: str | None = None
+    """A fingerprint of the command and of the files that it names. Null for a function, and in the first release."""
     workplace: Literal["blind", "uncommitted", "in-place"]
     tests_visible: bool
     repeats: int = 1

@@ -12,6 +12,7 @@ from mutants.record import Record
 
 Scope = Literal["diff", "file"]
 View = Literal["introducing", "snapshot", "function"]
+SplitPart = Literal["tune", "holdout"]
 
 
 class Added(Record):
@@ -70,6 +71,8 @@ class Suite(Record):
     cases: tuple[Case, ...]
     planter: str | None = None
     """The model or command that wrote the `model` plants."""
+    part: SplitPart | None = None
+    """Which part of a `split` it is."""
     commits_seen: int = 1
     dropped: tuple[Dropped, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()

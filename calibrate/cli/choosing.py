@@ -1,0 +1,4 @@
+def rank() -> int:
+    raise NotImplementedError
+def pool() -> int:
+    raise NotImplementedError

@@ -1,0 +1,4 @@
+def split() -> int:
+    raise NotImplementedError
+def misses() -> int:
+    raise NotImplementedError
