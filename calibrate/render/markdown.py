@@ -1,7 +1,6 @@
 """A pull request comment."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from calibrate.records.comparison import Comparison
@@ -9,22 +8,22 @@ from calibrate.records.failure import Failure
 from calibrate.records.report import GroupScore, Report
 from calibrate.render import compared, words
 from calibrate.render.checks import Result
+from calibrate.render.marks import bullets, diff_block, fenced, inert, table
 from calibrate.render.notes import notes_on, with_status
 from calibrate.render.precision import likely_bugs, precision_figure, span
 from calibrate.render.terminal import MARKS
-from calibrate.system.text import clip, percent, printable
-from mutants.plant import Edit, Plant
+from calibrate.system.text import percent
+from mutants.plant import Plant
 
 # GitHub takes 65,536 characters; bytes are counted here, which is never fewer.
 LIMIT_BYTES = 60_000
-MOST_ROWS, MOST_PLANTS, MOST_DIFF_LINES = 30, 20, 12
+MOST_PLANTS = 20
 _ORIGINS = {
     False: "Planted bugs were put in a throwaway copy; they are not in this pull request. "
     "Minus is the correct code, and plus the bug.",
     True: "Past bugs are from this repository's history, and were fixed since. "
     "Minus is the later fix, and plus the bug.",
 }
-_JOINER = "\u2060"
 
 
 def markdown(result: Result) -> str:
@@ -33,7 +32,7 @@ def markdown(result: Result) -> str:
         blocks: Iterable[str] = (
             title,
             "This is neither a pass nor a miss.",
-            _fenced(result.message[:4000], "text"),
+            fenced(result.message[:4000], "text"),
         )
     else:
         blocks = _run(result) if isinstance(result, Report) else _comparison(result)
@@ -47,42 +46,15 @@ def markdown(result: Result) -> str:
     return "\n\n".join(kept) + "\n"
 
 
-def _text(text: str, width: int = 400) -> str:
-    """Inert: no markup, mention, issue reference, emoji code or link."""
-    plain = re.sub(r"[\\`*_\[\]|~$#]", r"\\\g<0>", printable(clip(text, width)))
-    plain = plain.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return re.sub(r"@|#(?=\d)|:(?=[^\s\d])|(?<=www)\.", rf"\g<0>{_JOINER}", plain)
-
-
-def _fenced(text: str, language: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{printable(text)}\n{fence}"
-
-
-def _table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [head, ["---"] * len(head), *([_text(cell, 60) for cell in row] for row in rows[:MOST_ROWS])]
-    rest = f"\n\nAnd {len(rows) - MOST_ROWS} more." if len(rows) > MOST_ROWS else ""
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines) + rest
-
-
-def _bullets(items: Sequence[str], most: int | None = MOST_ROWS) -> str:
-    return "\n".join(f"- {_text(item)}" for item in items[:most])
-
-
-def _diff(edit: Edit) -> str:
-    rows = words.short_diff(edit, MOST_DIFF_LINES)
-    return _fenced("\n".join(f"{sign} {line[:160]}" for sign, line in rows), "diff")
-
-
 def _plants(title: str, plants: Sequence[tuple[Plant, bool]]) -> Iterator[str]:
     """Each plant comes with whether the reviewer left its file out."""
     shown, room = [], LIMIT_BYTES // 3
     for plant, left_out in plants[:MOST_PLANTS]:
         notes = "".join(f" {note}" for note in notes_on(plant, left_out))
         entry = (
-            f"In {_text(f'{plant.file}:{plant.line}')} ({_text(plant.category, 60)}, "
-            f"{plant.proof}).{notes}\n\n{_diff(plant)}"
-        ) + "".join(f"\n\nAnd in {_text(f'{e.file}:{e.line}')}:\n\n{_diff(e)}" for e in plant.also)
+            f"In {inert(f'{plant.file}:{plant.line}')} ({inert(plant.category, 60)}, "
+            f"{plant.proof}).{notes}\n\n{diff_block(plant)}"
+        ) + "".join(f"\n\nAnd in {inert(f'{e.file}:{e.line}')}:\n\n{diff_block(e)}" for e in plant.also)
         room -= len(entry.encode())
         if room < 0:
             break
@@ -106,33 +78,33 @@ def _recall_rows(groups: dict[str, GroupScore]) -> list[list[str]]:
 
 def _run(report: Report) -> Iterator[str]:
     yield f"### Reviewer calibration: {words.LABELS[report.verdict].lower()}"
-    yield f"**{_text(words.headline(report))}** {_text(words.blind_spots(report), 1000)}".rstrip()
+    yield f"**{inert(words.headline(report))}** {inert(words.blind_spots(report), 1000)}".rstrip()
     if not report.reviews:
         return
     gates = sorted(report.gates, key=lambda gate: gate.result == "pass")
-    yield _bullets([f"{MARKS[gate.result]} {words.gate_sentence(gate)}" for gate in gates])
+    yield bullets([f"{MARKS[gate.result]} {words.gate_sentence(gate)}" for gate in gates])
     head = ["Caught", "Recall", "95% interval"]
     rows = zip(_recall_rows(dict(report.per_category)), report.per_category.values(), strict=True)
-    yield _table(["Category", *head, "Precision"], [[*row, precision_figure(score)] for row, score in rows])
+    yield table(["Category", *head, "Precision"], [[*row, precision_figure(score)] for row, score in rows])
     if len(report.per_source) > 1:
-        yield _table(["Source", *head], _recall_rows(report.per_source))
+        yield table(["Source", *head], _recall_rows(report.per_source))
     if report.per_view:
-        yield _table(["View", *head], _recall_rows(report.per_view))
-    yield "\n".join(f"- **{name}:** {_text(fact)}" for name, fact in words.facts(report).items())
+        yield table(["View", *head], _recall_rows(report.per_view))
+    yield "\n".join(f"- **{name}:** {inert(fact)}" for name, fact in words.facts(report).items())
     if report.warnings:
-        yield f"**Warnings**\n\n{_bullets(report.warnings)}"
+        yield f"**Warnings**\n\n{bullets(report.warnings)}"
     if found := likely_bugs(report):
-        listed = _bullets([f"{where}: {finding.text}" for finding, where in found])
+        listed = bullets([f"{where}: {finding.text}" for finding, where in found])
         yield f"<details><summary>Likely real bugs in your code ({len(found)})</summary>\n\n{listed}\n\n</details>"
     yield from _plants("Missed", with_status(report, "missed"))
 
 
 def _comparison(comparison: Comparison) -> Iterator[str]:
     yield f"### Reviewer comparison: {compared.LABELS[comparison.verdict].lower()}"
-    yield f"**{_text(comparison.summary, 1000)}**"
-    yield _bullets(compared.changes(comparison))
-    yield _table(["", "Old", "New"], compared.side_by_side(comparison))
-    yield _table(
+    yield f"**{inert(comparison.summary, 1000)}**"
+    yield bullets(compared.changes(comparison))
+    yield table(["", "Old", "New"], compared.side_by_side(comparison))
+    yield table(
         ["Category", "Plants", "Old", "New", "Change", "Verdict"],
         [
             [
@@ -147,7 +119,7 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
         ],
     )
     if comparison.warnings:
-        yield f"**Warnings**\n\n{_bullets(comparison.warnings, None)}"
+        yield f"**Warnings**\n\n{bullets(comparison.warnings, None)}"
     yield from _plants("Newly missed", [(p, p.not_reviewed) for p in comparison.newly_missed])
     yield from _plants("Newly caught", [(p, False) for p in comparison.newly_caught])
 
