@@ -92,6 +92,7 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
 
 @with_flags(
     "review_cmd",
+    "label",
     "review_exit_codes",
     "review_timeout",
     groups.ReadingOptions,

@@ -30,13 +30,15 @@ def _store(flags: Flags) -> Store:
 def list_runs(
     flags: Flags,
     reviewer: Annotated[
-        str, typer.Option(metavar="TEXT", help="Only runs whose review command holds this.")
+        str, typer.Option(metavar="TEXT", help="Only runs whose label or review command holds this.")
     ] = "",
     as_json: AsJson = False,
 ) -> int:
     """Show each reviewer's recall over time."""
     runs = [
-        each for each in map(browsing.summary, _store(flags).runs()) if reviewer in (each.review_cmd or "")
+        each
+        for each in map(browsing.summary, _store(flags).runs())
+        if reviewer in (each.review_cmd or "") or reviewer in (each.label or "")
     ]
     if as_json:
         show_json({"runs": [each.model_dump(mode="json") for each in runs]})

@@ -1,6 +1,7 @@
 """The commands that work from finished runs: compare, merge and rescore."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -37,7 +38,7 @@ from calibrate.settings.options import AssessOptions, FilterOptions, GateOptions
 from calibrate.store.decisions import decider, decisions_path, read_decisions
 from calibrate.store.runs import Store, load_report, locate_run
 
-RUN_HELP = "A report file, a stored run's id, or `latest`."
+RUN_HELP = "A report file, a stored run's id or label, or `latest`."
 RunName = Annotated[str, typer.Argument(metavar="RUN", help=RUN_HELP)]
 _MARGIN_HELP = (
     "For no-worse, the interval of the change must rule out a drop of this size. "
@@ -46,11 +47,20 @@ _MARGIN_HELP = (
 _EXITS = {"no-worse": Exit.PASS, "regressed": Exit.GATE_FAILED, "inconclusive": Exit.INCONCLUSIVE}
 
 
+def _share(margin: float) -> float:
+    if not 0 <= margin < 1:
+        raise CalibrationError("usage", "--margin is a share from 0 to 1, such as 0.1 for ten points.")
+    return margin
+
+
+Margin = Annotated[float, typer.Option(metavar="F", help=_MARGIN_HELP, callback=_share)]
+
+
 def find_store(flags: Flags) -> Store | None:
     return Store.find(Path.cwd(), load_options(flags, Path.cwd()).store)
 
 
-def _repository() -> Repository | None:
+def repository_here() -> Repository | None:
     """A report can be read outside its repository."""
     with suppress(CalibrationError):
         return Repository.find(Path.cwd())
@@ -59,14 +69,14 @@ def _repository() -> Repository | None:
 
 def todays_decisions(flags: Flags) -> Decide | None:
     """None where there is no decisions file, so that a run's own stand."""
-    path, repo = load_options(flags, Path.cwd()).decisions, _repository()
+    path, repo = load_options(flags, Path.cwd()).decisions, repository_here()
     path = decisions_path(repo, path) if repo else path
     return decider(read_decisions(path)) if path and path.exists() else None
 
 
 def up_to_date(report: Report, flags: Flags) -> Report:
-    """With the decisions made since the run."""
-    return redecided(report, todays_decisions(flags))
+    """With the decisions made since the run. Those on a pooled report lie in several repositories, so its own stand."""
+    return report if report.pooled else redecided(report, todays_decisions(flags))
 
 
 @with_flags("precision_basis", "decisions", "store")
@@ -74,16 +84,14 @@ def compare(
     old: Annotated[str, typer.Argument(help=RUN_HELP)],
     new: Annotated[str, typer.Argument(help=RUN_HELP)],
     flags: Flags,
-    margin: Annotated[float, typer.Option(metavar="F", help=_MARGIN_HELP)] = 0.1,
+    margin: Margin = 0.1,
     precision: Annotated[bool, typer.Option("--precision", help="Hold precision to the same test.")] = False,
     report_only: Annotated[bool, typer.Option("--report-only", help="Exit 0 on any verdict.")] = False,
     as_json: AsJson = False,
     out: Out = None,
     reports: Reports = None,
 ) -> int:
-    """Say whether the new reviewer is worse than the old on the same plants."""
-    if not 0 <= margin < 1:
-        raise CalibrationError("usage", "--margin is a share from 0 to 1, such as 0.1 for ten points.")
+    """Say whether the new reviewer is worse or better than the old on the same plants."""
     options, store = load_options(flags, Path.cwd()), find_store(flags)
     with Outputs(options, as_json, out, reports, reads=[old, new], kind="comparison") as outputs:
         precision |= "precision_basis" in flags
@@ -115,7 +123,9 @@ def merge(
         return outputs.deliver(_kept(report, store))
 
 
-@with_flags(JudgeOptions, AssessOptions, ReadingOptions, FilterOptions, GateOptions, "decisions", "store")
+@with_flags(
+    JudgeOptions, AssessOptions, ReadingOptions, FilterOptions, GateOptions, "label", "decisions", "store"
+)
 def rescore(
     run: RunName,
     flags: Flags,
@@ -128,12 +138,14 @@ def rescore(
     reports: Reports = None,
 ) -> int:
     """Judge a run's findings again, without the reviewer. Options that are not given stay as they were."""
-    store, cwd, listener, repo = find_store(flags), Path.cwd(), TerminalListener(), _repository()
+    store, cwd, listener, repo = find_store(flags), Path.cwd(), TerminalListener(), repository_here()
     with Outputs(
         load_options(flags, cwd), as_json, None if dry_run else out, None if dry_run else reports, reads=[run]
     ) as outputs:
         earlier = evidence(locate_run(run, store))
         options = load_options(flags, cwd, earlier.scoring)
+        if "label" in flags:  # The config file's names the reviewer that it runs, which this may not be.
+            earlier = replace(earlier, setting=earlier.setting.model_copy(update={"label": options.label}))
         require_named_judge(options)
         judge = configure_judge(options, cwd, store)
         assessor = configure_assessor(options, options, judge, cwd, store)

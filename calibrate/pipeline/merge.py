@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from calibrate.errors import CalibrationError
 from calibrate.pipeline.rescore import require_reviewed
 from calibrate.records.documents import part_of
-from calibrate.records.report import Assessing, JudgeSpend, Judging, Report, Setting
+from calibrate.records.report import Report, Setting
 from calibrate.scoring.assemble import Decide, build_report, reviews_of
-from calibrate.scoring.compare import SCORING_FIELDS
-from calibrate.scoring.summary import cautions
+from calibrate.scoring.comparable import SCORING_FIELDS
+from calibrate.scoring.joining import joined_judging, own_warnings
 from calibrate.settings.options import GateOptions
 from calibrate.store.runs import new_run_id
 
@@ -23,6 +23,10 @@ _SHARD_FIELDS = (
     *SCORING_FIELDS,
     *GateOptions.model_fields,
 )
+_MIXED = (
+    "The files that the reviewer's command names differ between the shards, so this may be the work of two "
+    "reviewers. If one of those files is a prompt or a script, run all shards again."
+)
 
 
 def merge(named: Sequence[tuple[str, Report]], gates: GateOptions, decide: Decide | None) -> Report:
@@ -30,50 +34,27 @@ def merge(named: Sequence[tuple[str, Report]], gates: GateOptions, decide: Decid
     reports = sorted(
         (report for _, report in named), key=lambda report: report.shard.index if report.shard else 0
     )
-    first = reports[0]
-    echoes = [r.configured_judge_echo_recall for r in reports if r.configured_judge_echo_recall is not None]
-    bounded = [r.configured_judge_bounded for r in reports if r.configured_judge_bounded is not None]
-    judging = part_of(
-        first,
-        Judging,
-        judge_usage=_spent([report.judge_usage for report in reports]),
-        assessor=_joined([report.assessor for report in reports]),
-        configured_judge_bounded=all(bounded) if bounded else None,
-        configured_judge_echo_recall=max(echoes, default=None),
-        controls=[c for r in reports for c in r.controls if r is first or c.judge == "configured"],
+    label = next((report.label for report in reports if report.label), None)
+    setting = part_of(
+        reports[0],
+        Setting,
+        run_id=new_run_id(),
+        shard=None,
+        label=label,
+        made_from=[r.run_id for r in reports],
     )
-    setting = part_of(first, Setting, run_id=new_run_id(), shard=None, made_from=[r.run_id for r in reports])
+    is_mixed = len({report.reviewer_id for report in reports} - {None}) > 1
     return build_report(
         setting,
-        judging,
+        joined_judging(reports, "shards"),
         [review for report in reports for review in reviews_of(report)],
         gates,
         warnings=[
-            warning for report in reports for warning in report.warnings if warning not in cautions(report)
+            *([_MIXED] if is_mixed else []),
+            *(each for report in reports for each in own_warnings(report)),
         ],
         seconds=sum(report.seconds for report in reports),
         decide=decide,
-    )
-
-
-def _spent(parts: Sequence[JudgeSpend]) -> JudgeSpend:
-    return JudgeSpend(
-        **{name: sum(getattr(part, name) for part in parts) for name in JudgeSpend.model_fields}
-    )
-
-
-def _joined(assessors: Sequence[Assessing | None]) -> Assessing | None:
-    if len({each and each.model for each in assessors}) > 1:
-        raise CalibrationError("mismatch", "The shards differ in their assessor. Run all shards alike.")
-    if not (parts := list(filter(None, assessors))):
-        return None
-    tested = [each.trusted for each in parts if each.trusted is not None]
-    counts = {name: sum(getattr(each, name) for each in parts) for name in ("plants", "upheld", "refuted")}
-    return Assessing(
-        model=parts[0].model,
-        trusted=all(tested) if tested else None,
-        usage=_spent([each.usage for each in parts]),
-        **counts,
     )
 
 

@@ -88,6 +88,12 @@ def evidence(source: Path | StoredRun) -> Evidence:
             )
     report = source.report() if isinstance(source, StoredRun) else load_versioned(Report, source, "report")
     require_reviewed(report.run_id, report)
+    if report.pooled:
+        raise CalibrationError(
+            "mismatch",
+            "A pooled report holds the commits of several repositories. Rescore each of its runs "
+            f"({', '.join(report.made_from)}) in its own, and pool them again. For other gates, give it to `pool`.",
+        )
     return Evidence(scoring_of(report), part_of(report, Setting), reviews_of(report), report.assessor)
 
 

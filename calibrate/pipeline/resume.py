@@ -1,8 +1,11 @@
 """`--resume`: the options of the stored run, and only such changes as leave its reviews valid."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from calibrate.errors import CalibrationError
+from calibrate.records.report import Setting
+from calibrate.records.review import Review
 from calibrate.records.stored import RunPlan
 from calibrate.settings.options import (
     CheckoutOptions,
@@ -13,6 +16,7 @@ from calibrate.settings.options import (
     flag_name,
     overridden,
 )
+from calibrate.system.listener import Listener
 from calibrate.system.text import HIDDEN, redact_command
 
 _FIXED = {
@@ -49,3 +53,15 @@ def resumed_options(plan: RunPlan, given: Options) -> Options:
                 "usage", f"--{flag_name(name)} held a key, which was not stored. Give it again."
             )
     return Options.model_validate(merged)
+
+
+def resumed_setting(stored: Setting, now: Setting, reviews: Sequence[Review], listener: Listener) -> Setting:
+    """A script may be mended before a run goes on, so a change to the reviewer's files is told and not refused."""
+    has_reviewed = any(review.error is None for review in reviews)
+    if has_reviewed and stored.reviewer_id not in (None, now.reviewer_id):
+        listener.warn(
+            "A file that the reviewer's command names has changed since this run started, so its reviews may be "
+            "those of two reviewers. If that file is a prompt or a script, start a new run."
+        )
+    known = stored.reviewer_id if has_reviewed else now.reviewer_id
+    return stored.model_copy(update={"label": now.label, "reviewer_id": known})

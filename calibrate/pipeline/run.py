@@ -27,7 +27,7 @@ from calibrate.pipeline.preflight import (
     warn_if_planter_shares_family,
 )
 from calibrate.pipeline.readers import configure_reader, setting_fields
-from calibrate.pipeline.resume import resumed_options, storable
+from calibrate.pipeline.resume import resumed_options, resumed_setting, storable
 from calibrate.pipeline.review import ReviewStage
 from calibrate.pipeline.weighing import Weighing
 from calibrate.planning.frozen import require_commits
@@ -38,6 +38,7 @@ from calibrate.records.report import Control, Report, Setting, Shard
 from calibrate.records.stored import RunPlan
 from calibrate.records.suite import Suite
 from calibrate.reviewers import reviewer_for
+from calibrate.reviewers.adapter import ReviewerAdapter
 from calibrate.scoring.assemble import build_report
 from calibrate.scoring.checked import require_baseline
 from calibrate.scoring.clusters import group_sizes
@@ -108,7 +109,10 @@ class Run:
         controls = check_scorer(
             [place_plants(context.changes[case.commit], case).plants for case in suite.cases]
         )
-        setting = stored.setting if stored and not refusals else _setting(options, suite, adapter.command)
+        setting = _setting(context, suite, adapter)
+        if stored and not refusals:
+            earlier = context.store.new_run(stored.setting.run_id).reviews()
+            setting = resumed_setting(stored.setting, setting, earlier, listener)
         setting = setting.model_copy(update=setting_fields(reader))
         run_plan = RunPlan(
             setting=setting, options=storable(options), warnings=tuple(listener.warnings), suite=suite
@@ -210,7 +214,8 @@ def _answer_files(context: Context) -> list[str]:
     return [name for path in paths if path and (name := repo.relative(path))]
 
 
-def _setting(options: Options, suite: Suite, review_cmd: str | None) -> Setting:
+def _setting(context: Context, suite: Suite, reviewer: ReviewerAdapter) -> Setting:
+    options = context.options
     whole_files = any(case.scope == "file" for case in suite.cases)
     index, _, count = (options.shard or "").partition("/")
     return Setting(
@@ -223,7 +228,10 @@ def _setting(options: Options, suite: Suite, review_cmd: str | None) -> Setting:
         seed=suite.seed,
         scope="file" if whole_files else "diff",
         scope_widened=whole_files and options.scope == "diff" and not options.suite,
-        review_cmd=review_cmd,
+        repository=context.repo.root.name,
+        review_cmd=reviewer.command,
+        label=options.label,
+        reviewer_id=reviewer.identity(),
         workplace="in-place" if options.in_place else "uncommitted" if options.uncommitted else "blind",
         tests_visible=not options.hide_tests,
         repeats=options.repeats,

@@ -24,6 +24,8 @@ class Delta(Record):
 class Side(Record):
     run_id: str
     review_cmd: str | None
+    label: str | None = None
+    reviewer_id: str | None = None
     recall: float | None
     recall_interval: Interval | None
     precision: float | None
@@ -61,6 +63,8 @@ class Comparison(CategoryChange):
 
     schema_version: Literal[1] = 1
     summary: str
+    improved: bool = False
+    """It is `no-worse`, and the interval of the change lies above zero, however unjudged plants fall."""
     margin: float
     precision_basis: Basis = "strict"
     more_plants_needed: int | None

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from calibrate.system.text import clip
+_WIDTH = 90
 
 
 class Named(Protocol):
@@ -18,5 +18,7 @@ def reviewer_name(run: Named) -> str:
     """Its label; or else its command, and the fingerprint that tells one version of its prompt from another."""
     if run.label:
         return run.label
-    command = clip(run.review_cmd or "a Python function", 200)
+    command = " ".join((run.review_cmd or "(no command)").split())
+    if len(command) > _WIDTH:  # Commands often differ only at the end, where the model is named.
+        command = f"{command[: _WIDTH // 3]}…{command[-2 * _WIDTH // 3 :]}"
     return f"{command} [{run.reviewer_id[:6]}]" if run.reviewer_id else command

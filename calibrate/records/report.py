@@ -142,6 +142,20 @@ class ReaderFacts(Record):
         return f"{self.model or self.name} ({self.version})" if self.name != "rules" else self.version
 
 
+class PooledRun(Record):
+    name: str
+    """Its key in `perSuite`."""
+    run_id: str
+    suite: str
+    repository: str | None
+    first_case: int
+    """Its cases are numbered from here in the pooled report."""
+    cases: int
+
+    def holds(self, case: int) -> bool:
+        return 0 <= case - self.first_case < self.cases
+
+
 class Setting(Record):
     """What was run, and how the reviewer saw it."""
 
@@ -154,6 +168,10 @@ class Setting(Record):
     """A fingerprint of the plants."""
     part: SplitPart | None = None
     """Which part of a `split` the suite is. A pooled run is `holdout` if any of its runs is."""
+    repository: str | None = None
+    """The name of its folder."""
+    pooled: tuple[PooledRun, ...] = ()
+    """The runs that `pool` joined."""
     seed: int
     scope: Literal["diff", "file"]
     scope_widened: bool
@@ -169,7 +187,7 @@ class Setting(Record):
     baseline: bool = False
     shard: Shard | None = None
     made_from: tuple[str, ...] = ()
-    """The runs that this one merged or judged again."""
+    """The runs that this one merged, pooled or judged again."""
     exclusions: tuple[Exclusion, ...] = ()
     skipped: tuple[Skip, ...] = ()
     reader: ReaderFacts | None = None
@@ -242,6 +260,8 @@ class Scores(Checked):
 class Report(Setting, Judging, Baseline, Scores):
     """The result of a run."""
 
+    per_suite: dict[str, CategoryScore] = Field(default_factory=dict)
+    """Of a pooled report: a line for each run."""
     triaged_precision: float | None = None
     """Precision with published findings counted as true, and pending ones still as false."""
     pending: int = 0

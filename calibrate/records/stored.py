@@ -75,6 +75,8 @@ class RunSummary(Record):
     """A report's verdict, `unfinished` or `unreadable`."""
     started_at: str | None = None
     review_cmd: str | None = None
+    label: str | None = None
+    reviewer_id: str | None = None
     commit: str | None = None
     suite: str | None = None
     judge: JudgeFacts | None = None

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
+from calibrate.records.naming import reviewer_name
 from calibrate.records.report import FindingResult, Report
 from calibrate.records.stored import Hit, RunSummary, ShownOutput
 from calibrate.render import words
@@ -16,14 +17,14 @@ from calibrate.system.text import clip, percent
 def trend_lines(runs: Sequence[RunSummary]) -> Iterator[Text]:
     by_reviewer = defaultdict(list)
     for run in runs:
-        by_reviewer[run.review_cmd].append(run)
+        by_reviewer[reviewer_name(run)].append(run)
     yield line(
         "Oldest first. Recall can be compared only within one suite and judge."
         if runs
         else "No runs are stored."
     )
     for reviewer, own in by_reviewer.items():
-        yield from heading(clip(reviewer or "(no command)", 110))
+        yield from heading(reviewer)
         for run in own:
             figures = (
                 f" {percent(run.recall):>5} ({span(run.recall_interval)}) of {run.total}" if run.total else ""

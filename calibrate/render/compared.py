@@ -5,14 +5,23 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from calibrate.records.comparison import Comparison, Side
+from calibrate.records.naming import reviewer_name
 from calibrate.records.report import Checked
 from calibrate.render import words
 from calibrate.render.precision import precision_figure, span
 from calibrate.render.terminal import MOST_SHOWN, heading, line, more, plant_lines
 from calibrate.system.text import clip, percent
 
-LABELS = {"no-worse": "NO WORSE", "regressed": "REGRESSED", "inconclusive": "INCONCLUSIVE"}
+_BADGES = {"no-worse": "NO WORSE", "regressed": "REGRESSED", "inconclusive": "INCONCLUSIVE"}
 _COLOURS = {"no-worse": "green", "regressed": "red", "inconclusive": "yellow"}
+
+
+def badge(comparison: Comparison) -> str:
+    return "IMPROVED" if comparison.improved else _BADGES[comparison.verdict]
+
+
+def names(comparison: Comparison) -> list[str]:
+    return [f"Old: {reviewer_name(comparison.old)}", f"New: {reviewer_name(comparison.new)}"]
 
 
 def change(delta: float, interval: tuple[float, float]) -> str:
@@ -47,7 +56,8 @@ def changes(comparison: Comparison) -> list[str]:
 def comparison_lines(comparison: Comparison) -> Iterator[Text]:
     yield line((comparison.summary, f"bold {_COLOURS[comparison.verdict]}"))
     yield line()
-    yield line(f"Verdict: {comparison.verdict}")
+    yield from map(line, names(comparison))
+    yield line(f"Verdict: {comparison.verdict}{', and improved' if comparison.improved else ''}")
     yield from map(line, changes(comparison))
     yield from heading(f"{'':<18}{'Old':<28}New")
     yield from (line(f"  {name:<16}{old:<28}{new}") for name, old, new in side_by_side(comparison))

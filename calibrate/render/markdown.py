@@ -84,8 +84,10 @@ def _run(report: Report) -> Iterator[str]:
     gates = sorted(report.gates, key=lambda gate: gate.result == "pass")
     yield bullets([f"{MARKS[gate.result]} {words.gate_sentence(gate)}" for gate in gates])
     head = ["Caught", "Recall", "95% interval"]
-    rows = zip(_recall_rows(dict(report.per_category)), report.per_category.values(), strict=True)
-    yield table(["Category", *head, "Precision"], [[*row, precision_figure(score)] for row, score in rows])
+    for title, scores in (("Suite", report.per_suite), ("Category", report.per_category)):
+        rows = zip(_recall_rows(dict(scores)), scores.values(), strict=True)
+        if scores:
+            yield table([title, *head, "Precision"], [[*row, precision_figure(each)] for row, each in rows])
     if len(report.per_source) > 1:
         yield table(["Source", *head], _recall_rows(report.per_source))
     if report.per_view:
@@ -100,9 +102,10 @@ def _run(report: Report) -> Iterator[str]:
 
 
 def _comparison(comparison: Comparison) -> Iterator[str]:
-    yield f"### Reviewer comparison: {compared.LABELS[comparison.verdict].lower()}"
+    yield f"### Reviewer comparison: {compared.badge(comparison).lower()}"
     yield f"**{inert(comparison.summary, 1000)}**"
     yield bullets(compared.changes(comparison))
+    yield bullets(compared.names(comparison))
     yield table(["", "Old", "New"], compared.side_by_side(comparison))
     yield table(
         ["Category", "Plants", "Old", "New", "Change", "Verdict"],

@@ -45,6 +45,8 @@ def scorecard(report: Report) -> Iterator[Text]:
         yield line("  ", (MARKS[gate.result], COLOURS[gate.result]), " ", words.gate_sentence(gate))
     yield line()
     yield from (line((f"{name:<11}", "bold"), fact) for name, fact in words.facts(report).items())
+    if report.per_suite:
+        yield from _table("By suite", report.per_suite)
     yield from _table("By category", report.per_category)
     for title, groups in words.breakdowns(report).items():
         yield from _table(title, groups)

@@ -78,7 +78,9 @@ def headline(report: Report) -> str:
     repeats = f", counting each in {report.repeats} repeats" if report.repeats > 1 else ""
     noun = "past bug" if report.plants and all(plant.in_commit for plant in report.plants) else "planted bug"
     verb = "pointed at" if report.scorer == "string" else "caught"
-    return f"The reviewer {verb} {caught} of {count(report.total, noun)} ({percent(report.recall)}){repeats}."
+    who = f"The reviewer ({report.label})" if report.label else "The reviewer"
+    where = f" in {count(len(report.pooled), 'suite')}" if report.pooled else ""
+    return f"{who} {verb} {caught} of {count(report.total, noun)}{where} ({percent(report.recall)}){repeats}."
 
 
 def blind_spots(report: Report) -> str:

@@ -35,6 +35,10 @@ class ReviewerAdapter(ABC):
     @abstractmethod
     def __call__(self, workplace: Workplace) -> Output: ...
 
+    def identity(self) -> str | None:
+        """A fingerprint that changes when the reviewer does, as far as can be seen from here."""
+        return None
+
     def doubts(self, in_place: bool) -> Iterable[str]:
         """What looks wrong with the set-up, short of being sure."""
         return ()

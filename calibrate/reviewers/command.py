@@ -15,6 +15,7 @@ from calibrate.errors import CalibrationError
 from calibrate.findings.limits import MAX_OUTPUT_BYTES
 from calibrate.git.repository import Repository
 from calibrate.reviewers.adapter import Output, ReviewerAdapter
+from calibrate.reviewers.identity import identity
 from calibrate.settings.options import ReviewOptions
 from calibrate.system import process
 from calibrate.system.commands import fill_placeholders, script_position, user_command
@@ -81,6 +82,9 @@ class CommandReviewer(ReviewerAdapter):
             missing = "without writing {output}. Check that it writes its findings to that file."
             return replace(output, crash=f"The reviewer {finished.describe()} {missing}")
         return output
+
+    def identity(self) -> str:
+        return identity(self.argv, self.repo.cwd)
 
     def _findable(self, word: str, before: str, workplace: Workplace) -> str:
         """A file that the command names is the user's when the checkout lacks it, or when it is a setting.

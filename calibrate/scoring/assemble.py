@@ -12,9 +12,11 @@ from calibrate.records.finding import Finding, Usage
 from calibrate.records.gate import Gate
 from calibrate.records.report import (
     Baseline,
+    CategoryScore,
     FindingResult,
     Judging,
     PlantResult,
+    PooledRun,
     Report,
     RunVerdict,
     Setting,
@@ -27,7 +29,7 @@ from calibrate.scoring.gates import overall
 from calibrate.scoring.rates import precision
 from calibrate.scoring.score import Scored, score
 from calibrate.scoring.settle import settled_gates
-from calibrate.scoring.summary import cautions, easy_plants_caution, summarise
+from calibrate.scoring.summary import by_location, category_score, cautions, easy_plants_caution, summarise
 from calibrate.settings.options import GateOptions
 from mutants.apply import unshift_line
 
@@ -132,9 +134,15 @@ def _with_findings(report: Report, scored: Sequence[Scored]) -> Report:
     def figures(category: str | None) -> dict[str, Any]:
         return dict(checked_figures(scored, category, _was_assessed(report)))
 
+    def line(run: PooledRun) -> CategoryScore:
+        own = [each for each in scored if run.holds(each.review.case)]
+        checked = checked_figures(own, None, _was_assessed(report))
+        return category_score(own, by_location(own), None).model_copy(update=dict(checked))
+
     return report.model_copy(
         update={
             **figures(None),
+            "per_suite": {run.name: line(run) for run in sorted(report.pooled, key=lambda run: run.name)},
             "per_category": {
                 name: each.model_copy(update=figures(name)) for name, each in report.per_category.items()
             },

@@ -1,14 +1,51 @@
-"""Whether two runs can be compared, on what evidence, and with what doubts. Pure."""
+"""Whether runs can be compared, on what evidence, and with what doubts. Pure."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from calibrate.errors import CalibrationError, ErrorCode
 from calibrate.records.report import Report
 from calibrate.records.review import Review
 from calibrate.scoring.assemble import reviews_of
+from calibrate.scoring.summary import CEILING, harder_plants
 from calibrate.system.text import clip
 
+# What must be equal for two runs' scores to mean the same.
+SCORING_FIELDS = ("scorer", "judge", "min_severity", "top")
 _MOST_IN_AN_ERROR = 3
+
+Runs = Mapping[str, Report]
+"""By what messages call them."""
+
+
+def require_comparable(reports: Sequence[Report]) -> None:
+    if any(report.shard for report in reports) or len({report.suite for report in reports}) == 1:
+        require_alike(reports, "compared")
+        return
+    how = (
+        "Pool the same suites for each reviewer."
+        if any(report.pooled for report in reports)
+        else "Freeze one with `plan --out suite.json`, and give it to each run with --suite."
+    )
+    raise CalibrationError("mismatch", f"These runs cannot be compared: their suites differ. {how}")
+
+
+def require_alike(reports: Sequence[Report], purpose: str) -> None:
+    """Whole runs, which saw as much and were scored by one rule."""
+
+    def refuse(message: str) -> CalibrationError:
+        return CalibrationError("mismatch", f"These runs cannot be {purpose}: {message}")
+
+    if any(report.shard for report in reports):
+        raise refuse("one is only a shard. Join its shards with `merge` first.")
+    if len({(report.workplace == "in-place", report.tests_visible) for report in reports}) > 1:
+        raise refuse("they differ in --in-place or --hide-tests, so one saw more. Run them alike.")
+    for field in SCORING_FIELDS:
+        first, *others = dict.fromkeys(getattr(report, field) for report in reports)
+        if others:
+            raise refuse(
+                f"they differ in {field.replace('_', '-')} ({first}, and {others[0]}). Judge them alike with "
+                "`review-calibration rescore RUN`, which calls no reviewer."
+            )
 
 
 def failing_closed(reviews: Sequence[Review], unreadable: str | None) -> list[Review]:
@@ -27,54 +64,73 @@ def evidence_of(report: Report) -> list[Review]:
     return failing_closed([review for review in reviews_of(report) if not review.baseline], report.unreadable)
 
 
-def paired_evidence(old: Report, new: Report) -> list[list[Review]]:
-    """Both sides must fall into the same groups, though only one may have recorded its views."""
-    views = {review.case: review.view for review in (*old.reviews, *new.reviews) if review.view}
+def paired_evidence(*reports: Report) -> list[list[Review]]:
+    """All must fall into the same groups, though only one may have recorded its views."""
+    views = {review.case: review.view for report in reports for review in report.reviews if review.view}
     return [
         [review.model_copy(update={"view": views.get(review.case)}) for review in evidence_of(report)]
-        for report in (old, new)
+        for report in reports
     ]
 
 
-def require_reviews(old: Report, new: Report) -> None:
+def require_reviews(runs: Runs) -> None:
     """Silence alone cannot tell a reviewer that found nothing from one that never ran."""
-    for name, report in (("old", old), ("new", new)):
+    for name, report in runs.items():
         if report.reviews and all(r.error is not None or r.output != "read" for r in report.reviews):
             raise undecided(
                 "reviewer-failed",
                 f"Every review of the {name} run was silent, unreadable or failed, so nothing shows that its "
                 "reviewer ran. Check its command, and run it again.",
-                old,
-                new,
+                runs,
             )
 
 
-def undecided(code: ErrorCode, message: str, old: Report, new: Report) -> CalibrationError:
+def undecided(code: ErrorCode, message: str, runs: Runs) -> CalibrationError:
     """With the runs' first warnings, which often hold the cause."""
-    warnings = (f"\n  - {clip(each, 400)}" for each in carried_warnings(old, new, _MOST_IN_AN_ERROR))
+    warnings = (f"\n  - {clip(each, 400)}" for each in carried_warnings(runs, _MOST_IN_AN_ERROR))
     return CalibrationError(code, message + "".join(warnings))
 
 
-def carried_warnings(old: Report, new: Report, most_each: int | None = None) -> list[str]:
-    runs = (("Old", old), ("New", new))
-    return [f"{name} run: {warning}" for name, report in runs for warning in report.warnings[:most_each]]
-
-
-def reading_warnings(old: Report, new: Report) -> list[str]:
-    before, after = (sorted({r.reader for r in report.reviews if r.reader}) for report in (old, new))
-    if not before or not after or before == after:
-        return []
+def carried_warnings(runs: Runs, most_each: int | None = None) -> list[str]:
     return [
-        f"The runs' prose was read differently (old: {', '.join(before)}; new: {', '.join(after)}), which can "
-        "look like a change of skill. Read both alike with `rescore --reread`; a run that kept no output must "
-        "be run again."
+        f"{name[:1].upper()}{name[1:]} run: {warning}"
+        for name, report in runs.items()
+        for warning in report.warnings[:most_each]
     ]
 
 
-def locating_warnings(old: Report, new: Report) -> list[str]:
-    if old.second_look == new.second_look or not any(plant.in_commit for plant in new.plants):
-        return []
-    return [
-        f"Only the {'old' if old.second_look else 'new'} run got credit for past bugs that it reported outside their "
-        "fix's functions, which favours it by a few points. Put the other through `rescore`."
-    ]
+def doubts(runs: Runs, recalls: Sequence[float]) -> Iterator[str]:
+    """What could look like a difference in skill, or hide one."""
+    last = list(runs.values())[-1]
+    if last.recall_is_lower_bound:
+        yield "The offline judge counts only quoted fixes, so a change of style can look like a change of skill."
+    each = "Both" if len(runs) == 2 else "All"
+    if last.scorer == "string":
+        yield f"{each} runs were scored by location alone, which rewards a reviewer for flagging more lines."
+    if min(recalls) >= CEILING:
+        yield f"{each} reviewers are near 100%, so these plants cannot tell them apart.{harder_plants(last)}"
+    if last.part == "tune":
+        yield "This is the tuning part of a suite, which flatters a prompt that was tuned on it. Decide on the held-out part."
+    yield from uneven_reading(runs)
+    yield from uneven_locating(runs)
+
+
+def uneven_reading(runs: Runs) -> Iterator[str]:
+    readers = {name: sorted({r.reader for r in report.reviews if r.reader}) for name, report in runs.items()}
+    listed = {name: ", ".join(own) for name, own in readers.items() if own}
+    if len(set(listed.values())) > 1:
+        yield (
+            f"The runs' prose was read differently ({'; '.join(f'{name}: {own}' for name, own in listed.items())}), "
+            "which can look like a change of skill. Read them alike with `rescore --reread`; a run that kept no "
+            "output must be run again."
+        )
+
+
+def uneven_locating(runs: Runs) -> Iterator[str]:
+    past = {name: report for name, report in runs.items() if any(plant.in_commit for plant in report.plants)}
+    favoured = [name for name, report in past.items() if report.second_look]
+    if 0 < len(favoured) < len(past):
+        yield (
+            f"Only the {' and '.join(favoured)} run got credit for past bugs that it reported outside their "
+            "fix's functions, which favours it by a few points. Put the other through `rescore`."
+        )

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 from calibrate.errors import CalibrationError
 from calibrate.records.comparison import CategoryChange, ChangedPlant, ChangeVerdict, Comparison, Delta, Side
@@ -12,26 +11,25 @@ from calibrate.records.gate import Basis
 from calibrate.records.report import Report
 from calibrate.records.review import Review
 from calibrate.scoring import paired
+from calibrate.scoring.catches import Catches, PlantKey, recall_change
 from calibrate.scoring.checked import require_baseline, unchecked_in
-from calibrate.scoring.clusters import group_key
 from calibrate.scoring.comparable import (
     carried_warnings,
-    locating_warnings,
+    doubts,
     paired_evidence,
-    reading_warnings,
+    require_comparable,
     require_reviews,
     undecided,
 )
 from calibrate.scoring.paired import Paired
 from calibrate.scoring.rates import precision, recall
-from calibrate.scoring.score import Assumption, Scored, score
+from calibrate.scoring.score import Scored, score
 from calibrate.scoring.settle import UNBOUNDED
-from calibrate.scoring.summary import CEILING, harder_plants
 from calibrate.system.text import count
 
-PlantKey = tuple[int, str]
-# What must be equal for two runs' scores to mean the same.
-SCORING_FIELDS = ("scorer", "judge", "min_severity", "top")
+_LEFT_OUT = (
+    "Plants that could not be judged are left out of the figures; the verdict holds however they fall."
+)
 _UNCHECKED = (
     " Precision counts findings that nothing has checked, and they may be real bugs: check them with `triage` or "
     "`rescore --assess`, and compare with --precision-basis assessed."
@@ -53,13 +51,20 @@ class _Deltas:
     def verdict(self) -> ChangeVerdict:
         return paired.joint_verdict(self.main, list(self.categories.values()))
 
+    @property
+    def gains(self) -> list[str]:
+        """What is surely better, provided that nothing may be worse."""
+        changes = {"recall": self.recall, "precision": self.precision} if self.verdict == "no-worse" else {}
+        return [name for name, each in changes.items() if each and each.interval[0] > 0]
+
 
 def compare(
     old: Report, new: Report, margin: float, with_precision: bool, basis: Basis = "strict"
 ) -> Comparison:
-    _require_alike(old, new)
+    runs = {"old": old, "new": new}
+    require_comparable([old, new])
     _require_basis(old, new, basis)
-    require_reviews(old, new)
+    require_reviews(runs)
     sides = paired_evidence(old, new)
     scored = [[score(review) for review in side] for side in sides]
     unjudged = [sum(s == "unjudged" for each in side for s in each.statuses.values()) for side in scored]
@@ -68,11 +73,12 @@ def compare(
         return _deltas(sides, unknown, margin, basis if with_precision else None)
 
     seen = deltas(None, None)
-    verdict = seen.verdict
+    worst = seen
     if any(unjudged) or old.unjudged or new.unjudged:
-        verdict = deltas(True, False).verdict
-        if verdict != deltas(False, True).verdict:
-            raise undecided("unjudged", _open_verdict(sides, unjudged, with_precision), old, new)
+        worst = deltas(True, False)
+        if worst.verdict != deltas(False, True).verdict:
+            raise undecided("unjudged", _open_verdict(sides, unjudged, with_precision), runs)
+    verdict = worst.verdict
     needed = [paired.more_needed(each, margin) for each in seen.main if each.verdict == "inconclusive"]
     sizes = [each.size for each in seen.main if each.verdict == "inconclusive"]
     more = max(
@@ -98,7 +104,8 @@ def compare(
     ]
     return Comparison(
         **dict(_category(seen.recall), verdict=verdict),
-        summary=_summary(seen, verdict, margin, more)
+        improved=bool(worst.gains),
+        summary=_summary(new.label, seen, worst, margin, more)
         + (_UNCHECKED if _hangs_on_unchecked(scored, seen, margin) else ""),
         precision_basis=basis,
         margin=margin,
@@ -112,10 +119,9 @@ def compare(
         newly_missed=tuple(plant for plant in changed if plant.new < plant.old),
         newly_caught=tuple(plant for plant in changed if plant.new > plant.old),
         warnings=(
-            *_warnings(new, seen, any(unjudged)),
-            *reading_warnings(old, new),
-            *locating_warnings(old, new),
-            *carried_warnings(old, new),
+            *doubts(runs, [seen.recall.old, seen.recall.new]),
+            *([_LEFT_OUT] if any(unjudged) else []),
+            *carried_warnings(runs),
         ),
     )
 
@@ -137,55 +143,13 @@ def _open_verdict(sides: Sequence[Sequence[Review]], unjudged: Sequence[int], wi
     return " ".join(said)
 
 
-def _require_alike(old: Report, new: Report) -> None:
-    def refuse(message: str) -> CalibrationError:
-        return CalibrationError("mismatch", f"These runs cannot be compared: {message}")
-
-    if old.shard or new.shard:
-        raise refuse("one is only a shard. Join its shards with `merge` first.")
-    if old.suite != new.suite:
-        raise refuse(
-            "their suites differ. Freeze one with `plan --out suite.json`, and run both with --suite."
-        )
-    if (old.workplace == "in-place", old.tests_visible) != (new.workplace == "in-place", new.tests_visible):
-        raise refuse("they differ in --in-place or --hide-tests, so one saw more. Run both alike.")
-    for field in SCORING_FIELDS:
-        if (before := getattr(old, field)) != (after := getattr(new, field)):
-            raise refuse(
-                f"they differ in {field.replace('_', '-')} ({before}, and {after}). Judge both alike with "
-                "`review-calibration rescore RUN`, which calls no reviewer."
-            )
-
-
 def _deltas(
     sides: Sequence[Sequence[Review]], unknown: Sequence[bool | None], margin: float, basis: Basis | None
 ) -> _Deltas:
-    old, new = (
-        [score(review, Assumption(u)) for review in side] for side, u in zip(sides, unknown, strict=True)
-    )
-    group = group_key(review.commit for review in sides[0])
-    trials: dict[PlantKey, tuple[list[bool], list[bool]]] = defaultdict(lambda: ([], []))
-    labels = {}
-    for side, scored in enumerate((old, new)):
-        for each in scored:
-            for plant in each.review.plants:
-                key, status = (each.review.case, plant.id), each.statuses[plant.id]
-                labels[key] = (group(each.review.commit, each.review.case, each.review.view), plant.category)
-                trials[key][side].extend([] if status == "unjudged" else [status == "caught"])
-    shares = {key: Paired(*labels[key], fmean(a), fmean(b)) for key, (a, b) in trials.items() if a and b}
-    if not shares:
-        raise CalibrationError(
-            "mismatch", "No plant was measured in both runs. Run both on a suite that has plants."
-        )
-    plants = list(shares.values())
-    by_precision = _precision_delta(old, new, basis, margin) if basis else None
-    groups = [group(review.commit, review.case, review.view) for review in sides[0]]
-    return _Deltas(
-        shares,
-        paired.recall_delta(plants, margin, groups),
-        by_precision,
-        paired.category_deltas(plants, margin, groups),
-    )
+    old, new = map(Catches.of, sides, unknown)
+    change = recall_change(old, new, margin)
+    by_precision = _precision_delta(old.scored, new.scored, basis, margin) if basis else None
+    return _Deltas(change.shares, change.overall, by_precision, change.categories)
 
 
 def _require_basis(old: Report, new: Report, basis: Basis) -> None:
@@ -271,16 +235,23 @@ def _side(report: Report, scored: Sequence[Scored]) -> Side:
     )
 
 
-def _summary(seen: _Deltas, verdict: ChangeVerdict, margin: float, more: int | None) -> str:
+def _summary(label: str | None, seen: _Deltas, worst: _Deltas, margin: float, more: int | None) -> str:
     def moved(name: str, change: Delta) -> str:
         return f"{name} went from {change.old:.0%} to {change.new:.0%}"
 
     overall = f"{moved('recall', seen.recall)} on {count(seen.recall.size, 'plant')}"
+    verdict, who = worst.verdict, f"new reviewer ({label})" if label else "new reviewer"
+    if seen.precision and "precision" in worst.gains:
+        return f"The {who} is better: {moved('precision', seen.precision)}, and {overall}."
+    if worst.gains:
+        return f"The {who} is better: {overall}, which is more than chance explains."
     if verdict == "no-worse":
-        return f"The new reviewer is no worse: {overall}, and a drop of {margin * 100:g} points or more is ruled out."
+        return (
+            f"The {who} is no worse: {overall}, and a drop of {margin * 100:g} points or more is ruled out."
+        )
     if verdict == "inconclusive":
         settle = f"about {more:,} more plants would settle it" if more else "more plants are needed"
-        return f"It is too early to say whether the new reviewer is worse: {overall}; {settle}."
+        return f"It is too early to say whether the {who} is worse: {overall}; {settle}."
     named = {
         "precision": seen.precision,
         **{f"{name} recall": each for name, each in seen.categories.items()},
@@ -291,25 +262,4 @@ def _summary(seen: _Deltas, verdict: ChangeVerdict, margin: float, more: int | N
         if seen.recall.verdict == "regressed" or not worse
         else f"{' and '.join(worse)}, while {overall}"
     )
-    return f"The new reviewer is worse: {causes}."
-
-
-def _warnings(new: Report, seen: _Deltas, some_unjudged: bool) -> list[str]:
-    said = []
-    if new.recall_is_lower_bound:
-        said.append(
-            "The offline judge counts only quoted fixes, so a change of style can look like a change of skill."
-        )
-    if new.scorer == "string":
-        said.append(
-            "Both runs were scored by location alone, which rewards a reviewer for flagging more lines."
-        )
-    if min(seen.recall.old, seen.recall.new) >= CEILING:
-        said.append(
-            f"Both reviewers are near 100%, so these plants cannot tell them apart.{harder_plants(new)}"
-        )
-    if some_unjudged:
-        said.append(
-            "Plants that could not be judged are left out of the figures; the verdict holds however they fall."
-        )
-    return said
+    return f"The {who} is worse: {causes}."

@@ -61,12 +61,19 @@ def precision_delta(old: Sequence[Group], new: Sequence[Group], margin: float) -
     return delta_of(old, new, variance * size**2 + size * change**2, margin, DEFAULT_CONFIDENCE)
 
 
+def corrected(confidence: float, intervals: int) -> float:
+    """Bonferroni's rule. Without it, one of a dozen intervals would often miss the truth by chance."""
+    return 1 - (1 - confidence) / max(intervals, 1)
+
+
 def category_deltas(
-    plants: Sequence[Paired], margin: float, run_groups: Sequence[str] = ()
+    plants: Sequence[Paired],
+    margin: float,
+    run_groups: Sequence[str] = (),
+    confidence: float = DEFAULT_CONFIDENCE,
 ) -> dict[str, Delta]:
-    """Each interval is widened by Bonferroni's rule, or one of a dozen would often regress by chance."""
     names = sorted({plant.category for plant in plants})
-    confidence = 1 - (1 - DEFAULT_CONFIDENCE) / len(names)
+    confidence = corrected(confidence, len(names))
     groups = [*run_groups, *(plant.group for plant in plants)]
     return {
         name: recall_delta([p for p in plants if p.category == name], margin, groups, confidence)

@@ -19,35 +19,21 @@ CEILING = 0.9
 def summarise(
     scored: Sequence[Scored], gates: Sequence[Gate], verdict: RunVerdict, options: GateOptions
 ) -> Scores:
-    ceiling = [score(each.review, Assumption(located_is_enough=True)) for each in scored]
+    ceiling = by_location(scored)
     outcomes = [outcome for each in scored for outcome in each.outcomes]
 
-    def group(wanted: PlantFilter) -> GroupScore:
-        rate = recall(scored, wanted)
-        return GroupScore(
-            caught=rate.hits,
-            total=rate.total,
-            recall=rate.value,
-            recall_interval=rate.interval(),
-            located_recall=recall(ceiling, wanted).value,
-        )
-
     def category(name: str | None) -> CategoryScore:
-        rate = precision(scored, name)
-        return CategoryScore(
-            **dict(group(in_category(name))),
-            precision=rate.value,
-            precision_interval=rate.interval(),
-            true_positives=rate.hits,
-            false_positives=rate.total - rate.hits,
-        )
+        return category_score(scored, ceiling, name)
 
     def by(label: Callable[[Review, PlacedPlant], str | None]) -> dict[str, GroupScore]:
         def labelled(name: str) -> PlantFilter:
             return lambda review, plant: label(review, plant) == name
 
         names = {label(each.review, plant) for each in scored for plant in each.review.plants}
-        return {name: group(labelled(name)) for name in sorted(name for name in names if name is not None)}
+        return {
+            name: _group_score(scored, ceiling, labelled(name))
+            for name in sorted(n for n in names if n is not None)
+        }
 
     categories = sorted({plant.category for each in scored for plant in each.review.plants})
     return Scores(
@@ -77,6 +63,33 @@ def summarise(
         ),
         per_view=by(lambda review, _plant: review.view),
         consistency=_consistency(scored),
+    )
+
+
+def by_location(scored: Sequence[Scored]) -> list[Scored]:
+    return [score(each.review, Assumption(located_is_enough=True)) for each in scored]
+
+
+def _group_score(scored: Sequence[Scored], ceiling: Sequence[Scored], wanted: PlantFilter) -> GroupScore:
+    rate = recall(scored, wanted)
+    return GroupScore(
+        caught=rate.hits,
+        total=rate.total,
+        recall=rate.value,
+        recall_interval=rate.interval(),
+        located_recall=recall(ceiling, wanted).value,
+    )
+
+
+def category_score(scored: Sequence[Scored], ceiling: Sequence[Scored], name: str | None) -> CategoryScore:
+    """`ceiling` is `by_location(scored)`, which the caller makes once."""
+    rate = precision(scored, name)
+    return CategoryScore(
+        **dict(_group_score(scored, ceiling, in_category(name))),
+        precision=rate.value,
+        precision_interval=rate.interval(),
+        true_positives=rate.hits,
+        false_positives=rate.total - rate.hits,
     )
 
 

@@ -56,6 +56,12 @@ def _inside_checkout(pattern: str) -> str:
     return pattern
 
 
+def _label(text: str) -> str:
+    if not 1 <= len(text.strip()) <= 60 or not text.isprintable() or text.strip() == "latest":
+        raise ValueError("give a name of 1 to 60 characters on one line, other than `latest`")
+    return text.strip()
+
+
 def _shard(text: str) -> str:
     parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
@@ -210,6 +216,8 @@ class ReviewOptions(OptionGroup):
 
     review_cmd: str | None = None
     """The reviewer, run with no shell. Placeholders: {base}, {head}, {diff}, {output}."""
+    label: Annotated[str, AfterValidator(_label)] | None = None
+    """The reviewer's name in reports, and wherever a run is asked for. By default its command and files name it."""
     review_exit_codes: Annotated[tuple[int, ...], BeforeValidator(_comma_separated), Field(min_length=1)] = (
         0,
         2,
@@ -353,6 +361,7 @@ class Options(
 
 # Giving the first of these withdraws the others from a config file or a stored run: they make the same choice.
 _REPLACES = {
+    "review_cmd": ("label",),
     "judge": ("judge_cmd", "scorer"),
     "judge_base_url": ("judge_cmd",),
     "judge_cmd": ("judge", "judge_base_url", "scorer"),

@@ -1,6 +1,7 @@
 """Where runs are kept: in the git directory, never in the tree."""
 
 import gzip
+import os
 import re
 import secrets
 import zlib
@@ -15,7 +16,7 @@ from filelock import FileLock, Timeout
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.records.documents import load_versioned, parse_json, versioned
-from calibrate.records.report import Report
+from calibrate.records.report import Report, Setting
 from calibrate.records.review import Review, ReviewKey
 from calibrate.records.stored import RunPlan, StoredOutput, StoredReview
 from calibrate.scoring.assemble import reviews_of
@@ -42,6 +43,18 @@ class StoredRun:
     def plan_path(self) -> Path:
         return self.directory / "plan.json"
 
+    @property
+    def label_path(self) -> Path:
+        """A copy of the label, so that looking one up reads no reports."""
+        return self.directory / "label"
+
+    def is_labelled(self, name: str) -> bool:
+        return self.label_path.exists() and self.label_path.read_bytes() == os.fsencode(name)
+
+    def _save_label(self, setting: Setting) -> None:
+        if setting.label:
+            save(self.label_path, setting.label)
+
     def review_paths(self) -> list[Path]:
         return sorted(path for path in self.directory.glob("review-*") if _REVIEW_FILE.fullmatch(path.name))
 
@@ -53,11 +66,8 @@ class StoredRun:
         return self.directory / "lock"
 
     def own_files(self) -> list[Path]:
-        return [
-            path
-            for path in (*self.review_paths(), *self.output_paths(), self.plan_path, self.report_path)
-            if path.exists()
-        ]
+        single = (self.plan_path, self.report_path, self.label_path)
+        return [path for path in (*self.review_paths(), *self.output_paths(), *single) if path.exists()]
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -97,6 +107,7 @@ class StoredRun:
 
     def save_plan(self, plan: RunPlan) -> None:
         save(self.plan_path, plan.model_dump_json())
+        self._save_label(plan.setting)
 
     def save_review(self, review: Review) -> None:
         save(
@@ -133,6 +144,7 @@ class StoredRun:
 
     def save_report(self, report: Report) -> None:
         save(self.report_path, report.model_dump_json())
+        self._save_label(report)
         for path in self.review_paths():  # The report holds them all.
             path.unlink()
 
@@ -201,13 +213,10 @@ class Store:
                 warn(error.message)
 
     def run(self, name: str) -> StoredRun:
-        """By its id, a unique start or end of it, or `latest`."""
+        """The `latest`, or the latest with this label; or else by its id, or a unique start or end of it."""
         runs = self.runs()
-        found = (
-            runs[-1:]
-            if name == "latest"
-            else [r for r in runs if r.id.startswith(name) or r.id.endswith(name)]
-        )
+        named = [run for run in runs if name == "latest" or run.is_labelled(name)]
+        found = named[-1:] or [run for run in runs if run.id.startswith(name) or run.id.endswith(name)]
         if len(found) != 1:
             problem = "Several stored runs match" if found else "There is no report file or stored run"
             known = f" The latest are: {', '.join(run.id for run in (found or runs)[-3:])}." if runs else ""

@@ -69,9 +69,13 @@ def anchored(argv: Sequence[str], cwd: Path, *, script: bool) -> list[str]:
     return pinned
 
 
+def is_interpreter(program: str) -> bool:
+    return bool(_INTERPRETER.fullmatch(os.path.basename(program)))
+
+
 def script_position(argv: Sequence[str]) -> int | None:
     """Where the script stands in a command that starts an interpreter."""
-    if _INTERPRETER.fullmatch(os.path.basename(argv[0])):
+    if is_interpreter(argv[0]):
         for index, argument in enumerate(argv[1:], 1):
             if argument in ("-c", "-m"):
                 return None
