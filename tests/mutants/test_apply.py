@@ -123,7 +123,7 @@ def test_the_compiler_has_the_last_word(mutated, kind):
 
 def test_another_language_is_only_checked_for_a_change():
     def check(mutated):
-        return check_plant(b"a\n", make_plant("a.go", b"a\n", line=1, original="a", mutated=mutated))
+        return check_plant(b"a\n", make_plant("a.swift", b"a\n", line=1, original="a", mutated=mutated))
 
     assert check("a {") is None
     assert check("a").kind == "equivalent"

@@ -29,8 +29,8 @@ def nullish_as_or(node: Node) -> Iterator[NodeEdit]:
 @operator(
     "null-handling",
     _BINARY,
-    fires=("return (tags || []).length", "return tags.length"),
-    spares="return tags ?? undefined",
+    fires=("return (options.tags || []).length", "return options.tags.length"),
+    spares="return options.tags ?? undefined",
 )
 def dropped_default(node: Node) -> Iterator[NodeEdit]:
     """The fallback for a missing value is forgotten."""

@@ -16,7 +16,7 @@ CASES = [
 ]
 # Where the type checker would object to JavaScript's plant.
 TYPED = {
-    "dropped-default": "return tags!.length",
+    "dropped-default": "return options.tags!.length",
     "dropped-none-clause": "return user!.name",
     "dropped-optional-chain": "return user!.name",
 }
