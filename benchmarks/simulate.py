@@ -28,23 +28,30 @@ SHAPES = {"commits": (WORLDS, (5, 15, 50)), "past-bugs": (PAST_WORLDS, (6, 15, 4
 
 
 def plants(draw, world, sizes, old, new, repeats=1):
+    return [
+        Paired(group, kind, *shares)
+        for group, kind, shares in shares_of(draw, world, sizes, (old, new), repeats)
+    ]
+
+
+def shares_of(draw, world, sizes, recalls, repeats=1):
+    """For each plant: its group, its category, and the share of repeats in which each reviewer caught it."""
     group_sd, plant_sd, fit_sd = (WORLDS | PAST_WORLDS)[world]
     view, shared_sd, together = (
         ("snapshot", SHARED_COMMIT_SD, REVIEWS_A_COMMIT) if world in PAST_WORLDS else (None, 0, 1)
     )
     spread = NormalDist(0, hypot(1, group_sd, plant_sd, fit_sd, shared_sd))
-    skills = [spread.inv_cdf(p) for p in (old, new)]
+    skills = [spread.inv_cdf(p) for p in recalls]
     commits = [str(case // together) for case in range(len(sizes))]
     shared = {commit: shared_sd and draw.gauss(0, shared_sd) for commit in dict.fromkeys(commits)}
-    group, rows = group_key(commits), []
+    group = group_key(commits)
     for case, (commit, size) in enumerate(zip(commits, sizes, strict=True)):
         hard = shared[commit] + draw.gauss(0, group_sd)
         abilities = [skill - hard - draw.gauss(0, fit_sd) for skill in skills]
         for _ in range(size):
             own = draw.gauss(0, plant_sd)
             shares = (sum(draw.gauss(own, 1) < each for _ in range(repeats)) / repeats for each in abilities)
-            rows.append(Paired(group(commit, case, view), str(draw.randrange(8)), *shares))
-    return rows
+            yield group(commit, case, view), str(draw.randrange(8)), list(shares)
 
 
 def verdict(rows):

@@ -1,8 +1,9 @@
 """Judged reviews made by hand, for the pure parts."""
 
+from calibrate.records.finding import Usage
 from calibrate.records.report import JudgeFacts, Judging, Setting
 from calibrate.records.review import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
-from calibrate.scoring.assemble import build_report
+from calibrate.scoring.assemble import build_report, reviews_of
 from calibrate.settings.options import GateOptions
 
 
@@ -42,6 +43,21 @@ def report(catches, category=lambda commit, index: "off-by-one", noise=0):
         ]
         reviews.append(review(plants, [*found, *[finding(999)] * noise], case=case, commit=f"c{case}"))
     return report_of(reviews)
+
+
+def labelled(label, catches, cost=None, seconds=1.0, suite="suite", noise=0, **options):
+    """One reviewer among several. A row of None is a failed review."""
+    width = max(len(row) for row in catches if row is not None)
+    whole = report([row or [False] * width for row in catches], lambda _, index: f"kind{index % 2}", noise)
+    facts = {"usage": Usage(cost_usd=cost), "seconds": seconds}
+    reviews = [
+        each.model_copy(
+            update={**facts, "commit": f"{suite}{each.case}", "error": None if row else "crashed"}
+        )
+        for each, row in zip(reviews_of(whole), catches, strict=True)
+    ]
+    names = {"label": label, "run_id": f"{suite}-{label}", "suite": suite, "repository": suite}
+    return report_of(reviews, **options).model_copy(update=names)
 
 
 def report_of(reviews, warnings=(), assessor=None, **options):

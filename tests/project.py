@@ -103,7 +103,8 @@ def _hold_against_schema(command, document):
     kinds = {
         "plan": "suite",
         "compare": "comparison",
-        **dict.fromkeys(("run", "demo", "merge", "rescore"), "report"),
+        "rank": "ranking",
+        **dict.fromkeys(("run", "demo", "merge", "rescore", "pool"), "report"),
     }
     if command in kinds:
         _validator(kinds[command]).validate(document)

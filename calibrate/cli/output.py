@@ -40,7 +40,7 @@ class Outputs:
         reports: Sequence[str] | None,
         *,
         reads: Sequence[str] = (),
-        kind: Literal["report", "comparison"] = "report",
+        kind: Literal["report", "comparison", "ranking"] = "report",
     ) -> None:
         wanted = [(kind, out), *map(_rendering, reports or ())]
         targets = [Target(name, path) for name, path in wanted if path]

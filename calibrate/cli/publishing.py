@@ -13,8 +13,9 @@ from calibrate.cli.output import Outputs
 from calibrate.cli.stored import RUN_HELP, find_store, up_to_date
 from calibrate.errors import Exit
 from calibrate.records.comparison import Comparison
-from calibrate.records.documents import DOCUMENT_LIMIT_MB, read_json, versioned
+from calibrate.records.documents import DOCUMENT_LIMIT_MB, kind_of, read_json, versioned
 from calibrate.records.failure import Failure
+from calibrate.records.ranking import Ranking
 from calibrate.records.report import Report
 from calibrate.render.checks import Result
 from calibrate.render.formats import BY_SUFFIX, RENDERERS
@@ -24,7 +25,7 @@ from calibrate.settings.config import load_options
 from calibrate.store.runs import StoredRun, locate_run
 
 ResultName = Annotated[
-    str, typer.Argument(metavar="RUN", help=f"{RUN_HELP} A comparison's JSON file will do too.")
+    str, typer.Argument(metavar="RUN", help=f"{RUN_HELP} A comparison's or ranking's JSON file will do too.")
 ]
 
 
@@ -38,7 +39,7 @@ def report(
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="PATH", help="Write here, not to stdout.")] = None,
 ) -> int:
-    """Render a run or a comparison."""
+    """Render a run, a comparison or a ranking."""
     name = format or BY_SUFFIX.get(out.suffix if out else "", "markdown")
     if out:
         options = load_options(flags, Path.cwd())
@@ -68,10 +69,10 @@ def comment(
 
 
 def schema(
-    kind: Annotated[Kind | None, typer.Argument(help="By default, one schema for all four.")] = None,
+    kind: Annotated[Kind | None, typer.Argument(help="By default, one schema for all.")] = None,
     as_json: AsJson = True,
 ) -> int:
-    """Print the JSON Schema of reports, suites, comparisons or plants files."""
+    """Print the JSON Schema of reports, suites, comparisons, rankings or plants files."""
     show_json(schema_of(kind))
     return Exit.PASS
 
@@ -83,6 +84,8 @@ def _load(name: str, flags: Flags) -> Result:
     document = read_json(found, "report", DOCUMENT_LIMIT_MB)
     if isinstance(document, dict) and isinstance(error := document.get("error"), dict):
         return Failure(code=str(error.get("code")), message=str(error.get("message")))
-    if isinstance(document, dict) and "recallDelta" in document:
+    if kind_of(document) == "comparison":
         return versioned(Comparison, document, name, "comparison")
+    if kind_of(document) == "ranking":
+        return versioned(Ranking, document, name, "ranking")
     return up_to_date(versioned(Report, document, name, "report"), flags)

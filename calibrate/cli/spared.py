@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
+from calibrate.records.documents import kind_of
 from calibrate.settings.config import config_places, named_files
 from calibrate.settings.options import Options
 from calibrate.store.decisions import decisions_path
@@ -27,7 +28,7 @@ _STARTS = {
 
 class Target(NamedTuple):
     kind: str
-    """A format, or for JSON the document: report, comparison or suite."""
+    """A format, or for JSON the document: report, comparison, ranking or suite."""
     path: Path
 
 
@@ -79,7 +80,7 @@ def _kept_for_another_use(
         return None
     if options.resume and held == "suite":  # Its stored path is relative to where that run was started.
         return "is a suite"
-    if held == "error" and kind in ("report", "comparison"):
+    if held == "error" and kind in ("report", "comparison", "ranking"):
         return None
     # The second differs for a file in a submodule, or in another repository.
     owners = filter(None, {repo, _repository(_real(path).parent)})
@@ -94,12 +95,8 @@ def _kind_held(path: Path) -> str | None:
         match json.loads(data):
             case {"error": {"code": _, "message": _}, **rest} if not rest:
                 return "error"
-            case {"schemaVersion": _, "cases": _}:
-                return "suite"
-            case {"schemaVersion": _, "recallDelta": _}:
-                return "comparison"
-            case {"schemaVersion": _, "gatePass": _}:
-                return "report"
+            case document:
+                return kind_of(document)
     return next((kind for kind, start in _STARTS.items() if re.match(start, data)), None)
 
 

@@ -12,7 +12,7 @@ from mutants.record import Record
 
 MEGABYTE = 1024 * 1024
 DOCUMENT_LIMIT_MB = 1024
-_TELLING_KEYS = {"cases": "suite", "recallDelta": "comparison", "gatePass": "report"}
+_TELLING_KEYS = {"cases": "suite", "recallDelta": "comparison", "noneCaught": "ranking", "gatePass": "report"}
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -79,6 +79,12 @@ def load_versioned(kind: type[Model], path: Path, what: str) -> Model:
     return versioned(kind, read_json(path, what, DOCUMENT_LIMIT_MB), f"{path}", what)
 
 
+def kind_of(document: Any) -> str | None:
+    """Which of the documents that users pass around it is."""
+    is_ours = isinstance(document, dict) and "schemaVersion" in document
+    return next((name for key, name in _TELLING_KEYS.items() if is_ours and key in document), None)
+
+
 def versioned(kind: type[Model], document: Any, where: str, what: str) -> Model:
     """Each record lists the versions that it reads, and never drops one, so that old files always open."""
     if isinstance(document, dict) and isinstance(document.get("error"), dict):
@@ -92,7 +98,7 @@ def versioned(kind: type[Model], document: Any, where: str, what: str) -> Model:
             else ""
         )
         raise CalibrationError("bad-input", f"{where} is not a {what}: it has no `schemaVersion`.{hint}")
-    actual = next((name for key, name in _TELLING_KEYS.items() if key in document), what)
+    actual = kind_of(document) or what
     if what in _TELLING_KEYS.values() and actual != what:
         raise CalibrationError("bad-input", f"{where} is a {actual}, not a {what}. Give a {what} here.")
     if version not in (known := get_args(kind.model_fields["schema_version"].annotation)):

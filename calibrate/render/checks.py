@@ -5,10 +5,11 @@ from typing import Literal
 
 from calibrate.records.comparison import Comparison
 from calibrate.records.failure import Failure
+from calibrate.records.ranking import RankedReviewer, Ranking
 from calibrate.records.report import Report
-from calibrate.render import compared, words
+from calibrate.render import compared, ranked, words
 
-Result = Report | Comparison | Failure
+Result = Report | Comparison | Ranking | Failure
 State = Literal["pass", "fail", "inconclusive", "error", "skipped"]
 _STATES: dict[str, State] = {"no-worse": "pass", "regressed": "fail", "inconclusive": "inconclusive"}
 
@@ -26,6 +27,8 @@ def checks_of(result: Result) -> list[Check]:
     if isinstance(result, Report):
         gates = [Check(gate.name, gate.result, words.gate_sentence(gate)) for gate in result.gates]
         return gates or [Check("recall", "skipped", words.headline(result))]
+    if isinstance(result, Ranking):  # It gates nothing.
+        return [Check("ranking", "pass", result.summary), *(_standing(row) for row in result.reviewers)]
     checks = [Check("comparison", _STATES[result.verdict], result.summary)]
     for name, each in result.per_category.items():
         # An inconclusive category blocks nothing.
@@ -33,3 +36,8 @@ def checks_of(result: Result) -> list[Check]:
         moved = compared.change(each.recall_delta, each.recall_delta_interval)
         checks.append(Check(f"{name} recall", state, f"{name} recall is {each.verdict}: {moved}"))
     return checks
+
+
+def _standing(row: RankedReviewer) -> Check:
+    said = "; ".join(f"{name.lower()} {figure}" for name, figure in ranked.figures(row).items())
+    return Check(row.label, "pass", f"{row.label} has rank {row.rank}: {said}")

@@ -5,13 +5,16 @@ import hashlib
 from pathlib import Path
 
 from calibrate.records.comparison import Comparison
+from calibrate.records.failure import Failure
+from calibrate.records.ranking import Ranking
 from calibrate.records.report import Report
-from calibrate.render import compared, notes, precision, words
+from calibrate.render import compared, notes, plot, precision, ranked, words
 from calibrate.render.checks import Result
 from calibrate.render.terminal import MARKS
-from calibrate.system.text import clip, percent, visible
+from calibrate.system.text import clip, dollars, duration, percent, visible
 
 _PAGE = Path(__file__).with_name("page")
+_TEMPLATES = {Report: "run", Comparison: "comparison", Ranking: "ranking", Failure: "failure"}
 
 
 def html(result: Result) -> str:
@@ -35,7 +38,11 @@ def html(result: Result) -> str:
         notes=notes,
         precision=precision,
         compared=compared,
+        ranked=ranked,
+        plot=plot,
         percent=percent,
+        dollars=dollars,
+        duration=duration,
         clip=clip,
         marks=MARKS,
     )
@@ -43,10 +50,7 @@ def html(result: Result) -> str:
     policy = (
         f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
     )
-    template = (
-        "run" if isinstance(result, Report) else "comparison" if isinstance(result, Comparison) else "failure"
-    )
-    return environment.get_template(f"{template}.html").render(
+    return environment.get_template(f"{_TEMPLATES[type(result)]}.html").render(
         r=result, style=Markup(style), script=Markup(script), policy=policy
     )
 

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from calibrate.records.comparison import Comparison
 from calibrate.records.failure import Failure
+from calibrate.records.ranking import Ranking
 from calibrate.records.report import GroupScore, Report
-from calibrate.render import compared, words
+from calibrate.render import compared, ranked, words
 from calibrate.render.checks import Result
 from calibrate.render.marks import bullets, diff_block, fenced, inert, table
 from calibrate.render.notes import notes_on, with_status
 from calibrate.render.precision import likely_bugs, precision_figure, span
 from calibrate.render.terminal import MARKS
-from calibrate.system.text import percent
+from calibrate.system.text import count, percent
 from mutants.plant import Plant
 
 # GitHub takes 65,536 characters; bytes are counted here, which is never fewer.
@@ -34,6 +35,8 @@ def markdown(result: Result) -> str:
             "This is neither a pass nor a miss.",
             fenced(result.message[:4000], "text"),
         )
+    elif isinstance(result, Ranking):
+        blocks = _ranking(result)
     else:
         blocks = _run(result) if isinstance(result, Report) else _comparison(result)
     kept, room = [], LIMIT_BYTES
@@ -125,6 +128,28 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
         yield f"**Warnings**\n\n{bullets(comparison.warnings, None)}"
     yield from _plants("Newly missed", [(p, p.not_reviewed) for p in comparison.newly_missed])
     yield from _plants("Newly caught", [(p, False) for p in comparison.newly_caught])
+
+
+def _ranking(ranking: Ranking) -> Iterator[str]:
+    yield f"### Reviewer ranking: {count(len(ranking.reviewers), 'reviewer')}"
+    yield f"**{inert(ranking.summary, 1000)}**"
+    letter = ranked.letters(ranking)
+    yield table(
+        ["Rank", "Reviewer", *ranked.figures(ranking.reviewers[0])],
+        [
+            [ranked.place(ranking, row), f"{letter[row.label]}: {row.label}", *ranked.figures(row).values()]
+            for row in ranking.reviewers
+        ],
+        width=140,
+    )
+    for head, *rows in (ranked.grid(ranking), ranked.pair_rows(ranking)):
+        if rows:
+            yield table(head, rows)
+    if ranking.pairs:
+        yield f"The intervals of pairs are widened for their number. {inert(ranked.together_sentence(ranking))}"
+    if ranking.warnings:
+        yield f"**Warnings**\n\n{bullets(ranking.warnings)}"
+    yield from _plants("Caught by none", [(plant, False) for plant in ranking.none_caught])
 
 
 def comment_marker(key: str) -> str:

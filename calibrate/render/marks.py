@@ -23,8 +23,8 @@ def fenced(text: str, language: str) -> str:
     return f"{fence}{language}\n{printable(text)}\n{fence}"
 
 
-def table(head: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = [head, ["---"] * len(head), *([inert(cell, 60) for cell in row] for row in rows[:MOST_ROWS])]
+def table(head: Sequence[str], rows: Sequence[Sequence[str]], width: int = 60) -> str:
+    lines = [head, ["---"] * len(head), *([inert(cell, width) for cell in row] for row in rows[:MOST_ROWS])]
     rest = f"\n\nAnd {len(rows) - MOST_ROWS} more." if len(rows) > MOST_ROWS else ""
     return "\n".join(f"| {' | '.join(line)} |" for line in lines) + rest
 

@@ -6,21 +6,23 @@ from pydantic import TypeAdapter
 
 from calibrate.records.authored import AuthoredPlant
 from calibrate.records.comparison import Comparison
+from calibrate.records.ranking import Ranking
 from calibrate.records.report import Report
 from calibrate.records.suite import Suite
 
-Kind = Literal["report", "suite", "comparison", "plants"]
+Kind = Literal["report", "suite", "comparison", "ranking", "plants"]
 _TYPES: dict[Kind | None, Any] = {
     "report": Report,
     "suite": Suite,
     "comparison": Comparison,
+    "ranking": Ranking,
     "plants": list[AuthoredPlant],
-    None: Report | Suite | Comparison | list[AuthoredPlant],
+    None: Report | Suite | Comparison | Ranking | list[AuthoredPlant],
 }
 
 
 def schema_of(kind: Kind | None) -> dict[str, Any]:
-    """With no kind, a schema that any of the four satisfies."""
+    """With no kind, a schema that any of them satisfies."""
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         **TypeAdapter(_TYPES[kind]).json_schema(),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from rich.text import Text
 
 from calibrate.records.comparison import ChangedPlant
+from calibrate.records.ranking import UncaughtPlant
 from calibrate.records.report import CategoryScore, GroupScore, PlantResult, Report
 from calibrate.render import words
 from calibrate.render.notes import notes_on, with_status
@@ -85,7 +86,9 @@ def more(total: int) -> Iterator[Text]:
 
 
 def _title(plant: Plant) -> Text:
-    commit = f", in {plant.commit[:8]}" if isinstance(plant, PlantResult | ChangedPlant) else ""
+    commit = (
+        f", in {plant.commit[:8]}" if isinstance(plant, PlantResult | ChangedPlant | UncaughtPlant) else ""
+    )
     return line("  ", (f"{plant.file}:{plant.line}", "cyan"), f"  {plant.category}, {plant.proof}{commit}")
 
 

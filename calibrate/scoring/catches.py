@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple, Self
 
@@ -50,8 +51,17 @@ class Catches:
 @dataclass(frozen=True)
 class RecallChange:
     shares: dict[PlantKey, Paired]
-    overall: Delta
-    categories: dict[str, Delta]
+    margin: float
+    groups: list[str]
+    confidence: float
+
+    @cached_property
+    def overall(self) -> Delta:
+        return paired.recall_delta(list(self.shares.values()), self.margin, self.groups, self.confidence)
+
+    @cached_property
+    def categories(self) -> dict[str, Delta]:
+        return paired.category_deltas(list(self.shares.values()), self.margin, self.groups, self.confidence)
 
 
 def recall_change(
@@ -62,9 +72,4 @@ def recall_change(
         raise CalibrationError(
             "mismatch", "No plant was measured in both runs. Run both on a suite that has plants."
         )
-    plants = list(shares.values())
-    return RecallChange(
-        shares,
-        paired.recall_delta(plants, margin, old.groups, confidence),
-        paired.category_deltas(plants, margin, old.groups, confidence),
-    )
+    return RecallChange(shares, margin, old.groups, confidence)

@@ -12,7 +12,7 @@ run, those that the slice leaves empty included.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
-from statistics import NormalDist
+from statistics import NormalDist, fmean, stdev
 
 from calibrate.records.report import Interval
 
@@ -103,6 +103,14 @@ def change_interval(
         quantile = student_quantile(confidence, len(old) - 1 + ASSUMED_GROUPS)
     half = quantile * sqrt(variance)
     return max(-1.0, change - half), min(1.0, change + half)
+
+
+def mean_interval(values: Sequence[float]) -> Interval | None:
+    """Student's interval for the mean of amounts, such as costs. Fewer than five say too little of their spread."""
+    if len(values) < 5:
+        return None
+    half = student_quantile(DEFAULT_CONFIDENCE, len(values) - 1) * stdev(values) / sqrt(len(values))
+    return max(0.0, fmean(values) - half), fmean(values) + half
 
 
 def _cautious(seen: float, evidence: float, assumed: float) -> float:

@@ -31,7 +31,7 @@ def summarise(
 
         names = {label(each.review, plant) for each in scored for plant in each.review.plants}
         return {
-            name: _group_score(scored, ceiling, labelled(name))
+            name: group_score(scored, ceiling, labelled(name))
             for name in sorted(n for n in names if n is not None)
         }
 
@@ -70,7 +70,7 @@ def by_location(scored: Sequence[Scored]) -> list[Scored]:
     return [score(each.review, Assumption(located_is_enough=True)) for each in scored]
 
 
-def _group_score(scored: Sequence[Scored], ceiling: Sequence[Scored], wanted: PlantFilter) -> GroupScore:
+def group_score(scored: Sequence[Scored], ceiling: Sequence[Scored], wanted: PlantFilter) -> GroupScore:
     rate = recall(scored, wanted)
     return GroupScore(
         caught=rate.hits,
@@ -85,7 +85,7 @@ def category_score(scored: Sequence[Scored], ceiling: Sequence[Scored], name: st
     """`ceiling` is `by_location(scored)`, which the caller makes once."""
     rate = precision(scored, name)
     return CategoryScore(
-        **dict(_group_score(scored, ceiling, in_category(name))),
+        **dict(group_score(scored, ceiling, in_category(name))),
         precision=rate.value,
         precision_interval=rate.interval(),
         true_positives=rate.hits,

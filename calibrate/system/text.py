@@ -70,6 +70,14 @@ def percent(value: float | None) -> str:
     return f"{value:.1%}" if 0 < value < 0.01 or 0.99 < value < 1 else f"{value:.0%}"
 
 
+def dollars(value: float | None) -> str:
+    return "n/a" if value is None else f"${value:.2g}" if 0.0001 <= value < 0.1 else f"${value:,.2f}"
+
+
+def duration(seconds: float | None) -> str:
+    return "n/a" if seconds is None else f"{seconds:,.{1 if seconds < 100 else 0}f} s"
+
+
 def decode_text(data: bytes, *, errors: str = "strict") -> str:
     """UTF-8, -16 or -32, as editors and shells write them, with every line ended by LF."""
     return data.decode(json.detect_encoding(data), errors).replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,73 @@
+"""The geometry of the pages' plots, in shares of their area, so that text keeps its size at any width."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import floor, log10
+
+from calibrate.records.ranking import RankedReviewer, Ranking
+from calibrate.records.report import Interval
+from calibrate.render.ranked import figures, letters
+from calibrate.system.text import dollars, duration
+
+
+@dataclass(frozen=True)
+class Mark:
+    text: str
+    title: str
+    x: float
+    across: Interval | None
+    recall: float
+    recall_interval: Interval
+    stands_out: bool = False
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Recall, from 0 to 100%, against something else."""
+
+    against: str
+    ticks: list[tuple[float, str]]
+    marks: list[Mark]
+    note: str = ""
+
+
+def recall_against_cost(ranking: Ranking) -> Plot:
+    """Against time, where too few report a cost to compare any."""
+    rows, letter = ranking.reviewers, letters(ranking)
+    priced = [row for row in rows if row.cost_per_review is not None]
+    by_cost = len(priced) >= min(2, len(rows))
+    shown, against = (priced, "Cost a review") if by_cost else (list(rows), "Time a review")
+
+    def amount(row: RankedReviewer) -> tuple[float, Interval | None]:
+        if by_cost:
+            return row.cost_per_review or 0, row.cost_interval
+        return row.seconds_per_review, row.seconds_interval
+
+    most = max(interval[1] if interval else value for value, interval in map(amount, shown))
+    end, ticks = _axis(max(most, 0.004 if by_cost else 0.4), dollars if by_cost else duration)
+
+    def mark(row: RankedReviewer) -> Mark:
+        value, interval = amount(row)
+        said = figures(row)
+        return Mark(
+            letter[row.label],
+            f"{row.label}: recall {said['Recall']}, {said[against]}",
+            value / end,
+            interval and (interval[0] / end, interval[1] / end),
+            row.recall,
+            row.recall_interval,
+            row.label == ranking.recommended,
+        )
+
+    absent = ", ".join(letter[row.label] for row in rows if row not in priced)
+    note = (
+        f"No cost was reported by {absent}{'' if by_cost else ', so this is against time'}." if absent else ""
+    )
+    return Plot(against, ticks, list(map(mark, shown)), note)
+
+
+def _axis(most: float, spell: Callable[[float], str]) -> tuple[float, list[tuple[float, str]]]:
+    """From zero, in four round steps."""
+    unit = 10.0 ** floor(log10(most / 4))
+    step = next(unit * factor for factor in (1, 2, 3, 5, 10) if unit * factor * 4 >= most * 0.999)
+    return step * 4, [(number / 4, spell(step * number)) for number in range(5)]
