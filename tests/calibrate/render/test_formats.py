@@ -12,7 +12,9 @@ from calibrate.render import checks
 from calibrate.render.browsed import whole_run
 from calibrate.render.compared import comparison_lines
 from calibrate.render.formats import RENDERERS
+from calibrate.render.ranked import ranking_lines
 from calibrate.scoring.compare import compare
+from calibrate.scoring.rank import rank
 from calibrate.store.decisions import triaged
 from tests.made import finding, plant, report, report_of, review
 from tests.tools import program
@@ -38,6 +40,13 @@ def hostile_report(caught):
 RESULTS = {
     "run": hostile_report(False),
     "comparison": compare(hostile_report(True), hostile_report(False), 0.1, False),
+    "ranking": rank(
+        [
+            hostile_report(False).model_copy(update={"label": HOSTILE[:300]}),
+            hostile_report(False).model_copy(update={"review_cmd": HOSTILE, "run_id": "other"}),
+        ],
+        0.1,
+    ),
     "failure": checks.Failure(code="git", message=HOSTILE),
 }
 each_result = pytest.mark.parametrize("kind", RESULTS)
@@ -48,7 +57,11 @@ def assert_safe_in_a_log(text):
 
 
 def test_the_terminal():
-    for lines in (whole_run(RESULTS["run"]), comparison_lines(RESULTS["comparison"])):
+    for lines in (
+        whole_run(RESULTS["run"]),
+        comparison_lines(RESULTS["comparison"]),
+        ranking_lines(RESULTS["ranking"]),
+    ):
         text = "\n".join(line.plain for line in lines)
         assert "[red]x[/red]" in text
         assert_safe_in_a_log(text)
@@ -88,7 +101,7 @@ def test_markdown_stays_under_githubs_limit():
 
 @pytest.mark.parametrize(
     ("kind", "expected"),
-    [("run", [[], [Failure], [Failure]]), ("failure", [[Error]])],
+    [("run", [[], [Failure], [Failure]]), ("failure", [[Error]]), ("ranking", [[], [], []])],
 )
 def test_junit(kind, expected):
     text = RENDERERS["junit"](RESULTS[kind])
@@ -137,7 +150,7 @@ def test_the_page_in_a_browser(tmp_path):
             assert page.evaluate("window.hacked") is None and page.locator("img").count() == 0
             assert name == "large" or "<script>window.hacked=1</script>" in page.text_content("main")
             assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        assert len(requests) == 4 and errors == []
+        assert len(requests) == 5 and errors == []
 
         assert page.text_content("#shown") == "2000 of 2000 shown"
         page.keyboard.press("Tab")

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from benchmarks import simulate
+from benchmarks import simulate, simulate_choice
 
 
 @pytest.mark.parametrize("key", [("extreme", 5, 0.7), ("extreme", 15, 0.95), ("past, extreme", 6, 0.3)])
@@ -19,3 +19,9 @@ def test_intervals_and_verdicts_keep_their_error_rates(key):
 
 def test_a_real_drop_is_seen():
     assert simulate.power(random.Random(0), 100, "uneven") >= 0.8
+
+
+def test_equal_reviewers_share_a_rank_and_pooled_intervals_hold():
+    shares = simulate_choice.cell(random.Random(0), 150, "past, extreme", 15, 0.7)
+    assert min(shares.values()) >= 0.92
+    assert simulate_choice.power(random.Random(0), 20, "uneven") >= 0.8
