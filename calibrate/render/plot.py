@@ -69,5 +69,5 @@ def recall_against_cost(ranking: Ranking) -> Plot:
 def _axis(most: float, spell: Callable[[float], str]) -> tuple[float, list[tuple[float, str]]]:
     """From zero, in four round steps."""
     unit = 10.0 ** floor(log10(most / 4))
-    step = next(unit * factor for factor in (1, 2, 3, 5, 10) if unit * factor * 4 >= most * 0.999)
+    step = next(unit * factor for factor in (1, 2, 3, 4, 5, 6, 8, 10) if unit * factor * 4 >= most * 0.999)
     return step * 4, [(number / 4, spell(step * number)) for number in range(5)]

@@ -57,7 +57,7 @@ def _choice(
                 f"It caught {percent(rows[index].recall)} against {caught}, for {prices(rows[index])}"
                 + ("" if by_cost else "; not all report a cost")
             )
-    lead = f"it caught {caught}, and none caught more bugs"
+    lead = f"it caught {caught}, and no other caught more bugs"
     if not lighter:
         names = " and ".join(rows[index].label for index in near)
         return best, (
