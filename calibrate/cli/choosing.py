@@ -1,4 +1,6 @@
 def rank() -> int:
     raise NotImplementedError
+
+
 def pool() -> int:
     raise NotImplementedError

@@ -1,4 +1,6 @@
 def split() -> int:
     raise NotImplementedError
+
+
 def misses() -> int:
     raise NotImplementedError

@@ -1,0 +1,1 @@
+"""`init`: from a repository to a first gate."""

@@ -1,0 +1,189 @@
+"""A first suite, in bounded time: past bugs, then operator plants where those are too few."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from calibrate.errors import CalibrationError
+from calibrate.pipeline.context import Context
+from calibrate.planning.plan import plan
+from calibrate.records.suite import Case, Suite
+from calibrate.system.deadline import OutOfTime, within
+from calibrate.system.listener import Listener
+from calibrate.system.pool import cancelled
+from calibrate.system.text import count
+
+ENOUGH_PLANTS = 20
+# Commits to look back over, in turn, until there is enough.
+HISTORY_WINDOWS = (30, 100, 300, 1000)
+RECENT_WINDOWS = (5, 15, 50, 150, 500)
+WIDENING_SECONDS = 6.0
+"""No wider window is begun after this long; each takes about three times the last."""
+PROVING_SECONDS = 40.0
+"""For the tests of past bugs, and again for those of operator plants."""
+TRIALS = 16
+
+
+class _Quiet(Listener):
+    """Many small plans are made, and only the outcome is worth telling."""
+
+    @contextmanager
+    def progress(self, label: str, total: int) -> Iterator[Callable[[int], None]]:
+        def advance(_done: int) -> None:
+            if cancelled():
+                raise KeyboardInterrupt
+
+        yield advance
+
+
+@dataclass
+class FirstSuite:
+    context: Context
+    tests_are_guessed: bool
+    notes: list[str] = field(default_factory=list)
+    _tests_fault: CalibrationError | None = None
+    _tests_worked: bool = False
+    _tests_are_slow: bool = False
+
+    @property
+    def witness_cmd(self) -> str | None:
+        return None if self._tests_fault and not self._tests_worked else self.context.options.witness_cmd
+
+    def make(self, *, model_judges: bool) -> Suite:
+        self.context.listener.note("Looking for past bugs…")
+        past = self._past_bugs() if model_judges else self._unproven_past_bugs()
+        cases = list(past.cases) if model_judges else []
+        if (wanted := ENOUGH_PLANTS - _size(cases)) > 0:
+            self.context.listener.note("Planting in recent commits…")
+            cases += self._proven(self._recent(wanted))
+        self._account_for_tests()
+        if not cases:
+            raise _nothing_to_plant(past)
+        if past.cases and not model_judges:
+            self.notes.append(
+                f"Your history holds past bugs ({len(past.plants)} in the last {count(past.commits_seen, 'commit')}). "
+                "They were left out, since the offline judge can confirm almost none."
+            )
+        elif model_judges and _size(cases) > len(past.plants):
+            self.notes.append(
+                f"The last {count(past.commits_seen, 'commit')} gave {count(len(past.plants), 'past bug')}, so "
+                "operator plants fill the suite. They are easier; reports give recall for each source."
+            )
+        return past.model_copy(update={"cases": tuple(cases), "dropped": ()})
+
+    def _plan(self, source: str, **changes: Any) -> Suite:
+        options = self.context.options.model_copy(
+            update={"source": (source,), "allow_empty": True, **changes}
+        )
+        return plan(replace(self.context, options=options, listener=_Quiet()).plan_job)
+
+    def _windows(self) -> tuple[int | None, ...]:
+        options = self.context.options
+        return (options.last,) if options.last or options.since else HISTORY_WINDOWS
+
+    def _widening(self, source: str, windows: tuple[int | None, ...], wanted: int, **changes: Any) -> Suite:
+        started = time.monotonic()
+        for last in windows:
+            suite = self._plan(source, last=last, witness_cmd=None, **changes)
+            if _ends_search(suite, last, wanted) or time.monotonic() - started > WIDENING_SECONDS:
+                break
+        return suite
+
+    def _unproven_past_bugs(self) -> Suite:
+        return self._widening("history", self._windows(), ENOUGH_PLANTS)
+
+    def _past_bugs(self) -> Suite:
+        if not self.context.options.witness_cmd:
+            return self._unproven_past_bugs()
+        self.context.listener.note("Proving them with your tests…")
+        windows, deadline = self._windows(), time.monotonic() + PROVING_SECONDS
+        proven: Suite | None = None
+        try:
+            for last in windows:
+                prove = partial(self._plan, "history", last=last)
+                # Whoever names the commits has chosen how long to wait.
+                proven = within(deadline - time.monotonic(), prove) if windows[1:] else prove()
+                self._tests_worked |= bool(proven.cases)
+                if _ends_search(proven, last, ENOUGH_PLANTS) or last == windows[-1]:
+                    return proven
+        except OutOfTime:
+            self._tests_are_slow = True
+        except CalibrationError as error:
+            self._note_fault(error)
+        unproven = self._unproven_past_bugs()
+        # Proof is worth a smaller suite, but not a much smaller one.
+        return proven if proven and 2 * len(proven.plants) >= len(unproven.plants) else unproven
+
+    def _recent(self, wanted: int) -> list[Case]:
+        last = self.context.options.last
+        cases: list[Case] = []
+        for case in self._widening("operator", (last,) if last else RECENT_WINDOWS, wanted, since=None).cases:
+            if _size(cases) < wanted:
+                cases.append(case)
+        return cases
+
+    def _proven(self, cases: list[Case]) -> list[Case]:
+        """Each commit is planned again with the tests, while there is time. Where they fail, it stays as it is."""
+        if not cases or not self.context.options.witness_cmd or self._tests_are_slow:
+            return cases
+        self.context.listener.note("Proving the plants with your tests…")
+        deadline, proven = time.monotonic() + PROVING_SECONDS, list(cases)
+        for index, case in enumerate(cases):
+            prove = partial(
+                self._plan, "operator", commit=case.commit, last=1, since=None, witness_trials=TRIALS
+            )
+            try:
+                proven[index] = next(iter(within(deadline - time.monotonic(), prove).cases), case)
+                self._tests_worked = True
+            except OutOfTime:
+                self._tests_are_slow = True
+            except CalibrationError as error:
+                self._note_fault(error)
+        return proven
+
+    def _note_fault(self, error: CalibrationError) -> None:
+        if error.code != "setup-failed" and not self.tests_are_guessed:
+            raise error
+        self._tests_fault = self._tests_fault or error
+
+    def _account_for_tests(self) -> None:
+        command, fault = self.context.options.witness_cmd, self._tests_fault
+        if fault and not self._tests_worked:
+            if not self.tests_are_guessed:
+                raise fault
+            self.notes.append(
+                f"The guessed test command `{command}` did not work, so the suite was planned without it. "
+                f"{fault.message}"
+            )
+        elif fault:
+            self.notes.append("The tests do not work at some commits, so the plants there are not witnessed.")
+        if self._tests_are_slow:
+            self.notes.append(
+                f"The tests were stopped after {PROVING_SECONDS:.0f} s. `plan` has no such limit."
+            )
+
+
+def _size(cases: list[Case]) -> int:
+    return sum(len(case.plants) for case in cases)
+
+
+def _ends_search(suite: Suite, last: int | None, wanted: int) -> bool:
+    return len(suite.plants) >= wanted or last is None or suite.commits_seen < last
+
+
+def _nothing_to_plant(past: Suite) -> CalibrationError:
+    if past.cases:
+        return CalibrationError(
+            "no-judge",
+            "Only past bugs can be planted here, and the offline judge can confirm almost none. "
+            "Set a provider's key, or pass --judge-cmd.",
+        )
+    return CalibrationError(
+        "no-plants",
+        f"The last {count(past.commits_seen, 'commit')} gave no past bug, and the recent ones no operator plant. "
+        "Look further with --last (in a shallow clone, after `git fetch --unshallow`), or write a plants file "
+        "for `run --plants-file`.",
+    )

@@ -1,0 +1,55 @@
+"""Which reviewer and judge this machine offers. No program is run, and no key is tried."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from judges.providers import PROVIDERS
+
+_ASK = '-p "Review this diff. Give path:line for each bug." --output-format json < {diff}'
+
+
+@dataclass(frozen=True)
+class KnownReviewer:
+    program: str
+    command: str
+    provider: str | None = None
+
+
+# Those of docs/running.md, less the linter: to have that installed is no sign of reviewing with it.
+KNOWN_REVIEWERS = (
+    KnownReviewer("adversarial-review", "adversarial-review --base {base} --json --fail-on-empty"),
+    KnownReviewer("codex", "codex review --base {base}", "openai"),
+    KnownReviewer("claude", f"sh -c 'claude {_ASK}'", "anthropic"),
+    KnownReviewer("gemini", f"sh -c 'gemini --skip-trust {_ASK}'", "gemini"),
+    KnownReviewer("coderabbit", "coderabbit review --agent --committed --base {base}"),
+    KnownReviewer("pr-agent", "pr-agent --diff-file {diff} --json-output {output} review"),
+)
+
+
+def installed_reviewers() -> list[KnownReviewer]:
+    return [each for each in KNOWN_REVIEWERS if shutil.which(each.program)]
+
+
+def providers_with_keys() -> list[str]:
+    return [
+        name
+        for name, provider in PROVIDERS.items()
+        if not provider.is_cloud and any(os.environ.get(each, "").strip() for each in provider.key_variables)
+    ]
+
+
+def built_in_reviewer(provider: str) -> KnownReviewer:
+    model = f"{provider}:{PROVIDERS[provider].models['mid']}"
+    return KnownReviewer(
+        "review-calibration", f"review-calibration review --base {{base}} --model {model}", provider
+    )
+
+
+def judge_among(providers: Sequence[str], reviewer: str | None) -> str:
+    """Of another family than the reviewer's, if there is one. The model is named, since defaults move."""
+    if not providers:
+        return "offline"
+    name = min(providers, key=lambda each: each == reviewer)
+    return f"{name}:{PROVIDERS[name].models['cheap']}"
