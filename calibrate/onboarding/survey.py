@@ -1,5 +1,6 @@
 """What a repository is written in, and how its tests run. Nothing is started but git."""
 
+import json
 import re
 import shutil
 from collections import Counter
@@ -16,7 +17,8 @@ from mutants.treesitter.language import TreeSitterLanguage
 
 _ENVIRONMENTS = (".venv", "venv", "env")
 _VERSION_FILES = ("_version.py", "version.py", "__version__.py")
-_NODE_TEST = re.compile(r'"test"\s*:\s*"(node [^"\\&|;<>]*--test\b[^"\\&|;<>]*)"')
+# The step of a script that starts Node's own runner.
+_NODE_TEST = re.compile(r"\b(?:node|tsx) [^&|;<>]*--test(?![\w-])[^&|;<>]*")
 
 
 @dataclass(frozen=True)
@@ -58,20 +60,27 @@ def _pytest(repo: Repository) -> GuessedTests | None:
 
 
 def _node(repo: Repository) -> GuessedTests | None:
-    manifest = repo.entries("HEAD").get("package.json")
-    text = repo.read(manifest.blob).decode(errors="replace") if manifest else ""
+    entry = repo.entries("HEAD").get("package.json")
+    try:
+        manifest = json.loads(repo.read(entry.blob) if entry else "{}")
+        script = str(manifest.get("scripts", {}).get("test"))
+    except (ValueError, AttributeError):
+        return None
     link = ("node_modules",) if (repo.root / "node_modules").is_dir() else ()
-    if script := _NODE_TEST.search(text):
-        return GuessedTests(script[1], link=link)
+    if step := _NODE_TEST.search(script):
+        return GuessedTests(step[0].strip(), link=link)
     # Only what is installed: npx would download anything else.
     for name, command in (("vitest", "npx vitest run"), ("jest", "npx jest")):
-        if name in text and (repo.root / "node_modules/.bin" / name).exists():
+        if name in str(manifest) and (repo.root / "node_modules/.bin" / name).exists():
             return GuessedTests(command, link=link)
     return None
 
 
 def _by_manifest(manifest: str, command: str) -> Callable[[Repository], GuessedTests | None]:
-    return lambda repo: GuessedTests(command) if (repo.root / manifest).is_file() else None
+    program = command.split()[0]
+    return lambda repo: (
+        GuessedTests(command) if (repo.root / manifest).is_file() and shutil.which(program) else None
+    )
 
 
 _GUESSES: dict[str, Callable[[Repository], GuessedTests | None]] = {

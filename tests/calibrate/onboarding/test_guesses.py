@@ -1,0 +1,127 @@
+"""What `init` guesses, and the text that it writes."""
+
+import subprocess
+import sys
+import tomllib
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from calibrate.git.repository import Repository
+from calibrate.onboarding import survey
+from calibrate.onboarding.config_text import SUITE_FILE, config_text
+from calibrate.onboarding.models import KNOWN_REVIEWERS
+from calibrate.onboarding.survey import GuessedTests, guess_tests, languages_in
+from calibrate.onboarding.workflows import workflow_for
+from calibrate.settings.options import Options
+from calibrate.system.creating import create_all
+from tests.project import ROOT
+from tests.tools import program
+
+MODULES = ("node_modules",)
+CODEX = Options(review_cmd="codex review --base {base}", judge="anthropic:some-model")
+
+
+@pytest.mark.parametrize(
+    ("tracked", "ignored", "guess"),
+    [
+        (
+            {"shop/a.py": ""},
+            [".venv/bin/pytest", ".venv/lib/_version.py", "shop/_version.py"],
+            GuessedTests(".venv/bin/python -m pytest -q", copy_paths=("shop/_version.py",)),
+        ),
+        ({"a.go": "", "b.go": "", "c.py": "", "go.mod": ""}, [], GuessedTests("go test -vet=off ./...")),
+        ({"a.go": ""}, [], None),
+        ({"src/a.rs": "", "Cargo.toml": ""}, [], GuessedTests("cargo test")),
+        (
+            {"a.ts": "", "package.json": '{"scripts": {"test": "vitest"}}'},
+            ["node_modules/.bin/vitest"],
+            GuessedTests("npx vitest run", link=MODULES),
+        ),
+        (
+            {"a.js": "", "package.json": '{"jest": {}}'},
+            ["node_modules/.bin/jest"],
+            GuessedTests("npx jest", link=MODULES),
+        ),
+        ({"a.js": "", "package.json": '{"jest": {}}'}, [], None),
+        (
+            {"a.js": "", "package.json": '{"scripts": {"test": "node --test t/"}}'},
+            [],
+            GuessedTests("node --test t/"),
+        ),
+        (
+            {"a.js": "", "package.json": '{"scripts": {"test": "lint && node --test"}}'},
+            [],
+            GuessedTests("node --test"),
+        ),
+        ({"a.js": "", "package.json": "[not JSON"}, [], None),
+    ],
+)
+def test_the_tests_of_the_main_language_are_guessed(project, monkeypatch, tracked, ignored, guess):
+    monkeypatch.setattr(survey.shutil, "which", lambda name: name)
+    project.commit(
+        {**tracked, ".gitignore": ".venv\nnode_modules\n_version.py\n", **dict.fromkeys(ignored, "")}
+    )
+    repo = Repository.find(project.root)
+    assert guess_tests(repo, languages_in(repo)) == guess
+
+
+def test_a_missing_extra_is_named(project, monkeypatch):
+    project.commit({"a.go": "", "b.go": "", "a_test.go": "", "c.py": ""})
+    monkeypatch.setitem(sys.modules, "tree_sitter_go", None)
+    found = languages_in(Repository.find(project.root))
+    assert [(each.name, each.files, each.missing_extra) for each in found] == [
+        ("Go", 2, "go"),
+        ("Python", 1, None),
+    ]
+
+
+def test_the_reviewers_commands_are_those_of_the_manual():
+    manual = (ROOT / "docs/running.md").read_text()
+    assert all(f"| `{each.command}` |" in manual for each in KNOWN_REVIEWERS)
+
+
+TEXT = st.text(st.sampled_from([*map(chr, range(0xA1)), *"\"'\\\n\r#\x7f\u2028\ufeff🐛" * 8]), min_size=1)
+
+
+@given(TEXT, TEXT, TEXT)
+def test_any_text_stays_text_in_the_config(reviewer, judge, tests):
+    options = Options(review_cmd=reviewer, judge_cmd=judge, witness_cmd=tests, review_exit_codes=(0, 1))
+    assert tomllib.loads(config_text(options)) == {
+        "review-cmd": reviewer,
+        "review-exit-codes": [0, 1],
+        "judge-cmd": judge,
+        "suite": SUITE_FILE,
+        "min-recall": 0.5,
+    }
+
+
+def test_files_are_made_all_or_not_at_all(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "nowhere")
+    with pytest.raises(FileExistsError):
+        create_all({tmp_path / "a/b/first": "1", tmp_path / "link": "2"})
+    assert [each.name for each in tmp_path.iterdir()] == ["link"]
+
+
+@pytest.mark.parametrize(
+    ("options", "keys"),
+    [(CODEX, ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]), (Options(review_cmd="mine", judge="offline"), [])],
+)
+def test_the_github_workflow_leaves_the_options_to_the_config_and_passes_actionlint(tmp_path, options, keys):
+    workflow = workflow_for("github", options)
+    step = yaml.safe_load(workflow.text)["jobs"]["gate"]["steps"][-1]
+    assert "with" not in step and step.get("env", {}) == {key: f"${{{{ secrets.{key} }}}}" for key in keys}
+    create_all({tmp_path / workflow.path: workflow.text})
+    subprocess.run([program("actionlint"), workflow.path], cwd=tmp_path, check=True)
+
+
+def test_the_gitlab_file_can_be_included_without_changing_other_jobs(tmp_path):
+    text = workflow_for("gitlab", CODEX).text
+    document = yaml.safe_load(text)
+    assert [*document] == ["include", "variables", "reviews", "gate"]
+    assert [*document["variables"]] == ["CALIBRATION_SOURCE"]
+    (tmp_path / "ci.yml").write_text(text)
+    check = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", "gitlab-ci", "ci.yml"]
+    subprocess.run(check, cwd=tmp_path, check=True)
