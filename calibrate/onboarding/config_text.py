@@ -53,6 +53,7 @@ def config_text(options: Options) -> str:
         if is_offline
         else "# To plan all past bugs of the last 1,000 commits in its place (--last N looks further):",
         *(f"#   {row}" for row in visible(plan_command(options)).split("\n")),
+        "# In a young repository, use --source history,operator --last 100.",
         f"suite = {_toml(SUITE_FILE)}",
         "",
         "# The share of the bugs that must be caught. Set it from your first results.",

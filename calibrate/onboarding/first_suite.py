@@ -183,7 +183,6 @@ def _nothing_to_plant(past: Suite) -> CalibrationError:
         )
     return CalibrationError(
         "no-plants",
-        f"The last {count(past.commits_seen, 'commit')} gave no past bug, and the recent ones no operator plant. "
-        "Look further with --last (in a shallow clone, after `git fetch --unshallow`), or write a plants file "
-        "for `run --plants-file`.",
+        f"The history gave no past bug and no operator plant ({count(past.commits_seen, 'commit')} looked at). "
+        "Look further with --last, or write a plants file for `run --plants-file`.",
     )

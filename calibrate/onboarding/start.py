@@ -49,12 +49,17 @@ class Onboarding:
             )
         self._root, self._listener, self._choose, self._as_text = self._repo.root, listener, choose, as_text
         self._languages, self._reviewers = languages_in(self._repo), models.installed_reviewers()
-        self._notes = [
+        self._lacks = [
             f'{each.name} needs the `{each.missing_extra}` extra, as in `pip install ".[{each.missing_extra}]"` '
             "in the tool's clone. Until then nothing is planted in it."
             for each in self._languages
             if each.missing_extra
         ]
+        if (self._repo.common_dir / "shallow").exists():
+            self._lacks.append(
+                "This clone is shallow, and a suite needs history: run `git fetch --unshallow`."
+            )
+        self._notes = list(self._lacks)
         self._files: list[SetUpFile] = []
         self._new: dict[Path, str] = {}
         self._mix: SuiteMix | None = None
@@ -166,8 +171,7 @@ class Onboarding:
         try:
             suite = planner.make(model_judges=options.judge != "offline")
         except CalibrationError as error:
-            missing = self._notes[: sum(bool(each.missing_extra) for each in self._languages)]
-            raise CalibrationError(error.code, "\n".join([*missing, error.message])) from None
+            raise CalibrationError(error.code, "\n".join([*self._lacks, error.message])) from None
         self._notes += planner.notes
         return suite, options.model_copy(update={"witness_cmd": planner.witness_cmd})
 

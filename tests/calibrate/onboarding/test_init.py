@@ -193,3 +193,9 @@ def test_it_asks_on_a_terminal_but_never_with_json(shop, install, flags, chosen)
     )
     os.close(ours), os.close(theirs)
     assert chosen in tomllib.loads((shop.root / CONFIG_FILE).read_text())["review-cmd"]
+
+
+def test_a_shallow_clone_is_told_to_fetch_its_history(shop):
+    shop.git("clone", "-q", "--depth", "1", f"file://{shop.root}", str(shop.home / "clone"))
+    with pytest.raises(CalibrationError, match="git fetch --unshallow"):
+        Onboarding(shop.home / "clone", Listener(), None, to_json).set_up(GIVEN, None)
