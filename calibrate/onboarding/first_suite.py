@@ -162,7 +162,8 @@ class FirstSuite:
             self.notes.append("The tests do not work at some commits, so the plants there are not witnessed.")
         if self._tests_are_slow:
             self.notes.append(
-                f"The tests were stopped after {PROVING_SECONDS:.0f} s. `plan` has no such limit."
+                f"The tests were stopped after {PROVING_SECONDS:.0f} s, so fewer bugs are witnessed than could be. "
+                "The config file has a `plan` command with no such limit."
             )
 
 
