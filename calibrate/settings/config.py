@@ -25,7 +25,7 @@ def load_options(
     flags: Mapping[str, Any], cwd: Path | None, stored: Mapping[str, Any] | None = None
 ) -> Options:
     """`cwd` is where the search for a config file starts; None reads none. A `stored` run's options outrank it."""
-    path, configured = _find_config(cwd) if cwd else (None, {})
+    path, configured = find_config(cwd) if cwd else (None, {})
     if "resume" in flags:  # That run has the options that it was started with.
         configured = {name: value for name, value in configured.items() if name == "store"}
     try:
@@ -61,7 +61,7 @@ def config_places(cwd: Path) -> Iterator[Path]:
             break
 
 
-def _find_config(cwd: Path) -> tuple[Path | None, dict[str, Any]]:
+def find_config(cwd: Path) -> tuple[Path | None, dict[str, Any]]:
     for path in config_places(cwd):
         if path.is_file() and (table := _table(path)) is not None:
             return path, _fields(table, path, cwd)
