@@ -1,6 +1,124 @@
-def split() -> int:
-    raise NotImplementedError
+"""The commands for improving a reviewer without spoiling its gate: split and misses."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli.console import TerminalListener, say, show_json, to_json
+from calibrate.cli.flags import AsJson, Flags, with_flags
+from calibrate.cli.output import emit
+from calibrate.cli.spared import Target, require_spared
+from calibrate.cli.stored import RunName, find_store, repository_here
+from calibrate.errors import CalibrationError, Exit
+from calibrate.planning.hunk_names import hunk_names
+from calibrate.records.documents import load_versioned
+from calibrate.records.suite import Suite
+from calibrate.records.tuning import SplitSummary
+from calibrate.render.brief import brief_text
+from calibrate.render.divided import split_lines
+from calibrate.scoring.misses import brief_of
+from calibrate.scoring.split import split_suite, summary_of
+from calibrate.settings.config import load_options
+from calibrate.store.runs import load_report
+from calibrate.store.splits import split_path, stored_splits
+from calibrate.system.atomic import save
+from calibrate.system.signals import uninterrupted
+from calibrate.system.text import count
+
+_NO_STORE = "There is no store outside a repository, so {}. Run this in the repository, or name its --store."
 
 
-def misses() -> int:
-    raise NotImplementedError
+@with_flags("seed", "store")
+def split(
+    suite: Annotated[Path, typer.Argument(metavar="SUITE", help="The suite that `plan --out` wrote.")],
+    tune: Annotated[Path, typer.Option(metavar="PATH", help="Where to write the part to tune on.")],
+    holdout: Annotated[Path, typer.Option(metavar="PATH", help="Where to write the part to gate on.")],
+    flags: Flags,
+    share: Annotated[float, typer.Option(metavar="F", help="The share of the plants to hold out.")] = 0.5,
+    as_json: AsJson = False,
+) -> int:
+    """Divide a suite into a tuning part and a held-out part that share no commit, bug or function."""
+    if not 0 < share < 1:
+        raise CalibrationError("usage", "--share lies between 0 and 1, such as 0.5 to hold out half.")
+    # A config file names the suite for `run`, which may well be one of these parts.
+    options, store = load_options({**flags, "suite": None}, Path.cwd()), find_store(flags)
+    require_spared([Target("suite", tune), Target("suite", holdout)], options, [str(suite)])
+    whole = load_versioned(Suite, suite, "suite")
+    names, unnamed = hunk_names(whole, repository_here())
+    listener = TerminalListener()
+    if unnamed:
+        listener.warn(
+            f"The functions of {count(unnamed, 'hunk')} are not known, so each is tied to its whole file, and "
+            "more plants may be left out. Run this in a full clone, with its languages' extras installed."
+        )
+    parts = split_suite(whole, names, share, options.seed, stored_splits(store))
+    files = [(tune, to_json(parts.tune)), (holdout, to_json(parts.holdout))]
+    if store:
+        remembered = parts.remembered(datetime.now(UTC).isoformat(timespec="microseconds"))
+        files.append((split_path(store, parts.tune, parts.holdout), to_json(remembered)))
+    else:
+        listener.warn(
+            _NO_STORE.format("`misses` cannot keep held-out plants out of a run of the whole suite")
+        )
+    _save_together(files)
+    for warning in parts.warnings:
+        listener.warn(warning)
+    summary = SplitSummary(
+        seed=options.seed,
+        share=share,
+        tune=summary_of(parts.tune, str(tune)),
+        holdout=summary_of(parts.holdout, str(holdout)),
+        left_out=parts.left_out,
+        warnings=tuple(listener.warnings),
+    )
+    emit(summary, split_lines, as_json)
+    say(
+        f"Next: review-calibration run --suite {shlex.quote(str(tune))} --review-cmd …, then `misses latest`."
+    )
+    return Exit.PASS
+
+
+def _save_together(files: Sequence[tuple[Path, str]]) -> None:
+    """All or none, since a new part beside an old one may share plants with it."""
+    with uninterrupted(), ExitStack() as undo:
+        for path, text in files:
+            before, is_new = path.read_bytes() if path.is_file() else None, not path.exists()
+            save(path, text)
+            if before is not None:
+                undo.callback(save, path, before)
+            elif is_new:
+                undo.callback(path.resolve().unlink)
+        undo.pop_all()
+
+
+@with_flags("store")
+def misses(
+    run: RunName,
+    flags: Flags,
+    force: Annotated[
+        bool, typer.Option("--force", help="Show held-out plants too. Tuning on them spoils the gate.")
+    ] = False,
+    as_json: AsJson = False,
+    out: Annotated[Path | None, typer.Option(metavar="PATH", help="Write the Markdown to this file.")] = None,
+) -> int:
+    """Write what a run missed, and why, as a brief for whoever edits the reviewer's prompt."""
+    store = find_store(flags)
+    require_spared([Target("brief", out)] if out else [], load_options(flags, Path.cwd()), [run])
+    report = load_report(run, store)
+    brief = brief_of(report, stored_splits(store), force=force)
+    if not (store or report.part or force):
+        TerminalListener().warn(_NO_STORE.format("plants that a split held out may be shown"))
+    if out:
+        save(out, brief_text(brief))
+        say(f"Wrote {out}: {count(brief.missed, 'miss', 'misses')}.")
+    if as_json:
+        show_json(brief)
+    elif not out:
+        sys.stdout.write(brief_text(brief))
+    return Exit.PASS
