@@ -53,7 +53,7 @@ class StoredSplit(Record):
     """The commits, bugs and functions of the held-out part, and the bugs that are in neither part."""
 
 
-class Remark(Record):
+class NearFinding(Record):
     """A finding at a missed plant."""
 
     text: str
@@ -80,7 +80,7 @@ class Miss(Edit):
     missed: int
     judged: int
     """The repeats in which it was caught or missed."""
-    remarks: tuple[Remark, ...]
+    remarks: tuple[NearFinding, ...]
 
 
 class MissCount(Record):

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from calibrate.records.tuning import Brief, Cause, Miss, Remark
+from calibrate.records.tuning import Brief, Cause, Miss, NearFinding
 from calibrate.render.marks import bullets, diff_block, fenced, inert, table
 from calibrate.system.text import count
 
@@ -96,7 +96,7 @@ def _code(miss: Miss) -> str:
     return fenced("\n".join(row[:160].rstrip() for row in shown), "text") if miss.context else ""
 
 
-def _quoted(remark: Remark) -> str:
+def _quoted(remark: NearFinding) -> str:
     facts = ", ".join(filter(None, [remark.severity, "filtered out" if remark.filtered else None]))
     judged = f"\n  - The judge: {inert(remark.reason, 200)}" if remark.reason else ""
     return f"- It said{f' ({facts})' if facts else ''}: “{inert(remark.text)}”{judged}"

@@ -8,7 +8,7 @@ from calibrate.records.documents import part_of
 from calibrate.records.naming import reviewer_name
 from calibrate.records.report import FindingResult, PlantResult, Report
 from calibrate.records.review import ReviewFacts
-from calibrate.records.tuning import Brief, Cause, Miss, MissCount, Remark, StoredSplit
+from calibrate.records.tuning import Brief, Cause, Miss, MissCount, NearFinding, StoredSplit
 from calibrate.scoring.held_out import held_out_in
 from calibrate.scoring.locate import distance
 from calibrate.system.text import clip, count
@@ -77,11 +77,11 @@ def _miss(
     )
 
 
-def _remarks(plant: PlantResult, findings: Sequence[FindingResult]) -> list[Remark]:
+def _remarks(plant: PlantResult, findings: Sequence[FindingResult]) -> list[NearFinding]:
     """The nearest first."""
     near = [(lines, each) for each in findings if (lines := distance(each, plant)) is not None]
     return [
-        Remark(
+        NearFinding(
             text=clip(finding.text, REMARK_WIDTH),
             severity=finding.severity,
             filtered=finding.filtered,
@@ -93,7 +93,7 @@ def _remarks(plant: PlantResult, findings: Sequence[FindingResult]) -> list[Rema
     ]
 
 
-def _cause(plant: PlantResult, remarks: Sequence[Remark], review: ReviewFacts) -> Cause:
+def _cause(plant: PlantResult, remarks: Sequence[NearFinding], review: ReviewFacts) -> Cause:
     if remarks:
         return "filtered-out" if any(remark.filtered for remark in remarks) else "said-something-else"
     if review.output == "unreadable":

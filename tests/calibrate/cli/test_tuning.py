@@ -1,0 +1,84 @@
+"""`split` and `misses`, on a real repository."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from calibrate.git.repository import Repository
+from calibrate.planning.hunk_names import hunk_names
+from calibrate.records.suite import Case, Suite
+from mutants.plant import Edit, Plant
+
+PARTS = ("--tune", "../tune.json", "--holdout", "../holdout.json")
+
+
+def slip(file, function, **more):
+    lines = {"original": "    return n >= 1", "mutated": "    return n > 1"}
+    told = {"category": "off-by-one", "operator": "test", "defect": f"`{function}` turns away 1."}
+    return Plant(id=function, file=file, line=2, function=function, **lines, **told, **more)
+
+
+@pytest.fixture
+def suite(project):
+    project.commit({"README": "Shop\n"})
+    cases = [
+        Case(
+            commit=project.commit({f"{name}.py": f"def {name}(n):\n    return n >= 1\n"}),
+            plants=[slip(f"{name}.py", name)],
+        )
+        for name in ("apples", "pears")
+    ]
+    return project.outside(Suite(cases=cases).model_dump_json())
+
+
+def test_from_a_split_to_a_brief(project, suite):
+    made = project.cli("split", suite, *PARTS, "--json").json
+    assert made["tune"]["perCategory"] == made["holdout"]["perCategory"] == {"off-by-one": 1}
+    tuned, held = (
+        json.loads((project.home / name).read_text())["cases"][0]["plants"][0]["id"]
+        for name in ("tune.json", "holdout.json")
+    )
+    for label, path in (("tune", "../tune.json"), ("holdout", "../holdout.json"), ("whole", suite)):
+        run = project.run([], "--suite", path, "--label", label, plants=None)
+        assert run.code == 2
+        assert label == "whole" or (run.json["part"], run.json["suite"]) == (label, made[label]["suite"])
+
+    assert project.cli("misses", "tune", "--out", "../brief.md").out == ""
+    text = (project.home / "brief.md").read_text()
+    assert text.startswith("# Misses of tune") and f"def {tuned}(n):" in text
+    project.cli("misses", "holdout", "--json", "--out", "../brief.md").refused("usage", "--force")
+    assert (project.home / "brief.md").read_text() == text
+    assert held in project.cli("misses", "holdout", "--force").out
+    whole = project.cli("misses", "whole", "--json")
+    assert whole.json["withheld"] == 1 and tuned in whole.out and held not in whole.out
+    project.cli("misses", "whole", "--json", "--out", suite).refused("usage", "is an input")
+
+    (stored,) = project.root.glob(".git/review-calibration/splits/*.json")
+    stored.write_text("{")
+    project.cli("misses", "whole", "--json").refused("bad-input", stored.name)
+
+
+def test_a_split_that_fails_changes_no_file(project, suite):
+    before, tune = Path(suite).read_bytes(), project.home / "tune.json"
+    tune.write_text("earlier")
+    for args, why in (
+        (("--tune", suite, "--holdout", "../holdout.json"), "is an input"),
+        (("--tune", tune, "--holdout", tune), "two outputs"),
+        ((*PARTS, "--share", "50"), "between 0 and 1"),
+    ):
+        project.cli("split", suite, *args, "--json").refused("usage", why)
+    # Both parts are written by the time that the store turns out to be no folder.
+    assert project.cli("split", suite, *PARTS, "--store", project.outside("a file")).code == 1
+    assert (Path(suite).read_bytes(), tune.read_text()) == (before, "earlier")
+    assert not (project.home / "holdout.json").exists()
+
+
+def test_further_hunks_are_named_from_the_repository(project):
+    commit = project.commit(
+        {"a.py": "def f(n):\n    return n > 1\n\n\nclass A:\n    def g(self):\n        pass\n"}
+    )
+    also = [Edit(file=file, line=7, original="", mutated="        pass") for file in ("a.py", "gone.py")]
+    suite = Suite(cases=[Case(commit=commit, plants=[slip("a.py", "f", source="history", also=also)])])
+    assert hunk_names(suite, Repository.find(project.root)) == ({(commit, "a.py", 7): "A.g"}, 1)
+    assert hunk_names(suite, None) == ({}, 2)
