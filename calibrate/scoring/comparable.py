@@ -110,7 +110,7 @@ def doubts(runs: Runs, recalls: Sequence[float]) -> Iterator[str]:
     if min(recalls) >= CEILING:
         yield f"{each} reviewers are near 100%, so these plants cannot tell them apart.{harder_plants(last)}"
     if last.part == "tune":
-        yield "This is a suite's tuning part, which flatters a prompt tuned on it. Decide on the held-out part."
+        yield "This is a tuning part, which flatters a prompt that was tuned on it. Decide on the held-out part."
     yield from uneven_reading(runs)
     yield from uneven_locating(runs)
 
