@@ -19,10 +19,12 @@ from calibrate.pipeline.run import Run
 from calibrate.planning.plan import plan as plan_suite
 from calibrate.render.parts import forecast_lines
 from calibrate.render.planned import plan_sentences, plan_summary
+from calibrate.reviewers.bot.sandbox import clear_leftovers
 from calibrate.settings import options as groups
 from calibrate.settings.config import load_options
 from calibrate.system.atomic import save
 from calibrate.system.commands import user_command
+from calibrate.system.text import count
 from judges.prompt import question
 from judges.verdict import Claim, Defect
 
@@ -124,7 +126,7 @@ def demo(flags: Flags, as_json: AsJson = False, out: Out = None, reports: Report
     return Exit.PASS
 
 
-@with_flags("store")
+@with_flags("forge_pause", "store")
 def recover(
     flags: Flags,
     as_json: AsJson = False,
@@ -138,8 +140,11 @@ def recover(
     """Undo what a killed run left."""
     context = Context.open(Path.cwd(), load_options(flags, Path.cwd()), TerminalListener())
     restored, swept = context.recover(keep_edits=keep_edits)
+    closed = clear_leftovers(context.store, context.options.forge_pause, context.listener)
     if as_json:
-        show_json({"restored": restored or [], "checkoutsRemoved": swept})
+        show_json({"restored": restored or [], "checkoutsRemoved": swept, "pullRequestsClosed": closed})
+    elif closed:
+        say(f"Closed {count(closed, 'pull request')} in the sandbox, and deleted their branches.")
     elif restored is None and not swept:
         say("Nothing to recover.")
     return Exit.PASS

@@ -10,12 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from calibrate.errors import CalibrationError
-from calibrate.system.commands import GIT_LOCATION_VARIABLES
+from calibrate.system.commands import FORGE_TOKEN, GIT_LOCATION_VARIABLES
 from calibrate.system.text import tail
 
 # The first with GIT_CONFIG_GLOBAL, which keeps the user's settings out of a checkout.
 OLDEST_GIT = (2, 32)
-_ALWAYS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1"}
+_ALWAYS = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    FORGE_TOKEN: "",
+}
 NO_USER_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
 # Every setting that changes a patch is pinned, so that a user's configuration cannot.
 PLAIN_DIFF = (
@@ -32,11 +37,16 @@ PLAIN_DIFF = (
 
 @cache
 def _require_git() -> None:
+    # GitPython runs git as it is imported, with the environment as it stands.
+    secret = {name: os.environ.pop(name) for name in [FORGE_TOKEN] if name in os.environ}
     try:
         import git
+
+        found = git.Git().version_info
     except ImportError:
         raise CalibrationError("git", "git was not found. Install it, or put it on PATH.") from None
-    found = git.Git().version_info
+    finally:
+        os.environ.update(secret)
     if found < OLDEST_GIT:
         needed, have = (".".join(map(str, version)) for version in (OLDEST_GIT, found))
         raise CalibrationError(

@@ -24,8 +24,10 @@ from calibrate.records.forecast import Forecast
 from calibrate.records.onboarded import FileKind, Onboarded, SetUpFile, SuiteMix
 from calibrate.records.suite import Suite
 from calibrate.reviewers import reviewer_for
+from calibrate.reviewers.adapter import Summons
 from calibrate.settings.config import find_config, load_options
 from calibrate.settings.options import Options, flag_name
+from calibrate.store.runs import Store
 from calibrate.system.atomic import save
 from calibrate.system.creating import create_all
 from calibrate.system.listener import Listener
@@ -119,7 +121,7 @@ class Onboarding:
                 f"{unused} had no effect. Edit {config.name}, or remove the set-up and start again."
             )
         command = RUN
-        if not options.review_cmd:
+        if not options.review_cmd and not options.bot:
             self._notes.append(f"{config.name} names no reviewer. Add `review-cmd` to it.")
             reviewer = flags.get("review_cmd") or (
                 self._reviewers[0].command if self._reviewers else "REVIEWER"
@@ -148,7 +150,7 @@ class Onboarding:
         options = load_options({**self._guess_models(given), **self._guess_tests(given), **flags}, None)
         # Whatever would stop the run is found before the minute that planning takes.
         require_writable(options)
-        reviewer_for(self._repo, options, None).rehearse()
+        reviewer_for(Summons(self._repo, options, Store.of(self._repo, None), self._listener)).rehearse()
         configure_judge(options, self._root, None)
         Preparation.of(self._repo, options)
         if was_there := os.path.lexists(self._root / SUITE_FILE):

@@ -11,7 +11,7 @@ from calibrate.judging.assessor import Assessor
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.records.gate import Gate
 from calibrate.records.suite import Suite
-from calibrate.settings.options import GateOptions, Options, ReviewOptions
+from calibrate.settings.options import GateOptions, Options
 from calibrate.system.listener import Listener
 from judges.providers import family
 from mutants.plant import Plant
@@ -35,13 +35,13 @@ def check_workplace(repo: Repository, options: Options, listener: Listener) -> N
     listener.warn("In place, the diff shows each plant beside its correct line, which flatters the reviewer.")
 
 
-def reviewer_family(options: ReviewOptions) -> str | None:
-    """As stated, or else as a `--model` in the reviewer's command shows."""
+def reviewer_family(options: Options) -> str | None:
+    """As stated, or else as a `--model` in the reviewer's command or the bot's name shows."""
     named = re.search(r"--model[= ]+(\S+)", options.review_cmd or "")
-    return family(options.review_provider or (named[1] if named else ""))
+    return family(options.review_provider or (named[1] if named else options.bot or ""))
 
 
-def independence_gate(options: ReviewOptions, judge: ConfiguredJudge, listener: Listener) -> list[Gate]:
+def independence_gate(options: Options, judge: ConfiguredJudge, listener: Listener) -> list[Gate]:
     """A failed gate when --strict forbids the pairing; no review is then paid for."""
     reviewer = reviewer_family(options)
     if reviewer is None or reviewer != judge.family:

@@ -26,6 +26,7 @@ _FIXED = {
         for name in group.model_fields
     ),
     *("review_cmd", "repeats", "baseline", "shard"),
+    *("bot", "bot_login", "bot_trigger", "bot_files", "forge", "forge_url", "sandbox"),
 }
 
 

@@ -17,7 +17,7 @@ from calibrate.pipeline.evidence import kept_output, read_again, reviewed
 from calibrate.records.finding import Finding
 from calibrate.records.review import Review, ReviewKey
 from calibrate.records.stored import RunPlan
-from calibrate.reviewers.adapter import ReviewerAdapter
+from calibrate.reviewers.adapter import ReviewerAdapter, Ticket
 from calibrate.reviewers.reading import OutputReader
 from calibrate.settings.options import CheckoutOptions
 from calibrate.store.runs import StoredRun
@@ -57,7 +57,10 @@ class ReviewStage:
         change, planting = self._planting(key)
         blank = earlier or self._blank(key, change, planting)
         review = read_again(blank, kept, change, self.reader)
-        return None if review.error else review
+        if review.error:
+            return None
+        self.reviewer.release(Ticket(run.id, run.ticket(key)))
+        return review
 
     def rehearse(self, key: ReviewKey) -> None:
         with self._workplace(key, *self._planting(key)):
@@ -87,9 +90,12 @@ class ReviewStage:
     def _reviewed(self, blank: Review, workplace: Workplace, run: StoredRun) -> Review:
         diff_lines = _changed_lines(workplace.checkout.diff.read_bytes())
         started = time.monotonic()
-        output = self.reviewer(workplace)
-        kept = kept_output(output, workplace, time.monotonic() - started, diff_lines)
+        ticket = Ticket(run.id, run.ticket(blank.key))
+        output = self.reviewer(workplace, ticket)
+        seconds = time.monotonic() - started if output.seconds is None else output.seconds
+        kept = kept_output(output, workplace, seconds, diff_lines)
         run.save_output(blank.key, kept)  # Before it is read, which may fail or be cut short.
+        self.reviewer.release(ticket)
         reading = self.reader.read(
             output, FileIndex(workplace.checkout.root, workplace.files, workplace.changed)
         )

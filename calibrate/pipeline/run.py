@@ -38,7 +38,7 @@ from calibrate.records.report import Control, Report, Setting, Shard
 from calibrate.records.stored import RunPlan
 from calibrate.records.suite import Suite
 from calibrate.reviewers import reviewer_for
-from calibrate.reviewers.adapter import ReviewerAdapter
+from calibrate.reviewers.adapter import ReviewerAdapter, Summons
 from calibrate.scoring.assemble import build_report
 from calibrate.scoring.checked import require_baseline
 from calibrate.scoring.clusters import group_sizes
@@ -81,7 +81,7 @@ class Run:
             options = resumed_options(stored, options)
             context = replace(context, options=options)
             listener.warnings.extend(stored.warnings)
-        adapter = reviewer_for(context.repo, options, reviewer)
+        adapter = reviewer_for(Summons(context.repo, options, context.store, listener, reviewer))
         check_workplace(context.repo, options, listener)
         for doubt in adapter.doubts(options.in_place):
             listener.warn(doubt)
@@ -186,6 +186,9 @@ class Run:
                 raise CalibrationError(
                     error.code, "\n".join([error.message, *_what_is_kept(stored)])
                 ) from None
+            finally:
+                if left := self.reviewing.reviewer.left_open(stored.id):
+                    listener.note(left)
             stored.save_report(report)
         return report
 

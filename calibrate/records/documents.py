@@ -1,6 +1,7 @@
 """Reads the files that users bring, with errors that name the file, the place and the cause."""
 
 import json
+import tomllib
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -46,6 +47,15 @@ def parse_json(text: str, where: str) -> Any:
     except (ValueError, RecursionError) as error:
         raise CalibrationError(
             "bad-input", f"{where} is not valid JSON: {error}. Mend that and try again."
+        ) from None
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise CalibrationError(
+            "bad-input", f"{path} is not valid TOML: {error}. Mend that and try again."
         ) from None
 
 

@@ -3,9 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from calibrate.checkout.workplace import Workplace
+from calibrate.checkout.workplace import Reviewer, Workplace
+from calibrate.git.repository import Repository
 from calibrate.records.finding import Finding, Usage
+from calibrate.settings.options import Options
+from calibrate.store.runs import Store
+from calibrate.system.listener import Listener
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,8 @@ class Output:
     exit_code: int | None = None
     usage: Usage | None = None
     """Where the adapter knows it; otherwise it is read from the text."""
+    seconds: float | None = None
+    """Where that is not how long the call took."""
     failure: str | None = None
     """Why there is nothing to read."""
     crash: str | None = None
@@ -28,12 +35,37 @@ class Output:
     """What to add to `crash` when the text does hold findings."""
 
 
+class Ticket(NamedTuple):
+    """Names a review, and stays the same when its run is resumed."""
+
+    run_id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Summons:
+    """What the table of reviewers chooses by, and makes one from."""
+
+    repo: Repository
+    options: Options
+    store: Store
+    listener: Listener
+    function: Reviewer | None = None
+
+
 class ReviewerAdapter(ABC):
     command: str | None = None
     """How reports name the reviewer."""
 
     @abstractmethod
-    def __call__(self, workplace: Workplace) -> Output: ...
+    def __call__(self, workplace: Workplace, ticket: Ticket) -> Output: ...
+
+    def release(self, ticket: Ticket) -> None:  # noqa: B027
+        """The output is stored, so whatever the call left elsewhere can go."""
+
+    def left_open(self, run_id: str) -> str:
+        """What to tell of a run that stops early."""
+        return ""
 
     def identity(self) -> str | None:
         """A fingerprint that changes when the reviewer does, as far as can be seen from here."""

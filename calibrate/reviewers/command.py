@@ -10,11 +10,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
-from calibrate.checkout.workplace import Reviewer, Workplace
+from calibrate.checkout.workplace import Workplace
 from calibrate.errors import CalibrationError
 from calibrate.findings.limits import MAX_OUTPUT_BYTES
 from calibrate.git.repository import Repository
-from calibrate.reviewers.adapter import Output, ReviewerAdapter
+from calibrate.reviewers.adapter import Output, ReviewerAdapter, Summons, Ticket
 from calibrate.reviewers.identity import identity
 from calibrate.settings.options import ReviewOptions
 from calibrate.system import process
@@ -35,13 +35,14 @@ class CommandReviewer(ReviewerAdapter):
     command: str | None
 
     @classmethod
-    def of(cls, repo: Repository, options: ReviewOptions, function: Reviewer | None) -> Self | None:
+    def of(cls, summons: Summons) -> Self | None:
+        repo, options = summons.repo, summons.options
         if options.review_cmd is None:
             return None
         argv = user_command(options.review_cmd, "--review-cmd", repo.cwd)
         return cls(tuple(argv), repo, options, redact_command(options.review_cmd))
 
-    def __call__(self, workplace: Workplace) -> Output:
+    def __call__(self, workplace: Workplace, ticket: Ticket) -> Output:
         checkout = workplace.checkout
         values = {
             "base": checkout.base,

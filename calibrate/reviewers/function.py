@@ -5,10 +5,8 @@ from typing import Self
 
 from calibrate.checkout.workplace import Reviewer, Workplace
 from calibrate.findings.limits import MAX_FINDINGS
-from calibrate.git.repository import Repository
 from calibrate.records.finding import Finding
-from calibrate.reviewers.adapter import Output, ReviewerAdapter
-from calibrate.settings.options import ReviewOptions
+from calibrate.reviewers.adapter import Output, ReviewerAdapter, Summons, Ticket
 
 
 @dataclass(frozen=True)
@@ -16,10 +14,10 @@ class FunctionReviewer(ReviewerAdapter):
     function: Reviewer
 
     @classmethod
-    def of(cls, repo: Repository, options: ReviewOptions, function: Reviewer | None) -> Self | None:
-        return cls(function) if function else None
+    def of(cls, summons: Summons) -> Self | None:
+        return cls(summons.function) if summons.function else None
 
-    def __call__(self, workplace: Workplace) -> Output:
+    def __call__(self, workplace: Workplace, ticket: Ticket) -> Output:
         try:
             result = self.function(workplace.checkout)
             if isinstance(result, str | bytes):

@@ -9,6 +9,7 @@ from calibrate.findings.files import FileIndex
 from calibrate.records.finding import Reading
 from calibrate.records.report import ReaderFacts
 from calibrate.reviewers.adapter import Output
+from calibrate.reviewers.bot.reading import collected_in, read_posts
 from calibrate.reviewers.prose import PROMPT_VERSION, read_with
 from calibrate.settings.options import ReadingOptions
 from calibrate.system.process import KEPT_STDERR
@@ -38,14 +39,23 @@ class OutputReader:
             return Reading(format="none", failure=output.failure.rstrip())
         if output.findings is not None:
             return Reading(format="function", findings=tuple(place(each, files) for each in output.findings))
-        reading = read_review(output.text, files, self.options.format, output.log)
-        if self.model and reading.prose and not output.crash:
-            reading = self._by_model(self.model, reading, reading.prose, files)
+        if collected := collected_in(output.text):
+            reading = read_posts(
+                collected, files, lambda body: self._text(Output(body.encode()), files, None)
+            )
+        else:
+            reading = self._text(output, files, self.options.format)
         usage = output.usage or reading.usage
         if failure := self._failure(output, reading):
             return reading.model_copy(update={"findings": (), "failure": failure.rstrip(), "usage": usage})
         warnings = (*reading.warnings, *_doubts(output, reading))
         return reading.model_copy(update={"warnings": warnings, "usage": usage})
+
+    def _text(self, output: Output, files: FileIndex, format: str | None) -> Reading:
+        reading = read_review(output.text, files, format, output.log)
+        if self.model and reading.prose and not output.crash:
+            return self._by_model(self.model, reading, reading.prose, files)
+        return reading
 
     def _by_model(self, model: NamedModel, by_rules: Reading, prose: str, files: FileIndex) -> Reading:
         try:

@@ -3,7 +3,6 @@
 import difflib
 import os
 import shlex
-import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,13 +11,24 @@ from typing import Any
 from pydantic import ValidationError
 
 from calibrate.errors import CalibrationError
-from calibrate.records.documents import read_text
+from calibrate.records.documents import parse_toml, read_text
 from calibrate.settings.options import Options, flag_name, overridden
 from calibrate.system.commands import anchored, split_command
+from calibrate.system.text import redact
 
 _NAME = "review-calibration"
 _COMMAND_FIELDS = ("review_cmd", "judge_cmd", "planter_cmd", "reader_cmd", "assessor_cmd")
-_PATH_FIELDS = ("plants_file", "store", "copy_paths", "link", "judge_pairs", "suite", "decisions")
+_PATH_FIELDS = (
+    "plants_file",
+    "store",
+    "copy_paths",
+    "link",
+    "judge_pairs",
+    "suite",
+    "decisions",
+    "bot_preset",
+    "bot_files",
+)
 
 
 def load_options(
@@ -37,7 +47,7 @@ def load_options(
             origin = f"--{flag_name(field)}" if field in flags else f"`{flag_name(field)}` in {path}"
             hint = " Write a share, such as 0.7 for 70%." if each["type"] == "less_than_equal" else ""
             problems.append(
-                f"{origin}: {each['msg'].removeprefix('Value error, ')} (got {each['input']!r}).{hint}"
+                f"{origin}: {each['msg'].removeprefix('Value error, ')} (got {redact(repr(each['input']))}).{hint}"
             )
         raise CalibrationError("usage", "\n".join(problems)) from None
 
@@ -73,12 +83,7 @@ def _table(path: Path) -> Any:
     text = read_text(path, "config file", 16)
     if shared and _NAME not in text:
         return None
-    try:
-        document = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise CalibrationError(
-            "bad-input", f"{path} is not valid TOML: {error}. Mend that and try again."
-        ) from None
+    document = parse_toml(text, path)
     tools = document.get("tool")
     if isinstance(tools, dict) and _NAME in tools:
         return tools[_NAME]

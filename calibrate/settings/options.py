@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from calibrate.findings import FORMATS
 from calibrate.records.finding import Severity
 from calibrate.records.gate import Basis
+from calibrate.records.hosted import ForgeName
 
 DEFAULT_PLANTS = 8
 DEFAULT_MAX_TOKENS = 16_000
@@ -60,6 +61,18 @@ def _label(text: str) -> str:
     if not 1 <= len(text.strip()) <= 60 or not text.isprintable() or text.strip() == "latest":
         raise ValueError("give a name of 1 to 60 characters on one line, other than `latest`")
     return text.strip()
+
+
+def _site(url: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/@?#]+(/[\w./~-]*)?", url):
+        raise ValueError("give an address such as https://git.example.com, with no user name or token in it")
+    return url
+
+
+def _repository_name(name: str) -> str:
+    if not re.fullmatch(r"(?a)[\w.-]+(/[\w.-]+)+", name) or {".", ".."} & {*name.split("/")}:
+        raise ValueError("write it as OWNER/NAME, such as shop/review-sandbox")
+    return name.removesuffix(".git")
 
 
 def _shard(text: str) -> str:
@@ -231,6 +244,33 @@ class ReviewOptions(OptionGroup):
     """Exit 2 when reviewer and judge are one model family."""
 
 
+class BotOptions(OptionGroup):
+    """Bot"""
+
+    bot: str | None = None
+    """In place of --review-cmd: the preset of a bot that reviews pull requests, or custom."""
+    bot_login: str | None = None
+    """The bot's user name, in place of the preset's."""
+    bot_trigger: str | None = None
+    """The comment that asks the bot for a review, in place of the preset's."""
+    bot_preset: Path | None = None
+    """A TOML file whose keys replace the preset's."""
+    bot_files: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
+    """A file or folder to push as it is today, even a workflow; repeatable."""
+    bot_poll: Seconds = 15
+    """Seconds between two reads of a pull request."""
+    forge: ForgeName | None = None
+    """The kind of host; by default the preset's."""
+    forge_url: Annotated[str, AfterValidator(_site)] | None = None
+    """The host's address; by default github.com or gitlab.com."""
+    forge_pause: Annotated[float, Field(ge=0)] | None = None
+    """Seconds between two writes to the host; by default 1 on GitHub, and otherwise 0."""
+    sandbox: Annotated[str, AfterValidator(_repository_name)] | None = None
+    """OWNER/NAME of a private repository that serves nothing else. Your code is pushed there."""
+    allow_public_sandbox: bool = False
+    """Push your code, with bugs in it, to a sandbox that is not private."""
+
+
 class ReadingOptions(OptionGroup):
     """Reading"""
 
@@ -333,6 +373,7 @@ class StoreOptions(OptionGroup):
 
 class Options(
     ReviewOptions,
+    BotOptions,
     ReadingOptions,
     PlantOptions,
     SuiteOptions,
@@ -361,7 +402,8 @@ class Options(
 
 # Giving the first of these withdraws the others from a config file or a stored run: they make the same choice.
 _REPLACES = {
-    "review_cmd": ("label",),
+    "review_cmd": ("label", "bot"),
+    "bot": ("label", "review_cmd"),
     "judge": ("judge_cmd", "scorer"),
     "judge_base_url": ("judge_cmd",),
     "judge_cmd": ("judge", "judge_base_url", "scorer"),
@@ -382,6 +424,8 @@ _REPLACES = {
 
 def overridden(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
     withdrawn = {name for field, value in given.items() if value for name in _REPLACES.get(field, ())}
+    if given.get("bot") and given["bot"] != base.get("bot", given["bot"]):
+        withdrawn |= {"bot_login", "bot_trigger", "bot_preset"}
     if given.get("judge") and not str(given["judge"]).startswith("openai"):
         withdrawn.add("judge_base_url")
     return {**{name: value for name, value in base.items() if name not in withdrawn}, **given}

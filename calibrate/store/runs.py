@@ -126,6 +126,10 @@ class StoredRun:
             ) from None
         return versioned(StoredOutput, parse_json(text, str(path)), str(path), "stored output")
 
+    def ticket(self, key: ReviewKey) -> str:
+        """Names a review among those of all runs."""
+        return f"{self.id}-{_name(key)}"
+
     def has_output(self, key: ReviewKey) -> bool:
         return self._output_path(key).exists()
 

@@ -30,6 +30,8 @@ GIT_LOCATION_VARIABLES = (
     "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
 )
+FORGE_TOKEN = "REVIEW_CALIBRATION_FORGE_TOKEN"
+"""The variable. No child process is given its value."""
 _WORKSPACE_VARIABLES = ("GITHUB_WORKSPACE", "CI_PROJECT_DIR")
 _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""", re.DOTALL)
 _SHELL_OPERATOR = re.compile(r"(?<!\S)(?:\d?[<>]|[|&;])[|&<>]*|&&|\|\|")
@@ -103,7 +105,7 @@ def fill_placeholders(argv: Sequence[str], values: Mapping[str, str]) -> list[st
 
 def child_environment(cwd: Path, workspace: Path | None = None) -> dict[str, str]:
     """The user's environment, less what points at their repository."""
-    dropped = {*GIT_LOCATION_VARIABLES, "OLDPWD", "INIT_CWD", "_"}
+    dropped = {*GIT_LOCATION_VARIABLES, FORGE_TOKEN, "OLDPWD", "INIT_CWD", "_"}
     env = {name: value for name, value in os.environ.items() if name not in dropped}
     entries = env.get("PATH", os.defpath).split(os.pathsep)
     env["PATH"] = os.pathsep.join(os.path.abspath(cwd / entry) for entry in entries)

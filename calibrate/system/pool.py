@@ -27,6 +27,15 @@ def cancelled() -> bool:
     return any(stop.is_set() for stop in getattr(_worker, "stops", ()))
 
 
+def pause(seconds: float) -> None:
+    """A sleep that ends when the pool is abandoned."""
+    end = time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0:
+        if cancelled():
+            raise KeyboardInterrupt
+        time.sleep(min(left, 0.1))
+
+
 def each_once(
     work: Callable[[Question], Result],
     questions: Iterable[Question],

@@ -1,0 +1,1 @@
+"""A bot that reviews pull requests, as the reviewer."""

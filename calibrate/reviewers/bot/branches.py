@@ -1,0 +1,138 @@
+"""The two commits that go to the sandbox: the blind checkout's trees, with no history and nothing that runs."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from calibrate.checkout.workplace import Workplace
+from calibrate.errors import CalibrationError
+from calibrate.git.client import NO_USER_CONFIG, PLAIN_DIFF, Git, literal
+from calibrate.git.repository import Repository
+from calibrate.reviewers.bot.message import harmless
+
+# What would run the planted code, or call people and other bots to it. In lower case.
+_ACTIVE = GitIgnoreSpec.from_lines(
+    """/.github/workflows /.gitea/workflows /.forgejo/workflows *.gitlab-ci.yml /.gitlab/ci
+    /.circleci /.buildkite /.semaphore /.tekton /.woodpecker* /.drone.* /.travis.yml /.cirrus.*
+    appveyor.yml .appveyor.yml
+    azure-pipelines*.yml bitbucket-pipelines.yml cloudbuild.y*ml jenkinsfile codeowners
+    /.github/dependabot.y*ml renovate.json* /.renovaterc* .mergify.yml /.github/mergify.yml""".split()  # noqa: SIM905
+)
+_NOBODY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "Developer"), ("EMAIL", "developer@example.com"))
+}
+_HUNK = re.compile(rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+
+
+def is_active(path: str) -> bool:
+    return _ACTIVE.match_file(path.lower())
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The bot's files, which are pushed as they stand in the user's tree."""
+
+    repo: Repository
+    patterns: GitIgnoreSpec
+    files: tuple[str, ...]
+
+    @classmethod
+    def of(cls, repo: Repository, patterns: Sequence[str], named: Sequence[Path]) -> "Settings":
+        spec = GitIgnoreSpec.from_lines(patterns)
+        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        files = [
+            path for path in spec.match_files(repo.git.names(*listing)) if not is_active(os.fspath(path))
+        ]
+        for given in named:
+            path = repo.relative(given)
+            found = repo.git.names(*listing, "--", literal(path)) if path and path != "." else []
+            if not found:
+                raise CalibrationError(
+                    "usage",
+                    f"--bot-files {given}: name a file or folder in the repository that git does not ignore.",
+                )
+            files += found
+        present = (path for path in map(os.fspath, files) if (repo.root / path).is_file())
+        return cls(repo, spec, tuple(sorted(set(present))))
+
+    def replaces(self, path: str) -> bool:
+        return is_active(path) or path in self.files or self.patterns.match_file(path)
+
+
+@dataclass(frozen=True)
+class Commits:
+    base: str
+    head: str
+    title: str
+    body: str
+
+
+def commits_for(workplace: Workplace, settings: Settings) -> Commits:
+    """Real commits stay behind: their messages would close issues and call on people, and the base is shallow."""
+    checkout = workplace.checkout
+    git = _git(checkout.root)
+    title, body = harmless(git("log", "-1", "--format=%B", checkout.head, "--").decode(errors="replace"))
+    brought = [path for path in settings.files if path not in workplace.withheld]
+    base = _commit(git, _tree(git, checkout.base, settings, brought), "Initial commit")
+    head = _commit(
+        git, _tree(git, checkout.head, settings, brought), f"{title}\n\n{body}".strip(), "-p", base
+    )
+    return Commits(base, head, title, body)
+
+
+def first_commit(root: Path) -> str:
+    """For an empty sandbox. It is the same every time, so two shards can push it at once."""
+    git = _git(root, dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2020-01-01T00:00:00Z"))
+    blob = git("hash-object", "-w", "--stdin", stdin=b"# Sandbox\n").strip()
+    return _commit(
+        git, git("mktree", stdin=b"100644 blob %b\tREADME.md\n" % blob).decode().strip(), "Initial commit"
+    )
+
+
+def head_line(workplace: Workplace, path: str, base_line: int) -> int | None:
+    """Where a line of the base stands in the change, or what took its place."""
+    checkout = workplace.checkout
+    sides = (f"{branch}:{path}" for branch in (checkout.base, checkout.head))
+    code, patch, _ = _git(checkout.root).attempt("diff", *PLAIN_DIFF, "--text", "-U0", *sides, "--")
+    if code:
+        return None
+    shift = 0
+    for hunk in _HUNK.findall(patch):
+        old, removed, new, added = (int(number or 1) for number in hunk)
+        if base_line < old + (not removed):
+            break
+        if base_line < old + removed:
+            return max(1, new + min(base_line - old, max(added - 1, 0)))
+        shift += added - removed
+    return base_line + shift
+
+
+def _git(root: Path, more: dict[str, str] | None = None) -> Git:
+    return Git(
+        root, {**NO_USER_CONFIG, **_NOBODY, "GIT_INDEX_FILE": str(root / ".git" / "pushed"), **(more or {})}
+    )
+
+
+def _tree(git: Git, branch: str, settings: Settings, brought: Collection[str]) -> str:
+    git("read-tree", branch)
+    gone = filter(settings.replaces, git.names("ls-files", "-z"))
+    git("update-index", "--force-remove", "-z", "--stdin", stdin=_listed(gone))
+    # This reads the user's files, and writes only to the checkout's own git directory.
+    places = {"GIT_DIR": str(git.directory / ".git"), "GIT_WORK_TREE": str(settings.repo.root)}
+    today = Git(settings.repo.root, {**git.env, **places})
+    today("update-index", "--add", "--replace", "-z", "--stdin", stdin=_listed(brought))
+    return git.text("write-tree")
+
+
+def _listed(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+def _commit(git: Git, tree: str, message: str, *parent: str) -> str:
+    return git("commit-tree", *parent, tree, stdin=f"{message}\n".encode()).decode().strip()

@@ -1,0 +1,224 @@
+"""Does what a person would: push, open a pull request, call the bot, wait, read, and clean up."""
+
+import hashlib
+import secrets
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Self
+
+from calibrate.checkout.workplace import Workplace
+from calibrate.errors import CalibrationError
+from calibrate.forge.client import ForgeError
+from calibrate.forge.hosts import connect
+from calibrate.git.pushing import push_new
+from calibrate.records.hosted import Collected, Post, PullRecord
+from calibrate.reviewers.adapter import Output, ReviewerAdapter, Summons, Ticket
+from calibrate.reviewers.bot import sandbox
+from calibrate.reviewers.bot.branches import Settings, commits_for, first_commit, head_line
+from calibrate.reviewers.bot.message import branch_stem
+from calibrate.reviewers.bot.preset import preset_for
+from calibrate.reviewers.bot.progress import Progress, is_trigger, own_posts, progress_of
+from calibrate.store.pulls import OpenPulls
+from calibrate.system.pool import pause
+from calibrate.system.text import count, tail
+
+# Many bots first say that they skip a pull request, and take that back once they have seen the trigger.
+PATIENT_READS = 8
+_STORED = "`runs show --output` prints what it wrote."
+
+
+class BotReviewer(ReviewerAdapter):
+    def __init__(self, summons: Summons, name: str) -> None:
+        repo, options = summons.repo, summons.options
+        if options.review_cmd or options.in_place or options.uncommitted:
+            raise CalibrationError(
+                "usage",
+                "--bot reviews a pull request. Drop --review-cmd, --in-place and --uncommitted, or --bot.",
+            )
+        self._options, self._listener, self._pulls = options, summons.listener, OpenPulls(summons.store)
+        self._preset = preset = preset_for(options, repo.cwd)
+        if not options.sandbox or not preset.forge:
+            needed = "--forge github, gitlab or gitea" if options.sandbox else "--sandbox OWNER/NAME"
+            raise CalibrationError(
+                "usage", f"--bot {name} needs {needed}. docs/bots.md says how to set one up."
+            )
+        self._forge = preset.forge
+        self._settings = Settings.of(repo, preset.config, options.bot_files)
+        sandbox.require_no_remote(repo, options.sandbox)
+        self._host = connect(
+            preset.forge, options.forge_url, options.sandbox, options.forge_pause, summons.listener.note
+        )
+        sandbox.require_sandbox(repo, self._host, options.allow_public_sandbox)
+        self.command = f"bot {preset.logins[0] if name == 'custom' else name} on {preset.forge}"
+        self._first_push = threading.Lock()
+        self._has_default_branch = False
+        self._out_of_quota: str | None = None
+
+    @classmethod
+    def of(cls, summons: Summons) -> Self | None:
+        return cls(summons, summons.options.bot) if summons.options.bot else None
+
+    def identity(self) -> str:
+        """The signs are left out: they change how it is watched, and not what it does."""
+        digest = hashlib.sha256(repr((self.command, self._preset.logins, self._preset.trigger)).encode())
+        for path in self._settings.files:
+            digest.update(repr((path, (self._settings.repo.root / path).read_bytes())).encode())
+        return digest.hexdigest()[:16]
+
+    def doubts(self, in_place: bool) -> Iterator[str]:
+        if self._options.copy_paths or self._options.link:
+            yield "--copy and --link bring nothing to a bot, which sees only what is pushed. --bot-files does."
+
+    def __call__(self, workplace: Workplace, ticket: Ticket) -> Output:
+        """A fault of the host ends the run: the review may be paid for and waiting, and must not be bought again."""
+        record = self._picked_up(ticket) or self._opened(workplace, ticket)
+        if isinstance(record, Output):
+            return record
+        record = self._triggered(record, ticket)
+        progress, posts = self._await(record)
+        placed = tuple(_on_head(post, workplace) for post in posts)
+        collected = Collected(clean=progress.state == "clean", asides=self._preset.asides, posts=placed)
+        return Output(
+            collected.model_dump_json(exclude_none=True, indent=1).encode(),
+            failure=self._failure(progress, posts),
+            seconds=_seconds(record, posts),
+        )
+
+    def release(self, ticket: Ticket) -> None:
+        try:
+            self._clear(ticket)
+        except ForgeError as error:
+            self._listener.note(f"A pull request is left open, for `recover` to close: {error.message}")
+
+    def left_open(self, run_id: str) -> str:
+        left = sum(name.startswith(run_id) for name in self._pulls.tickets())
+        return (
+            f"{count(left, 'pull request')} may be open in {self._host.name}. `run --resume {run_id}` picks up "
+            "from there without paying again, and `recover` closes them."
+            if left
+            else ""
+        )
+
+    def _clear(self, ticket: Ticket) -> None:
+        if record := self._pulls.get(ticket.name):
+            sandbox.clear(self._host, record)
+            self._pulls.forget(ticket.name)
+
+    def _picked_up(self, ticket: Ticket) -> PullRecord | None:
+        record = self._pulls.get(ticket.name)
+        if record is None or record.number:
+            return record
+        if pull := self._host.find_pull(record.base, record.head):
+            return self._noted(ticket, record, number=pull.number, since=pull.created_at)
+        self._clear(ticket)
+        return None
+
+    def _opened(self, workplace: Workplace, ticket: Ticket) -> PullRecord | Output:
+        if self._out_of_quota:
+            return Output(failure=self._out_of_quota)
+        if hidden := sorted(filter(self._settings.replaces, workplace.planted)):
+            return Output(
+                failure=f"{hidden[0]} holds a plant, but workflows and bots' settings are not pushed so."
+            )
+        self._give_default_branch(workplace)
+        commits, mark = commits_for(workplace, self._settings), secrets.token_hex(4)
+        record = PullRecord(
+            run_id=ticket.run_id,
+            forge=self._forge,
+            url=self._host.url,
+            sandbox=self._host.name,
+            base=f"develop-{mark}",
+            head=f"{branch_stem(commits.title)}-x{mark}",
+            base_commit=commits.base,
+            head_commit=commits.head,
+        )
+        self._pulls.keep(ticket.name, record)
+        if complaint := self._push(workplace, {record.base: commits.base, record.head: commits.head}):
+            return Output(failure=f"The sandbox did not take the push.\n{tail(complaint)}")
+        pull = self._host.open_pull(record.base, record.head, commits.title, commits.body)
+        return self._noted(ticket, record, number=pull.number, since=pull.created_at)
+
+    def _give_default_branch(self, workplace: Workplace) -> None:
+        """The first branch of an empty repository becomes its default, and could not be deleted."""
+        with self._first_push:
+            if not self._has_default_branch and not self._host.branches():
+                complaint = self._push(workplace, {"main": first_commit(workplace.checkout.root)})
+                if complaint and not self._host.branches():
+                    raise ForgeError(f"The sandbox did not take a first commit.\n{tail(complaint)}")
+            self._has_default_branch = True
+
+    def _push(self, workplace: Workplace, branches: dict[str, str]) -> bytes | None:
+        return push_new(workplace.checkout.root, self._host.git_url, self._host.git_authorization, branches)
+
+    def _noted(self, ticket: Ticket, record: PullRecord, **changes: object) -> PullRecord:
+        return self._pulls.keep(ticket.name, record.model_copy(update=changes))
+
+    def _triggered(self, record: PullRecord, ticket: Ticket) -> PullRecord:
+        if record.triggered:
+            return record
+        assert record.number
+        preset, since = self._preset, None
+        # A kill may have come between the trigger and its record.
+        there = list(self._host.posts(record.number, record.head_commit, ()))
+        if preset.trigger and not any(is_trigger(preset, post) for post in there):
+            since = self._host.comment(record.number, preset.trigger)
+        if preset.request and not own_posts(preset, there):
+            self._host.request_review(record.number, preset.request)
+        return self._noted(ticket, record, triggered=True, since=since or record.since)
+
+    def _await(self, record: PullRecord) -> tuple[Progress, tuple[Post, ...]]:
+        """Comments get edited, so nothing counts until two reads agree."""
+        assert record.number
+        deadline = time.monotonic() + self._options.review_timeout
+        earlier, agreeing, overtime = None, 0, 0
+        while True:
+            posts = own_posts(
+                self._preset, self._host.posts(record.number, record.head_commit, self._preset.kinds)
+            )
+            progress = progress_of(self._preset, posts)
+            earlier, agreeing = posts, agreeing + 1 if posts == earlier else 1
+            is_late = time.monotonic() >= deadline
+            needed = 2 if progress.state in ("reviewed", "clean") or is_late else PATIENT_READS
+            if progress.state != "waiting" and agreeing >= needed:
+                return progress, posts
+            overtime += is_late
+            if is_late and (progress.state == "waiting" or overtime > PATIENT_READS):
+                return Progress("waiting"), posts
+            pause(self._options.bot_poll)
+
+    def _failure(self, progress: Progress, posts: Sequence[Post]) -> str | None:
+        """Equal causes get equal words, by which a run sees that it should stop."""
+        said = progress.sign.partition(":")[2] or progress.sign
+        if progress.state == "quota":
+            self._out_of_quota = f'The bot is out of quota: it said "{said}". Go on later, with --resume.'
+            return self._out_of_quota
+        if progress.state == "skipped":
+            return f'The bot made no review: it said "{said}". {_STORED}'
+        if progress.state != "waiting":
+            return None
+        waited = f"{self._options.review_timeout:g} s"
+        if posts:
+            return f"The bot did not finish in {waited}. Raise --review-timeout, or mend the preset's signs. {_STORED}"
+        return (
+            f"Nothing came from {self._preset.logins[0]} in {waited}. Check that the bot is installed on "
+            f"{self._host.name}, that this is its login, and that the token's user may call it."
+        )
+
+
+def _on_head(post: Post, workplace: Workplace) -> Post:
+    if not (post.on_base and post.path and post.line):
+        return post
+    line = head_line(workplace, post.path, post.line)
+    return post.model_copy(update={"line": line, "end_line": None, "on_base": False})
+
+
+def _seconds(record: PullRecord, posts: Sequence[Post]) -> float | None:
+    """By the host's clock, which knows nothing of our pauses, or of a run that was resumed the next day."""
+    ends = [datetime.fromisoformat(post.at) for post in posts if post.at]
+    return (
+        max(0.0, (max(ends) - datetime.fromisoformat(record.since)).total_seconds())
+        if ends and record.since
+        else None
+    )
