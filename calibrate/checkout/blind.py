@@ -55,7 +55,7 @@ def blind_checkout(
             place.path / "output",
             env,
             place.tag,
-            frozenset(planting.files),
+            frozenset(each.file for plant in planting.plants for each in plant.places),
             withheld,
         )
 

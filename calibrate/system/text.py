@@ -8,7 +8,7 @@ _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|CUSTOM_HEADERS"
 _SECRET_SHAPE = re.compile(
     r"\b(?:sk-[\w-]{16,}|AIza[\w-]{30,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,})"
     r"|(?<=Bearer )[\w.~+/=-]{16,}"
-    r"|(?<=://)[^\s/:@]+:[^\s/@]+(?=@)"
+    r"|(?<=://)[^\s/:@]+:[^\s/@]+(?=@)|(?<=https://)[^\s/:@]{12,}(?=@)"
 )
 _SECRET_ARGUMENT = re.compile(
     r"""((?:--[\w-]*(?:key|token|secret|password)[= ]+|\b\w*(?:key|token|secret|password)=|"""

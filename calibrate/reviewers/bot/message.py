@@ -9,6 +9,7 @@ _REFERENCE = re.compile(
     r"(?i)(?:\b(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|refs?|see):? +)?"
     r"(?:[\w./-]{0,200}[#!&%$]\d+;?|\bGH-\d+)"
 )
+_MENTION = re.compile(r"(?i)@|&(?:commat|num|excl|#x[0-9a-f]+);")
 _TRACKER_KEY = re.compile(r"\b([A-Z][A-Z0-9]+)-(?=\d)")
 # These make a draft, or tell a bot or CI to pass the change over.
 _DIRECTIVE = re.compile(
@@ -23,9 +24,9 @@ def harmless(message: str) -> tuple[str, str]:
     text, earlier = message[:_MOST_BODY].replace("\r", "\n").replace("\0", ""), None
     while text != earlier:  # Taking one thing out may join two halves of another.
         earlier = text
-        for pattern in (_TRAILER, _ADDRESS, _REFERENCE, _DIRECTIVE):
+        for pattern in (_TRAILER, _ADDRESS, _REFERENCE, _DIRECTIVE, _MENTION):
             text = pattern.sub("", text)
-        text = _TRACKER_KEY.sub(r"\1 ", text).replace("@", "")
+        text = _TRACKER_KEY.sub(r"\1 ", text)
         text = re.sub(r" *[(\[][ ,]*[)\]](?!\S)(?<!\w\(\))", "", _COMMAND.sub(r"\1", text)).strip()
     title, _, body = text.partition("\n")
     return title.strip()[:_MOST_TITLE] or "Update the code", re.sub(r"\n{3,}", "\n\n", body).strip()

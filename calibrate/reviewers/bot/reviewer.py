@@ -120,7 +120,7 @@ class BotReviewer(ReviewerAdapter):
             return Output(failure=self._out_of_quota)
         if hidden := sorted(filter(self._settings.replaces, workplace.planted)):
             return Output(
-                failure=f"{hidden[0]} holds a plant, but workflows and bots' settings are not pushed so."
+                failure=f"{hidden[0]} holds a plant, and cannot be pushed with it. Leave it out: --exclude."
             )
         self._give_default_branch(workplace)
         commits, mark = commits_for(workplace, self._settings), secrets.token_hex(4)
