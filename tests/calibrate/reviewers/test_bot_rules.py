@@ -4,7 +4,7 @@ import re
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from calibrate.checkout.workplace import Checkout
@@ -73,6 +73,7 @@ PIECES = re.split(
 
 
 @given(st.lists(st.sampled_from([*PIECES, " "]), max_size=12).map("".join))
+@example("Mend #@1 and GH@-2")
 def test_no_message_calls_on_anyone(message):
     title, body = harmless(message)
     for text in (title, body):
