@@ -28,7 +28,9 @@ _ABOUT_THE_RUN = re.compile(
     re.I,
 )
 _ACCOUNT = re.compile(r"\b(?:summary|explanation|body|overview)\b")
-_WORK_DONE = re.compile(r"\b(?:files|reviewed|scanned|analy[sz]ed|examined|checked|linted|processed)\b")
+_WORK_DONE = re.compile(
+    r"\b(?:files|regions|reviewed|scanned|analy[sz]ed|examined|checked|linted|processed)\b"
+)
 _GOOD_IF_TRUE = re.compile(
     r"\b(?:ok|success\w*|complete\w*|finished|done|approved?|pass\w*|clean|reviewed|lgtm)\b"
 )
@@ -54,8 +56,11 @@ def is_finished(value: object, locator: Locator, *, approved: bool, key: str = "
     if isinstance(value, dict):
         if key == "coverage":  # the files that it left out are reported by name
             value = {name: item for name, item in value.items() if name != "files_skipped"}
-        file_counts = {n for name, n in value.items() if "files" in name.lower() and isinstance(n, int) and n}
-        return len(file_counts) < 2 and all(
+        counts = (
+            {n for name, n in value.items() if unit in name.lower() and isinstance(n, int) and n}
+            for unit in ("files", "regions")
+        )
+        return all(len(each) < 2 for each in counts) and all(
             is_finished(item, locator, approved=approved, key=_words(name), depth=depth + 1)
             for name, item in value.items()
         )

@@ -7,8 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibrate.reviewers.builtin.regions import split
+from calibrate.findings import read_review
+from calibrate.findings.files import FileIndex
+from calibrate.reviewers.builtin.regions import DiffPart, split
 from calibrate.reviewers.builtin.review import review
+from judges.chat import Answer, Tokens
 from judges.providers import connect, resolve
 from tests.model_server import ModelServer, Reply
 from tests.project import COMMAND
@@ -87,3 +90,13 @@ def test_regions_cover_the_diff_within_the_limit(files):
     assert all(len(region.text) <= 300 for region in regions)
     assert sum(region.text.count("x") for region in regions) == sum(map(sum, files))
     assert sum(region.changed_lines for region in regions) == sum(map(len, files))
+
+
+@pytest.mark.parametrize(("regions_read", "is_review"), [(2, True), (1, False)])
+def test_its_own_clean_review_is_read_as_one(tmp_path, regions_read, is_review):
+    document = review(
+        [DiffPart("+x", ("a.py",), 1)] * 2, lambda _: Answer('{"findings": []}', Tokens(9, 1)), "m", "", 1, 99
+    )
+    document["coverage"]["regionsRead"] = regions_read
+    reading = read_review(json.dumps(document, indent=2).encode(), FileIndex(tmp_path, [], []))
+    assert (reading.understood, reading.findings, reading.failure) == (is_review, (), None)
