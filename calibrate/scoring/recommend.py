@@ -15,8 +15,16 @@ def best_first(rows: Sequence[RankedReviewer]) -> list[int]:
 def recommendation(rows: Sequence[RankedReviewer], standings: Standings) -> tuple[RankedReviewer, str]:
     """`rows` are in the order of the standings' entrants."""
     # Failing on the hard cases must not win the choice, so those count against a reviewer here.
+    # Of two that caught as many, the lighter leads.
+    has_costs = all(row.cost_per_review is not None for row in rows)
     everyone = sorted(
-        best_first(rows), key=lambda index: (rows[index].rank, -standings.entrants[index].floor)
+        best_first(rows),
+        key=lambda index: (
+            rows[index].rank,
+            -standings.entrants[index].floor,
+            has_costs and rows[index].cost_per_review,
+            rows[index].seconds_per_review,
+        ),
     )
     # Recall alone rewards a reviewer that flags every line.
     best, *rivals = [index for index in everyone if not rows[index].failed_precision_gate] or everyone

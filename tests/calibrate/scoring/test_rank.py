@@ -89,11 +89,17 @@ def test_a_shared_rank_alone_does_not_make_the_cheaper_no_worse():
     assert "may be as good, but that is not shown; about" in ranking.summary
 
 
+def test_of_two_that_caught_as_many_the_cheaper_is_chosen():
+    runs = [labelled("a", catching(8, 2), 2.0), labelled("b", catching(8, 2, 1), 0.1)]
+    assert rank(runs, 0.1).recommended == "b"
+
+
 def test_a_cost_that_was_not_reported_is_not_zero():
     ranking = rank([labelled("priced", catching(8), 1.0, 5), labelled("quiet", catching(8), None, 60)], 0.1)
     assert ranking.recommended == "priced" and ranking.reviewers[1].cost_per_review is None
     assert recall_against_cost(ranking).against == "Time a review"
-    faster = rank([labelled("priced", catching(8), 1.0, 60), labelled("quiet", catching(8), None, 5)], 0.1)
+    nearly = [[False] * 10, *catching(8, 100)[1:]]
+    faster = rank([labelled("priced", catching(8, 100), 1.0, 60), labelled("quiet", nearly, None, 5)], 0.1)
     assert (
         faster.summary.startswith("Choose quiet: it is the fastest")
         and "not all report a cost" in faster.summary
