@@ -169,6 +169,8 @@ class StandIn:
         self.faults = []
         """Whatever was asked or answered that the real host would not take or give."""
         self.page_cap = 100
+        self.after = lambda request: None
+        """Called when a request to the API has been carried out, before its answer is sent."""
         self._routes = [each for name in dir(self) if hasattr(each := getattr(self, name), "route")]
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.socket.listen(64)
@@ -236,7 +238,9 @@ class StandIn:
                     if refusal.kind == "lost":
                         self._dispatch(method, call)
                     return _refusing(refusal)
-            return self._dispatch(method, call)
+            answer = self._dispatch(method, call)
+            self.after(request)
+            return answer
 
     def _dispatch(self, method, call):
         for handler in self._routes:
