@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from calibrate.forge.client import ForgeError
 from calibrate.forge.github import GitHubLike, is_review_of, post_of, pull_of, review_of
 from calibrate.forge.host import Pull
 from calibrate.records.hosted import Post, PostKind
@@ -31,4 +32,8 @@ class Gitea(GitHubLike):
                 yield post_of("inline", each, path=each["path"], line=new or old or None, on_base=not new)
 
     def delete_branch(self, name: str) -> None:
-        self.api.write("DELETE", f"{self.root}/branches/{name}")
+        try:
+            self.api.write("DELETE", f"{self.root}/branches/{name}")
+        except ForgeError as error:
+            if error.status != 404:  # A try whose answer was lost may have done it.
+                raise

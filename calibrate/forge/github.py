@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
+from calibrate.forge.client import ForgeError
 from calibrate.forge.host import Host, HostedRepository, Pull
 from calibrate.records.hosted import Post, PostKind
 
@@ -43,7 +44,12 @@ class GitHubLike(Host):
         )
 
     def request_review(self, number: int, login: str) -> None:
-        self.api.write("POST", f"{self.root}/pulls/{number}/requested_reviewers", {"reviewers": [login]})
+        """Not if it is awaited already. GitHub lists Copilot under a shorter name than it is asked by."""
+        pull = f"{self.root}/pulls/{number}"
+        names = {login.casefold(), login.casefold().removesuffix("-pull-request-reviewer[bot]")}
+        awaited = self.api.get(pull).get("requested_reviewers") or ()
+        if not any(each and each["login"].casefold() in names for each in awaited):
+            self.api.write("POST", f"{pull}/requested_reviewers", {"reviewers": [login]})
 
     def close(self, number: int) -> None:
         self.api.write("PATCH", f"{self.root}/pulls/{number}", {"state": "closed"})
@@ -94,7 +100,12 @@ class GitHub(GitHubLike):
                 yield _inline(each)
 
     def delete_branch(self, name: str) -> None:
-        self.api.write("DELETE", f"{self.root}/git/refs/heads/{name}")
+        try:
+            self.api.write("DELETE", f"{self.root}/git/refs/heads/{name}")
+        except ForgeError as error:
+            # A try whose answer was lost may have done it. A protected branch gives the same status.
+            if error.status != 422 or name in self.branches():
+                raise
 
 
 def pull_of(entry: Any) -> Pull:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
+from calibrate.forge.client import ForgeError
 from calibrate.forge.host import Host, HostedRepository, Pull
 from calibrate.records.hosted import Post, PostKind
 
@@ -43,7 +44,10 @@ class GitLab(Host):
         return str(note["created_at"]) if note.get("created_at") else None
 
     def request_review(self, number: int, login: str) -> None:
-        self.comment(number, f"/assign_reviewer @{login}")
+        """Not if it is a reviewer already."""
+        reviewers = self.api.get(f"{self.root}/merge_requests/{number}").get("reviewers") or ()
+        if login.casefold() not in (each["username"].casefold() for each in reviewers):
+            self.comment(number, f"/assign_reviewer @{login}")
 
     def posts(self, number: int, commit: str, kinds: Collection[PostKind]) -> Iterator[Post]:
         request = f"{self.root}/merge_requests/{number}"
@@ -69,7 +73,11 @@ class GitLab(Host):
         self.api.write("PUT", f"{self.root}/merge_requests/{number}", {"state_event": "close"})
 
     def delete_branch(self, name: str) -> None:
-        self.api.write("DELETE", f"{self.root}/repository/branches/{name}")
+        try:
+            self.api.write("DELETE", f"{self.root}/repository/branches/{name}")
+        except ForgeError as error:
+            if error.status != 404:  # A try whose answer was lost may have done it.
+                raise
 
 
 def _pull(entry: Any) -> Pull:

@@ -60,18 +60,24 @@ class ScriptedBot:
             raise self._error
 
     def _serve(self):
-        running, over = [], object()
+        running, over, seen = [], object(), 0
         try:
-            while not self._stop.wait(0.1 if self.sandbox.host.kind == "gitea" else 0.02):
-                pulls = [pull for pull in self.sandbox.pulls() if pull.open]
-                self.most_open = max(self.most_open, len(pulls))
-                for pull in filter(self._is_called, pulls):
-                    visit = Visit(self.sandbox, pull, self.login, self.sandbox.branches()[pull.base])
-                    self.visits.append(visit)
-                    running.append(self._steps(visit))
+            while not self._stop.wait(0.02):
+                # The host's log stands in for a webhook.
+                posted = sum(each.method == "POST" and "/api/" in each.target for each in self.sandbox.requests)
+                if posted > seen:
+                    seen = posted
+                    running += map(self._steps, self._new_visits())
                 running = [steps for steps in running if next(steps, over) is not over]
         except Exception as error:
             self._error = error
+
+    def _new_visits(self):
+        pulls = [pull for pull in self.sandbox.pulls() if pull.open]
+        self.most_open = max(self.most_open, len(pulls))
+        for pull in filter(self._is_called, pulls):
+            self.visits.append(Visit(self.sandbox, pull, self.login, self.sandbox.branches()[pull.base]))
+            yield self.visits[-1]
 
     def _steps(self, visit):
         if hasattr(steps := self.script(visit), "__next__"):

@@ -76,6 +76,10 @@ FILE_NAME = {folder}/access.log
 # The pipe closes however the tests end, and that ends Gitea with all that it started.
 _WHILE_WE_LIVE = '"$@" </dev/null & read -r _; kill -9 0'
 
+# Each hook starts Gitea anew, which is most of the time of a push. In these cases it would do nothing.
+_INTERNAL = "$GITEA_INTERNAL_PUSH == true"
+_IDLE_HOOKS = {"pre-receive": _INTERNAL, "post-receive": _INTERNAL, "update": f"{_INTERNAL} || $1 == refs/heads/*"}
+
 
 class Gitea:
     kind = "gitea"
@@ -90,7 +94,7 @@ class Gitea:
         settings, password = self.folder / "app.ini", secrets.token_hex(12)
         command = [program("gitea"), "--config", str(settings)]
         settings.write_text(SETTINGS.format(account=getpass.getuser(), folder=self.folder, port=self._port))
-        env = {"PATH": os.environ["PATH"], "HOME": str(self.folder), "USER": getpass.getuser()}
+        env = {"PATH": os.environ["PATH"], "HOME": str(self.folder), "USER": getpass.getuser(), "GOGC": "800"}
         with (self.folder / "output.log").open("w") as log:
             where = {"env": env, "cwd": self.folder, "stdout": log, "stderr": log}
             self._process = subprocess.Popen(
@@ -155,7 +159,11 @@ class Gitea:
         else:
             owner, facts = USER, {"private": not public, "auto_init": not empty, "default_branch": "main"}
             self.call(ADMIN, "POST", f"/admin/users/{USER}/repos", name=name, **facts)
-        return GiteaSandbox(self, f"{owner}/{name}", self.folder / "repositories" / owner / f"{name}.git")
+        folder = self.folder / "repositories" / owner / f"{name}.git"
+        for hook, condition in _IDLE_HOOKS.items():
+            first, _, rest = (path := folder / "hooks" / hook).read_text().partition("\n")
+            path.write_text(f"{first}\n[[ {condition} ]] && exit 0\n{rest}")
+        return GiteaSandbox(self, f"{owner}/{name}", folder)
 
 
 class GiteaSandbox(Sandbox):

@@ -83,6 +83,7 @@ class GitHub(StandIn):
             "title": pull.title,
             "body": pull.body or None,
             "draft": pull.draft,
+            "created_at": pull.created,
             "user": _user(USER),
             "head": {"ref": pull.head, "label": f"{USER}:{pull.head}", "sha": pull.sha},
             "base": {"ref": pull.base, "label": f"{USER}:{pull.base}"},
@@ -244,7 +245,8 @@ class GitHub(StandIn):
     def statuses(self, call, repository, ref):
         found = [
             {"id": post.id, "context": post.facts["name"], "state": post.facts["state"]}
-            | {"description": post.body or None, "creator": _user(post.login), "created_at": post.created}
+            | {"description": post.body or None, "creator": _user(post.login)}
+            | {"created_at": post.created, "updated_at": post.updated}
             for post in reversed(repository.posts_on(repository.find(ref), "status"))
         ]
         return self._paged(call, found)

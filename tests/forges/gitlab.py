@@ -72,6 +72,7 @@ class GitLab(StandIn):
             "title": pull.title,
             "description": pull.body or None,
             "draft": pull.draft,
+            "created_at": pull.created,
             "author": _user(USER),
             "source_branch": pull.head,
             "target_branch": pull.base,
@@ -191,6 +192,7 @@ class GitLab(StandIn):
     def reactions(self, call, repository, iid):
         found = [
             {"id": post.id, "name": {"+1": "thumbsup"}.get(post.body, post.body), "user": _user(post.login)}
+            | {"created_at": post.created}
             for post in repository.posts(repository.pull(iid), "reaction")
         ]
         return self._paged(call, found)

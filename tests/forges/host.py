@@ -45,6 +45,7 @@ class Pull:
     open: bool = True
     merged: bool = False
     draft: bool = False
+    created: str = ""
     requested: list = field(default_factory=list)
     """The logins that were asked to review, once for each time."""
 

@@ -100,7 +100,8 @@ class Repository(Sandbox):
         return self.opened[int(number) - 1]
 
     def add_pull(self, title, body, head, base, draft=False):
-        pull = Pull(len(self.opened) + 1, title, body, head, base, self.branches()[head], draft=draft)
+        pull = Pull(len(self.opened) + 1, title, body, head, base, self.branches()[head])
+        pull.draft, pull.created = draft, now()
         self.git("update-ref", self.host.pull_ref.format(pull.number), pull.sha)
         self.opened.append(pull)
         return pull

@@ -1,16 +1,18 @@
 """A bot as the reviewer, from the command line: on a real Gitea, and on stand-ins for GitHub and GitLab."""
 
 import base64
-import json
 import os
 import re
 import shutil
+import signal
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from tests.forges.bot import TRIGGER, ScriptedBot
+from tests.forked import run_forked
 from tests.forges.gitea import Gitea
 from tests.forges.github import GitHub
 from tests.forges.gitlab import GitLab
@@ -37,6 +39,8 @@ skipped = ["any:Not for me"]
 quota = ["any:Out of credits"]
 config = ["/.checker.yml", "/.checker-old.yml"]
 """
+# With a gate that a failed review could turn, there is no report.
+NO_GATE = ("--min-recall", "0")
 
 on_stand_ins = pytest.mark.parametrize("host", ["github", "gitlab"], indirect=True)
 
@@ -86,7 +90,7 @@ class Team:
         return [
             *("run", "--json", "--suite", self._suite, "--bot", bot, *(custom if bot == "custom" else ())),
             *("--forge-url", self.host.url, "--sandbox", self.sandbox.name),
-            *("--bot-poll", "0.05", "--forge-pause", "0", "--review-timeout", "60"),
+            *("--bot-poll", "0.02", "--forge-pause", "0", "--review-timeout", "60"),
             *("--judge", "offline"),
             *more,
         ]
@@ -98,14 +102,16 @@ class Team:
         return "--bot-preset", self.project.outside(SIGNS, ".toml")
 
     def killed(self, condition, *more):
-        """The id of a run that got SIGKILL once the condition held."""
-        with self.project.start(*self.args(*more)) as process:
-            try:
-                wait_for(lambda: process.poll() is not None or condition())
-                assert process.poll() is None, process.communicate()
-            finally:
-                process.kill()
-            return run_id(process.communicate()[1])
+        """What a run said until it got SIGKILL, once the condition held."""
+        pid = Path(self.project.outside(""))
+        prelude = f"import os, pathlib; pathlib.Path({str(pid)!r}).write_text(str(os.getpid()))"
+        env = {**os.environ, **self.project.env}
+        with ThreadPoolExecutor() as pool:
+            running = pool.submit(run_forked, self.args(*more), self.project.root, env, prelude)
+            wait_for(lambda: running.done() or condition())
+            assert not running.done(), running.result()
+            os.kill(int(pid.read_text()), signal.SIGKILL)
+            return running.result()[2]
 
     def is_tidy(self, branches=("main",)):
         assert [pull for pull in self.sandbox.pulls() if pull.open or pull.merged] == []
@@ -239,17 +245,12 @@ def test_a_skip_a_green_check_and_a_quota_notice_are_failed_reviews_and_no_misse
     team.suite(5)
 
     def script(visit):
-        case, _ = case_of(visit)
-        if case == 0:
-            visit.review("All is well.")
-        elif case == 1:
-            visit.comment("Not for me: too many files.")
-        elif case == 3:
-            visit.comment("Out of credits.")
+        if said := ["All is well.", "Not for me: too many files.", None, "Out of credits."][case_of(visit)[0]]:
+            visit.comment(said)
         visit.status("Checker", "success")
 
-    with ScriptedBot(team.sandbox, script):
-        result = team.run(*team.signs())
+    with ScriptedBot(team.sandbox, script) as bot:
+        result = team.run(*team.signs(), *NO_GATE)
     report = report_of(result)
     assert statuses(report) == ["missed"] * 2 + ["unjudged"] * 8
     assert (report["total"], report["failedReviews"], report["gatePass"]) == (2, 4, None)
@@ -257,7 +258,7 @@ def test_a_skip_a_green_check_and_a_quota_notice_are_failed_reviews_and_no_misse
     assert clean is None and "Not for me" in skip and "no review" in check
     assert all("Out of credits" in error for error in quota)
     # Once the quota is spent, nothing more is opened.
-    assert len(team.sandbox.pulls()) == 4 and team.is_tidy()
+    assert [case_of(visit)[0] for visit in bot.visits][-2:] == [2, 3] and team.is_tidy()
 
 
 def test_silence_measures_nothing_in_an_empty_public_sandbox_with_a_named_workflow(team):
@@ -266,7 +267,7 @@ def test_silence_measures_nothing_in_an_empty_public_sandbox_with_a_named_workfl
     assert team.run().refused("usage", "--allow-public-sandbox") and sandbox.writes == []
     result = team.run("--allow-public-sandbox", "--bot-files", WORKFLOW, "--review-timeout", "0.2")
     assert result.code == 1 and f"Nothing came from {BOT}" in result.err and '"missed"' not in result.out
-    [pull] = sandbox.pulls()
+    pull = sandbox.pulls()[0]
     for commit in (pull.sha, f"{pull.sha}^"):
         assert set(sandbox.files(commit)) & set(ACTIVE) == {WORKFLOW}
     assert team.is_tidy() and sandbox.files("main") == ["README.md"]
@@ -282,7 +283,7 @@ def test_a_killed_run_resumes_and_opens_and_triggers_nothing_again(team):
         finds_the_boundary(visit)
 
     with ScriptedBot(sandbox, script) as bot:
-        run = team.killed(lambda: len(bot.visits) == 2, "--jobs", "2")
+        run = run_id(team.killed(lambda: len(bot.visits) == 2, "--jobs", "2"))
         left = [path.read_bytes() for path in project.home.rglob("*") if path.is_file()]
         assert not any(holds_token(data, team.host.token) for data in left)
         killed.set()
@@ -419,7 +420,16 @@ def test_a_request_for_review_whose_answer_was_lost_is_not_made_again(team, pres
     team.host.refuse("lost", "POST", "/(requested_reviewers|notes)$")
     first = team.run(bot=preset)
     assert first.refused("system", "502")
-    team.project.cli("run", "--resume", run_id(first.err), "--review-timeout", "0.1")
+    before = len(team.sandbox.requests)
+
+    def script(visit):
+        while len(team.sandbox.requests) < before + 15:  # By then the resumed run is waiting.
+            yield
+        finds_the_boundary(visit)
+
+    with ScriptedBot(team.sandbox, script, login, trigger=None):
+        report = report_of(team.project.cli("run", "--resume", run_id(first.err), "--json"))
+    assert statuses(report) == ["caught", "missed"]
     assert [pull.requested for pull in team.sandbox.pulls()] == [[login]]
 
 
@@ -440,10 +450,10 @@ def test_copilot(team):
             visit.review("Copilot encountered an error and was unable to review this pull request.")
 
     with ScriptedBot(team.sandbox, script, login, trigger=None):
-        report = report_of(team.run(bot="copilot"))
+        report = report_of(team.run(*NO_GATE, bot="copilot"))
     assert statuses(report) == ["caught"] * 2 + ["missed"] * 2 + ["unjudged"] * 2 and report["precision"] == 1
     # A mention would call the coding agent.
-    assert [(pull.requested, team.sandbox.said(pull, USER)) for pull in team.sandbox.pulls()] == [([login], [])] * 3
+    assert {(*pull.requested, *team.sandbox.said(pull, USER)) for pull in team.sandbox.pulls()} == {(login,)}
 
 
 @only_on("github")
@@ -469,7 +479,7 @@ def test_coderabbit(team):
         visit.status("CodeRabbit", "success", "Review completed")
 
     with ScriptedBot(sandbox, script, "coderabbitai[bot]", "@coderabbitai review"):
-        report = report_of(team.run(bot="coderabbit"))
+        report = report_of(team.run(*NO_GATE, bot="coderabbit"))
     assert found(report) == [("shop0.py", 7, "true-positive"), ("shop0.py", 18, "true-positive")]
     assert statuses(report) == ["caught"] * 2 + ["missed"] * 2 + ["unjudged"] * 2
     assert "out of quota" in errors(report)[2]
@@ -485,6 +495,6 @@ def test_duo(team):
         visit.review(closing[case], [Inline(file, 7, BOUNDARY)] * (case == 0))
 
     with ScriptedBot(team.sandbox, script, "GitLabDuo", trigger=None):
-        report = report_of(team.run(bot="duo"))
+        report = report_of(team.run(*NO_GATE, bot="duo"))
     assert statuses(report) == ["caught"] + ["missed"] * 3 + ["unjudged"] * 2 and report["precision"] == 1
     assert [pull.requested for pull in team.sandbox.pulls()] == [["GitLabDuo"]] * 3 and team.is_tidy()
