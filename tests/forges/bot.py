@@ -64,7 +64,9 @@ class ScriptedBot:
         try:
             while not self._stop.wait(0.02):
                 # The host's log stands in for a webhook.
-                posted = sum(each.method == "POST" and "/api/" in each.target for each in self.sandbox.requests)
+                posted = sum(
+                    each.method == "POST" and "/api/" in each.target for each in self.sandbox.requests
+                )
                 if posted > seen:
                     seen = posted
                     running += map(self._steps, self._new_visits())

@@ -25,16 +25,22 @@ class Description:
     def __init__(self, document):
         self._document = document
         # The one departure: an outdated comment's `line` is null, which the description does not allow.
-        document["components"]["schemas"]["pull-request-review-comment"]["properties"]["line"]["nullable"] = True
+        document["components"]["schemas"]["pull-request-review-comment"]["properties"]["line"]["nullable"] = (
+            True
+        )
 
         def nullable(keyword):
             check = Draft4Validator.VALIDATORS[keyword]
             return lambda validator, value, instance, schema: (
-                () if instance is None and schema.get("nullable") else check(validator, value, instance, schema)
+                ()
+                if instance is None and schema.get("nullable")
+                else check(validator, value, instance, schema)
             )
 
         keywords = {keyword: nullable(keyword) for keyword in ("type", "enum", "oneOf", "anyOf", "allOf")}
-        keywords["$ref"] = lambda validator, _, instance, schema: validator.descend(instance, self._at(schema))
+        keywords["$ref"] = lambda validator, _, instance, schema: validator.descend(
+            instance, self._at(schema)
+        )
         self._validator = validators.extend(Draft4Validator, keywords)
 
     def request_faults(self, method, template, query, body):
@@ -77,7 +83,10 @@ class Description:
         return node
 
     def _faults(self, schema, value):
-        return [f"{error.json_path}: {error.message[:200]}" for error in self._validator(schema).iter_errors(value)]
+        return [
+            f"{error.json_path}: {error.message[:200]}"
+            for error in self._validator(schema).iter_errors(value)
+        ]
 
     def _unknown(self, schema, value):
         """The description lets any field pass, so a misspelled one would."""
@@ -102,7 +111,9 @@ class Description:
         if not isinstance(value, dict):
             return value
         known = schema.get("properties", {})
-        lacking = {name: self._sample(known[name]) for name in schema.get("required", ()) if name not in value}
+        lacking = {
+            name: self._sample(known[name]) for name in schema.get("required", ()) if name not in value
+        }
         return {name: self._fill(known.get(name, {}), each) for name, each in {**value, **lacking}.items()}
 
     def _sample(self, schema):

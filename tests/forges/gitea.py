@@ -78,7 +78,11 @@ _WHILE_WE_LIVE = '"$@" </dev/null & read -r _; kill -9 0'
 
 # Each hook starts Gitea anew, which is most of the time of a push. In these cases it would do nothing.
 _INTERNAL = "$GITEA_INTERNAL_PUSH == true"
-_IDLE_HOOKS = {"pre-receive": _INTERNAL, "post-receive": _INTERNAL, "update": f"{_INTERNAL} || $1 == refs/heads/*"}
+_IDLE_HOOKS = {
+    "pre-receive": _INTERNAL,
+    "post-receive": _INTERNAL,
+    "update": f"{_INTERNAL} || $1 == refs/heads/*",
+}
 
 
 class Gitea:
@@ -106,7 +110,9 @@ class Gitea:
             try:
                 wait_for(self._answers)
                 account = ["--username", ADMIN, "--password", password, "--email", f"{ADMIN}@example.com"]
-                subprocess.run([*command, "admin", "user", "create", "--admin", *account], check=True, **where)
+                subprocess.run(
+                    [*command, "admin", "user", "create", "--admin", *account], check=True, **where
+                )
                 self._sign_up(password)
             except BaseException as error:
                 self.__exit__()
@@ -205,4 +211,6 @@ def _pull(told):
     facts = {"open": told["state"] == "open", "merged": told["merged"], "draft": told["draft"]}
     requested = [user["login"] for user in told["requested_reviewers"] or ()]
     names = (head["label"], base["label"])
-    return Pull(told["number"], told["title"], told["body"], *names, head["sha"], **facts, requested=requested)
+    return Pull(
+        told["number"], told["title"], told["body"], *names, head["sha"], **facts, requested=requested
+    )

@@ -169,7 +169,9 @@ class GitHub(StandIn):
             raise Refused(422, f"Validation Failed: no commits between {base} and {head}")
         if any(pull.open and (pull.head, pull.base) == (head, base) for pull in repository.opened):
             raise Refused(422, f"Validation Failed: a pull request already exists for {USER}:{head}.")
-        pull = repository.add_pull(asked["title"], asked.get("body", ""), head, base, asked.get("draft", False))
+        pull = repository.add_pull(
+            asked["title"], asked.get("body", ""), head, base, asked.get("draft", False)
+        )
         return Answer(201, self._pull(repository, pull))
 
     @route("GET", PULL)
@@ -230,7 +232,9 @@ class GitHub(StandIn):
 
     @route("GET", ISSUE + "/comments")
     def comments(self, call, repository, number):
-        return self._paged(call, [_written(post) for post in repository.posts(repository.pull(number), "comment")])
+        return self._paged(
+            call, [_written(post) for post in repository.posts(repository.pull(number), "comment")]
+        )
 
     @route("POST", ISSUE + "/comments")
     def add_comment(self, call, repository, number):
@@ -239,7 +243,9 @@ class GitHub(StandIn):
     @route("GET", ISSUE + "/reactions")
     def reactions(self, call, repository, number):
         posts = repository.posts(repository.pull(number), "reaction")
-        return self._paged(call, [{"id": each.id, "user": _user(each.login), "content": each.body} for each in posts])
+        return self._paged(
+            call, [{"id": each.id, "user": _user(each.login), "content": each.body} for each in posts]
+        )
 
     @route("GET", REPO + "/commits/{ref}/statuses")
     def statuses(self, call, repository, ref):

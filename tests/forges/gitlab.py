@@ -47,7 +47,10 @@ class GitLab(StandIn):
     kind, prefix, pull_ref = "gitlab", "/api/v4", "refs/merge-requests/{}/head"
 
     def signed_in(self, headers):
-        return headers.get("PRIVATE-TOKEN") == self.token or headers.get("Authorization") == f"Bearer {self.token}"
+        return (
+            headers.get("PRIVATE-TOKEN") == self.token
+            or headers.get("Authorization") == f"Bearer {self.token}"
+        )
 
     def repository_of(self, names):
         asked = names.pop("id").lower()
@@ -99,7 +102,9 @@ class GitLab(StandIn):
             "ssh_url_to_repo": f"git@127.0.0.1:{repository.name}.git",
             "permissions": {"project_access": None, "group_access": access},
         }
-        return facts | ({"forked_from_project": self.project(call, repository.parent)} if repository.parent else {})
+        return facts | (
+            {"forked_from_project": self.project(call, repository.parent)} if repository.parent else {}
+        )
 
     @route("GET", PROJECT + "/repository/commits/{sha}")
     def commit(self, call, repository, ref):
@@ -140,7 +145,11 @@ class GitLab(StandIn):
         if filters["state"] not in (None, "all", "opened", "closed", "locked", "merged"):
             raise Refused(400, "state does not have a valid value")
         found = [self._request(repository, pull) for pull in reversed(repository.opened)]
-        kept = [each for each in found if all(value in (None, "all", each[name]) for name, value in filters.items())]
+        kept = [
+            each
+            for each in found
+            if all(value in (None, "all", each[name]) for name, value in filters.items())
+        ]
         return self._paged(call, kept)
 
     @route("POST", PROJECT + "/merge_requests")

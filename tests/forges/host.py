@@ -52,7 +52,9 @@ class Pull:
 
 def git(folder, *args, check=True, stdin=""):
     identity = ["-c", "user.name=Host", "-c", "user.email=host@example.com"]
-    done = subprocess.run(["git", *identity, "-C", folder, *args], input=stdin, capture_output=True, text=True)
+    done = subprocess.run(
+        ["git", *identity, "-C", folder, *args], input=stdin, capture_output=True, text=True
+    )
     assert done.returncode == 0 or not check, done.stderr
     return done.stdout.strip()
 

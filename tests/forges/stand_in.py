@@ -286,10 +286,14 @@ class StandIn:
             "HTTP_CONTENT_ENCODING": headers.get("Content-Encoding", ""),
         }
         with self.lock:
-            output = subprocess.run(["git", "http-backend"], input=payload, env=variables, capture_output=True)
+            output = subprocess.run(
+                ["git", "http-backend"], input=payload, env=variables, capture_output=True
+            )
             if path.endswith("git-receive-pack"):
                 commands = payload.partition(b"PACK")[0].decode()
-                pushed = re.findall(r"([0-9a-f]{40}) ([0-9a-f]{40}) (refs/[^\0\n]+?)(?=\0|\n|00[0-9a-f]{2})", commands)
+                pushed = re.findall(
+                    r"([0-9a-f]{40}) ([0-9a-f]{40}) (refs/[^\0\n]+?)(?=\0|\n|00[0-9a-f]{2})", commands
+                )
                 repository.pushes += pushed
                 # The first branch of an empty repository becomes its default.
                 if not repository.default and (branches := repository.branches()):
@@ -310,7 +314,11 @@ def _refusing(refusal):
     refusal.until = time.time() + 1
     if refusal.kind == "429":
         return Answer(429, b"Retry later\n", {"Retry-After": "1", "Content-Type": "text/plain"})
-    limits = {"retry-after": "1", "x-ratelimit-remaining": "4000", "x-ratelimit-reset": str(int(time.time() + 3000))}
+    limits = {
+        "retry-after": "1",
+        "x-ratelimit-remaining": "4000",
+        "x-ratelimit-reset": str(int(time.time() + 3000)),
+    }
     return Answer(403, {"message": "You have exceeded a secondary rate limit."}, limits)
 
 
