@@ -1,6 +1,6 @@
 """A real Gitea on loopback, which calls nothing outside."""
 
-import getpass
+import itertools
 import json
 import os
 import secrets
@@ -16,7 +16,6 @@ from tests.tools import program
 
 ADMIN = "keeper"
 SETTINGS = """
-RUN_USER = {account}
 WORK_PATH = {folder}
 ; CI is root in a container.
 I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
@@ -38,7 +37,8 @@ INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
 DISABLE_WEBHOOKS = true
 [api]
-MAX_RESPONSE_ITEMS = 50
+; So every list is paged.
+MAX_RESPONSE_ITEMS = 1
 [picture]
 DISABLE_GRAVATAR = true
 ENABLE_FEDERATED_AVATAR = false
@@ -97,8 +97,8 @@ class Gitea:
     def __enter__(self):
         settings, password = self.folder / "app.ini", secrets.token_hex(12)
         command = [program("gitea"), "--config", str(settings)]
-        settings.write_text(SETTINGS.format(account=getpass.getuser(), folder=self.folder, port=self._port))
-        env = {"PATH": os.environ["PATH"], "HOME": str(self.folder), "USER": getpass.getuser(), "GOGC": "800"}
+        settings.write_text(SETTINGS.format(folder=self.folder, port=self._port))
+        env = {"PATH": os.environ["PATH"], "HOME": str(self.folder), "GOGC": "800"}
         with (self.folder / "output.log").open("w") as log:
             where = {"env": env, "cwd": self.folder, "stdout": log, "stderr": log}
             self._process = subprocess.Popen(
@@ -180,8 +180,11 @@ class GiteaSandbox(Sandbox):
         # An empty repository has no list of pull requests.
         if not (self.folder / "refs/pull").exists():
             return []
-        listed = self._call(ADMIN, "GET", "/pulls?state=all&limit=50")
-        return sorted(map(_pull, listed), key=lambda pull: pull.number)
+        pages = (
+            self._call(ADMIN, "GET", f"/pulls?state=all&sort=oldest&page={page}")
+            for page in itertools.count(1)
+        )
+        return [_pull(each) for page in itertools.takewhile(bool, pages) for each in page]
 
     def open(self, login, head, title):
         self._call(login, "POST", "/branches", new_branch_name=head)
@@ -204,6 +207,9 @@ class GiteaSandbox(Sandbox):
 
     def status(self, pull, login, name, state, description=""):
         self._call(login, "POST", f"/statuses/{pull.sha}", context=name, state=state, description=description)
+
+    def react(self, pull, login, content):
+        self._call(login, "POST", f"/issues/{pull.number}/reactions", content=content)
 
 
 def _pull(told):

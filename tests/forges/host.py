@@ -115,3 +115,6 @@ class Sandbox(ABC):
     @abstractmethod
     def status(self, pull, login, name, state, description=""):
         """`state` is pending or success."""
+
+    @abstractmethod
+    def react(self, pull, login, content): ...

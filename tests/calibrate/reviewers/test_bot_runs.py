@@ -1,6 +1,7 @@
 """A bot as the reviewer, from the command line: on a real Gitea, and on stand-ins for GitHub and GitLab."""
 
 import base64
+import json
 import os
 import re
 import shutil
@@ -34,7 +35,7 @@ SIGNS = """
 check = "Checker"
 done = ["review", "inline", "check"]
 working = ["any:Still reading"]
-clean = ["any:All is well"]
+clean = ["reaction:rocket"]
 skipped = ["any:Not for me"]
 quota = ["any:Out of credits"]
 config = ["/.checker.yml", "/.checker-old.yml"]
@@ -165,9 +166,8 @@ def watched_git(project):
     """The variables that make each call of git write its arguments and environment to the file."""
     log, folder = project.home / "children", project.home / "bin"
     folder.mkdir()
-    (folder / "git").write_text(
-        f'#!/bin/sh\n{{ echo "git $*"; export -p; }} >> {log}\nexec {shutil.which("git")} "$@"\n'
-    )
+    record = f'{{ echo "git $*"; export -p; }} >> {log}'
+    (folder / "git").write_text(f'#!/bin/sh\n{record}\nexec {shutil.which("git")} "$@"\n')
     (folder / "git").chmod(0o755)
     return {"PATH": f"{folder}:{os.environ['PATH']}"}, log
 
@@ -254,11 +254,15 @@ def test_a_skip_a_green_check_and_a_quota_notice_are_failed_reviews_and_no_misse
     team.suite(5)
 
     def script(visit):
-        if said := ["All is well.", "Not for me: too many files.", None, "Out of credits."][
-            case_of(visit)[0]
-        ]:
-            visit.comment(said)
-        visit.status("Checker", "success")
+        case, _ = case_of(visit)
+        if case == 0:
+            team.sandbox.react(visit.pull, BOT, "rocket")
+        elif case != 2:
+            visit.comment("Not for me: too many files." if case == 1 else "Out of credits.")
+        if team.host.kind == "github":
+            team.sandbox.check(visit.pull, BOT, "Checker", "success")
+        else:
+            visit.status("Checker", "success")
 
     with ScriptedBot(team.sandbox, script) as bot:
         result = team.run(*team.signs(), *NO_GATE)
@@ -297,6 +301,9 @@ def test_a_killed_run_resumes_and_opens_and_triggers_nothing_again(team):
         run = run_id(team.killed(lambda: len(bot.visits) == 2, "--jobs", "2"))
         left = [path.read_bytes() for path in project.home.rglob("*") if path.is_file()]
         assert not any(holds_token(data, team.host.token) for data in left)
+        # For one of the two, the kill came before its number was written down.
+        record, _ = project.root.glob(".git/review-calibration/pulls/[0-9]*.json")
+        record.write_text(json.dumps(json.loads(record.read_text()) | {"number": None, "triggered": False}))
         killed.set()
         report = report_of(project.cli("run", "--resume", run, "--json"))
     assert statuses(report) == ["caught", "missed"] * 2
@@ -412,16 +419,16 @@ def test_a_comment_counts_as_it_stands_once_two_reads_agree_and_writes_are_space
 
 
 @on_stand_ins
-@pytest.mark.parametrize(
-    "lost", ["/(pulls|merge_requests)$", "/(comments|notes)$"], ids=["opening", "trigger"]
-)
-def test_a_write_whose_answer_was_lost_is_not_made_again(team, lost):
+def test_a_write_whose_answer_was_lost_is_not_made_again(team):
     team.suite(1)
-    team.host.refuse("lost", "POST", lost)
+    team.host.refuse("lost", "POST", "/(pulls|merge_requests)$")
+    team.host.refuse("lost", "POST", "/(comments|notes)$")
     with ScriptedBot(team.sandbox, finds_the_boundary):
         first = team.run()
         assert first.refused("system", "502")
-        report = report_of(team.project.cli("run", "--resume", run_id(first.err), "--json"))
+        resume = ("run", "--resume", run_id(first.err), "--json")
+        assert team.project.cli(*resume).refused("system", "502")
+        report = report_of(team.project.cli(*resume))
     assert statuses(report) == ["caught", "missed"]
     assert [team.sandbox.said(pull, USER) for pull in team.sandbox.pulls()] == [[TRIGGER]] and team.is_tidy()
 
