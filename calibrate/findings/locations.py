@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from hashlib import sha256
+from urllib.parse import unquote
 
 from calibrate.findings.files import FileIndex
 from calibrate.findings.quotes import QuoteFinder
@@ -19,7 +20,7 @@ _WORD_CHARACTER = (
 )
 _WORD = re.compile(_WORD_CHARACTER + "++")
 _LINE_AFTER_PATH = re.compile(
-    r"""[`*"'\]]{0,4}(?::L?|#L|\(L?(?=[0-9]{1,9}[,)])|:\ (?=[0-9]{1,9}[:-])"""
+    r"""[`*"'\]]{0,4}(?::L?|(?:\?\w{1,20}=\w{1,20})?#L|\(L?(?=[0-9]{1,9}[,)])|:\ (?=[0-9]{1,9}[:-])"""
     r"|[\s,:(\[*`|\u2013\u2014-]{1,8}(?:(?:at|on|around|near)\ )?(?:lines?[\s:=*`]{0,6}~?L?|L))"
     + _RANGE
     + r"(?::[0-9]{1,9})?",
@@ -31,7 +32,7 @@ _LINE_IN_LISTING = re.compile(
     r"\s*+`?(?P<line>[0-9]{1,9})(?:-(?P<end>[0-9]{1,9}))?(?::[0-9]{1,9}\s++(?=error|warning|[A-Z]+\d)|(?=┆)|`:)"
 )
 _ANY_RANGE = re.compile(_RANGE)
-_BLOB_URL = re.compile(r"//.{1,300}?/blob/[^/]++/(.+)")
+_BLOB_URL = re.compile(r"(?://|\d{1,5}/).{1,300}?/(?:blob|src/(?:branch|commit|tag))/[^/]++/(.+)")
 _DIFF_URL = re.compile(
     r"https?://[^\s#:]{1,300}+#diff-(?P<hash>[0-9a-f]{64})R(?P<line>[0-9]{1,9})(?:-R(?P<end>[0-9]{1,9}))?"
 )
@@ -109,7 +110,10 @@ class Locator:
 
     def _resolve(self, name: str) -> str | None:
         if url := _BLOB_URL.match(name):
-            name = url[1]
+            # A branch's name may hold slashes, so the path is the longest end that names a file.
+            parts = unquote(url[1]).split("/")
+            ends = ("/".join(parts[start:]) for start in range(len(parts)))
+            name = next((end for end in ends if end in self.tree.files), url[1])
         return self.tree.resolve(name) or self.tree.resolve(name.replace("\\_", "_").removeprefix("_"))
 
     @cached_property

@@ -1,33 +1,203 @@
-"""A bot's Markdown, less what is no part of its review. Pure."""
+"""Takes a bot's Markdown apart: what is no part of its review, the findings that it folds away, and the rest. Pure."""
 
+import html
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 
-_HIDDEN = re.compile(r"(?s)<!--.*?-->")
+from calibrate.findings.locations import Locator, Mention
+from calibrate.findings.sections import purpose_of
+from calibrate.findings.signals import is_clean
+
+# Code is masked with characters that no text holds, so that none of it is taken for a tag, a heading or a place.
+_MARKUP, _MASKS = "<&[\n", "\ufdd0\ufdd1\ufdd2\ufdd3"
+_MASK, _UNMASK = str.maketrans(_MARKUP, _MASKS), str.maketrans(_MASKS, _MARKUP)
+_QUOTE = re.compile(r"(?: {0,3}> ?)*+")
+_FENCE = re.compile(r"\s*+(`{3,}+(?!.*`)|~{3,}+)")
+_SPAN = re.compile(r"(?<!`)(`{1,3}+)[^`]++\1")
+_PLAINER = [
+    (re.compile(pattern), plainer)
+    for pattern, plainer in (
+        (r"(?s)<!--(?:(?!<!--).)*?-->", ""),
+        (r"</?(?:picture|source|blockquote|su[bp]|div|d[ld]|pre|ins|[bips])(?: [^<>]*+)?>", ""),
+        (r"""<img\b[^<>]{0,999}?\balt=["']([^"'<>]*+)["'][^<>]*+>""", r"![\1]()"),
+        (r"""(?s)<a\b[^<>]{0,999}?\bhref=["']([^"'<>]*+)["'][^<>]*+>(.{0,999}?)</a>""", r"[\2](\1)"),
+        (r"\[\s*+!\[[^\[\]]*+\]\([^()]*+\)\s*+\]\(http[^\s)]*+\)", ""),  # a button
+        (r"!\[([^\[\]]{0,99}?)(?: Badge| severity)?\]\([^()]*+\)", r"[\1]"),
+        (r"\[(\[\w++\])\]\(#\)", r"\1"),
+        # A cell under a bold title is a part like any other.
+        (
+            r"(?s)<td>[^<>]{0,20}<strong>([^<>]*+)</strong><br>((?:(?!</?td\b).)*+)</td>",
+            r"<details><summary>\1</summary>\2</details>",
+        ),
+        (r"<(?:br|hr) ?/?>|</?t(?:able|head|body|[rdh])\b[^<>]*+>|</h[1-6]>", "\n"),
+        (r"<h[1-6]\b[^<>]*+>", "\n### "),
+        (r"</?strong>", "**"),
+        (r"</?code>", "`"),
+    )
+]
 _DETAILS = re.compile(
-    r"(?is)<details\b[^<>]*+>(?:\s*+<summary\b[^<>]*+>(?P<title>.{0,400}?)</summary>)?|</details>"
+    r"(?is)<details\b[^<>]*+>(?:\s*+<summary\b[^<>]*+>(?P<title>(?:(?!</?summary).)*+)</summary>)?|</details>"
 )
-_HEADING = re.compile(r"(?m)^(?:(?P<marks>#{1,6}) |<h(?P<level>[1-6])>)(?P<title>.*)|^<details\b")
+_HEADING = re.compile(r"(?m)^(?=#{1,6} )")
+_COUNTED = re.compile(r"\(\d++\)\W*+$")
+_NUMBERED = re.compile(r"\W*+\d++\\?[.)] ")
+_BEFORE_PLACE = re.compile(r"(?:\d++\. )?[*`]*+(?:\[.{0,300}\]\()?(?:https?:(?://[\w.-]++:)?)?")
+_AFTER_PLACE = re.compile(r"[*`)]*+(?:\s*+$|:| \(\[)")
+_LINES_ALONE = re.compile(r"[^`]{0,20}`(?P<line>[0-9]{1,9})(?:-(?P<end>[0-9]{1,9}))?`:")
+_MOST_DEPTH = 20
+
+
+@dataclass
+class Part:
+    """A body, or a collapsed part of one."""
+
+    title: str = ""
+    pieces: list["str | Part"] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Entry:
+    where: Mention | None
+    text: str
 
 
 def without_asides(body: str, asides: Sequence[str]) -> str:
+    """An inline comment as its reader sees it. Its headings all stay: one may be the finding's title."""
+    return _unmasked(_flat(_parsed(body, asides, with_headings=False))) or body.strip()
+
+
+def taken_apart(body: str, asides: Sequence[str], locator: Locator) -> tuple[list[Entry], str]:
+    """The findings in collapsed parts, whose bounds the markup gives, and the rest, which is free prose."""
+    entries: list[Entry] = []
+    rest = "\n\n".join(
+        piece if isinstance(piece, str) else _take(piece, locator, None, entries)
+        for piece in _parsed(body, asides, with_headings=True).pieces
+    )
+    return entries, _unmasked(rest)
+
+
+def _masked(body: str) -> str:
+    """Less its quote marks too, since bots put whole lists of findings in a callout."""
+    lines, fence, depth = list[str](), "", 0
+    for line in re.split(r"\r?\n", body):
+        quote = _QUOTE.match(line)
+        assert quote
+        bare = line[quote.end() :]
+        # A suggestion for a Markdown file may leave its fence open.
+        if fence and not bare.startswith(("</details>", "</blockquote>")):
+            lines[-1] += f"\n{bare if depth else line}".translate(_MASK)
+            fence = "" if bare.strip().startswith(fence) and not bare.strip().strip(fence[0]) else fence
+        elif opening := _FENCE.match(bare):
+            lines.append(bare.translate(_MASK))
+            fence, depth = opening[1], quote.end()
+        else:
+            lines.append(_SPAN.sub(lambda span: span[0].translate(_MASK), bare))
+            fence = ""
+    return "\n".join(lines)
+
+
+def _unmasked(text: str) -> str:
+    text = html.unescape(re.sub(r"&(?!#?\w++;)", "&amp;", re.sub(r"\n\s*\n", "\n\n", text)))
+    return text.translate(_UNMASK).strip()
+
+
+def _parsed(body: str, asides: Sequence[str], *, with_headings: bool) -> Part:
     """An aside is a collapsed part, or the text from a heading to the next heading or collapsed part."""
+    starts = tuple(f"{aside.casefold()} " for aside in asides)
 
-    def is_aside(title: str | None) -> bool:
-        words = re.sub(r"^\W+", "", re.sub(r"<[^<>]*>", "", title or "")).casefold()
-        return words.startswith(tuple(aside.casefold() for aside in asides))
+    def is_aside(title: str) -> bool:
+        # By whole words, so that `Tools` is not `tools/build.py`.
+        words = re.sub(r"^[\W\u2139]*+(?:\d++ )?|\*", "", title).casefold()
+        return re.sub(r"[:\s]+", " ", f"{words} ").startswith(starts)
 
-    text, kept, start, depth = _HIDDEN.sub("", body.replace("\r\n", "\n")), [], 0, 0
+    def add(text: str) -> None:
+        sections = _HEADING.split(text)
+        kept = (
+            s for s in sections if not (with_headings and s[:1] == "#" and is_aside(s.partition("\n")[0]))
+        )
+        opened[-1].pieces.append("".join(kept))
+
+    text = _masked(body)
+    for pattern, plainer in _PLAINER:
+        text = pattern.sub(plainer, text)
+    opened, start = [Part()], 0
     for tag in _DETAILS.finditer(text):
-        if depth:
-            depth += -1 if tag[0].startswith("</") else 1
-            start = tag.end()
-        elif is_aside(tag["title"]):
-            kept.append(text[start : tag.start()])
-            depth = 1
-    text = "".join(kept) + ("" if depth else text[start:])
-    heads = list(_HEADING.finditer(text))
-    for head, end in reversed(list(zip(heads, [*(h.start() for h in heads[1:]), len(text)], strict=False))):
-        if is_aside(head["title"]):
-            text = text[: head.start()] + text[end:]
-    return text.strip()
+        add(text[start : tag.start()])
+        start = tag.end()
+        if tag[0].startswith("</"):
+            del opened[max(len(opened) - 1, 1) :]
+        elif len(opened) < _MOST_DEPTH:
+            part = Part((tag["title"] or "").strip("#\n "))
+            opened[-1].pieces += [] if is_aside(part.title) else [part]
+            opened.append(part)
+    add(text[start:])
+    return opened[0]
+
+
+def _flat(piece: str | Part) -> str:
+    return piece if isinstance(piece, str) else "\n\n".join((piece.title, *map(_flat, piece.pieces)))
+
+
+def _take(part: Part, locator: Locator, file: str | None, entries: list[Entry]) -> str:
+    """Moves the part's findings to `entries`, and returns what is left of it."""
+    title, is_list = part.title, bool(_COUNTED.search(part.title))
+    purpose = purpose_of(title.replace("*", ""))
+    named = locator.mentions(title)
+    if is_list:  # `path (2)`, or `path-10-12 (1)`
+        file = locator.tree.resolve(re.sub(r"(?:-\d++){0,2} ?\(\d++\)\W*+$", "", title)) or file
+    lines = [each for p in part.pieces for each in (p.split("\n") if isinstance(p, str) else [p])]
+    leads = {} if purpose in ("praise", "summary") else dict(_leads(lines, locator, file, is_list=is_list))
+    titled = next((m for m in named if m.names_file and m.line is not None), None)
+    if not is_list and (titled or _NUMBERED.match(title) or len(leads) == 1):
+        text = _flat(part)
+        entries.append(
+            Entry(titled or next(iter(leads.values()), None) or _first(text, locator), _unmasked(text))
+        )
+        return ""
+    before = len(entries)
+    edges = [*leads, len(lines)]
+    rest = "\n".join(
+        line if isinstance(line, str) else _take(line, locator, file, entries) for line in lines[: edges[0]]
+    )
+    for start, stop in pairwise(edges):
+        text = _unmasked("\n".join(map(_flat, lines[start:stop])))
+        entries.append(Entry(leads[start], text.removesuffix("---").strip()))
+    if not rest.strip():
+        return ""
+    is_one_remark = len(entries) == before and not re.search(r"(?m)^\s*+(?:[-*|] |\d++\. |#)", rest)
+    if purpose == "faults" and is_one_remark and not (is_list or is_clean(rest.strip())):
+        entries.append(Entry(_first(rest, locator), _unmasked(f"{title}\n\n{rest}")))
+        return ""
+    return f"<details>\n<summary>{title}</summary>\n\n{rest}\n\n</details>"
+
+
+def _leads(
+    lines: Sequence[str | Part], locator: Locator, file: str | None, *, is_list: bool
+) -> Iterator[tuple[int, Mention]]:
+    """The lines that open a finding by giving its place. Under a file's name, only numbers do."""
+    for index, line in enumerate(lines):
+        if not isinstance(line, str):
+            continue
+        if is_list and (numbers := _LINES_ALONE.match(line)):
+            yield index, Mention(0, 0, True, file, int(numbers["line"]), int(numbers["end"] or 0) or None)
+            continue
+        for place in () if file else locator.mentions(line):
+            after = _AFTER_PLACE.match(line, place.stop)
+            is_alone = after and after.end() == len(line)
+            is_whole = place.line is not None or (is_list and is_alone and not line[:1].isalpha())
+            if place.names_file and after and is_whole and _BEFORE_PLACE.fullmatch(line, 0, place.start):
+                yield index, place
+                break
+
+
+def _first(text: str, locator: Locator) -> Mention | None:
+    """The first link to lines, else the first line that it names, else the first file."""
+
+    def rank(found: tuple[str, Mention]) -> tuple[bool, bool]:
+        line, place = found
+        return place.line is None, "](" not in line[: place.start]
+
+    places = ((line, m) for line in text.split("\n") for m in locator.mentions(line) if m.file)
+    return min(places, key=rank, default=("", None))[1]

@@ -1,15 +1,18 @@
 """From a bot's posts to its findings, each once."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from pydantic import ValidationError
 
 from calibrate.findings import place
 from calibrate.findings.files import FileIndex
+from calibrate.findings.locations import Locator, Mention
 from calibrate.findings.signals import stated_severity
-from calibrate.records.finding import Finding, Reading
+from calibrate.findings.values import as_severity
+from calibrate.records.finding import Finding, Reading, Severity
 from calibrate.records.hosted import Collected, Post
-from calibrate.reviewers.bot.bodies import without_asides
+from calibrate.reviewers.bot.bodies import Entry, taken_apart, without_asides
 from calibrate.scoring.alike import words_of
 from calibrate.scoring.assemble import total_usage
 from calibrate.scoring.locate import gap, lines_of
@@ -18,6 +21,8 @@ from mutants.plant import NEAR_LINES
 FORMAT = "bot"
 # A summary repeats a finding in fewer words, so these are shares of the shorter text.
 SAME_AT_ONE_PLACE, SAME_ANYWHERE = 0.5, 0.8
+_FENCED = re.compile(r"(?s)```.*?(?:```|\Z)")
+_SEVERITY_LABEL = re.compile(r"(?m)^\*\*(\w++) Severity\*\*$")
 
 
 def collected_in(text: bytes) -> Collected | None:
@@ -28,17 +33,23 @@ def collected_in(text: bytes) -> Collected | None:
 
 
 def read_posts(collected: Collected, files: FileIndex, read_prose: Callable[[str], Reading]) -> Reading:
-    texts = [(post, without_asides(post.body, collected.asides)) for post in collected.posts]
-    findings = [_inline(post, text, files) for post, text in texts if post.kind == "inline"]
-    is_review = collected.clean or bool(findings)
-    bodies = [
-        read_prose(text) for post, text in texts if post.kind in ("review", "comment", "check") and text
-    ]
+    posts, locator = collected.posts, Locator(files)
+    # A bot that looked by itself, and again when called, may say the same twice.
+    inline = list(dict.fromkeys(_inline(p, collected.asides, files) for p in posts if p.kind == "inline"))
+    findings, bodies = list(inline), list[Reading]()
+    is_review = collected.clean or bool(inline)
+    for post in (post for post in posts if post.kind in ("review", "comment", "check")):
+        entries, rest = taken_apart(post.body, collected.asides, locator)
+        findings += _new([_entry(entry, files) for entry in entries], findings)
+        if rest:
+            bodies.append(read_prose(rest))
     for body in bodies:
-        earlier = list(findings)
-        # What has no line, in a body that is no review by itself or beside a clean verdict, is talk about the change.
-        is_list = body.understood and not body.failure and not collected.clean
-        findings += (f for f in body.findings if (is_list or f.line) and not _is_among(f, earlier))
+        # Prose that gives no line is a finding only in a review, and where it cannot be a recap of another.
+        is_list = body.understood and not body.failure
+        recapped = {None, *(finding.file for finding in findings)} if findings else set()
+        findings += _new(
+            [f for f in body.findings if f.line or (is_list and f.file not in recapped)], findings
+        )
     says_clean = any(body.understood and not body.failure for body in bodies)
     is_only_check = all(post.kind == "check" for post in collected.posts)
     failure = next((body.failure for body in bodies if body.failure), None)
@@ -55,22 +66,50 @@ def read_posts(collected: Collected, files: FileIndex, read_prose: Callable[[str
     )
 
 
-def _inline(post: Post, text: str, files: FileIndex) -> Finding:
-    severity = stated_severity(text.partition("\n")[0])
+def _inline(post: Post, asides: Sequence[str], files: FileIndex) -> Finding:
+    text = without_asides(post.body, asides)
     return place(
-        Finding(file=post.path, line=post.line, end_line=post.end_line, text=text, severity=severity), files
+        Finding(file=post.path, line=post.line, end_line=post.end_line, text=text, severity=_severity(text)),
+        files,
     )
 
 
-def _is_among(finding: Finding, others: Sequence[Finding]) -> bool:
-    def is_same(other: Finding) -> bool:
-        if finding.file and other.file and finding.file != other.file:
-            return False
-        here, there = lines_of(finding), lines_of(other)
-        if here and there and gap(here, there) > NEAR_LINES:
-            return False
-        own, theirs = words_of(finding.text), words_of(other.text)
-        share = SAME_AT_ONE_PLACE if here and there else SAME_ANYWHERE
-        return bool(own and theirs) and len(own & theirs) >= share * min(len(own), len(theirs))
+def _entry(entry: Entry, files: FileIndex) -> Finding:
+    where, text = entry.where or Mention(0, 0, False, None), entry.text
+    return place(
+        Finding(
+            file=where.file, line=where.line, end_line=where.end_line, text=text, severity=_severity(text)
+        ),
+        files,
+    )
 
-    return any(map(is_same, others))
+
+def _severity(text: str) -> Severity | None:
+    """From its first line, or from a label on a line of its own."""
+    label = _SEVERITY_LABEL.search(text)
+    return stated_severity(text.partition("\n")[0]) or (as_severity(label[1]) if label else None)
+
+
+def _new(found: Sequence[Finding], known: Sequence[Finding]) -> list[Finding]:
+    """A post tells of a finding once, so each known one accounts for one of its findings at most: the likest."""
+    pairs = (
+        (_likeness(f, k), index, other) for index, f in enumerate(found) for other, k in enumerate(known)
+    )
+    repeats: dict[int, int] = {}
+    for _, index, other in sorted((pair for pair in pairs if pair[0]), key=lambda pair: -pair[0]):
+        if index not in repeats and other not in repeats.values():
+            repeats[index] = other
+    return [finding for index, finding in enumerate(found) if index not in repeats]
+
+
+def _likeness(one: Finding, other: Finding) -> float:
+    """0 for two different findings."""
+    if one.file and other.file and one.file != other.file:
+        return 0
+    here, there = lines_of(one), lines_of(other)
+    if here and there and gap(here, there) > NEAR_LINES:
+        return 0
+    # Two findings at one place quote the same code.
+    own, theirs = (words_of(_FENCED.sub("", finding.text)) for finding in (one, other))
+    share = len(own & theirs) / max(min(len(own), len(theirs)), 1)
+    return share if share >= (SAME_AT_ONE_PLACE if here and there else SAME_ANYWHERE) else 0
