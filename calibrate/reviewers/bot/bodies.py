@@ -21,11 +21,13 @@ _PLAINER = [
     for pattern, plainer in (
         (r"(?s)<!--(?:(?!<!--).)*?-->", ""),
         (r"</?(?:picture|source|blockquote|su[bp]|div|d[ld]|pre|ins|[bips])(?: [^<>]*+)?>", ""),
+        (r"""<a href=["']http[^<>]*+>\s*+<img\b[^<>]*+>\s*+</a>""", ""),  # a button
         (r"""<img\b[^<>]{0,999}?\balt=["']([^"'<>]*+)["'][^<>]*+>""", r"![\1]()"),
         (r"""(?s)<a\b[^<>]{0,999}?\bhref=["']([^"'<>]*+)["'][^<>]*+>(.{0,999}?)</a>""", r"[\2](\1)"),
-        (r"\[\s*+!\[[^\[\]]*+\]\([^()]*+\)\s*+\]\(http[^\s)]*+\)", ""),  # a button
+        (r"\[\s*+!\[[^\[\]]*+\]\([^()]*+\)\s*+\]\(http[^\s)]*+\)", ""),
+        (r"!\[\]\(\)", ""),
         (r"!\[([^\[\]]{0,99}?)(?: Badge| severity)?\]\([^()]*+\)", r"[\1]"),
-        (r"\[(\[\w++\])\]\(#\)", r"\1"),
+        (r"\[(\[\w++\])\]\(#?\)", r"\1"),
         # A cell under a bold title is a part like any other.
         (
             r"(?s)<td>[^<>]{0,20}<strong>([^<>]*+)</strong><br>((?:(?!</?td\b).)*+)</td>",
@@ -46,6 +48,7 @@ _NUMBERED = re.compile(r"\W*+\d++\\?[.)] ")
 _BEFORE_PLACE = re.compile(r"(?:\d++\. )?[*`]*+(?:\[.{0,300}\]\()?(?:https?:(?://[\w.-]++:)?)?")
 _AFTER_PLACE = re.compile(r"[*`)]*+(?:\s*+$|:| \(\[)")
 _LINES_ALONE = re.compile(r"[^`]{0,20}`(?P<line>[0-9]{1,9})(?:-(?P<end>[0-9]{1,9}))?`:")
+_LINK = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]*+\]){0,300}+)\]\(http[^\s()]*+\)")
 _MOST_DEPTH = 20
 
 
@@ -144,33 +147,48 @@ def _take(part: Part, locator: Locator, file: str | None, entries: list[Entry]) 
     """Moves the part's findings to `entries`, and returns what is left of it."""
     title, is_list = part.title, bool(_COUNTED.search(part.title))
     purpose = purpose_of(title.replace("*", ""))
-    named = locator.mentions(title)
+    if purpose in ("praise", "summary"):
+        return _folded(title, "\n\n".join(map(_flat, part.pieces)))
     if is_list:  # `path (2)`, or `path-10-12 (1)`
         file = locator.tree.resolve(re.sub(r"(?:-\d++){0,2} ?\(\d++\)\W*+$", "", title)) or file
     lines = [each for p in part.pieces for each in (p.split("\n") if isinstance(p, str) else [p])]
-    leads = {} if purpose in ("praise", "summary") else dict(_leads(lines, locator, file, is_list=is_list))
-    titled = next((m for m in named if m.names_file and m.line is not None), None)
-    if not is_list and (titled or _NUMBERED.match(title) or len(leads) == 1):
+    leads = dict(_leads(lines, locator, file, is_list=is_list))
+    placed = [
+        n for n, line in enumerate(lines) if isinstance(line, Part) and not file and _titled(line, locator)
+    ]
+    titled = _titled(part, locator)
+    if not is_list and (titled or _NUMBERED.match(title) or (len(leads) == 1 and not placed)):
         text = _flat(part)
-        entries.append(
-            Entry(titled or next(iter(leads.values()), None) or _first(text, locator), _unmasked(text))
-        )
+        entries.append(_entry(titled or next(iter(leads.values()), None) or _first(text, locator), text))
         return ""
-    before = len(entries)
-    edges = [*leads, len(lines)]
-    rest = "\n".join(
-        line if isinstance(line, str) else _take(line, locator, file, entries) for line in lines[: edges[0]]
-    )
-    for start, stop in pairwise(edges):
-        text = _unmasked("\n".join(map(_flat, lines[start:stop])))
-        entries.append(Entry(leads[start], text.removesuffix("---").strip()))
+    before, left = len(entries), list[str]()
+    for start, stop in pairwise(sorted({0, *leads, *placed, len(lines)})):
+        run = lines[start:stop]
+        if start in leads:
+            entries.append(_entry(leads[start], "\n".join(map(_flat, run))))
+        else:
+            left += (line if isinstance(line, str) else _take(line, locator, file, entries) for line in run)
+    rest = "\n".join(left)
     if not rest.strip():
         return ""
     is_one_remark = len(entries) == before and not re.search(r"(?m)^\s*+(?:[-*|] |\d++\. |#)", rest)
     if purpose == "faults" and is_one_remark and not (is_list or is_clean(rest.strip())):
-        entries.append(Entry(_first(rest, locator), _unmasked(f"{title}\n\n{rest}")))
+        entries.append(_entry(_first(rest, locator), f"{title}\n\n{rest}"))
         return ""
-    return f"<details>\n<summary>{title}</summary>\n\n{rest}\n\n</details>"
+    return _folded(title, rest)
+
+
+def _titled(part: Part, locator: Locator) -> Mention | None:
+    return next((m for m in locator.mentions(part.title) if m.names_file and m.line is not None), None)
+
+
+def _folded(title: str, text: str) -> str:
+    return f"<details>\n<summary>{title}</summary>\n\n{text}\n\n</details>"
+
+
+def _entry(where: Mention | None, text: str) -> Entry:
+    """Once its place is known, a link's address only crowds out its words."""
+    return Entry(where, _unmasked(_LINK.sub(r"\1", text).strip().removesuffix("---")))
 
 
 def _leads(
