@@ -96,11 +96,12 @@ class Batch:
             self.run.save_review(attempts[0])
             raise CalibrationError("reviewer-failed", attempts[0].error)
         # Output that could not be read may well be a review. It is kept, and is not paid for again unasked.
-        if attempts[0].error and attempts[0].output != "unreadable":
+        is_unreadable = attempts[0].output == "unreadable"
+        if attempts[0].error and not (is_unreadable or self.reviewing.reviewer.works_elsewhere):
             attempts.append(self.reviewing.review(key, self.run))
         last, paid = attempts[-1], [*filter(None, [earlier]), *attempts]
         if last.error:
-            how = "failed twice" if attempts[1:] else "could not be read"
+            how = "failed twice" if attempts[1:] else "could not be read" if is_unreadable else "failed"
             self.listener.warn(f"A review of {last.commit[:12]} {how}: {clip(last.error, 500)}")
         usage = total_usage(each.usage for each in paid)
         return last.model_copy(update={"usage": usage, "attempts": sum(each.attempts for each in paid)})

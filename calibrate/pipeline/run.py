@@ -165,7 +165,7 @@ class Run:
         stored = self.context.store.new_run(setting.run_id)
         with stored.held():
             stored.save_plan(self.plan)
-            if len(keys) > 1:
+            if len(keys) > 1 or self.reviewing.reviewer.works_elsewhere:
                 listener.note(f"Run {stored.id}. If it stops, go on with --resume {stored.id}")
             try:
                 reviews = Batch(self.reviewing, stored, options, listener).review(keys)

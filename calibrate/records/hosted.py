@@ -34,6 +34,8 @@ class Collected(Record):
     hosted_review: Literal[1] = 1
     clean: bool
     """The bot gave its sign for having found nothing."""
+    has_clean_sign: bool = False
+    """The bot has such a sign, so a summary without it is no verdict, however calm."""
     asides: tuple[str, ...]
     """Titles of the parts that hold no findings."""
     posts: tuple[Post, ...]

@@ -56,6 +56,8 @@ class Summons:
 class ReviewerAdapter(ABC):
     command: str | None = None
     """How reports name the reviewer."""
+    works_elsewhere = False
+    """Its review outlives a kill, and one that failed would fail again if it were asked for at once."""
 
     @abstractmethod
     def __call__(self, workplace: Workplace, ticket: Ticket) -> Output: ...

@@ -102,7 +102,7 @@ def _doubts(output: Output, reading: Reading) -> Iterator[str]:
 
 
 def _start(output: Output) -> str:
-    starts = (
-        clip(redact(decode_text(data[:8000], errors="replace")), 200) for data in (output.text, output.log)
-    )
+    collected = collected_in(output.text)
+    texts = [post.body.encode() for post in collected.posts] if collected else [output.text, output.log]
+    starts = (clip(redact(decode_text(data[:8000], errors="replace")), 200) for data in texts)
     return next(filter(None, starts), "(white space)")

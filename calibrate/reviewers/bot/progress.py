@@ -6,6 +6,9 @@ from typing import Literal, NamedTuple
 from calibrate.records.hosted import Post
 from calibrate.reviewers.bot.preset import Preset
 
+# A check that ended so may have posted only some of its findings.
+_CUT_SHORT = ("cancelled", "canceled", "timed_out")
+
 
 class Progress(NamedTuple):
     state: Literal["waiting", "reviewed", "clean", "checked", "skipped", "quota"]
@@ -35,6 +38,8 @@ def progress_of(preset: Preset, posts: Sequence[Post]) -> Progress:
 
     if seen(preset.working) or any(post.kind == "check" and post.state == "pending" for post in posts):
         return Progress("waiting")
+    if cut := next((post.state for post in posts if post.state in _CUT_SHORT), None):
+        return Progress("skipped", cut)
     is_done = seen(preset.done)
     # A notice may be left from the bot's own first look, before the trigger. Findings show that it went on.
     if is_done and any(post.kind == "inline" for post in posts):

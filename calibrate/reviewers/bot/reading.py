@@ -53,6 +53,8 @@ def read_posts(collected: Collected, files: FileIndex, read_prose: Callable[[str
     says_clean = any(body.understood and not body.failure for body in bodies)
     is_only_check = all(post.kind == "check" for post in collected.posts)
     failure = next((body.failure for body in bodies if body.failure), None)
+    if collected.has_clean_sign:
+        failure = failure or "the bot wrote neither a finding nor its sign for having found none"
     if is_only_check:
         failure = "the bot's check ended, but it wrote no review"
     return Reading(

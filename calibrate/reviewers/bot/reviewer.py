@@ -30,6 +30,8 @@ _STORED = "`runs show --output` prints what it wrote."
 
 
 class BotReviewer(ReviewerAdapter):
+    works_elsewhere = True
+
     def __init__(self, summons: Summons, name: str) -> None:
         repo, options = summons.repo, summons.options
         if options.review_cmd or options.in_place or options.uncommitted:
@@ -41,9 +43,7 @@ class BotReviewer(ReviewerAdapter):
         self._preset = preset = preset_for(options, repo.cwd)
         if not options.sandbox or not preset.forge:
             needed = "--forge github, gitlab or gitea" if options.sandbox else "--sandbox OWNER/NAME"
-            raise CalibrationError(
-                "usage", f"--bot {name} needs {needed}. docs/bots.md says how to set one up."
-            )
+            raise CalibrationError("usage", f"--bot {name} needs {needed}: see docs/bots.md.")
         self._forge = preset.forge
         self._settings = Settings.of(repo, preset.config, options.bot_files)
         sandbox.require_no_remote(repo, options.sandbox)
@@ -79,7 +79,12 @@ class BotReviewer(ReviewerAdapter):
         record = self._triggered(record, ticket)
         progress, posts = self._await(record)
         placed = tuple(_on_head(post, workplace) for post in posts)
-        collected = Collected(clean=progress.state == "clean", asides=self._preset.asides, posts=placed)
+        collected = Collected(
+            clean=progress.state == "clean",
+            has_clean_sign=bool(self._preset.clean),
+            asides=self._preset.asides,
+            posts=placed,
+        )
         return Output(
             collected.model_dump_json(exclude_none=True, indent=1).encode(),
             failure=self._failure(progress, posts),
@@ -195,12 +200,15 @@ class BotReviewer(ReviewerAdapter):
             self._out_of_quota = f'The bot is out of quota: it said "{said}". Go on later, with --resume.'
             return self._out_of_quota
         if progress.state == "skipped":
-            return f'The bot made no review: it said "{said}". {_STORED}'
+            return f'The bot made no whole review: it said "{said}". {_STORED}'
         if progress.state != "waiting":
             return None
         waited = f"{self._options.review_timeout:g} s"
         if posts:
-            return f"The bot did not finish in {waited}. Raise --review-timeout, or mend the preset's signs. {_STORED}"
+            return (
+                f"The bot did not finish in {waited}. See its own log, raise --review-timeout, or mend the "
+                f"preset's signs. {_STORED}"
+            )
         return (
             f"Nothing came from {self._preset.logins[0]} in {waited}. Check that the bot is installed on "
             f"{self._host.name}, that this is its login, and that the token's user may call it."

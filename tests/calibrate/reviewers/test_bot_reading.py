@@ -12,9 +12,12 @@ from calibrate.findings import read_review
 from calibrate.findings.files import FileIndex
 from calibrate.findings.locations import Locator
 from calibrate.records.hosted import Collected, Post
+from calibrate.reviewers.adapter import Output
 from calibrate.reviewers.bot.preset import Preset, presets
 from calibrate.reviewers.bot.progress import progress_of
 from calibrate.reviewers.bot.reading import read_posts
+from calibrate.reviewers.reading import OutputReader
+from calibrate.settings.options import ReadingOptions
 
 PATHS = ["shop/cart.py", "shop/tax.py", "tools/share.py", "Makefile"]
 FILES = FileIndex(Path("/checkout"), PATHS, PATHS, lambda _: None)
@@ -296,3 +299,13 @@ def test_markup_that_never_closes_is_read_in_time():
     for bit in BITS:
         assert places("coderabbit", inline(bit * (30_000 // len(bit)))) == [CART]
     assert time.process_time() - start < 5
+
+
+def test_a_summary_without_the_bots_clean_sign_is_never_a_miss():
+    def output(has_clean_sign):
+        posts = (Post(kind="comment", author="bot", body="This change adds prices."),)
+        document = Collected(clean=False, has_clean_sign=has_clean_sign, asides=(), posts=posts)
+        return Output(document.model_dump_json().encode())
+
+    assert "nor its sign" in OutputReader(ReadingOptions(unreadable="miss")).read(output(True), FILES).failure
+    assert "It starts: This change adds" in OutputReader(ReadingOptions()).read(output(False), FILES).failure

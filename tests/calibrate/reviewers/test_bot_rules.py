@@ -50,6 +50,7 @@ def said(body, kind="comment", author="Helper"):
         ([GREEN, said("x", "inline"), said("eyes", "reaction")], "waiting"),
         ([GREEN.model_copy(update={"state": "pending"}), said("Skipped")], "waiting"),
         ([GREEN.model_copy(update={"author": "Tests"}), said("Nothing to report")], "waiting"),
+        ([GREEN.model_copy(update={"state": "timed_out"}), said("x", "inline")], "skipped"),
         ([GREEN, said("/look")], "checked"),
     ],
 )

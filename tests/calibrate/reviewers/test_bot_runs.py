@@ -273,7 +273,7 @@ def test_a_skip_a_green_check_and_a_quota_notice_are_failed_reviews_and_no_misse
     assert clean is None and "Not for me" in skip and "no review" in check
     assert all("Out of credits" in error for error in quota)
     # Once the quota is spent, nothing more is opened.
-    assert [case_of(visit)[0] for visit in bot.visits][-2:] == [2, 3] and team.is_tidy()
+    assert [case_of(visit)[0] for visit in bot.visits] == [0, 1, 2, 3] and team.is_tidy()
 
 
 def test_silence_measures_nothing_in_an_empty_public_sandbox_with_a_named_workflow(team):
@@ -324,7 +324,7 @@ def test_recover_closes_what_a_killed_run_left_and_nothing_else(team):
         return while_alive
 
     with ScriptedBot(sandbox, lambda visit: None) as bot:
-        team.killed(is_waiting)
+        assert run_id(team.killed(is_waiting))
     assert while_alive == [0] and len(sandbox.branches()) == len(branches) + 2
     assert project.cli("recover", "--json", env={TOKEN: ""}).refused("usage", TOKEN)
     assert [project.cli("recover", "--json").json["pullRequestsClosed"] for _ in range(2)] == [1, 0]
