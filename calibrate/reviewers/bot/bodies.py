@@ -61,7 +61,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Entry:
+class Folded:
     where: Mention | None
     text: str
 
@@ -71,9 +71,9 @@ def without_asides(body: str, asides: Sequence[str]) -> str:
     return _unmasked(_flat(_parsed(body, asides, with_headings=False))) or body.strip()
 
 
-def taken_apart(body: str, asides: Sequence[str], locator: Locator) -> tuple[list[Entry], str]:
+def taken_apart(body: str, asides: Sequence[str], locator: Locator) -> tuple[list[Folded], str]:
     """The findings in collapsed parts, whose bounds the markup gives, and the rest, which is free prose."""
-    entries: list[Entry] = []
+    entries: list[Folded] = []
     rest = "\n\n".join(
         piece if isinstance(piece, str) else _take(piece, locator, None, entries)
         for piece in _parsed(body, asides, with_headings=True).pieces
@@ -143,7 +143,7 @@ def _flat(piece: str | Part) -> str:
     return piece if isinstance(piece, str) else "\n\n".join((piece.title, *map(_flat, piece.pieces)))
 
 
-def _take(part: Part, locator: Locator, file: str | None, entries: list[Entry]) -> str:
+def _take(part: Part, locator: Locator, file: str | None, entries: list[Folded]) -> str:
     """Moves the part's findings to `entries`, and returns what is left of it."""
     title, is_list = part.title, bool(_COUNTED.search(part.title))
     purpose = purpose_of(title.replace("*", ""))
@@ -186,9 +186,9 @@ def _folded(title: str, text: str) -> str:
     return f"<details>\n<summary>{title}</summary>\n\n{text}\n\n</details>"
 
 
-def _entry(where: Mention | None, text: str) -> Entry:
+def _entry(where: Mention | None, text: str) -> Folded:
     """Once its place is known, a link's address only crowds out its words."""
-    return Entry(where, _unmasked(_LINK.sub(r"\1", text).strip().removesuffix("---")))
+    return Folded(where, _unmasked(_LINK.sub(r"\1", text).strip().removesuffix("---")))
 
 
 def _leads(

@@ -12,7 +12,7 @@ from calibrate.findings.signals import stated_severity
 from calibrate.findings.values import as_severity
 from calibrate.records.finding import Finding, Reading, Severity
 from calibrate.records.hosted import Collected, Post
-from calibrate.reviewers.bot.bodies import Entry, taken_apart, without_asides
+from calibrate.reviewers.bot.bodies import Folded, taken_apart, without_asides
 from calibrate.scoring.alike import words_of
 from calibrate.scoring.assemble import total_usage
 from calibrate.scoring.locate import gap, lines_of
@@ -76,7 +76,7 @@ def _inline(post: Post, asides: Sequence[str], files: FileIndex) -> Finding:
     )
 
 
-def _entry(entry: Entry, files: FileIndex) -> Finding:
+def _entry(entry: Folded, files: FileIndex) -> Finding:
     where, text = entry.where or Mention(0, 0, False, None), entry.text
     return place(
         Finding(
