@@ -30,6 +30,8 @@ COMMANDS = {
     "rescore": "stored:rescore",
     "report": "publishing:report",
     "comment": "publishing:comment",
+    "classify": "classifying:classify",
+    "serve": "serving:serve",
     "parse": "examine:parse",
     "check-judge": "examine:check_judge",
     "recover": "measure:recover",

@@ -369,6 +369,8 @@ class StoreOptions(OptionGroup):
     """Where runs and cached verdicts are kept; by default in the git directory."""
     decisions: Path | None = None
     """The triage decisions; by default review-calibration-decisions.jsonl at the top of the repository."""
+    record: str | None = None
+    """The git remote, by name or address, that keeps the team's runs on a branch of their own."""
 
 
 class Options(

@@ -1,0 +1,2 @@
+def classify() -> int:
+    raise NotImplementedError
