@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, cast, get_args
 
 from judges.chat import Question
-from judges.prompt import certainty_of, fence, finding_text, object_schema, read_object
-from judges.verdict import MAX_REASON, Claim, Unjudged
+from judges.prompt import certainty_of, fence, finding_text, object_schema, read_object, reason_of
+from judges.verdict import Claim, Unjudged
 
 ASSESSOR_VERSION = "assessor-1"
 """Change it with any word of the prompt."""
@@ -76,8 +76,7 @@ def assessor_question(exhibit: Exhibit) -> Question:
 def read_opinion(text: str) -> Opinion:
     """Raises `Unjudged`."""
     answer = read_object(text)
-    verdict, reason = str(answer.get("verdict")).strip().lower(), answer.get("reason")
+    verdict = str(answer.get("verdict")).strip().lower()
     if verdict not in get_args(Ruling):
         raise Unjudged(f'the answer has no "verdict" of {", ".join(get_args(Ruling))}')
-    said = reason.encode(errors="replace").decode().strip()[:MAX_REASON] if isinstance(reason, str) else ""
-    return Opinion(cast(Ruling, verdict), certainty_of(answer.get("certainty")), said)
+    return Opinion(cast(Ruling, verdict), certainty_of(answer.get("certainty")), reason_of(answer))

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 
@@ -15,6 +15,8 @@ class Question:
     max_tokens: int = 4096
     effort: str | None = "low"
     """Reasoning effort, where the model has the setting; None leaves the model's default."""
+    shared: int = field(default=0, repr=False)
+    """This many characters of `user` start other questions too, so a provider may cache them."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from judges.chat import Question
 from judges.listing import common_start
-from judges.verdict import Claim, Defect, Unjudged, Verdict
+from judges.verdict import MAX_REASON, Claim, Defect, Unjudged, Verdict
 
 PROMPT_VERSION = "1"
 """Stored verdicts and agreement figures hold for one version: change it with any word of the prompt."""
@@ -118,9 +118,15 @@ def read_verdict(text: str) -> Verdict:
     match = answer.get("match")
     if not isinstance(match, bool):
         raise Unjudged(f'the answer has no "match" of true or false: {_start(json.dumps(answer))}')
+    return Verdict(match, certainty_of(answer.get("certainty")), reason_of(answer))
+
+
+def reason_of(answer: Mapping[str, object]) -> str:
+    """A long one is cut, and never costs the answer."""
     reason = answer.get("reason")
-    reason = reason.encode(errors="replace").decode().strip() if isinstance(reason, str) else ""
-    return Verdict(match, certainty_of(answer.get("certainty")), reason)
+    return (
+        _cut(reason.encode(errors="replace").decode().strip(), MAX_REASON) if isinstance(reason, str) else ""
+    )
 
 
 def read_object(text: str) -> dict[str, object]:
@@ -135,7 +141,7 @@ def _load(text: str) -> object:
     # Words around a fenced object are let pass, unless they could hold a second answer.
     fenced = re.fullmatch(r"[^{}`]*+```(?:json)?(.*)```[^{}`]*+", body, re.DOTALL | re.IGNORECASE)
     try:
-        return json.loads(fenced[1] if fenced else body, object_pairs_hook=_one_match)
+        return json.loads(fenced[1] if fenced else body, object_pairs_hook=_one_verdict)
     except (ValueError, RecursionError):
         raise Unjudged(f"the answer is not one whole JSON object: {_start(text)}") from None
 
@@ -148,9 +154,10 @@ def _after_thinking(text: str) -> str:
     return text.split("\n</think>", 1)[-1].strip()
 
 
-def _one_match(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    if sum(key == "match" for key, _ in pairs) > 1:
-        raise Unjudged('the answer gives "match" more than once')
+def _one_verdict(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    for name in ("match", "verdict"):
+        if sum(key == name for key, _ in pairs) > 1:
+            raise Unjudged(f'the answer gives "{name}" more than once')
     return dict(pairs)
 
 

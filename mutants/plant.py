@@ -8,12 +8,12 @@ from pydantic import Field
 
 from mutants.record import Record
 
-Proof = Literal["witnessed", "differs", "unproven"]
-SourceName = Literal["operator", "history", "model", "authored"]
+Proof = Literal["witnessed", "differs", "classified", "unproven"]
+SourceName = Literal["operator", "history", "model", "rules", "authored"]
 Problem = tuple[Literal["invalid", "equivalent"], str]
 """Why an edit is no plant: the kind of exclusion, and the reason."""
 
-PROOF_STRENGTH: dict[Proof, int] = {"unproven": 0, "differs": 1, "witnessed": 2}
+PROOF_STRENGTH: dict[Proof, int] = {"unproven": 0, "classified": 0, "differs": 1, "witnessed": 2}
 
 # A finding locates a plant when it comes within this many lines of it.
 NEAR_LINES = 3
@@ -57,6 +57,8 @@ class Plant(Edit):
     witness: Witness | None = None
     witnessed_by: str | None = None
     """The test or command that failed on the mutant."""
+    evidence: str | None = None
+    """For a `classified` plant: what a model said of its rule, without the plant and with it."""
     also: tuple[Edit, ...] = ()
     """A `history` plant's other hunks."""
     fixed_by: str | None = None
@@ -83,7 +85,9 @@ class Exclusion(Record):
 
     file: str
     line: int
-    kind: Literal["equivalent", "broken-witness", "blind-witness", "invalid", "weak-proof", "unviable"]
+    kind: Literal[
+        "equivalent", "broken-witness", "blind-witness", "invalid", "weak-proof", "unviable", "unconfirmed"
+    ]
     reason: str
 
 

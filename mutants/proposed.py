@@ -18,7 +18,14 @@ _REMARK = re.compile(r'(?:^|\s)#.*|""".*')
 
 
 def proposed_plant(
-    source: SourceFile, line: int, original: str, mutated: str, category: str, defect: str
+    source: SourceFile,
+    line: int,
+    original: str,
+    mutated: str,
+    category: str,
+    defect: str,
+    *,
+    must_behave_otherwise: bool = True,
 ) -> Plant | Exclusion:
     lines = decode(source.data).lines
     old, new = split_lines(original), split_lines(mutated) if mutated else []
@@ -47,7 +54,9 @@ def proposed_plant(
         )
     # The edit is stated as a fact first, so that a wrong story about it cannot mislead the judge.
     described = plant.model_copy(update={"source": "model", "defect": f"{plant.defect} {defect}".strip()})
-    return check_plant(source.data, plant) or described
+    problem = check_plant(source.data, plant)
+    is_allowed = problem and problem.kind == "equivalent" and not must_behave_otherwise and old != new
+    return described if is_allowed or not problem else problem
 
 
 def _fault(source: SourceFile, plant: Plant) -> str | None:

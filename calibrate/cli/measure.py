@@ -69,6 +69,7 @@ def run(
     "link",
     "setup_cmd",
     "review_provider",
+    *groups.JUDGE_MODEL_FIELDS,
     "store",
 )
 def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:

@@ -91,6 +91,8 @@ def _controls(
 ) -> Assessing:
     """A true statement of a defect must be upheld on the faulty code, and refuted on the correct code."""
     planted = {plant.id: (review, plant) for review in reviews for plant in review.plants}
+    # A broken rule need be no defect, so a sound assessor may call it trivial.
+    planted = {name: each for name, each in planted.items() if each[1].proof != "classified"} or planted
     # The better a plant is proven, the surer it is that the statement is true.
     sample = sorted(planted.values(), key=lambda each: (-PROOF_STRENGTH[each[1].proof], each[1].id))[
         :CONTROL_PLANTS

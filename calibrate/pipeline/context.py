@@ -42,7 +42,14 @@ class Context:
     def plan_job(self) -> PlanJob:
         options = self.options
         return PlanJob(
-            self.changes, options, options, self.proof, options.named_categories, self.store, self.listener
+            self.changes,
+            options,
+            options,
+            self.proof,
+            options,
+            options.named_categories,
+            self.store,
+            self.listener,
         )
 
     def recover(self, *, keep_edits: bool = False) -> tuple[list[str] | None, int]:

@@ -100,13 +100,19 @@ class ProvenSets:
 
 
 def from_candidates(
-    job: PlanJob, change: Change, candidates: Sequence[Candidate], scope: Scope, earlier: Sequence[Plant]
+    job: PlanJob,
+    change: Change,
+    candidates: Sequence[Candidate],
+    scope: Scope,
+    earlier: Sequence[Plant],
+    *,
+    examine: bool = True,
 ) -> Suite:
-    """Prove and choose among candidates, wherever they came from."""
+    """Prove and choose among candidates, wherever they came from. `examine` looks for inputs that tell them apart."""
     options, commit = job.options, change.commit
     removed, added = RemovedLines(change), cache(change.added_lines)
     chooser = Chooser(
-        [removed.marking(examined(each, change.read(each.file))) for each in candidates],
+        [removed.marking(examined(each, change.read(each.file)) if examine else each) for each in candidates],
         seed=options.seed,
         first=job.gated_categories,
         seems_easy=lambda each: each.line in added(each.file) and removed.hold(each.file, each.line),

@@ -11,6 +11,7 @@ from calibrate.planning.plants_file import read_plants_file
 from calibrate.planning.sources import SOURCES
 from calibrate.records.suite import Suite
 from calibrate.settings.options import DEFAULT_SOURCES
+from calibrate.settings.rules import category_of, read_rules
 from calibrate.system.text import count
 from mutants.catalogue import DEFINITIONS, BadOperator
 from mutants.languages import known_categories, known_operators
@@ -44,7 +45,8 @@ def _suite(job: PlanJob) -> Suite:
         written = read_plants_file(job.repo.cwd / options.plants_file, change)
         _require_known_names(job, written)
         return authored(job, change, written)
-    _require_known_names(job, [])
+    rules = read_rules(options.rules, job.repo.cwd) if "rules" in options.source else {}
+    _require_known_names(job, [], [*map(category_of, rules)])
     if job.proof.options.require_proof == "witnessed" and not job.proof.options.witness_cmd:
         raise CalibrationError(
             "usage", "--require-proof witnessed needs your tests: add --witness-cmd, such as pytest."
@@ -77,9 +79,9 @@ def _require_one_source(job: PlanJob) -> None:
                 raise CalibrationError("usage", f"{first} and {second} both say what to plant. Drop one.")
 
 
-def _require_known_names(job: PlanJob, plants: Sequence[Plant]) -> None:
+def _require_known_names(job: PlanJob, plants: Sequence[Plant], more: Sequence[str] = ()) -> None:
     options = job.options
-    categories = sorted({*known_categories(), *DEFINITIONS, *(plant.category for plant in plants)})
+    categories = sorted({*known_categories(), *DEFINITIONS, *more, *(plant.category for plant in plants)})
     _require_known("category", [*job.gated_categories, *options.categories], categories)
     if options.operators:
         _require_known("operator", options.operators, known_operators())

@@ -40,7 +40,7 @@ def planter_model(job: PlanJob, answers: Path | None) -> NamedModel:
         need = (
             "The planter cannot be used."
             if names_a_planter(options)
-            else "--source model needs --planter or --planter-cmd."
+            else "Plants that a model writes need --planter or --planter-cmd."
         )
         raise CalibrationError("usage", f"{need} {error}") from None
     return NamedModel.at(endpoint, options.planter_timeout, answers)

@@ -66,7 +66,7 @@ class Dropped(Record):
 
 class Suite(Record):
     schema_version: Literal[1, 2] = 1
-    """Written as 2 when a case has a `view`, or an exclusion is `unviable`."""
+    """2 with a case's `view`, a `classified` plant, or an exclusion that is `unviable` or `unconfirmed`."""
     seed: int = 0
     cases: tuple[Case, ...]
     planter: str | None = None
@@ -85,7 +85,11 @@ class Suite(Record):
     @property
     def needed_version(self) -> int:
         """The oldest format that holds the suite, so that older releases open all that they can score rightly."""
-        is_newer = any(case.view for case in self.cases) or any(e.kind == "unviable" for e in self.exclusions)
+        is_newer = (
+            any(case.view for case in self.cases)
+            or any(each.kind in ("unviable", "unconfirmed") for each in self.exclusions)
+            or any(plant.proof == "classified" for plant in self.plants)
+        )
         return 2 if is_newer else 1
 
     @property

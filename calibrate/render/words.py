@@ -26,6 +26,7 @@ SOURCE_PHRASES = {
     "operator": "made by operators, which are easier to catch than real bugs",
     "history": "from this repository's history of real bugs",
     "model": "written by a model",
+    "rules": "that break the team's rules, by a model's word",
     "authored": "from a plants file",
 }
 
@@ -267,7 +268,7 @@ def next_steps(report: Report) -> list[str]:
         )
     elif missed:
         steps.append("Read the misses, and tell the reviewer what kind of fault to look for.")
-    if any(plant.proof != "witnessed" for plant in missed):
+    if any(plant.proof in ("unproven", "differs") for plant in missed):
         steps.append(
             "A missed plant may be harmless unless it is `witnessed`. Prove plants with your "
             "tests: --witness-cmd."
@@ -277,7 +278,7 @@ def next_steps(report: Report) -> list[str]:
             "Findings that match no plant may be real bugs. Check them with --assess, or decide: "
             "review-calibration triage"
         )
-    if len(report.commit_ids) == 1 and "history" not in report.per_source:
+    if len(report.commit_ids) == 1 and not report.per_source.keys() & {"history", "rules"}:
         steps.append(
             "One commit is a spot check. For a number to rely on, freeze a suite of past bugs: "
             "plan --source history --out suite.json (in a young repository: plan --last 40)"

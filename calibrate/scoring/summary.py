@@ -122,7 +122,7 @@ def easy_plants_caution(scored: Sequence[Scored]) -> list[str]:
 
 
 def harder_plants(scores: Scores) -> str:
-    return "" if set(scores.per_source) == {"history"} else " Try --source history."
+    return "" if set(scores.per_source) <= {"history", "rules"} else " Try --source history."
 
 
 def cautions(scores: Scores) -> list[str]:

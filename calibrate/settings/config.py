@@ -28,6 +28,7 @@ _PATH_FIELDS = (
     "decisions",
     "bot_preset",
     "bot_files",
+    "rules",
 )
 
 

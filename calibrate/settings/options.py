@@ -113,11 +113,13 @@ class PlantOptions(OptionGroup):
     files: Names = ()
     """Files to plant in, whole, when the commit has no eligible file (a,b)."""
     source: Annotated[
-        tuple[Literal["operator", "history", "model"], ...],
+        tuple[Literal["operator", "history", "model", "rules"], ...],
         BeforeValidator(_comma_separated),
         Field(min_length=1),
     ] = DEFAULT_SOURCES
     """Where plants come from; history is the repository's own fixed bugs. Several may be given (a,b)."""
+    rules: Path | None = None
+    """Your team's rules, as a TOML file, for --source rules and `classify`."""
     case_lines: Annotated[int, Field(ge=20)] = 1200
     """Most lines of code to show in one review of past bugs."""
     fresh: bool = False
@@ -309,6 +311,18 @@ class JudgeOptions(OptionGroup):
     """Measure the judge on labelled pairs first, and stop if it agrees with fewer than this share."""
     judge_pairs: Path | None = None
     """Your own labelled pairs for that; by default the bundled, model-labelled ones."""
+
+
+# Those that reach the judge's model, for commands that ask it other questions.
+JUDGE_MODEL_FIELDS = (
+    "judge",
+    "tier",
+    "judge_base_url",
+    "judge_cmd",
+    "judge_env",
+    "judge_timeout",
+    "judge_jobs",
+)
 
 
 class AssessOptions(OptionGroup):

@@ -47,7 +47,7 @@ def messages_chat(client_of: Callable[..., Any], endpoint: Endpoint, timeout: fl
                     model=endpoint.model,
                     max_tokens=question.max_tokens,
                     system=question.system,
-                    messages=[{"role": "user", "content": question.user}],
+                    messages=[{"role": "user", "content": _content(question)}],
                     output_config=output or anthropic.omit,
                 )
             return _read(message)
@@ -55,6 +55,17 @@ def messages_chat(client_of: Callable[..., Any], endpoint: Endpoint, timeout: fl
         return call(endpoint, ask, timeout, retries)
 
     return AdaptingChat(send, endpoint, "effort", "schema")
+
+
+def _content(question: Question) -> Any:
+    """Other providers cache a shared start by themselves."""
+    if not question.shared:
+        return question.user
+    start, rest = question.user[: question.shared], question.user[question.shared :]
+    return [
+        {"type": "text", "text": start, "cache_control": {"type": "ephemeral"}},
+        {"type": "text", "text": rest},
+    ]
 
 
 def _client(endpoint: Endpoint, **shared: Any) -> "AsyncAnthropic":

@@ -1,0 +1,92 @@
+"""Asks the judge's model about a team's rules, one at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from calibrate.chat.model import NamedModel
+from calibrate.errors import CalibrationError
+from calibrate.git.described import DescribedChange
+from calibrate.git.repository import Repository
+from calibrate.judging.setup import configure_judge, judges_model
+from calibrate.records.classification import Classification, RuleRow
+from calibrate.records.finding import Usage
+from calibrate.settings.options import JudgeOptions
+from calibrate.settings.rules import Rules
+from calibrate.system.listener import Listener
+from calibrate.system.pool import parallel
+from calibrate.system.text import clip, redact
+from judges.chat import NoAnswer
+from judges.rules import read_rule_answer, rule_question
+from judges.verdict import MAX_REASON
+
+_NEEDS_A_MODEL = "Rules need a model: set a provider's key and name it with --judge, or give --judge-cmd."
+
+
+@dataclass(frozen=True)
+class Classifier:
+    model: NamedModel
+    rules: Rules
+    jobs: int
+    listener: Listener
+
+    @classmethod
+    def of(cls, options: JudgeOptions, rules: Rules, cwd: Path, listener: Listener) -> Self:
+        try:
+            judge = configure_judge(options, cwd, None)
+        except CalibrationError as error:  # Its advice names judges that need no model.
+            cause = error.message.partition("\nWith no key")[0]
+            raise CalibrationError(error.code, f"{cause}\n{_NEEDS_A_MODEL}") from None
+        if model := judges_model(options, judge, cwd, options.judge_timeout, None, by_command=True):
+            return cls(model, rules, options.judge_jobs, listener)
+        raise CalibrationError("no-judge", _NEEDS_A_MODEL)
+
+    def about_all(self, change: DescribedChange, rules: Sequence[str]) -> list[RuleRow]:
+        """An API is asked one question first, so that the others find their shared start in its cache."""
+        first = self.model.provider != "command"
+        asked = [(change, rule) for rule in rules]
+        return [*map(self._row, asked[:first]), *self.rows(asked[first:])]
+
+    def rows(self, asked: Sequence[tuple[DescribedChange, str]]) -> list[RuleRow]:
+        with self.listener.progress("Classifying", len(asked)) as advance:
+            return parallel(self._row, asked, self.jobs, advance)
+
+    def _row(self, asked: tuple[DescribedChange, str]) -> RuleRow:
+        change, rule = asked
+        try:
+            answer, _ = self.model.ask(
+                rule_question(change.commits, change.diff, self.rules[rule]), read_rule_answer
+            )
+        except NoAnswer as failure:
+            return RuleRow(
+                rule=rule, verdict=None, certainty=None, reason=clip(redact(str(failure)), MAX_REASON)
+            )
+        return RuleRow(rule=rule, verdict=answer.verdict, certainty=answer.certainty, reason=answer.reason)
+
+
+def classify(repo: Repository, base: str, head: str, classifier: Classifier) -> Classification:
+    """The commits that `head` has and `base` lacks, as a pull request shows them."""
+    base_id, head_id = repo.commit(base).id, repo.commit(head).id
+    code, fork, _ = repo.git.attempt("merge-base", base_id, head_id)
+    if code:
+        raise CalibrationError(
+            "git", f"`{base}` and `{head}` share no commit. In a shallow clone, run `git fetch --unshallow`."
+        )
+    change = DescribedChange.between(repo, fork.decode().strip(), head_id)
+    if not change.files:
+        raise CalibrationError(
+            "usage", f"`{head}` changes nothing since `{base}`. Commit your work, or name another --base."
+        )
+    rows = classifier.about_all(change, list(classifier.rules))
+    if not (verdicts := {row.verdict for row in rows} - {None}):
+        raise CalibrationError("unjudged", f"No rule got an answer. The first cause: {rows[0].reason}")
+    tokens = classifier.model.chat.tokens
+    return Classification(
+        verdict="broken" if "broken" in verdicts else "holds",
+        rows=tuple(rows),
+        base=fork.decode().strip(),
+        head=head_id,
+        model=classifier.model.name,
+        usage=Usage(input_tokens=tokens.input or None, output_tokens=tokens.output or None),
+    )

@@ -1,1 +1,0 @@
-"""`--source model`: subtle bugs that a model writes."""
