@@ -20,7 +20,8 @@ def category_of(rule: str) -> str:
 def read_rules(path: Path | None, cwd: Path) -> Rules:
     if path is None:
         raise CalibrationError("usage", f"Name a TOML file with --rules. {_FORM}")
-    rules = parse_toml(read_text(cwd / path, "rules file", 1), path).get("rules")
+    document = parse_toml(read_text(cwd / path, "rules file", 1), path)
+    rules = document.get("rules")
     if not isinstance(rules, dict) or not rules:
         raise CalibrationError("bad-input", f"{path} has no rules. {_FORM}")
     problems = [
@@ -29,6 +30,9 @@ def read_rules(path: Path | None, cwd: Path) -> Rules:
         else f"`{name}`: a rule is a sentence in quotes, and its name has no dot"
         for name, sentence in rules.items()
         if not (_NAME.fullmatch(name) and isinstance(sentence, str) and sentence.strip())
+    ]
+    problems += [
+        f"`{name}` stands above [rules]" for name, value in document.items() if isinstance(value, str)
     ]
     if problems:
         raise problem_list(f"{path} is not a valid rules file:", problems)

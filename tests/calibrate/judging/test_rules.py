@@ -98,6 +98,7 @@ def test_a_row_without_an_answer_does_not_count_and_no_answer_is_no_verdict(shop
     ("text", "phrase"),
     [
         ('cents = "x"', "has no rules"),
+        ('quiet = "x"\n[rules]\ncents = "x"', "`quiet` stands above"),
         ("[rules]\ncents = 3", "a sentence in quotes"),
         ('[rules]\nmoney.cents = "x"', "no dot"),
         ('[rules]\n"a,b" = "x"', "one word"),
