@@ -136,11 +136,12 @@ def cautions(scores: Scores) -> list[str]:
     if scores.recall is None or scores.recall_interval is None or scores.verdict == "partial":
         return said
     low, high = scores.recall_interval
+    source = "rules" if set(scores.per_source) == {"rules"} else "history"
     if low < scores.min_recall < high:
         said.append(
             "This run is too small for its floor: true recall could lie on either side of "
             f"{percent(scores.min_recall)}. "
-            "Use a larger suite: plan --source history, with --last for more commits."
+            f"Use a larger suite: plan --source {source}, with --last for more commits."
         )
     if scores.recall >= CEILING and scores.total > 1:
         said.append(
