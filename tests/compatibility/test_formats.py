@@ -6,13 +6,21 @@ import shutil
 import pytest
 
 from calibrate.errors import CalibrationError
+from calibrate.findings.files import FileIndex
 from calibrate.records.comparison import Comparison
 from calibrate.records.decision import Decision
 from calibrate.records.documents import load_versioned
+from calibrate.records.hosted import PullRecord
 from calibrate.records.judge_check import JudgeCheck
+from calibrate.records.ranking import Ranking
 from calibrate.records.report import Report
-from calibrate.records.stored import RunPlan, StoredReview, StoredVerdict
+from calibrate.records.stored import RunPlan, StoredOutput, StoredReview, StoredVerdict
 from calibrate.records.suite import Suite
+from calibrate.records.tuning import StoredSplit
+from calibrate.reviewers.adapter import Output
+from calibrate.reviewers.reading import OutputReader
+from calibrate.scoring.held_out import held_out_in
+from calibrate.settings.options import ReadingOptions
 from tests.project import FIXTURES
 
 V1, V2 = FIXTURES / "formats/v1", FIXTURES / "formats/v2"
@@ -89,3 +97,32 @@ def test_a_version_that_no_release_wrote_is_not_told_to_upgrade(tmp_path, versio
     (tmp_path / "suite.json").write_text(json.dumps({"schemaVersion": version, "cases": []}))
     with pytest.raises(CalibrationError, match=r"restore the file|has no `schemaVersion`"):
         load_versioned(Suite, tmp_path / "suite.json", "suite")
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("holdout", Suite),
+        ("rules-suite", Suite),
+        ("split", StoredSplit),
+        ("ranking", Ranking),
+        ("pooled", Report),
+        ("pull", PullRecord),
+        ("output", StoredOutput),
+    ],
+)
+def test_later_kinds_of_file_open_whole(name, kind):
+    path = V2 / f"{name}.json"
+    assert holds(load_versioned(kind, path, name).model_dump(mode="json"), json.loads(path.read_text()))
+
+
+def test_a_stored_split_still_knows_its_plants_and_a_bots_output_its_findings(tmp_path):
+    split = load_versioned(StoredSplit, V2 / "split.json", "split")
+    report = load_versioned(Report, FIXTURES / "releases/8b9565d/report.json", "report")
+    cases = load_versioned(Suite, V2 / "holdout.json", "suite").cases
+    held = {(case.commit, plant.id) for case in cases for plant in case.plants}
+    assert held <= held_out_in(report, [split]) < {(plant.commit, plant.id) for plant in report.plants}
+
+    text = load_versioned(StoredOutput, V2 / "output.json", "output").text
+    reading = OutputReader(ReadingOptions()).read(Output(text.encode()), FileIndex(tmp_path, [], ["a.py"]))
+    assert [(each.file, each.line) for each in reading.findings] == [("a.py", 7)]
