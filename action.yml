@@ -23,6 +23,12 @@ inputs:
   name:
     description: Names the artifact and the comment; give each reviewer its own.
     default: review-calibration
+  record:
+    description: A git remote, by name or address, to add the run to, also when the gate fails. See docs/record.md.
+    default: ""
+  record-token:
+    description: A token that may push to the record, where that is on this GitHub server. The reviewer never gets it.
+    default: ""
   github-token:
     description: Used only for the comment. The reviewer never gets it.
     default: ${{ github.token }}
@@ -74,6 +80,15 @@ runs:
         REPORT: ${{ steps.gate.outputs.report }}
       # A fork's token cannot comment, and that must not change the verdict.
       run: review-calibration comment "$REPORT" "--key=$INPUT_NAME" || echo "::warning::The comment could not be posted."
+
+    - id: record
+      if: inputs.record != '' && inputs.shard == ''
+      shell: bash
+      env:
+        INPUT_RECORD: ${{ inputs.record }}
+        RECORD_TOKEN: ${{ inputs.record-token }}
+        REPORT: ${{ steps.gate.outputs.report }}
+      run: bash "$GITHUB_ACTION_PATH/ci/github-record.sh" || echo "::warning::The run could not be added to the record."
 
     - uses: actions/upload-artifact@v7
       with:

@@ -3,6 +3,7 @@
 #   CALIBRATION_REVIEW_CMD  the reviewer under test, which must not post comments
 #   CALIBRATION_SUITE       the frozen suite
 #   GITLAB_TOKEN            optional, with the `api` scope, for the merge request comment
+#   CALIBRATION_RECORD      optional: the address, with a token, of a git remote to add the run to
 # Other options go in the config file.
 
 .review-calibration-base:
@@ -29,7 +30,7 @@
   script:
     - |
       mkdir -p calibration
-      env -u GITLAB_TOKEN review-calibration run --json \
+      env -u GITLAB_TOKEN -u CALIBRATION_RECORD review-calibration run --json \
         ${CALIBRATION_REVIEW_CMD:+"--review-cmd=$CALIBRATION_REVIEW_CMD"} \
         ${CALIBRATION_SUITE:+"--suite=$CALIBRATION_SUITE"} \
         "--shard=${CI_NODE_INDEX:-1}/${CI_NODE_TOTAL:-1}" > "calibration/shard-${CI_NODE_INDEX:-1}.json"
@@ -48,6 +49,10 @@
       review-calibration report calibration/report.json --format markdown
       if [ -n "${GITLAB_TOKEN:-}" ]; then
         review-calibration comment calibration/report.json "--key=$CI_JOB_NAME" || true
+      fi
+      if [ -n "${CALIBRATION_RECORD:-}" ]; then
+        review-calibration runs push calibration/report.json "--record=$CALIBRATION_RECORD" ||
+          echo "The run could not be added to the record."
       fi
       exit "$code"
   artifacts:

@@ -101,6 +101,15 @@ def _rendering(text: str) -> tuple[str, Path | None]:
     )
 
 
+def page_path(text: str) -> Path:
+    """`--report` of a command that has no other format than HTML."""
+    if text.startswith("html=") or BY_SUFFIX.get(Path(text).suffix) == "html":
+        kind, path = _rendering(text)
+        if kind == "html" and path:
+            return path
+    raise CalibrationError("usage", f"--report {text}: this command writes only a page. Give FILE.html.")
+
+
 def _rendered(kind: str, result: Result) -> str:
     if kind in RENDERERS:
         return RENDERERS[kind](result)

@@ -1,14 +1,17 @@
 """What the store holds of a run, and says of itself."""
 
+import re
 from typing import Any, Literal
 
-from pydantic import StrictBool, field_serializer
+from pydantic import Field, StrictBool, field_serializer
 
 from calibrate.records.finding import Finding, Usage
-from calibrate.records.report import Interval, JudgeFacts, Setting
+from calibrate.records.report import Interval, JudgeFacts, Setting, Shard
 from calibrate.records.review import Review
-from calibrate.records.suite import Suite
+from calibrate.records.suite import SplitPart, Suite
 from mutants.record import Record
+
+RUN_ID = re.compile(r"[0-9]{8}-[0-9]{6}-[0-9a-f]{6}")
 
 
 class RunPlan(Record):
@@ -85,6 +88,64 @@ class RunSummary(Record):
     recall: float | None = None
     recall_interval: Interval | None = None
     precision: float | None = None
+    recall_is_lower_bound: bool | None = None
+    unjudged_plants: int | None = None
+    part: SplitPart | None = None
+    shard: Shard | None = None
+    scoring: str | None = None
+    """A fingerprint of the judge, the filters and what the reviewer could see. Recall compares only within one."""
+    in_store: bool = True
+    in_record: bool = False
+
+    @property
+    def is_finished(self) -> bool:
+        return self.verdict not in ("unfinished", "unreadable")
+
+
+class RunDigest(Record):
+    summary: RunSummary
+    held_back: tuple[str, ...] = ()
+    """Of a held-out run: the commits, bugs and functions of its plants."""
+    pooled: tuple[str, ...] = ()
+    """The runs that it joins."""
+
+
+class RecordState(Record):
+    """Of our copy of the team's record."""
+
+    schema_version: Literal[1] = 1
+    remote: str | None = None
+    """Its name or address, without credentials."""
+    commit: str | None = Field(default=None, pattern="^[0-9a-f]+$")
+    """Null while the remote has no record, or has never been reached."""
+    last_sync: str | None = None
+    """When the remote was last reached."""
+    last_error: str | None = None
+    """Why it was not reached since."""
+
+
+class RecordStatus(RecordState):
+    runs: int
+    other_files: int
+    """Those that are not named like a run, and are passed over."""
+
+
+class Pushed(Record):
+    run_id: str
+    remote: str
+    commit: str
+    """The record's, with the run in it."""
+    added: bool
+    """False when it was there already."""
+    differs: bool
+    """The record has another version of the run, and keeps that."""
+
+
+class Trend(Record):
+    """What `runs list` shows."""
+
+    runs: tuple[RunSummary, ...]
+    record: RecordState | None
 
 
 class Hit(Record):
@@ -112,6 +173,7 @@ class StoreStatus(Record):
     runs: int
     unfinished: int
     cached_verdicts: int
+    record: RecordStatus | None = None
 
 
 class Pruned(Record):

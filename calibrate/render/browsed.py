@@ -7,15 +7,15 @@ from rich.text import Text
 
 from calibrate.records.naming import reviewer_name
 from calibrate.records.report import FindingResult, Report
-from calibrate.records.stored import Hit, RunSummary, ShownOutput
+from calibrate.records.stored import Hit, Pushed, RecordState, ShownOutput, StoreStatus, Trend
 from calibrate.render import words
 from calibrate.render.precision import evidence_sentence, span
 from calibrate.render.terminal import bar, heading, line, plant_lines, scorecard
-from calibrate.system.text import clip, percent
+from calibrate.system.text import clip, count, percent
 
 
-def trend_lines(runs: Sequence[RunSummary]) -> Iterator[Text]:
-    by_reviewer = defaultdict(list)
+def trend_lines(trend: Trend) -> Iterator[Text]:
+    runs, by_reviewer = trend.runs, defaultdict(list)
     for run in runs:
         by_reviewer[reviewer_name(run)].append(run)
     yield line(
@@ -35,8 +35,43 @@ def trend_lines(runs: Sequence[RunSummary]) -> Iterator[Text]:
                 *bar(run.recall),
                 figures,
                 f"  {run.verdict}",
-                (f"  suite {(run.suite or '?')[:6]}{judge}", "dim"),
+                (
+                    f"  suite {(run.suite or '?')[:6]}{judge}{'' if run.in_store else ', from the record'}",
+                    "dim",
+                ),
             )
+    yield from record_lines(trend.record)
+
+
+def record_sentence(state: RecordState) -> str:
+    if not state.last_sync:
+        return "The record has not been synced."
+    held = f"was read at commit {state.commit[:12]}" if state.commit else "holds no runs"
+    return f"The record {state.remote} {held}; last synced {state.last_sync}."
+
+
+def record_lines(state: RecordState | None) -> Iterator[Text]:
+    if state:
+        yield line((record_sentence(state), "dim"))
+        if state.last_error:
+            yield line((f"The last sync failed: {state.last_error}", "yellow"))
+
+
+def status_lines(status: StoreStatus) -> Iterator[Text]:
+    yield line(status.path)
+    yield line(
+        f"{count(status.runs, 'run')} ({status.unfinished} unfinished), "
+        f"{count(status.cached_verdicts, 'cached verdict')}, {status.bytes / 1e6:.1f} MB"
+    )
+    if (record := status.record) and record.commit:
+        others = f", and {count(record.other_files, 'other file')}" if record.other_files else ""
+        yield line(f"{count(record.runs, 'run')} in the record{others}")
+    yield from record_lines(record)
+
+
+def pushed_lines(pushed: Pushed) -> Iterator[Text]:
+    where = "is now" if pushed.added else "was already"
+    yield line(f"Run {pushed.run_id} {where} in the record {pushed.remote}, at commit {pushed.commit[:12]}.")
 
 
 def whole_run(report: Report) -> Iterator[Text]:

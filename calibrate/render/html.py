@@ -8,16 +8,17 @@ from calibrate.records.comparison import Comparison
 from calibrate.records.failure import Failure
 from calibrate.records.ranking import Ranking
 from calibrate.records.report import Report
-from calibrate.render import compared, notes, plot, precision, ranked, words
+from calibrate.records.stored import Trend
+from calibrate.render import browsed, compared, notes, plot, precision, ranked, trends, words
 from calibrate.render.checks import Result
 from calibrate.render.terminal import MARKS
 from calibrate.system.text import clip, dollars, duration, percent, visible
 
 _PAGE = Path(__file__).with_name("page")
-_TEMPLATES = {Report: "run", Comparison: "comparison", Ranking: "ranking", Failure: "failure"}
+_TEMPLATES = {Report: "run", Comparison: "comparison", Ranking: "ranking", Failure: "failure", Trend: "trend"}
 
 
-def html(result: Result) -> str:
+def html(result: Result | Trend) -> str:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
     from markupsafe import Markup
 
@@ -40,6 +41,8 @@ def html(result: Result) -> str:
         compared=compared,
         ranked=ranked,
         plot=plot,
+        trends=trends,
+        browsed=browsed,
         percent=percent,
         dollars=dollars,
         duration=duration,

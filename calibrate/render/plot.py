@@ -19,6 +19,8 @@ class Mark:
     recall: float
     recall_interval: Interval
     stands_out: bool = False
+    series: int | None = None
+    """Its colour. A mark with no text is drawn small."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Plot:
     ticks: list[tuple[float, str]]
     marks: list[Mark]
     note: str = ""
+    joins: tuple[tuple[Mark, Mark], ...] = ()
 
 
 def recall_against_cost(ranking: Ranking) -> Plot:

@@ -10,24 +10,23 @@ from typing import Literal
 from calibrate.errors import CalibrationError
 from calibrate.records.documents import part_of
 from calibrate.records.report import Report
-from calibrate.records.stored import Hit, Pruned, RunSummary, ShownOutput, StoreStatus
+from calibrate.records.stored import Hit, Pruned, RecordStatus, ShownOutput, StoreStatus
+from calibrate.store.record import RecordView
 from calibrate.store.runs import Store, StoredRun, load_report, locate_run
 
 EXCERPT_MARGIN = 80
 _VERDICT_FILE = re.compile(r"[0-9a-f]{64}\.json")
 
 
-def summary(run: StoredRun) -> RunSummary:
-    try:
-        if run.report_path.exists():
-            return part_of(run.report(), RunSummary)
-        return part_of(run.plan().setting, RunSummary, verdict="unfinished")
-    except CalibrationError:
-        return RunSummary(run_id=run.id, verdict="unreadable")
+def _pattern(phrase: str) -> re.Pattern[str]:
+    """A space also matches a line break, with the mark that goes on with a comment or a quotation."""
+    gap = r"(?:\s+|[^\S\n]*\n\s*(?:#+|//+|\*|>+|--)\s*)"
+    # Spaces at either end stay as they were typed, since they tell a word from a part of one.
+    return re.compile(gap.join(map(re.escape, re.split(r"(?<=\S)\s+(?=\S)", phrase))), re.IGNORECASE)
 
 
 def search(reports: Iterable[Report], phrase: str) -> Iterator[Hit]:
-    pattern = re.compile(re.escape(phrase), re.IGNORECASE)
+    pattern = _pattern(phrase)
     for report in reports:
         for review, kind, name, file, line, texts in _searchable(report):
             if found := next(filter(None, (pattern.search(text) for text in texts if text)), None):
@@ -96,6 +95,14 @@ def status(store: Store) -> StoreStatus:
         runs=len(runs),
         unfinished=sum(not run.report_path.exists() for run in runs),
         cached_verdicts=len(verdicts),
+        record=_record_status(store.record.view()),
+    )
+
+
+def _record_status(record: RecordView) -> RecordStatus | None:
+    runs = len(record.runs)
+    return record.state and part_of(
+        record.state, RecordStatus, runs=runs, other_files=len(record.files) - runs
     )
 
 

@@ -5,10 +5,11 @@ import os
 import re
 import secrets
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -18,13 +19,15 @@ from calibrate.git.repository import Repository
 from calibrate.records.documents import load_versioned, parse_json, versioned
 from calibrate.records.report import Report, Setting
 from calibrate.records.review import Review, ReviewKey
-from calibrate.records.stored import RunPlan, StoredOutput, StoredReview
+from calibrate.records.stored import RUN_ID, RunDigest, RunPlan, StoredOutput, StoredReview
 from calibrate.scoring.assemble import reviews_of
+from calibrate.store import digests
+from calibrate.store.record import RecordCopy, RecordedRun
 from calibrate.system.atomic import save, write_atomically
 
 _REVIEW_FILE = re.compile(r"review-\d+-\d+-[01]\.json")
 _OUTPUT_FILE = re.compile(r"output-\d+-\d+-[01]\.json\.gz")
-_RUN_ID = re.compile(r"\d{8}-\d{6}-[0-9a-f]{6}")
+_SHORT_ID = 6
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,10 @@ class StoredRun:
             )
         return load_versioned(Report, self.report_path, "report")
 
+    def digest(self) -> RunDigest:
+        stats = (path.stat() for path in (self.report_path, self.plan_path) if path.exists())
+        return _digest(self, tuple((each.st_ino, each.st_mtime_ns, each.st_size) for each in stats))
+
     def reviews(self) -> list[Review]:
         earlier = reviews_of(self.report()) if self.report_path.exists() else []
         later = [load_versioned(StoredReview, path, "stored review").review for path in self.review_paths()]
@@ -153,6 +160,22 @@ class StoredRun:
             path.unlink()
 
 
+@lru_cache(maxsize=4096)
+def _digest(run: StoredRun, _version_of_its_files: object) -> RunDigest:
+    with suppress(CalibrationError):
+        return digests.of_report(run.report())
+    unreadable = digests.of_unreadable(run.id)
+    with suppress(CalibrationError):
+        # Beside a damaged report, the plan still tells which plants are held out.
+        planned = digests.of_plan(run.plan())
+        return (
+            planned.model_copy(update={"summary": unreadable.summary})
+            if run.report_path.exists()
+            else planned
+        )
+    return unreadable
+
+
 @dataclass(frozen=True)
 class Store:
     root: Path
@@ -185,6 +208,10 @@ class Store:
     def leases(self) -> Path:
         return self.root / "scratch"
 
+    @property
+    def record(self) -> RecordCopy:
+        return RecordCopy(self.root / "record")
+
     def judge_check(self, identity: str) -> Path:
         return self.root / "judges" / f"{identity}.json"
 
@@ -195,21 +222,21 @@ class Store:
         """Store a merged or rescored report, with the raw output of the runs that it was made from."""
         run = self.new_run(report.run_id)
         run.save_report(report)
-        for source in filter(_RUN_ID.fullmatch, report.made_from):
+        for source in filter(RUN_ID.fullmatch, report.made_from):
             run.copy_outputs(self.new_run(source))
 
     def runs(self) -> list[StoredRun]:
         """Oldest first."""
         found = [
-            StoredRun(p) for p in self.root.glob("runs/*") if _RUN_ID.fullmatch(p.name) and not p.is_symlink()
+            StoredRun(p) for p in self.root.glob("runs/*") if RUN_ID.fullmatch(p.name) and not p.is_symlink()
         ]
         started = {run: path for run in found for path in (run.report_path, run.plan_path) if path.exists()}
         # An id tells the second; runs within one are told apart by their first file.
         return sorted(started, key=lambda run: (run.id[:15], started[run].stat().st_mtime_ns))
 
-    def reports(self, warn: Callable[[str], None], newest_first: bool = False) -> Iterator[Report]:
+    def reports(self, warn: Callable[[str], None]) -> Iterator[Report]:
         """Of the finished runs. One that is damaged must not hide the others."""
-        for run in self.runs()[:: -1 if newest_first else 1]:
+        for run in self.runs():
             try:
                 if run.report_path.exists():
                     yield run.report()
@@ -217,15 +244,46 @@ class Store:
                 warn(error.message)
 
     def run(self, name: str) -> StoredRun:
-        """The `latest`, or the latest with this label; or else by its id, or a unique start or end of it."""
+        """One of this store's own."""
+        return self.new_run(self._one(name, ()).id)
+
+    def any_run(self, name: str) -> StoredRun | RecordedRun:
+        return self._one(name, self.record.view().runs)
+
+    def _one(self, name: str, recorded: Sequence[RecordedRun]) -> StoredRun | RecordedRun:
         runs = self.runs()
-        named = [run for run in runs if name == "latest" or run.is_labelled(name)]
-        found = named[-1:] or [run for run in runs if run.id.startswith(name) or run.id.endswith(name)]
+        found = runs_named(name, runs, recorded)
         if len(found) != 1:
             problem = "Several stored runs match" if found else "There is no report file or stored run"
-            known = f" The latest are: {', '.join(run.id for run in (found or runs)[-3:])}." if runs else ""
+            ids = [run.id for run in found] or sorted({run.id for run in runs} | {run.id for run in recorded})
+            known = f" The latest are: {', '.join(ids[-3:])}." if ids else ""
+            if name == "latest" and recorded:
+                known += " `latest` is never a run of the record, so give its id or label."
             raise CalibrationError("bad-input", f"{problem} `{name}` (store: {self.root}).{known}")
         return found[0]
+
+
+def runs_named(
+    name: str, stored: Sequence[StoredRun], recorded: Sequence[RecordedRun]
+) -> Sequence[StoredRun | RecordedRun]:
+    """The `latest`, or the latest with this label; or else by its id, or a start or end of it.
+
+    Our own come first, and `latest` is only ever ours: what somebody else pushed must not pass for the run just made.
+    """
+    if named := [run for run in stored if name == "latest" or run.is_labelled(name)]:
+        return named[-1:]
+    if name == "latest":
+        return []
+    found: dict[str, StoredRun | RecordedRun] = {
+        run.id: run
+        for runs in (recorded, stored)
+        for run in runs
+        if run.id.startswith(name) or run.id.endswith(name)
+    }
+    # No label in the record can take over the id of a run.
+    if len(found) == 1 and len(name) >= _SHORT_ID:
+        return list(found.values())
+    return [run for run in recorded if run.is_labelled(name)][-1:] or list(found.values())
 
 
 def _name(key: ReviewKey) -> str:
@@ -236,11 +294,16 @@ def new_run_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
 
 
+def is_file_name(name: str) -> bool:
+    return Path(name).exists() and not Path(name).is_dir()
+
+
 def locate_run(name: str, store: Store | None) -> Path | StoredRun:
-    """Commands take a report file or a stored run."""
-    if store is None or (Path(name).exists() and not Path(name).is_dir()):
+    """Commands take a report file, a stored run, or a run of the record."""
+    if store is None or is_file_name(name):
         return Path(name)
-    return store.run(name)
+    found = store.any_run(name)
+    return found if isinstance(found, StoredRun) else found.as_file()
 
 
 def load_report(name: str, store: Store | None) -> Report:

@@ -6,7 +6,10 @@ from calibrate.errors import CalibrationError
 from calibrate.records.documents import load_versioned
 from calibrate.records.suite import Suite
 from calibrate.records.tuning import StoredSplit
+from calibrate.store.catalogue import Catalogue
 from calibrate.store.runs import Store
+
+_AFTER_ANY_DATE = "~"
 
 
 def split_path(store: Store, tune: Suite, holdout: Suite) -> Path:
@@ -22,3 +25,25 @@ def stored_splits(store: Store | None) -> list[StoredSplit]:
         raise CalibrationError(
             error.code, f"{error.message}\nOr delete that file, and run its `split` again with the same seed."
         ) from None
+
+
+def known_splits(store: Store | None, runs: Catalogue | None = None) -> list[StoredSplit]:
+    """Those that were made here, and what held-out runs show of those made elsewhere.
+
+    A later split here outranks an earlier run here, but never the record: that is the team's gate.
+    """
+    if store is None:
+        return []
+    digests = list((runs or Catalogue.of(store)).digests())
+    recorded = {each.summary.run_id for each, in_record in digests if in_record and each.summary.is_finished}
+    shown = [
+        StoredSplit(
+            made_at=_AFTER_ANY_DATE if in_record else each.summary.started_at or "",
+            tuning=(),
+            held_back=each.held_back,
+        )
+        for each, in_record in digests
+        # A pool is held out if any of its runs is, and those runs tell more exactly.
+        if each.held_back and not (each.pooled and recorded.issuperset(each.pooled))
+    ]
+    return [*stored_splits(store), *shown]

@@ -14,6 +14,7 @@ import pytest
 import yaml
 
 from tests.forked import forked_program
+from tests.git_server import serving_git
 from tests.project import COMMAND, PLANTS, ROOT, fix_for
 from tests.tools import program
 
@@ -60,7 +61,7 @@ def bash(project, script, env):
         return subprocess.run(command, cwd=project.root, env=everything, capture_output=True, text=True)
 
 
-def run_action(project, url, **inputs):
+def run_action(project, url, server="", **inputs):
     """Plays the runner for the steps after the install. Returns the last exit code, the log and the outputs."""
     values = {f"inputs.{name}": spec["default"] for name, spec in ACTION["inputs"].items()}
     values |= {
@@ -75,11 +76,13 @@ def run_action(project, url, **inputs):
         "GITHUB_STEP_SUMMARY": str(project.home / "summary"),
         "GITHUB_EVENT_PATH": project.outside({"pull_request": {"number": 7}}),
         "GITHUB_API_URL": url,
+        "GITHUB_SERVER_URL": server,
         "GITHUB_REPOSITORY": "team/shop",
     }
     log = ""
     for step in ACTION["runs"]["steps"][1:]:
-        if "run" in step and not (step["id"] == "comment" and inputs.get("shard")):
+        skipped = {"comment": inputs.get("shard"), "record": inputs.get("shard") or not inputs.get("record")}
+        if "run" in step and not skipped.get(step["id"]):
             env = {name: values[value.strip("${} ")] for name, value in step["env"].items()}
             done = bash(project, step["run"], {**runner, **env})
             assert done.returncode == 0 or step["id"] == "verdict", done.stderr
@@ -148,6 +151,18 @@ def test_the_action_merges_a_lone_shard_that_has_no_folder(shop, forge):
     assert "0 of 2" in comments[-1]["body"]
 
 
+def test_the_action_records_a_failed_gate_and_a_failed_push_changes_no_verdict(shop, forge):
+    args = f"--judge offline --plants-file {shop.outside(PLANTS)}"
+    shop.git("init", "-q", "--bare", str(shop.home / "record.git"))
+    with serving_git(shop.home, "x-access-token:may-push") as server:
+        shop.git("config", f"http.{server}/.extraheader", "AUTHORIZATION: basic read-only")
+        given = {"server": server, "args": args, "record": f"{server}/record.git", "comment": "false"}
+        code, log, _ = run_action(shop, forge[0], review_cmd="echo LGTM", record_token="may-push", **given)
+        assert code == 2 and "is now in the record" in log
+        code, log, _ = run_action(shop, forge[0], review_cmd=shop.saying([fix_for(PLANTS[0])]), **given)
+        assert code == 0 and "could not be added" in log
+
+
 def test_both_recipes_install_the_same_extras():
     scripts = ACTION["runs"]["steps"][0]["run"], GITLAB[".review-calibration-base"]["before_script"][0]
     github, gitlab = (re.findall(r"install .*\[(.+)\]", script) for script in scripts)
@@ -160,19 +175,21 @@ def test_the_gitlab_jobs(shop, forge):
     shop.write({"review-calibration.toml": 'judge = "offline"\nrepeats = 2\n'})
     env = {
         "CALIBRATION_SUITE": "my suite.json",
-        "CALIBRATION_REVIEW_CMD": f"sh -c 'test -z \"$GITLAB_TOKEN\" && {shop.saying([fix_for(PLANTS[0])])}'",
+        "CALIBRATION_REVIEW_CMD": f"sh -c 'test -z \"$GITLAB_TOKEN$CALIBRATION_RECORD\" && {shop.saying([fix_for(PLANTS[0])])}'",
         "GITLAB_TOKEN": "comment-token",
+        "CALIBRATION_RECORD": str(shop.home / "record.git"),
         "CI_API_V4_URL": url,
         "CI_MERGE_REQUEST_PROJECT_ID": "1",
         "CI_MERGE_REQUEST_IID": "7",
         "CI_JOB_NAME": "gate",
         "CI_NODE_TOTAL": "2",
     }
+    shop.git("init", "-q", "--bare", env["CALIBRATION_RECORD"])
     [reviews], [gate] = (GITLAB[f".review-calibration-{job}"]["script"] for job in ("reviews", "gate"))
     codes = []
     for index in "12":
         assert bash(shop, reviews, {**env, "CI_NODE_INDEX": index}).returncode == 0
         codes.append(bash(shop, gate, env).returncode)
-    assert codes == [1, 0]
+    assert codes == [1, 0] and shop.cli("runs", "status", "--json").json["record"]["runs"] == 1
     assert len(comments) == 121 and "2 of 4" in comments[-1]["body"]
     assert 'failures="0"' in (shop.root / "calibration/junit.xml").read_text()

@@ -1,0 +1,82 @@
+"""A bare repository of ours that mirrors one branch of a remote, and adds files to it."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from calibrate.git.client import NO_USER_CONFIG, Git
+from calibrate.git.remote import REMOTE, Remote
+from calibrate.git.repository import Entry
+
+_AUTHOR = {
+    f"GIT_{role}_{part}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for part, value in (("NAME", "review-calibration"), ("EMAIL", "review-calibration@invalid"))
+}
+
+
+@dataclass(frozen=True)
+class BranchCopy:
+    """It has no tree and no index, so no name on the branch ever becomes a path. One writer at a time."""
+
+    directory: Path
+    branch: str
+
+    @property
+    def _ref(self) -> str:
+        return f"refs/heads/{self.branch}"
+
+    @property
+    def _git(self) -> Git:
+        # Named outright: git must never look upwards, and find the user's repository.
+        return Git(self.directory.parent, {**NO_USER_CONFIG, **_AUTHOR, "GIT_DIR": str(self.directory)})
+
+    def prepare(self, object_format: str) -> None:
+        if not (self.directory / "objects").is_dir():
+            self._git("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+        (self.directory / f"{self._ref}.lock").unlink(missing_ok=True)  # Left by a kill.
+
+    def reset(self, remote: Remote, contact_seconds: float, transfer_seconds: float) -> str | None:
+        """Returns the branch's commit; None when the remote has no such branch."""
+        rows = remote.call(self.directory, contact_seconds, "ls-remote", REMOTE, self._ref).splitlines()
+        tip = next((row.split()[0] for row in rows if row.endswith(f"\t{self._ref}")), None)
+        if tip is not None and tip != self._tip():
+            quietly = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+            remote.call(
+                self.directory, transfer_seconds, "fetch", *quietly, REMOTE, f"+{self._ref}:{self._ref}"
+            )
+            return self._tip()
+        return tip
+
+    def _tip(self) -> str | None:
+        return (
+            self._git.attempt("rev-parse", "-q", "--verify", f"{self._ref}^{{commit}}")[1].decode().strip()
+            or None
+        )
+
+    def files(self, commit: str) -> dict[str, Entry]:
+        """Those at the top."""
+        rows = (row.partition("\t") for row in self._git.names("ls-tree", "-l", "-z", commit))
+        facts = {name: about.split() for about, _, name in rows}
+        return {
+            name: Entry(mode, blob, int(size) if size.isdigit() else 0)
+            for name, (mode, _, blob, size) in facts.items()
+        }
+
+    def read(self, blob: str) -> bytes:
+        return self._git("cat-file", "blob", blob)
+
+    def add(
+        self, remote: Remote, parent: str | None, name: str, data: bytes, message: str, seconds: float
+    ) -> str:
+        """Never forced, so it fails if the branch has moved from `parent`."""
+        git = self._git
+        blob = git("hash-object", "-w", "--stdin", stdin=data).decode().strip()
+        rows = (git("ls-tree", "-z", parent) if parent else b"") + os.fsencode(
+            f"100644 blob {blob}\t{name}\0"
+        )
+        tree = git("mktree", "-z", stdin=rows).decode().strip()
+        commit = git.text("commit-tree", tree, *(("-p", parent) if parent else ()), "-m", message)
+        remote.call(self.directory, seconds, "push", "--quiet", REMOTE, f"{commit}:{self._ref}")
+        git("update-ref", self._ref, commit)
+        return commit

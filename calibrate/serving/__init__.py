@@ -1,0 +1,1 @@
+"""The runs, offered to an agent over MCP. It only reads, and keeps held-out answers back."""

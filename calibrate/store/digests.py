@@ -1,0 +1,41 @@
+"""The little that lists, names and held-out plants need of a run, so that its report is read once."""
+
+import hashlib
+from collections.abc import Iterable
+
+from calibrate.records.documents import part_of
+from calibrate.records.report import Report
+from calibrate.records.stored import RunDigest, RunPlan, RunSummary
+from calibrate.scoring.comparable import SCORING_FIELDS
+from calibrate.scoring.ties import bug_of, own_ties
+from mutants.plant import Plant
+
+
+def of_report(report: Report) -> RunDigest:
+    alike = [
+        report.workplace == "in-place",
+        report.tests_visible,
+        *(getattr(report, f) for f in SCORING_FIELDS),
+    ]
+    held = ((plant.commit, plant) for plant in report.plants if report.part == "holdout")
+    return RunDigest(
+        summary=part_of(report, RunSummary, scoring=hashlib.sha256(repr(alike).encode()).hexdigest()[:12]),
+        held_back=_ties(held),
+        pooled=tuple(run.run_id for run in report.pooled),
+    )
+
+
+def of_plan(plan: RunPlan) -> RunDigest:
+    cases = plan.suite.cases if plan.setting.part == "holdout" else ()
+    return RunDigest(
+        summary=part_of(plan.setting, RunSummary, verdict="unfinished"),
+        held_back=_ties((case.commit, plant) for case in cases for plant in case.plants),
+    )
+
+
+def of_unreadable(run_id: str) -> RunDigest:
+    return RunDigest(summary=RunSummary(run_id=run_id, verdict="unreadable"))
+
+
+def _ties(plants: Iterable[tuple[str, Plant]]) -> tuple[str, ...]:
+    return tuple(sorted({tie for at, plant in plants for tie in (bug_of(at, plant), *own_ties(at, plant))}))
