@@ -18,15 +18,8 @@ REMOTE = "record"
 """What a command that is given to `Remote.call` calls it."""
 # How a host is reached. The rest, such as hooks, signing and mirroring, would change what is pushed.
 _TRANSPORT = (
-    "http.",
-    "credential.",
-    "url.",
-    "ssh.",
-    "protocol.",
-    "safe.directory",
-    "core.sshcommand",
-    "core.askpass",
-    "core.gitproxy",
+    *("http.", "credential.", "url.", "ssh.", "protocol.", "safe.directory"),
+    *("core.sshcommand", "core.askpass", "core.gitproxy"),
 )
 _OF_A_REMOTE = ("url", "pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack")
 _NO_PROMPT = {

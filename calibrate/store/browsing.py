@@ -100,10 +100,10 @@ def status(store: Store) -> StoreStatus:
 
 
 def _record_status(record: RecordView) -> RecordStatus | None:
+    if record.state is None:
+        return None
     runs = len(record.runs)
-    return record.state and part_of(
-        record.state, RecordStatus, runs=runs, other_files=len(record.files) - runs
-    )
+    return part_of(record.state, RecordStatus, runs=runs, other_files=len(record.files) - runs)
 
 
 def prune(store: Store, keep: int, verdict_days: float, dry_run: bool) -> Pruned:

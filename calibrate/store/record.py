@@ -1,5 +1,6 @@
 """Our copy of the team's record, as it stood at the last sync. Others wrote it, so nothing in it is trusted."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,7 @@ from calibrate.system.text import decode_text
 
 BRANCH = "review-calibration-record"
 LARGEST_MB = 64
+_FILE_NAME = re.compile(rf"({RUN_ID.pattern})\.json")
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,8 @@ class RecordView:
     @cached_property
     def runs(self) -> Sequence["RecordedRun"]:
         """Oldest first."""
-        ids = sorted(name.removesuffix(".json") for name in self.files if name.endswith(".json"))
-        return [RecordedRun(self, run_id) for run_id in ids if RUN_ID.fullmatch(run_id)]
+        named = (_FILE_NAME.fullmatch(name) for name in sorted(self.files))
+        return [RecordedRun(self, found[1]) for found in named if found]
 
     @cached_property
     def digests(self) -> dict[str, RunDigest]:

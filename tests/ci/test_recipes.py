@@ -175,7 +175,8 @@ def test_the_gitlab_jobs(shop, forge):
     shop.write({"review-calibration.toml": 'judge = "offline"\nrepeats = 2\n'})
     env = {
         "CALIBRATION_SUITE": "my suite.json",
-        "CALIBRATION_REVIEW_CMD": f"sh -c 'test -z \"$GITLAB_TOKEN$CALIBRATION_RECORD\" && {shop.saying([fix_for(PLANTS[0])])}'",
+        "CALIBRATION_REVIEW_CMD": f'sh -c \'test -z "$GITLAB_TOKEN$CALIBRATION_RECORD" && '
+        f"{shop.saying([fix_for(PLANTS[0])])}'",
         "GITLAB_TOKEN": "comment-token",
         "CALIBRATION_RECORD": str(shop.home / "record.git"),
         "CI_API_V4_URL": url,
