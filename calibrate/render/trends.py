@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
+from string import ascii_uppercase
 
 from calibrate.records.naming import reviewer_name
 from calibrate.records.stored import RunSummary
@@ -61,8 +62,8 @@ def _panel(dated: Sequence[Dated], numbers: dict[str, int]) -> Panel:
     for at, run in dated:
         by_reviewer[reviewer_name(run)].append((at, run))
     series = [
-        Series(name, str(numbers[name] + 1), numbers[name] % _COLOURS, own)
-        for name, own in by_reviewer.items()
+        Series(name, _key(numbers[name]), numbers[name] % _COLOURS, own)
+        for name, own in sorted(by_reviewer.items(), key=lambda each: numbers[each[0]])
     ]
 
     def mark(own: Series, at: datetime, run: RunSummary) -> Mark:
@@ -87,8 +88,13 @@ def _panel(dated: Sequence[Dated], numbers: dict[str, int]) -> Panel:
     return Panel(dated[-1][1], series, plot)
 
 
+def _key(number: int) -> str:
+    """A letter, since a figure would read as a rank."""
+    return f"{ascii_uppercase[number % 26]}{number // 26 or ''}"
+
+
 def _spelling(length: timedelta) -> str:
-    if length >= timedelta(days=3):
+    if length >= timedelta(days=14):
         return "%Y-%m-%d"
     return "%b %d %H:%M" if length >= timedelta(minutes=10) else "%H:%M:%S"
 

@@ -15,10 +15,14 @@ from calibrate.git.branch_copy import BranchCopy
 from calibrate.git.remote import without_credentials
 from calibrate.records.report import JudgeFacts, Shard
 from calibrate.render.trends import panels
+from calibrate.scoring.held_out import held_out_in
+from calibrate.scoring.pool import pool
+from calibrate.settings.options import GateOptions
 from calibrate.store import browsing, digests, record
 from calibrate.store.catalogue import Catalogue
 from calibrate.store.record import BRANCH
 from calibrate.store.runs import Store, load_report
+from calibrate.store.splits import known_splits
 from calibrate.store.syncing import RecordLink
 from tests import made
 from tests.git_server import serving_git
@@ -65,8 +69,8 @@ def test_pushes_at_once_all_land(shop, remote):
     def push(number):
         return runs(shop, "push", files[number], "--record", remote, "--store", shop.home / f"s{number % 4}")
 
-    with ThreadPoolExecutor(5) as pool:
-        assert sorted(each.json["added"] for each in pool.map(push, range(5))) == [False, *[True] * 4]
+    with ThreadPoolExecutor(5) as threads:
+        assert sorted(each.json["added"] for each in threads.map(push, range(5))) == [False, *[True] * 4]
     assert len(shop.git("ls-tree", BRANCH, cwd=remote).splitlines()) == 4
 
 
@@ -82,6 +86,23 @@ def test_a_push_that_loses_the_race_keeps_the_winner(shop, remote, store, monkey
     link = RecordLink.to(remote, store.record, shop.root)
     assert link.push(dated(1), ()).added and len(store.record.view().runs) == 2
     assert link.push(dated(2, label="other"), ()).differs and load_report(run_id(2), store).label is None
+
+
+def test_a_pooled_report_is_pushed_and_holds_out_only_what_its_runs_do(shop, remote, store):
+    held, tuning = (
+        dated(
+            day,
+            made.report_of([made.review([made.plant(day, function=part)], commit=part)]),
+            part=part,
+            suite=part,
+        )
+        for day, part in ((1, "holdout"), (2, "tune"))
+    )
+    pooled = pool([("a", held), ("b", tuning)], GateOptions(), None, run_id(3))
+    push_from_elsewhere(shop, remote, held, tuning, pooled)
+    RecordLink.to(remote, store.record, shop.root).sync()
+    assert load_report(run_id(3), store) == pooled
+    assert [len(held_out_in(each, known_splits(store))) for each in (held, tuning, pooled)] == [1, 0, 2]
 
 
 def test_what_is_not_pushed(shop, remote):
