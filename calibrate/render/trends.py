@@ -90,7 +90,7 @@ def _panel(dated: Sequence[Dated], numbers: dict[str, int]) -> Panel:
 
 def _key(number: int) -> str:
     """A letter, since a figure would read as a rank."""
-    return f"{ascii_uppercase[number % 26]}{number // 26 or ''}"
+    return f"{ascii_uppercase[number % 26]}{number // 26 + 1 if number >= 26 else ''}"
 
 
 def _spelling(length: timedelta) -> str:
