@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from calibrate.errors import CalibrationError
 from calibrate.git.client import NO_USER_CONFIG, Git
-from calibrate.git.settings import _entry
+from calibrate.git.settings import config_entry
 from calibrate.system import process
 from calibrate.system.commands import FORGE_TOKEN, GIT_LOCATION_VARIABLES
 from calibrate.system.text import HIDDEN, tail
@@ -76,7 +76,7 @@ class Remote:
         The settings go in a private file, so that no token is in our repository or on its command line.
         """
         with tempfile.NamedTemporaryFile() as config:
-            config.write(os.fsencode("".join(map(_entry, (*self.settings, "gc.autoDetach\nfalse")))))
+            config.write(os.fsencode("".join(map(config_entry, (*self.settings, "gc.autoDetach\nfalse")))))
             config.flush()
             dropped = (*GIT_LOCATION_VARIABLES, FORGE_TOKEN)
             env = {name: value for name, value in os.environ.items() if name not in dropped}

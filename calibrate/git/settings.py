@@ -17,7 +17,7 @@ def plain_diff_environment(root: Path, file: Path) -> dict[str, str]:
     """
     fields = Git(root).names("config", "--list", "--show-scope", "-z")
     kept = (
-        _entry(setting)
+        config_entry(setting)
         for scope, setting in zip(fields[::2], fields[1::2], strict=True)
         if scope != "local" and not setting.startswith(_WITHHELD)
     )
@@ -30,7 +30,7 @@ def plain_diff_environment(root: Path, file: Path) -> dict[str, str]:
     }
 
 
-def _entry(setting: str) -> str:
+def config_entry(setting: str) -> str:
     key, has_value, value = setting.partition("\n")
     group, _, name = key.rpartition(".")
     section, has_subsection, subsection = group.partition(".")
