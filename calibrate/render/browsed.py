@@ -106,7 +106,9 @@ def hit_lines(hits: Sequence[Hit], cut: bool) -> Iterator[Text]:
         yield line(f"    {clip(hit.excerpt, 240)}")
     if cut or not hits:
         yield line(
-            f"Cut after {len(hits)} matches; raise --limit for more." if cut else "Nothing holds that phrase."
+            f"Cut after {count(len(hits), 'match', 'matches')}; raise --limit for more."
+            if cut
+            else "Nothing holds that phrase."
         )
 
 

@@ -14,7 +14,7 @@ from calibrate.records.hosted import PullRecord
 from calibrate.records.judge_check import JudgeCheck
 from calibrate.records.ranking import Ranking
 from calibrate.records.report import Report
-from calibrate.records.stored import RunPlan, StoredOutput, StoredReview, StoredVerdict
+from calibrate.records.stored import RecordState, RunPlan, StoredOutput, StoredReview, StoredVerdict
 from calibrate.records.suite import Suite
 from calibrate.records.tuning import StoredSplit
 from calibrate.reviewers.adapter import Output
@@ -109,6 +109,7 @@ def test_a_version_that_no_release_wrote_is_not_told_to_upgrade(tmp_path, versio
         ("pooled", Report),
         ("pull", PullRecord),
         ("output", StoredOutput),
+        ("record-state", RecordState),
     ],
 )
 def test_later_kinds_of_file_open_whole(name, kind):
