@@ -1,4 +1,4 @@
-"""For each operator: how many plants a project's tests fail on, and how many crash on any call. Also times proofs.
+"""For each operator: how many plants a project's tests fail on, and how many crash on any call.
 
 Usage: python benchmarks/operator_strength.py run CLONE 'PYTEST COMMAND' RESULTS.jsonl
        python benchmarks/operator_strength.py table RESULTS.jsonl...
@@ -10,9 +10,7 @@ too few there. They are tested at HEAD.
 import json
 import random
 import shlex
-import statistics
 import sys
-import time
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -77,23 +75,10 @@ def run(clone: str, command: str, results: str) -> None:
         lines[plant.file].add(plant.line)
     with Bench(context.proof, context.changes["HEAD"], reuse=True) as bench, open(results, "w") as out:
         witness = Prover(bench, runner_for(argv), lines)
-        with bench.variant({}) as original:
-            suite_seconds = original.run(argv).seconds
         for plant in plants:
-            started = time.monotonic()
-            failed = witness.trial(plant).outcome == "failed"
-            seconds = time.monotonic() - started
-            stages = witness.reaching(plant)
-            facts = {
-                "project": Path(clone).name,
-                "failed": failed,
-                "reached": bool(stages),
-                "seconds": seconds,
-            }
-            facts |= {
-                "crash": failed and crashes_always(bench, argv, plant, stages[0].tests),
-                "suite": suite_seconds,
-            }
+            failed, stages = witness.trial(plant).outcome == "failed", witness.reaching(plant)
+            crash = failed and crashes_always(bench, argv, plant, stages[0].tests)
+            facts = {"project": Path(clone).name, "failed": failed, "reached": bool(stages), "crash": crash}
             print(json.dumps({**plant.model_dump(), **facts}), file=out, flush=True)
 
 
@@ -104,15 +89,6 @@ def table(*results: str) -> None:
         group = [row for row in rows if name in (row["operator"], "all")]
         counts = (sum(row[field] for row in group) for field in ("reached", "failed", "crash"))
         print(f"| {name} | {len(group)} | {' | '.join(map(str, counts))} |")
-    for project in sorted({row["project"] for row in rows}):
-        group = [row for row in rows if row["project"] == project]
-        median, suite = (
-            statistics.median(row["seconds"] for row in group if row["reached"]),
-            group[0]["suite"],
-        )
-        print(
-            f"{project}: suite {suite:.1f} s, median reached plant {median:.2f} s, {suite / median:.1f} times as fast"
-        )
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ def find_candidates(
 ) -> tuple[list[Candidate], list[Skip]]:
     """Every candidate, and what could not be read.
 
-    `path_skip_reason` is the caller's to apply, since a user may name a file that it would skip.
+    `path_skip_reason` is the caller's to apply, before it reads a file.
     """
     selection = selection or Selection()
     candidates: list[Candidate] = []

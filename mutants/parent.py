@@ -1,6 +1,7 @@
 """A plant that undoes the commit's own change would vanish from the diff under review."""
 
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from mutants.apply import apply_edits, mutated_lines
 from mutants.candidate import SourceFile
@@ -12,7 +13,7 @@ def shows_in_diff(file: SourceFile, edit: Edit) -> bool:
     """Whether the planted lines differ from the parent's, in more than spacing."""
     if file.parent is None:
         return True
-    parent = _bare_lines(file.parent)
+    parent = _parent_lines(file.parent)
     new_lines = [_bare(line) for line in mutated_lines(edit)]
     if new_lines and _has_new_line(new_lines, parent):
         return True
@@ -40,6 +41,10 @@ def _has_new_line(lines: list[str], others: list[str]) -> bool:
 
 def _bare_lines(data: bytes) -> list[str]:
     return [_bare(line) for line in decode(data).lines]
+
+
+# Every plant of a file asks for the same parent.
+_parent_lines = lru_cache(maxsize=16)(_bare_lines)
 
 
 def _bare(line: str) -> str:

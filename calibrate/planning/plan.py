@@ -9,15 +9,16 @@ from calibrate.planning.frozen import frozen
 from calibrate.planning.job import PlanJob
 from calibrate.planning.plants_file import read_plants_file
 from calibrate.planning.sources import SOURCES
-from calibrate.records.suite import Suite
+from calibrate.records.suite import Dropped, Suite
 from calibrate.settings.options import DEFAULT_SOURCES
 from calibrate.settings.rules import category_of, read_rules
 from calibrate.system.text import count
 from mutants.catalogue import DEFINITIONS, BadOperator
+from mutants.eligibility import path_skip_reason
 from mutants.languages import known_categories, known_operators
 from mutants.plant import Plant
 
-_LISTS = ("cases", "dropped", "exclusions", "skipped")
+_FILTERS = ("categories", "operators", "include", "exclude")
 
 
 def plan(job: PlanJob) -> Suite:
@@ -51,13 +52,25 @@ def _suite(job: PlanJob) -> Suite:
         raise CalibrationError(
             "usage", "--require-proof witnessed needs your tests: add --witness-cmd, such as pytest."
         )
-    parts = [SOURCES[source](job) for source in dict.fromkeys(options.source)]
-    joined = {name: [item for part in parts for item in getattr(part, name)] for name in _LISTS}
-    planter, seen = (
-        next(filter(None, (part.planter for part in parts)), None),
-        max(p.commits_seen for p in parts),
+    return _joined([SOURCES[source](job) for source in dict.fromkeys(options.source)], options.seed)
+
+
+def _joined(parts: Sequence[Suite], seed: int) -> Suite:
+    """Sources look at the same commits and files. A commit is dropped once, and only if none made use of it."""
+    cases = tuple(case for part in parts for case in part.cases)
+    used = {plant.fixed_by or case.commit for case in cases for plant in case.plants}
+    dropped: dict[str, Dropped] = {}
+    for each in (each for part in parts for each in part.dropped if each.commit not in used):
+        dropped.setdefault(each.commit, each)
+    return Suite(
+        seed=seed,
+        cases=cases,
+        planter=next(filter(None, (part.planter for part in parts)), None),
+        commits_seen=max(part.commits_seen for part in parts),
+        dropped=tuple(dropped.values()),
+        exclusions=tuple(each for part in parts for each in part.exclusions),
+        skipped=tuple(dict.fromkeys(each for part in parts for each in part.skipped)),
     )
-    return Suite.model_validate({**joined, "seed": options.seed, "planter": planter, "commits_seen": seen})
 
 
 def _require_one_source(job: PlanJob) -> None:
@@ -103,29 +116,45 @@ def _require_enough(job: PlanJob, suite: Suite) -> None:
     if not plants and options.allow_empty and not broken:
         return
     if not plants:
-        reasons = [f"{each.file}: {each.reason}" for each in suite.skipped]
-        reasons += [f"{each.file}:{each.line}: {each.reason}" for each in suite.exclusions]
-        dropped = suite.drop_reasons
-        reasons[:0] = [
-            f"{number} of {count(suite.commits_seen, 'commit')}: {reason}" for reason, number in dropped
-        ]
-        if job.proof.options.require_proof:
-            reasons.insert(0, f"no plant met --require-proof {job.proof.options.require_proof}")
-        way_out = (
-            "Mend the plants or their witnesses."
-            if options.plants_file
-            else "Look at more commits with --last, or pass --allow-empty."
-            if suite.dropped
-            else (
-                "Use --last 10 or another --commit, name source files with --files, write a --plants-file, or "
-                "pass --allow-empty."
-            )
-        )
-        listed = "".join(f"\n  - {reason}" for reason in reasons[:10])
-        raise CalibrationError("no-plants", f"There is nothing to plant. {way_out}{listed}")
+        listed = "".join(f"\n  - {reason}" for reason in _reasons(job, suite)[:10])
+        raise CalibrationError("no-plants", f"There is nothing to plant. {_way_out(job, suite)}{listed}")
     if len(plants) < options.min_plants:
         raise CalibrationError(
             "no-plants",
             f"Only {count(len(plants), 'plant')} could be made, and --min-plants asks for {options.min_plants}. "
             "Use --scope file, raise --plants, or choose a larger change.",
         )
+
+
+def _reasons(job: PlanJob, suite: Suite) -> list[str]:
+    """Only the first are shown, so files that could never take a plant come last."""
+    least, seen = job.proof.options.require_proof, count(suite.commits_seen, "commit")
+    never = [each for each in suite.skipped if each.reason == path_skip_reason(each.file)]
+    plain = set(never)
+    return [
+        *([f"no plant met --require-proof {least}"] if least else []),
+        *(f"{number} of {seen}: {reason}" for reason, number in suite.drop_reasons),
+        *(f"{each.file}: {each.reason}" for each in suite.skipped if each not in plain),
+        *(f"{each.file}:{each.line}: {each.reason}" for each in suite.exclusions),
+        *(f"{each.file}: {each.reason}" for each in never),
+    ]
+
+
+def _way_out(job: PlanJob, suite: Suite) -> str:
+    options = job.options
+    filters = " or ".join(f"--{name}" for name in _FILTERS if getattr(options, name))
+    widen = f"Widen or drop {filters}. " if filters else ""
+    if job.commits.suite:
+        return widen.strip() or "Plan another suite, or pass --allow-empty."
+    if options.plants_file:
+        return (
+            widen.strip() if widen and not suite.exclusions else f"{widen}Mend the plants or their witnesses."
+        )
+    if job.commits.since:
+        return f"{widen}Give an earlier --since, or pass --allow-empty."
+    if suite.dropped:
+        return f"{widen}Look at more commits with --last, or pass --allow-empty."
+    return (
+        f"{widen}Use --last 10 or another --commit, name source files with --files, write a --plants-file, or "
+        "pass --allow-empty."
+    )

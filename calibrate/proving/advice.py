@@ -4,8 +4,10 @@ import re
 
 from calibrate.git.change import Change
 
+# Not Go's or cargo's, which fetch what each commit asks for.
 _DEPENDENCIES = re.compile(
-    r"(^|/)(package(-lock)?\.json|pnpm-lock\.yaml|[\w.]+\.lock|pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt)$"
+    r"(^|/)(package(-lock)?\.json|pnpm-lock\.yaml|(yarn|bun|uv|poetry|pdm|Pipfile|Gemfile|composer)\.lock|"
+    r"pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt)$"
 )
 _RECIPE = "docs/runners.md has a --setup-cmd that"
 
@@ -18,7 +20,10 @@ def why_it_may_fail(change: Change) -> str:
             f"This commit keeps files in Git LFS, and a checkout holds only their pointers: {_RECIPE} brings them."
         )
     _, changed, _ = git.attempt("diff-tree", "-r", "--name-only", "-z", commit, "HEAD", "--")
-    if manifests := [*filter(_DEPENDENCIES.search, changed.decode(errors="replace").split("\0"))]:
+    paths = changed.decode(errors="replace").split("\0")
+    if "go.mod" in paths and "go.mod" not in change.entries:
+        said.append("This commit is from before go.mod, so `go test` cannot run there.")
+    if manifests := [*filter(_DEPENDENCIES.search, paths)]:
         said.append(
             f"{manifests[0]} has changed since this commit, so it may need other dependencies than today's: "
             f"{_RECIPE} installs each commit's own."

@@ -36,7 +36,6 @@ class Variable:
     """Its annotation, or the type of its first value; empty when neither is known."""
     bound: range
     """The indexes of the sites at which it surely has a value."""
-    is_parameter: bool = False
 
 
 def _per_function(work_out: Callable[[Site], _Fact]) -> Callable[[Site], _Fact]:
@@ -71,7 +70,7 @@ def variables(function: Site) -> dict[str, Variable]:
         if isinstance(node, cst.Param):
             if not node.star and site.parent.parent is function:
                 kind = site.code(node.annotation.annotation) if node.annotation else kind_of(node.default)
-                found[node.name.value] = Variable(kind, range(site.parent.stop, function.stop), True)
+                found[node.name.value] = Variable(kind, range(site.parent.stop, function.stop))
         elif isinstance(node, cst.For):
             body = site.of(node.body)
             for name in _bound_names(node.target):

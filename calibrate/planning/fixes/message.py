@@ -37,9 +37,15 @@ _SAYS_CHANGE = re.compile(
     r"new\b(?! ?lines?)|.*\b(support (for|of)|now|feature|new (option|argument|parameter))\b",
     re.IGNORECASE,
 )
+_LINTERS = (
+    r"lint\w*|(go|es|ts|py|kt|golangci-)lint|(go )?vet|staticcheck|mypy|flake8|ruff|clippy|rubocop|checkstyle"
+)
+_MENDS_LINT = re.compile(
+    rf"fix\w* (the |some )*`?({_LINTERS})`? (errors?|warnings?|issues?)\W*$", re.IGNORECASE
+)
 _CHORES = re.compile(
-    r"\b(auto.?fix\w*|fix\w* (the |some |broken )*(tests?|lint\w*|typos?|typing|mypy|ci|docs?|flake8|changelog|"
-    r"clippy|(build|compiler?|compilation) (warnings?|errors?))|"
+    rf"\b(auto.?fix\w*|fix\w* (the |some |broken )*(tests?|{_LINTERS}|typos?|typing|ci|docs?|changelog|"
+    r"(build|compiler?|compilation) (warnings?|errors?))|"
     r"(test|lint|doc) fix\w*)\b",
     re.IGNORECASE,
 )
@@ -68,7 +74,8 @@ def reads_as_fix(subject: str, message: str, *, witnessed: bool) -> bool:
     if _SAYS_CHANGE.match(title):
         # A feature, too, "fixes" the issue that asked for it.
         return bool(_NAMES_A_BUG.search(_CHORES.sub("", f"{subject}\n{_without_references(message)}")))
-    return witnessed or bool(_SAYS_FIX.search(_CHORES.sub("", message)))
+    # The body of such a commit lists what was "fixed", in the linter's words.
+    return witnessed or (not _MENDS_LINT.match(title) and bool(_SAYS_FIX.search(_CHORES.sub("", message))))
 
 
 def hints_at_fix(text: str) -> bool:

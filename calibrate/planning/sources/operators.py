@@ -25,6 +25,8 @@ def _in_commit(job: PlanJob, change: Change, earlier: Sequence[Plant] = ()) -> S
     scope: Scope = options.scope
     if not sources and options.files and not job.commits.many_commits:
         sources, scope = named_sources(change, options.files), "file"
+    elif options.files and not job.commits.many_commits:
+        job.listener.note("The commit has source files of its own, so --files has no effect.")
     suite = _from_operators(job, change, sources, scope, skipped, earlier)
     if not suite.cases and scope == "diff" and not job.commits.many_commits:
         wider = _from_operators(job, change, sources, "file", skipped, earlier)

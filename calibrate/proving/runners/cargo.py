@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from calibrate.proving.bench import CARGO_TARGET, Variant
 from calibrate.proving.runners.diagnostics import plain
@@ -36,7 +37,7 @@ class CargoRunner(ReportingRunner):
         end = self.argv.index("--") if "--" in self.argv else len(self.argv)
         # Output that is not captured would stand in the middle of the results.
         cargo, own = (
-            [*self.argv[:end]],
+            _without_target(self.argv[:end]),
             [w for w in self.argv[end + 1 :] if w not in ("--nocapture", "--no-capture")],
         )
         targets, filters = _selection(request)
@@ -56,6 +57,15 @@ class CargoRunner(ReportingRunner):
         tests = list(_tests(output))
         unbuilt = [each for each in tests if "Couldn't compile the test." in (each.failure or "")]
         return Reported(finished, [each for each in tests if each not in unbuilt], not unbuilt)
+
+
+def _without_target(words: Sequence[str]) -> list[str]:
+    """A folder that the command names would be shared by all mutants, like one in the environment."""
+    return [
+        word
+        for before, word in pairwise(["", *words])
+        if "--target-dir" not in (before, word) and not word.startswith((f"{CARGO_TARGET}=", "--target-dir="))
+    ]
 
 
 def _selection(request: Request) -> tuple[list[str], list[str]]:

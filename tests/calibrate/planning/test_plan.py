@@ -161,3 +161,29 @@ def test_an_operator_is_added_through_an_entry_point(shop):
 def test_a_witness_that_never_loads_the_file_is_not_nothing_to_plant(shop):
     plants = [{**PLANTS[0], "witness": {"cmd": "true"}}]
     assert shop.run([], "--allow-empty", plants=plants).refused("no-plants", "destroyed")
+
+
+def test_nothing_to_plant_names_the_cause(shop):
+    def refused(*args, saying):
+        return shop.cli("plan", "--json", *args).refused("no-plants", saying)
+
+    assert refused("--categories", "security", saying="Widen or drop --categories.")
+    assert refused(
+        "--plants-file", shop.outside(PLANTS), "--exclude", "*.py", saying="Widen or drop --exclude."
+    )
+    assert refused("--source", "history", "--since", "2999-01-01", saying="earlier --since")
+    shop.commit({"z.py": "def (\n", **{f"{number}.txt": "" for number in range(12)}})
+    assert refused(saying="z.py")
+
+
+def test_files_says_when_it_has_no_effect(shop):
+    assert "--files has no effect" in shop.cli("plan", "--files", "shop.py").err
+
+
+def test_mixed_sources_count_each_commit_and_file_once(shop):
+    words = shop.commit({"README.md": "words\n"})
+    sources = ["--source", "history,model,operator", "--planter-cmd", shop.saying({"plants": []})]
+    suite = shop.cli("plan", "--json", "--last", "2", *sources).json
+    assert (suite["commitsSeen"], len(suite["cases"])) == (2, 1)
+    assert [each["commit"] for each in suite["dropped"]] == [words]
+    assert [each["file"] for each in suite["skipped"]].count("README.md") == 1

@@ -5,6 +5,10 @@ import re
 import sys
 import tarfile
 
+from calibrate.pipeline.context import Context
+from calibrate.proving.advice import why_it_may_fail
+from calibrate.settings.options import Options
+from calibrate.system.listener import Listener
 from tests.project import AFTER, PLANTS, ROOT
 from tests.tools import program
 
@@ -123,3 +127,10 @@ def test_the_recipe_brings_files_from_git_lfs(shop):
     assert shop.cli(*plan).refused("setup-failed", "Git LFS")
     suite = shop.cli(*plan, "--setup-cmd", f"sh {recipe(shop, 'lfs.sh')} {shop.root}").json
     assert suite["cases"][0]["plants"][0]["proof"] == "witnessed"
+
+
+def test_advice_blames_only_what_the_tests_depend_on(project):
+    old = project.commit({"a.go": "package a\n"})
+    project.commit({"go.mod": "module a\n", "flake.lock": "", "Cargo.lock": ""})
+    advice = why_it_may_fail(Context.open(project.root, Options(), Listener()).changes[old])
+    assert "before go.mod" in advice and ".lock" not in advice

@@ -10,6 +10,7 @@ from functools import partial
 
 import pytest
 
+from calibrate.errors import CalibrationError
 from calibrate.pipeline.context import Context
 from calibrate.proving.bench import CANARY, Bench
 from calibrate.proving.runners import runner_for
@@ -186,3 +187,14 @@ def test_a_line_is_credited_to_every_test_that_reaches_it(runs, name, monkeypatc
         assert "each plant runs the whole suite" in runs.listener.warnings[0]
     else:
         assert (sorted(results.lines["shop.py"][2]), runs.listener.warnings) == ([0, 1], [])
+
+
+def test_a_command_may_set_the_import_path(runs):
+    files = {"deps/tax.py": "", "shop.py": f"import tax\n{SHOP}"}
+    run = runs.of(files, ["env", "PYTHONPATH=deps", *PYTEST])
+    assert run({}, Request()).passed == ["test_shop.py::test_price"]
+
+
+def test_a_command_that_drops_the_import_path_is_told_so(runs):
+    with pytest.raises(CalibrationError, match="keeps PYTHONPATH from it"):
+        runs.of({}, [sys.executable, "-I", "-m", "pytest"])({}, Request())

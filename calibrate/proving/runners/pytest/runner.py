@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from pydantic import BaseModel, ValidationError
 
+from calibrate.errors import CalibrationError
 from calibrate.proving.bench import Bench, Files, Variant
 from calibrate.proving.runners.pytest.reach import function_of, stages
 from calibrate.proving.runners.pytest.warm import WarmStarts
@@ -25,6 +26,11 @@ _PLUGINS = {"fork_point.py": "_calibration_fork_point", "probe.py": "_calibratio
 _NO_COVERAGE = (
     "The tests' Python cannot load `coverage`, so each plant runs the whole suite. "
     "Install `coverage` beside pytest, and only the tests that reach a plant will run."
+)
+_NO_PLUGINS = (
+    "pytest cannot load the plugins that prove plants, since --witness-cmd keeps PYTHONPATH from it, as `python -I`, "
+    "`env -i` and containers do. Start pytest without that, or wrap the command in `sh -c '…'` to run it whole "
+    "for each plant."
 )
 _NO_TESTS_COLLECTED = 5
 _TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
@@ -119,7 +125,9 @@ class PytestRunner(Runner):
             "PYTHONHASHSEED": variant.env.get("PYTHONHASHSEED", "0"),
         }
         plugins = [word for name in _PLUGINS.values() for word in ("-p", name)]
-        argv = [*self.argv[:after], *plugins, *self.argv[after:]]
+        # `env PYTHONPATH=…` replaces ours, and the plugins would go with it.
+        start = [f"{w}{os.pathsep}{folder}" if w.startswith("PYTHONPATH=") else w for w in self.argv[:after]]
+        argv = [*start, *plugins, *self.argv[after:]]
         # Settings are read before the fork, and a new file may hide a module that is loaded by then.
         only_code = all(path.endswith(".py") and path in bench.change.entries for path in files)
         # The traced run vouches for the command, so it is always a real start.
@@ -129,6 +137,8 @@ class PytestRunner(Runner):
         try:
             return finished, _Probed.model_validate(json.loads(result.read_bytes()))
         except (OSError, ValueError, ValidationError):
+            if b"No module named '_calibration_" in finished.stderr:
+                raise CalibrationError("setup-failed", _NO_PLUGINS) from None
             return finished, _Probed()
 
 

@@ -86,3 +86,11 @@ def test_a_commits_label_says_what_it_is(subject, expected):
 
 def test_what_is_left_of_an_issues_number_is_not_quoted():
     assert gist("Fix #248 - 8", "Fix #248 - 8") == ""
+
+
+@pytest.mark.parametrize(
+    "subject", ["Fix staticcheck errors", "fixed `go vet` warnings.", "ui: fix eslint issues"]
+)
+def test_only_a_test_can_make_a_bug_of_a_linters_complaint(subject):
+    message = f"{subject}\n\nFixed these:\n\na.go:7: the value is wrong"
+    assert [reads_as_fix(subject, message, witnessed=each) for each in (False, True)] == [False, True]
