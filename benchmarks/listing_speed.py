@@ -4,10 +4,13 @@ Usage: uv run --with mutmut python benchmarks/listing_speed.py PACKAGE_DIRECTORY
 """
 
 import sys
+import tempfile
 import time
+from contextlib import chdir
 from importlib.metadata import version
 from pathlib import Path
 
+from mutmut.configuration import config
 from mutmut.mutation.file_mutation import create_mutations
 
 from mutants.generate import SourceFile, find_candidates
@@ -21,6 +24,11 @@ def theirs(files: dict[str, bytes]) -> int:
     """mutmut's enumeration alone: it does not render or write its mutants here either."""
     return sum(len(create_mutations(name, data.decode())[1]) for name, data in files.items())
 
+
+# mutmut reads its settings once, and only in a folder that looks like a project.
+with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    Path("src").mkdir()
+    config()
 
 for package in map(Path, sys.argv[1:]):
     files = {str(path): path.read_bytes() for path in sorted(package.rglob("*.py"))}

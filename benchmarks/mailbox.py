@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 folder, question = Path(sys.argv[1]), sys.stdin.read() or os.getcwd()
+folder.mkdir(parents=True, exist_ok=True)
 for number in itertools.count(1):
     try:
         with open(folder / f"{number}.question", "x") as stream:

@@ -39,7 +39,7 @@ def timed(repo: Path, folder: Path, reviewer: str, repeats: int) -> tuple[float,
 with tempfile.TemporaryDirectory() as temporary:
     repo, folder = Path(sys.argv[1]), Path(temporary)
     _, suite = tool(repo, "plan", "--last", 120, "--store", folder)
-    assert len(suite["cases"]) >= 25
+    assert len(suite["cases"]) >= 25, "Take a clone whose last 120 commits give 25 reviews."
     (folder / "suite.json").write_text(json.dumps({**suite, "cases": suite["cases"][:25]}))
     seconds, _ = timed(repo, folder, "sh -c 'sleep 5; echo LGTM'", 1)
     print(f"25 reviews of 5 s at --jobs 5: {seconds:.1f} s, {seconds / 25:.2f} times the ideal")

@@ -51,7 +51,7 @@ with tempfile.TemporaryDirectory() as store:
     second, _, _ = timed(COMMAND, store)
     print(f"first plan: {first:.1f} s, {bugs} bugs, {megabytes:.0f} MB")
     print(f"second plan: {second:.1f} s, {second / first:.0%} of that")
-    if sys.argv[3] != "-":
+    if sys.argv[3:4] not in ([], ["-"]):
         earlier, its_bugs, _ = timed(sys.argv[3], store)
         each = earlier / its_bugs / (first / bugs)
         print(f"earlier release: {earlier:.1f} s, {its_bugs} bugs")

@@ -106,6 +106,9 @@ def test_a_runner_names_the_failed_test_and_an_unviable_mutant_is_no_proof(
     project.commit(files)
     # A shared target folder would give the survivor the build of the mutant before it.
     shared = {"CARGO_TARGET_DIR": str(project.home / "shared")}
+    if command.startswith("cargo"):
+        folder = shared["CARGO_TARGET_DIR"]
+        command = f"env CARGO_TARGET_DIR={folder} {command} --target-dir {folder}"
     assert proofs(project, command, plants_in(files, file), env=shared) == ([witness, None], ["unviable"])
     assert not (project.home / "shared").exists()
 
