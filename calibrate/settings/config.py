@@ -17,6 +17,7 @@ from calibrate.system.commands import anchored, split_command
 from calibrate.system.text import redact
 
 _NAME = "review-calibration"
+_FLAGS_ONLY = ("json", "out", "report", "dry-run", "prompt-only")
 _COMMAND_FIELDS = ("review_cmd", "judge_cmd", "planter_cmd", "reader_cmd", "assessor_cmd")
 _PATH_FIELDS = (
     "plants_file",
@@ -98,6 +99,10 @@ def _fields(table: Any, path: Path, cwd: Path) -> dict[str, Any]:
     fields = {}
     for key, value in table.items():
         field = known.get(key.replace("_", "-"))
+        if key.replace("_", "-") in _FLAGS_ONLY:
+            raise CalibrationError(
+                "bad-input", f"{path}: `{key}` is a flag only. Give it on the command line."
+            )
         if field is None:
             near = difflib.get_close_matches(key, known, 1)
             hint = f"Did you mean `{near[0]}`?" if near else f"`{_NAME} run --help` lists the options."

@@ -424,8 +424,10 @@ _REPLACES = {
     "judge_base_url": ("judge_cmd",),
     "judge_cmd": ("judge", "judge_base_url", "scorer"),
     "planter": ("planter_cmd",),
+    "planter_base_url": ("planter_cmd",),
     "planter_cmd": ("planter_effort",),
     "assessor": ("assessor_cmd",),
+    "assessor_base_url": ("assessor_cmd",),
     "assessor_cmd": ("assessor", "assessor_base_url"),
     "reader": ("reader_cmd",),
     "reader_cmd": ("reader",),
@@ -434,17 +436,25 @@ _REPLACES = {
     "commit": ("suite", "commits", "last"),
     "commits": ("suite", "commit", "last", "plants_file"),
     "last": ("suite", "commits", "plants_file"),
+    "since": ("suite", "plants_file"),
     "plants_file": ("suite", "commits", "last", "rounds"),
 }
+_HAS_TIERS = ("anthropic", "openai", "gemini")
 
 
 def overridden(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
     withdrawn = {name for field, value in given.items() if value for name in _REPLACES.get(field, ())}
     if given.get("bot") and given["bot"] != base.get("bot", given["bot"]):
         withdrawn |= {"bot_login", "bot_trigger", "bot_preset"}
-    if given.get("judge") and not str(given["judge"]).startswith("openai"):
-        withdrawn.add("judge_base_url")
-    return {**{name: value for name, value in base.items() if name not in withdrawn}, **given}
+    for role in ("judge", "assessor", "planter"):
+        if given.get(role) and not str(given[role]).startswith("openai"):
+            withdrawn.add(f"{role}_base_url")
+    kept = {name: value for name, value in base.items() if name not in withdrawn}
+    provider = str(kept.get("judge")).partition(":")[0]
+    # A tier chooses the model too, but not on a server that has its own.
+    if given.get("tier") and provider in _HAS_TIERS and not {**kept, **given}.get("judge_base_url"):
+        kept["judge"] = provider
+    return {**kept, **given}
 
 
 def flag_name(field: str) -> str:
