@@ -105,6 +105,10 @@ def check_judge(
     only_assessor = flags.keys() & {"assessor", "assessor_cmd", "assessor_base_url"} and not (
         pairs or flags.keys() & _NAMES_A_JUDGE
     )
+    if only_assessor and "min_judge_agreement" in flags:
+        raise CalibrationError(
+            "usage", "--min-judge-agreement gates a judge, not an assessor. Name the judge too, or drop it."
+        )
     judge = None if only_assessor else configure_judge(options, cwd, store)
     assessor = configure_assessor(options, options, judge, cwd, store) if asked else None
     path = Path(one_file("pairs", pairs)) if pairs else options.judge_pairs

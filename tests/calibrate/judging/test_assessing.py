@@ -157,3 +157,8 @@ def test_check_judge_shows_up_an_assessor_that_upholds_everything(shop):
     figures = [check["assessor"][key] for key in ("decided", "agreement", "falseUpheldRate", "trueRefuted")]
     assert figures == [60, pytest.approx(26 / 60), 1, 0]
     assert "false upheld   34 (100%)" in shop.cli("check-judge", *gullible).out
+
+
+def test_a_floor_for_the_judge_does_not_pass_an_assessor_unseen(shop):
+    asked = ("--assessor-cmd", shop.saying({"verdict": "valid"}), "--min-judge-agreement", "0.9")
+    assert shop.cli("check-judge", *asked, "--json").refused("usage", "gates a judge")
