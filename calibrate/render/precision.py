@@ -30,7 +30,10 @@ def precision_facts(report: Report) -> dict[str, str]:
         "unjudged": report.unjudged,
         "filtered": report.filtered,
     }
-    parts = [f"{report.true_positives} identify a plant", f"{report.false_positives} do not"]
+    parts = [
+        f"{report.true_positives} {'identifies' if report.true_positives == 1 else 'identify'} a plant",
+        f"{report.false_positives} {'does' if report.false_positives == 1 else 'do'} not",
+    ]
     strict = f"{percent(report.precision)} ({', '.join([*parts, *(f'{n} {name}' for name, n in extras.items() if n)])})"
     if report.recall_is_lower_bound and report.located_precision != report.precision:
         strict += f"; a lower bound, up to {percent(report.located_precision)} by location alone"

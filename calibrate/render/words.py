@@ -165,7 +165,7 @@ def facts(report: Report) -> dict[str, str]:
     said = {"Recall": recall_sentence(report), **precision_facts(report)}
     said["Plants"] = "; ".join(
         f"{group.total} {SOURCE_PHRASES[name]}" for name, group in report.per_source.items()
-    )
+    ) + (f"; each counts in {report.repeats} repeats" if report.repeats > 1 else "")
     if any(finding.triage == "published" for finding in report.findings):
         said["Triage"] = (
             f"{report.pending} pending; precision {percent(report.triaged_precision)} with published findings"
@@ -269,15 +269,15 @@ def next_steps(report: Report) -> list[str]:
     elif missed:
         steps.append("Read the misses, and tell the reviewer what kind of fault to look for.")
     if any(plant.proof in ("unproven", "differs") for plant in missed):
-        steps.append(
-            "A missed plant may be harmless unless it is `witnessed`. Prove plants with your "
-            "tests: --witness-cmd."
+        how = (
+            "To score only those: --require-proof witnessed."
+            if any(plant.proof == "witnessed" for plant in report.plants)
+            else "Prove plants with your tests: --witness-cmd, which for a suite goes to `plan`."
         )
+        steps.append(f"A missed plant may be harmless unless it is `witnessed`. {how}")
     if report.pending:
-        steps.append(
-            "Findings that match no plant may be real bugs. Check them with --assess, or decide: "
-            "review-calibration triage"
-        )
+        how = "Decide" if report.assessor else "Check them with --assess, or decide"
+        steps.append(f"Findings that match no plant may be real bugs. {how}: review-calibration triage")
     if len(report.commit_ids) == 1 and not report.per_source.keys() & {"history", "rules"}:
         steps.append(
             "One commit is a spot check. For a number to rely on, freeze a suite of past bugs: "

@@ -72,7 +72,8 @@ class OutputReader:
     def _failure(self, output: Output, reading: Reading) -> str | None:
         last_words = tail(output.log) or tail(output.text[-KEPT_STDERR:])
         if output.crash:
-            said = f" It reported: {reading.failure}" if reading.failure else ""
+            error = (reading.failure or "").removeprefix("the reviewer reported an error: ")
+            said = "" if error in last_words else f" It reported: {error}"
             return f"{output.crash}{output.advice if reading.findings else said}\n{last_words}"
         if reading.failure:
             return f"The review failed, so nothing was measured: {reading.failure}"

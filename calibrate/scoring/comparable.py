@@ -92,10 +92,14 @@ def undecided(code: ErrorCode, message: str, runs: Runs) -> CalibrationError:
 
 
 def carried_warnings(runs: Runs, most_each: int | None = None) -> list[str]:
+    """What every run warns of is said once."""
+    first, *others = runs.values()
+    common = [each for each in first.warnings if others and all(each in other.warnings for other in others)]
+    own = {name: [each for each in report.warnings if each not in common] for name, report in runs.items()}
     return [
         f"{name[:1].upper()}{name[1:]} run: {warning}"
-        for name, report in runs.items()
-        for warning in report.warnings[:most_each]
+        for name, warnings in (("every", common), *own.items())
+        for warning in warnings[:most_each]
     ]
 
 

@@ -158,10 +158,12 @@ def _require_basis(old: Report, new: Report, basis: Basis) -> None:
         return
     for name, report in (("old", old), ("new", new)):
         if report.assessed_precision is None:
-            raise CalibrationError(
-                "mismatch",
-                f"The {name} run has no assessed precision. Make it with `rescore RUN --assess`.",
+            how = (
+                "Its assessor failed the controls: name a stronger one with `rescore RUN --assessor MODEL`."
+                if report.assessor and report.assessor.trusted is False
+                else "Make it with `rescore RUN --assess`."
             )
+            raise CalibrationError("mismatch", f"The {name} run has no assessed precision. {how}")
     if old.assessor and new.assessor and old.assessor.model != new.assessor.model:
         raise CalibrationError(
             "mismatch", "These runs had different assessors. Assess both alike with `rescore RUN --assess`."

@@ -104,7 +104,10 @@ def _require_poolable(named: Named, is_one_reviewer: bool) -> None:
         if len(values) > 1:
             raise _refusal(f"they differ in {flag}. Run them alike.")
     if not is_one_reviewer and not _is_one_reviewer(reports):
-        listed = "; ".join(f"{name} is of {reviewer_name(report)}" for name, report in named)
+        listed = "; ".join(
+            name if name == report.label else f"{name} is of {reviewer_name(report)}"
+            for name, report in named
+        )
         raise _refusal(
             f"they are not of one reviewer ({listed}). If they are, name it with --label. "
             "To choose among reviewers, use `rank`."

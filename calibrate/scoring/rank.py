@@ -13,7 +13,6 @@ from calibrate.records.report import Report
 from calibrate.records.review import Review
 from calibrate.scoring.catches import Catches
 from calibrate.scoring.comparable import (
-    Runs,
     carried_warnings,
     doubts,
     paired_evidence,
@@ -57,7 +56,7 @@ def rank(reports: Sequence[Report], margin: float) -> Ranking:
         warnings=(
             *_unsettled(rows, standings),
             *doubts(quoted, [row.recall for row in rows]),
-            *_carried(quoted),
+            *carried_warnings(quoted),
         ),
     )
 
@@ -153,14 +152,3 @@ def _unsettled(rows: Sequence[RankedReviewer], standings: Standings) -> Iterator
         )
     elif open_ended:
         yield "Plants that could not be judged are left out of the figures; the ranks hold however they fall."
-
-
-def _carried(runs: Runs) -> list[str]:
-    """What every run warns of is said once."""
-    first, *others = runs.values()
-    common = [warning for warning in first.warnings if all(warning in other.warnings for other in others)]
-    own = {
-        name: report.model_copy(update={"warnings": [each for each in report.warnings if each not in common]})
-        for name, report in runs.items()
-    }
-    return [*(f"Every run: {warning}" for warning in common), *carried_warnings(own)]

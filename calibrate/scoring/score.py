@@ -41,10 +41,6 @@ class Scored:
     def false_positives(self) -> int:
         return len(self.strays)
 
-    @property
-    def false_by_category(self) -> Counter[str]:
-        return Counter(filter(None, self.strays.values()))
-
 
 def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
     plants = {plant.id: plant for plant in review.plants}

@@ -34,5 +34,5 @@ def test_a_file_left_out_and_a_fix_in_the_diff(kind, noted):
 
 @pytest.mark.parametrize("kind", ["terminal", "markdown", "html"])
 def test_the_old_runs_warnings_do_not_crowd_out_the_new_runs(kind):
-    old, new = (report_of([review([plant(10)])], map(str, range(size))) for size in (40, 1))
+    old, new = (report_of([review([plant(10)])], map(str, said)) for said in (range(1, 41), [0]))
     assert "New run: 0" in shown(compare(old, new, 0.1, False), kind)

@@ -43,7 +43,7 @@ def test_the_estimate_leads_and_real_bugs_are_listed(name):
     text = shown(
         name, run_with(checked(50, "Overflows"), checked(70, "Leaks"), checked(90, "Nit", "trivial"))
     )
-    assert text.index("an estimated 75%, 95% interval") < text.index("25% (1 identify a plant, 3 do not)")
+    assert text.index("an estimated 75%, 95% interval") < text.index("25% (1 identifies a plant, 3 do not)")
     assert "Overflows" in text.lower().partition("likely real bugs")[2].title()
 
 

@@ -66,7 +66,7 @@ def test_compare_cannot_clear_the_precision_of_a_run_with_a_failed_review():
 @pytest.mark.parametrize("choice", [None, "miss"])
 def test_a_run_that_shows_no_review_is_not_compared(odd, choice):
     empty = run(*odd, warnings=["It printed a banner."]).model_copy(update={"unreadable": choice})
-    for name, pair in (("Old", (empty, run())), ("New", (run(), empty)), ("Old", (empty, empty))):
+    for name, pair in (("Old", (empty, run())), ("New", (run(), empty)), ("Every", (empty, empty))):
         error = refusal(compare, *pair, 0.1, False)
         assert error.code == "reviewer-failed" and f"{name} run: It printed a banner." in error.message
 
@@ -101,8 +101,12 @@ def test_unreadable_output_is_a_miss_for_one_who_chose_so():
 
 
 def test_both_runs_warnings_carry_over():
-    result = compare(run(warnings=["One."]), run(warnings=["One.", "Two."]), 0.1, False)
-    assert {"Old run: One.", "New run: One.", "New run: Two."} <= set(result.warnings)
+    result = compare(run(warnings=["Zero.", "One."]), run(warnings=["One.", "Two."]), 0.1, False)
+    assert [each for each in result.warnings if each.endswith(("Zero.", "One.", "Two."))] == [
+        "Every run: One.",
+        "Old run: Zero.",
+        "New run: Two.",
+    ]
 
 
 @pytest.mark.parametrize(
