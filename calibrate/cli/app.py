@@ -84,10 +84,20 @@ def _sentence(message: str) -> str:
     return text if text.endswith((".", "?")) else f"{text}."
 
 
+def _unlabel_switches(command: object) -> None:
+    """typer shows `<bool>` beside a switch, as if it took a value."""
+    for option in getattr(command, "params", ()):
+        if getattr(option, "is_flag", False):
+            option.metavar = ""
+    for each in getattr(command, "commands", {}).values():
+        _unlabel_switches(each)
+
+
 def _invoke(args: list[str]) -> int:
     """Every failure leaves here as a `CalibrationError`: typer's own exit 2 would read as a failed gate."""
     with uninterrupted():  # It imports the command.
         command = typer.main.get_command(build_app(args[0]))
+    _unlabel_switches(command)
     try:
         with command.make_context(NAME, list(args)) as context:
             return int(command.invoke(context) or 0)

@@ -26,7 +26,7 @@ from calibrate.scoring.misses import brief_of
 from calibrate.scoring.split import split_suite, summary_of
 from calibrate.settings.config import load_options
 from calibrate.store.runs import load_report
-from calibrate.store.splits import split_path, stored_splits
+from calibrate.store.splits import known_splits, split_path, stored_splits
 from calibrate.system.atomic import save
 from calibrate.system.signals import uninterrupted
 from calibrate.system.text import count
@@ -111,7 +111,7 @@ def misses(
     store = find_store(flags)
     require_spared([Target("brief", out)] if out else [], load_options(flags, Path.cwd()), [run])
     report = load_report(run, store)
-    brief = brief_of(report, stored_splits(store), force=force)
+    brief = brief_of(report, known_splits(store), force=force)
     if not (store or report.part or force):
         TerminalListener().warn(_NO_STORE.format("plants that a split held out may be shown"))
     if out:

@@ -31,7 +31,7 @@ _FIXED = {
 
 
 def storable(options: Options) -> dict[str, Any]:
-    given = options.model_dump(mode="json", include=options.model_fields_set - {"resume", "store"})
+    given = options.model_dump(mode="json", include=options.model_fields_set - {"resume", "store", "record"})
     return {
         name: redact_command(v) if name.endswith(("_cmd", "_url")) and v else v for name, v in given.items()
     }

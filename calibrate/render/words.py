@@ -68,7 +68,9 @@ def _up_to(value: float | None, located: float | None) -> str:
 
 def headline(report: Report) -> str:
     if report.shard:
-        return f"Shard {report.shard} made {count(len(report.reviews), 'review')}; `merge` gives the verdict."
+        failed = f", of which {report.failed_reviews} failed" if report.failed_reviews else ""
+        made = count(len(report.reviews), "review")
+        return f"Shard {report.shard} made {made}{failed}; `merge` gives the verdict."
     if not report.reviews:
         return (
             gate_sentence(report.gates[0])

@@ -48,10 +48,11 @@ def split_command(line: str, option: str) -> list[str]:
     operator = _SHELL_OPERATOR.search(_QUOTED.sub("_", line))
     if operator or re.match(r"[A-Za-z_]\w*=", argv[0]):
         found = operator.group() if operator else argv[0].partition("=")[0] + "=…"
+        shown = redact_command(line)
+        mended = f"sh -c {shlex.quote(shown)}" if operator else f"env {shown}"
         raise CalibrationError(
             "usage",
-            f"{option} runs with no shell, so `{found}` would not do what you mean. "
-            f'Use: {option} "sh -c {shlex.quote(redact_command(line))}"',
+            f'{option} runs with no shell, so `{found}` would not do what you mean. Use: {option} "{mended}"',
         )
     return argv
 

@@ -13,6 +13,7 @@ from calibrate.errors import CalibrationError
 from calibrate.forge.client import ForgeError
 from calibrate.forge.hosts import connect
 from calibrate.git.pushing import push_new
+from calibrate.git.remote import is_address_of
 from calibrate.records.hosted import Collected, Post, PullRecord
 from calibrate.reviewers.adapter import Output, ReviewerAdapter, Summons, Ticket
 from calibrate.reviewers.bot import sandbox
@@ -47,6 +48,10 @@ class BotReviewer(ReviewerAdapter):
         self._forge = preset.forge
         self._settings = Settings.of(repo, preset.config, options.bot_files)
         sandbox.require_no_remote(repo, options.sandbox)
+        if options.record and is_address_of(options.record, options.sandbox):
+            raise CalibrationError(
+                "usage", "The sandbox is the record, which holds the answers. Name another."
+            )
         self._host = connect(
             preset.forge, options.forge_url, options.sandbox, options.forge_pause, summons.listener.note
         )

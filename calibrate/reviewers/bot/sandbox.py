@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from functools import cache, partial
-from urllib.parse import unquote
 
 from calibrate.errors import CalibrationError
 from calibrate.forge.client import ForgeError
 from calibrate.forge.host import Host
 from calibrate.forge.hosts import connect
+from calibrate.git.remote import is_address_of
 from calibrate.git.repository import Repository
 from calibrate.records.hosted import PullRecord
 from calibrate.store.pulls import OpenPulls
@@ -21,14 +21,11 @@ _MAKE_ONE = "Make a new, empty, private repository for it."
 
 
 def require_no_remote(repo: Repository, name: str) -> None:
-    """By the path alone, since one host goes by many names: ssh aliases, ports, mirrors."""
-    for address in _remotes(repo):
-        path = re.sub(r"(\.git)?/*$", "", unquote(address).casefold()).replace(":", "/")
-        if f"/{path}".endswith(f"/{name.casefold()}"):
-            raise CalibrationError(
-                "usage",
-                f"The sandbox {name} is a remote of this repository, and would get planted bugs. {_MAKE_ONE}",
-            )
+    if any(is_address_of(address, name) for address in _remotes(repo)):
+        raise CalibrationError(
+            "usage",
+            f"The sandbox {name} is a remote of this repository, and would get planted bugs. {_MAKE_ONE}",
+        )
 
 
 def _remotes(repo: Repository) -> Iterator[str]:

@@ -346,6 +346,7 @@ def test_a_dry_run_and_a_sandbox_that_is_refused_write_nothing(team):
         project.git("config", "remote.backup.url", address)
         assert team.run("--allow-public-sandbox").refused("usage", "is a remote")
     project.git("remote", "remove", "backup")
+    assert team.run("--record", sandbox.url).refused("usage", "is the record")
     team.sandbox = fork = host.sandbox(fork_of=sandbox)
     assert team.run().refused("usage", "is a fork")
     team.sandbox = copy = host.sandbox()
