@@ -9,7 +9,7 @@ from calibrate.findings.files import FileIndex
 from calibrate.records.finding import Reading
 from calibrate.records.report import ReaderFacts
 from calibrate.reviewers.adapter import Output
-from calibrate.reviewers.bot.reading import collected_in, read_posts
+from calibrate.reviewers.bot.reading import FORMAT, collected_in, read_posts
 from calibrate.reviewers.prose import PROMPT_VERSION, read_with
 from calibrate.settings.options import ReadingOptions
 from calibrate.system.process import KEPT_STDERR
@@ -20,6 +20,7 @@ _WAYS_OUT = (
     "If it is a review, have a model read it (--reader model, or --reader-cmd), or name its --format. "
     "To score such output as no findings: --unreadable miss."
 )
+_FOR_A_BOT = "If that is how it says that it found nothing, give it as a `clean` sign with --bot-preset."
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ class OutputReader:
             return None
         return (
             "The reviewer's output is unreadable: it holds neither findings nor a plain clean verdict. "
-            f"It starts: {_start(output)}\n{_WAYS_OUT}"
+            f"It starts: {_start(output)}\n{_FOR_A_BOT if reading.format == FORMAT else _WAYS_OUT}"
         )
 
 

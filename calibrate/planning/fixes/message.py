@@ -28,6 +28,8 @@ _SAYS_OTHER = re.compile(
 )
 _FILED_AS_OTHER = re.compile(r"fix\((types?|typings?|deps|docs?|lint|ci|build)\)|\[new\]", re.IGNORECASE)
 _LABEL = re.compile(r"^(\[[^\]]*\]|[\w./-]+(\([^)]*\))?!?:)\s*")
+# `Fix #12: Add an option` closes an issue, of whatever kind.
+_CLOSES = re.compile(r"^((fix|close|resolve)\w* #\d+[, ]*)+:\s*", re.IGNORECASE)
 # New ground, even when the commit is filed as a fix.
 _SAYS_FEATURE = re.compile(r"(support|implement|introduc)\w*\b", re.IGNORECASE)
 _SAYS_CHANGE = re.compile(
@@ -68,7 +70,8 @@ def is_bot(author: str) -> bool:
 
 def reads_as_fix(subject: str, message: str, *, witnessed: bool) -> bool:
     """Where a test will decide, it is enough that the message does not call the change something else."""
-    title = _LABEL.sub("", subject.strip())
+    subject = _CLOSES.sub("", subject.strip())
+    title = _LABEL.sub("", subject)
     if _SAYS_OTHER.search(subject) or _FILED_AS_OTHER.match(subject) or _SAYS_FEATURE.match(title):
         return False
     if _SAYS_CHANGE.match(title):
