@@ -31,8 +31,9 @@ def plan_sentences(suite: Suite) -> Iterator[str]:
         return
     drop = smallest_drop(group_sizes(suite))
     yield drop_sentence(drop)
-    is_of_rules = all(plant.proof == "classified" for plant in suite.plants)
-    if (drop is None or drop > USEFUL_DROP) and not is_of_rules:
+    # Past bugs are no way out for a suite that asks about rules, or about the user's own plants.
+    is_special = {plant.source for plant in suite.plants} <= {"rules", "authored"}
+    if (drop is None or drop > USEFUL_DROP) and not is_special:
         way_out = _MORE_HISTORY if any(case.in_commit for case in suite.cases) else _USE_HISTORY
         yield f"That is too few to show a drop of {USEFUL_DROP * 100:.0f} points. {way_out}"
 
