@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, cast, get_args
 
 from judges.chat import Question
-from judges.prompt import certainty_of, fence, finding_text, object_schema, read_object, reason_of
+from judges.prompt import certainty_of, fence, finding_text, read_object, reason_of, verdict_schema
 from judges.verdict import Claim, Unjudged
 
 ASSESSOR_VERSION = "assessor-1"
@@ -35,13 +35,7 @@ Answer with one JSON object and nothing else:
 {"reason": "<the input and what the code does with it, in two or three sentences>", \
 "verdict": "<valid, invalid, trivial or unknown>", "certainty": <a number from 0 to 1>}"""
 
-_SCHEMA = object_schema(
-    {
-        "reason": {"type": "string"},
-        "verdict": {"type": "string", "enum": list(get_args(Ruling))},
-        "certainty": {"type": "number"},
-    }
-)
+_SCHEMA = verdict_schema(get_args(Ruling))
 
 
 @dataclass(frozen=True)

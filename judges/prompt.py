@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from judges.chat import Question
 from judges.listing import common_start
@@ -49,6 +49,17 @@ def object_schema(properties: Mapping[str, object]) -> dict[str, object]:
         "required": list(properties),
         "additionalProperties": False,
     }
+
+
+def verdict_schema(verdicts: Sequence[str]) -> dict[str, object]:
+    """For an answer that picks one of these. The reason comes first, so that the model gives it before it picks."""
+    return object_schema(
+        {
+            "reason": {"type": "string"},
+            "verdict": {"type": "string", "enum": list(verdicts)},
+            "certainty": {"type": "number"},
+        }
+    )
 
 
 _SCHEMA = object_schema(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, cast, get_args
 
 from judges.chat import Question
-from judges.prompt import certainty_of, fence, object_schema, read_object, reason_of
+from judges.prompt import certainty_of, fence, read_object, reason_of, verdict_schema
 from judges.verdict import Unjudged
 
 RuleVerdict = Literal["holds", "broken"]
@@ -25,13 +25,7 @@ Answer with one JSON object and nothing else:
 {"reason": "<the file and the code that decide it, in one or two sentences>", "verdict": "<holds or broken>", \
 "certainty": <a number from 0 to 1>}"""
 
-_SCHEMA = object_schema(
-    {
-        "reason": {"type": "string"},
-        "verdict": {"type": "string", "enum": list(get_args(RuleVerdict))},
-        "certainty": {"type": "number"},
-    }
-)
+_SCHEMA = verdict_schema(get_args(RuleVerdict))
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ import typer
 
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
 from calibrate.cli.output import Outputs, emit
-from calibrate.cli.stored import RUN_HELP, Margin, find_store, repository_here, up_to_date
+from calibrate.cli.stored import RUN_HELP, Margin, find_store, up_to_date
 from calibrate.errors import CalibrationError, Exit
+from calibrate.git.repository import Repository
 from calibrate.pipeline.rescore import gates_of, require_reviewed
 from calibrate.records.report import Report
 from calibrate.render.ranked import ranking_lines
@@ -62,6 +63,6 @@ def pool(
 
 def _decided_here(report: Report, flags: Flags) -> Report:
     """This repository's decisions must not replace those that came with the run of another."""
-    repo = repository_here()
+    repo = Repository.around(Path.cwd())
     is_ours = repo and report.commit_ids and repo.resolve(report.commit_ids[0])
     return up_to_date(report, flags) if is_ours else report

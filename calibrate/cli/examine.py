@@ -24,16 +24,18 @@ from calibrate.render.parts import assessor_check_lines, judge_check_lines, read
 from calibrate.reviewers.adapter import Output
 from calibrate.scoring.filters import passes_filters
 from calibrate.settings.config import load_options
-from calibrate.settings.options import AssessOptions, FilterOptions, JudgeOptions, ReadingOptions
+from calibrate.settings.options import (
+    JUDGE_MODEL_FIELDS,
+    AssessOptions,
+    FilterOptions,
+    JudgeOptions,
+    ReadingOptions,
+)
 from calibrate.store.runs import Store
 from calibrate.system.text import redact
 
 _NAMES_A_JUDGE = {"judge", "judge_base_url", "judge_cmd"}
-_JUDGE_FLAGS = [
-    name
-    for name in JudgeOptions.model_fields
-    if name.startswith(("judge", "tier")) and name not in ("judge_jobs", "judge_pairs")
-]
+_JUDGE_FLAGS = [name for name in JUDGE_MODEL_FIELDS if name != "judge_jobs"]
 
 
 @with_flags(ReadingOptions, FilterOptions, *_JUDGE_FLAGS, "commit", "store")

@@ -36,7 +36,7 @@ def require_spared(targets: Sequence[Target], options: Options, runs: Sequence[s
     """`runs` are the reports and stored runs that the command reads."""
     if not targets:
         return
-    repo = _repository(Path.cwd())
+    repo = Repository.around(Path.cwd())
     store = Store.of(repo, options.store) if repo else Store(options.store) if options.store else None
     taken = dict.fromkeys(_inputs(options, runs, repo, store), "is an input of this command")
     for kind, path in targets:
@@ -83,7 +83,7 @@ def _kept_for_another_use(
     if held == "error" and kind in ("report", "comparison", "ranking"):
         return None
     # The second differs for a file in a submodule, or in another repository.
-    owners = filter(None, {repo, _repository(_real(path).parent)})
+    owners = filter(None, {repo, Repository.around(_real(path).parent)})
     if any(_tracks(owner, path) for owner in owners):
         return "is tracked by git and is no earlier result of this kind"
     return None
@@ -102,12 +102,6 @@ def _kind_held(path: Path) -> str | None:
 
 def _tracks(repo: Repository, path: Path) -> bool:
     return _is_one_of(path, (f"{repo.root}/{name}" for name in repo.git.names("ls-files", "-z")))
-
-
-def _repository(folder: Path) -> Repository | None:
-    with suppress(CalibrationError):
-        return Repository.find(folder)
-    return None
 
 
 def _real(path: Path) -> Path:

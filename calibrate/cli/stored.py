@@ -1,6 +1,5 @@
 """The commands that work from finished runs: compare, merge and rescore."""
 
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -60,16 +59,9 @@ def find_store(flags: Flags) -> Store | None:
     return Store.find(Path.cwd(), load_options(flags, Path.cwd()).store)
 
 
-def repository_here() -> Repository | None:
-    """A report can be read outside its repository."""
-    with suppress(CalibrationError):
-        return Repository.find(Path.cwd())
-    return None
-
-
 def todays_decisions(flags: Flags) -> Decide | None:
     """None where there is no decisions file, so that a run's own stand."""
-    path, repo = load_options(flags, Path.cwd()).decisions, repository_here()
+    path, repo = load_options(flags, Path.cwd()).decisions, Repository.around(Path.cwd())
     path = decisions_path(repo, path) if repo else path
     return decider(read_decisions(path)) if path and path.exists() else None
 
@@ -138,7 +130,12 @@ def rescore(
     reports: Reports = None,
 ) -> int:
     """Judge a run's findings again, without the reviewer. Options that are not given stay as they were."""
-    store, cwd, listener, repo = find_store(flags), Path.cwd(), TerminalListener(), repository_here()
+    store, cwd, listener, repo = (
+        find_store(flags),
+        Path.cwd(),
+        TerminalListener(),
+        Repository.around(Path.cwd()),
+    )
     with Outputs(
         load_options(flags, cwd), as_json, None if dry_run else out, None if dry_run else reports, reads=[run]
     ) as outputs:

@@ -14,8 +14,9 @@ from calibrate.cli.console import TerminalListener, say, show_json, to_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.cli.output import emit
 from calibrate.cli.spared import Target, require_spared
-from calibrate.cli.stored import RunName, find_store, repository_here
+from calibrate.cli.stored import RunName, find_store
 from calibrate.errors import CalibrationError, Exit
+from calibrate.git.repository import Repository
 from calibrate.planning.hunk_names import hunk_names
 from calibrate.records.documents import load_versioned
 from calibrate.records.suite import Suite
@@ -50,7 +51,7 @@ def split(
     options, store = load_options({**flags, "suite": None}, Path.cwd()), find_store(flags)
     require_spared([Target("suite", tune), Target("suite", holdout)], options, [str(suite)])
     whole = load_versioned(Suite, suite, "suite")
-    names, unnamed = hunk_names(whole, repository_here())
+    names, unnamed = hunk_names(whole, Repository.around(Path.cwd()))
     listener = TerminalListener()
     if unnamed:
         listener.warn(

@@ -4,15 +4,11 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from calibrate.git.client import NO_USER_CONFIG, Git
+from calibrate.git.client import NO_USER_CONFIG, Git, committing_as
 from calibrate.git.remote import REMOTE, Remote
-from calibrate.git.repository import Entry
+from calibrate.git.repository import Entry, tree_entries
 
-_AUTHOR = {
-    f"GIT_{role}_{part}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for part, value in (("NAME", "review-calibration"), ("EMAIL", "review-calibration@invalid"))
-}
+_AUTHOR = committing_as("review-calibration", "review-calibration@invalid")
 
 
 @dataclass(frozen=True)
@@ -56,12 +52,7 @@ class BranchCopy:
 
     def files(self, commit: str) -> dict[str, Entry]:
         """Those at the top."""
-        rows = (row.partition("\t") for row in self._git.names("ls-tree", "-l", "-z", commit))
-        facts = {name: about.split() for about, _, name in rows}
-        return {
-            name: Entry(mode, blob, int(size) if size.isdigit() else 0)
-            for name, (mode, _, blob, size) in facts.items()
-        }
+        return tree_entries(self._git, commit)
 
     def read(self, blob: str) -> bytes:
         return self._git("cat-file", "blob", blob)

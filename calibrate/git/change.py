@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from calibrate.errors import CommitError
 from calibrate.git.client import PLAIN_DIFF, Git
@@ -12,6 +13,29 @@ from mutants.eligibility import MAX_SOURCE_BYTES
 
 _HUNK = re.compile(rb"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _LONE_CR = re.compile(rb"\r(?!\n)")
+
+
+class DiffRow(NamedTuple):
+    """One row of git's raw diff."""
+
+    old_mode: str
+    new_mode: str
+    old_blob: str
+    new_blob: str
+    status: str
+    old_path: str
+    path: str
+
+
+def differences(repo: Repository, base: str | None, head: str) -> Iterator[DiffRow]:
+    """`base` is None for the first commit."""
+    sides = (base, head) if base else ("--root", "--no-commit-id", head)
+    fields = iter(repo.git.names("diff-tree", "-r", "-M", "-l1000", "--raw", "--no-abbrev", "-z", *sides))
+    for facts in fields:
+        old_mode, new_mode, old_blob, new_blob, status = facts[1:].split()
+        old_path = next(fields)
+        path = next(fields) if status[0] in "RC" else old_path
+        yield DiffRow(old_mode, new_mode, old_blob, new_blob, status, old_path, path)
 
 
 @dataclass(frozen=True)
@@ -40,15 +64,10 @@ class Change:
                 "Run `git fetch --deepen=1`, or set `fetch-depth: 2` (GitHub) or `GIT_DEPTH: 2` (GitLab).",
                 "its parent is missing from this shallow clone",
             )
-        sides = (commit.parent, commit.id) if commit.parent else ("--root", "--no-commit-id", commit.id)
-        fields = iter(repo.git.names("diff-tree", "-r", "-M", "-l1000", "--raw", "--no-abbrev", "-z", *sides))
         files = {}
-        for facts in fields:
-            old_mode, _, old_blob, _, status = facts[1:].split()
-            old_path = next(fields)
-            path = next(fields) if status[0] in "RC" else old_path
-            was_file = old_mode in REGULAR_MODES
-            files[path] = ChangedFile(path, old_path if was_file else None, old_blob if was_file else None)
+        for each in differences(repo, commit.parent, commit.id):
+            old = (each.old_path, each.old_blob) if each.old_mode in REGULAR_MODES else (None, None)
+            files[each.path] = ChangedFile(each.path, *old)
         return cls(repo, commit, files)
 
     def reshown(self, subject: str) -> "Change":

@@ -101,6 +101,12 @@ class Git:
         return git.Git(self.directory).execute(command, env={**_ALWAYS, **self.env}, **how)
 
 
+def committing_as(name: str, email: str) -> dict[str, str]:
+    """The variables that make this the author and the committer."""
+    parts = {"NAME": name, "EMAIL": email}
+    return {f"GIT_{role}_{part}": value for role in ("AUTHOR", "COMMITTER") for part, value in parts.items()}
+
+
 def literal(path: str) -> str:
     """A pathspec that means exactly this path."""
     return f":(top,literal){path}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from calibrate.git.change import differences
 from calibrate.git.client import NO_USER_CONFIG, PLAIN_DIFF, Git
 from calibrate.git.repository import Repository
 from calibrate.system.text import count
@@ -35,18 +36,12 @@ class DescribedChange:
         """`base` is an ancestor of `head`, or None for the first commit."""
         span = [f"{base}..{head}"] if base else ["-1", head]
         log = repo.git("log", "--reverse", "--no-show-signature", "--format=commit %H%n%n%B", *span, "--")
-        sides = (base, head) if base else ("--root", "--no-commit-id", head)
-        fields, files = (
-            iter(repo.git.names("diff-tree", "-r", "-M", "--raw", "--no-abbrev", "-z", *sides)),
-            {},
-        )
-        for facts in fields:
-            old_mode, new_mode, old_blob, new_blob, status = facts[1:].split()
-            former = next(fields)
-            path = next(fields) if status[0] in "RC" else former
-            old, new = _content(repo, old_mode, old_blob), _content(repo, new_mode, new_blob)
-            note = f" (was {former})" if former != path else _STATUSES.get(status, "")
-            files[path] = _File(f"=== {path}{note}", old, _hunks(path, old, new))
+        files = {}
+        for each in differences(repo, base, head):
+            old = _content(repo, each.old_mode, each.old_blob)
+            new = _content(repo, each.new_mode, each.new_blob)
+            note = f" (was {each.old_path})" if each.old_path != each.path else _STATUSES.get(each.status, "")
+            files[each.path] = _File(f"=== {each.path}{note}", old, _hunks(each.path, old, new))
         return cls(log.decode(errors="replace").strip(), files)
 
     @property

@@ -36,6 +36,16 @@ class Entry:
     size: int
 
 
+def tree_entries(git: Git, *args: str) -> dict[str, Entry]:
+    """What `ls-tree` lists, by path."""
+    entries = {}
+    for row in git.names("ls-tree", "-l", "-z", *args):
+        facts, _, path = row.partition("\t")
+        mode, _, blob, size = facts.split()
+        entries[path] = Entry(mode, blob, int(size) if size.isdigit() else 0)
+    return entries
+
+
 @dataclass(frozen=True)
 class Repository:
     cwd: Path
@@ -59,6 +69,14 @@ class Repository:
             )
         root, git_dir, common, object_format = os.fsdecode(out).removesuffix("\n").split("\n")
         return cls(cwd, Path(root), Path(git_dir), (cwd / common).resolve(), object_format)
+
+    @classmethod
+    def around(cls, cwd: Path) -> "Repository | None":
+        """For what also works outside one."""
+        try:
+            return cls.find(cwd)
+        except CalibrationError:
+            return None
 
     @property
     def git(self) -> Git:
@@ -106,12 +124,7 @@ class Repository:
         )
 
     def entries(self, commit: str) -> dict[str, Entry]:
-        entries = {}
-        for row in self.git.names("ls-tree", "-r", "-l", "-z", commit):
-            facts, _, path = row.partition("\t")
-            mode, _, blob, size = facts.split()
-            entries[path] = Entry(mode, blob, int(size) if size.isdigit() else 0)
-        return entries
+        return tree_entries(self.git, "-r", commit)
 
     def read(self, blob: str) -> bytes:
         return self.git("cat-file", "blob", blob)

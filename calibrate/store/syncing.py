@@ -35,11 +35,9 @@ class RecordLink:
 
     @classmethod
     def to(cls, given: str, copy: RecordCopy, cwd: Path) -> "RecordLink":
-        try:
-            repo = Repository.find(cwd)
-        except CalibrationError:
-            return cls(copy, Remote.named(given, cwd), "sha1")
-        return cls(copy, Remote.named(given, repo.root), repo.object_format)
+        if repo := Repository.around(cwd):
+            return cls(copy, Remote.named(given, repo.root), repo.object_format)
+        return cls(copy, Remote.named(given, cwd), "sha1")
 
     @classmethod
     def find(cls, given: str | None, copy: RecordCopy, cwd: Path) -> "RecordLink | None":

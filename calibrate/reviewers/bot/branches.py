@@ -10,7 +10,7 @@ from pathspec import GitIgnoreSpec
 
 from calibrate.checkout.workplace import Workplace
 from calibrate.errors import CalibrationError
-from calibrate.git.client import NO_USER_CONFIG, PLAIN_DIFF, Git, literal
+from calibrate.git.client import NO_USER_CONFIG, PLAIN_DIFF, Git, committing_as, literal
 from calibrate.git.repository import Repository
 from calibrate.reviewers.bot.message import harmless
 
@@ -22,11 +22,7 @@ _ACTIVE = GitIgnoreSpec.from_lines(
     azure-pipelines*.yml bitbucket-pipelines.yml cloudbuild.y*ml jenkinsfile codeowners
     /.github/dependabot.y*ml renovate.json* /.renovaterc* .mergify.yml /.github/mergify.yml""".split()  # noqa: SIM905
 )
-_NOBODY = {
-    f"GIT_{role}_{field}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for field, value in (("NAME", "Developer"), ("EMAIL", "developer@example.com"))
-}
+_NOBODY = committing_as("Developer", "developer@example.com")
 _HUNK = re.compile(rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 
