@@ -79,11 +79,13 @@ def outside(path: str) -> None:
     report = load(path)
     for number in range(len(report["reviews"])):
         missed = [p for p in report["plants"] if p["review"] == number and p["status"] == "missed"]
-        strays = [f for f in report["findings"] if f["review"] == number and f["outcome"] != "true-positive"]
-        for plant in missed if strays else ():
+        unmatched = [
+            f for f in report["findings"] if f["review"] == number and f["outcome"] != "true-positive"
+        ]
+        for plant in missed if unmatched else ():
             print(f"BUG {number}-{plant['id']} {plant['file']}:{plant['line']} {plant['defect']}")
             print(f"faulty:\n{plant['mutated']}\nfixed:\n{plant['original']}")
-        for finding in strays if missed else ():
+        for finding in unmatched if missed else ():
             judged = [verdict["plant"] for verdict in finding["verdicts"]]
             print(f"FINDING {number} {finding['file']}:{finding['line']} (already judged against {judged})")
             print(finding["text"])

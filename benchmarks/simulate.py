@@ -14,9 +14,9 @@ from collections import defaultdict
 from math import hypot
 from statistics import NormalDist
 
+from calibrate.analysis.paired import Paired, category_deltas, joint_verdict, recall_delta
 from calibrate.scoring.clusters import group_key
 from calibrate.scoring.intervals import Group, rate_interval
-from calibrate.scoring.paired import Paired, category_deltas, joint_verdict, recall_delta
 
 MARGIN = 0.1
 # Standard deviations of (commit, plant, reviewer with commit), beside a luck of 1.

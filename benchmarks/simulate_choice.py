@@ -11,9 +11,9 @@ import sys
 from collections import defaultdict
 
 from benchmarks.simulate import MARGIN, PAST_WORLDS, SHAPES, holds, shares_of
-from calibrate.scoring.catches import Catch, Catches
+from calibrate.analysis.catches import Catch, Catches
+from calibrate.analysis.standings import Entrant, Standings
 from calibrate.scoring.intervals import Group, rate_interval
-from calibrate.scoring.standings import Entrant, Standings
 
 
 def sizes_of(draw, world, groups):

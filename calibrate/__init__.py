@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from calibrate.checkout.workplace import Checkout, Reviewer, Verifier
     from calibrate.errors import CalibrationError
     from calibrate.pipeline.api import run
-    from calibrate.records.finding import Finding
-    from calibrate.records.report import Report
+    from calibrate.schema.finding import Finding
+    from calibrate.schema.report import Report
     from calibrate.settings.options import Options
     from judges.verdict import Claim, Defect, Judge, Unjudged, Verdict
 else:
@@ -37,8 +37,8 @@ else:
         "calibrate.checkout.workplace": ("Checkout", "Reviewer", "Verifier"),
         "calibrate.errors": ("CalibrationError",),
         "calibrate.pipeline.api": ("run",),
-        "calibrate.records.finding": ("Finding",),
-        "calibrate.records.report": ("Report",),
+        "calibrate.schema.finding": ("Finding",),
+        "calibrate.schema.report": ("Report",),
         "calibrate.settings.options": ("Options",),
         "judges.verdict": ("Claim", "Defect", "Judge", "Unjudged", "Verdict"),
     }

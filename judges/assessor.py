@@ -39,7 +39,7 @@ _SCHEMA = verdict_schema(get_args(Ruling))
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class Excerpt:
     """A finding, and the code to hold it against."""
 
     claim: Claim
@@ -55,12 +55,12 @@ class Opinion:
     reason: str
 
 
-def assessor_question(exhibit: Exhibit) -> Question:
+def assessor_question(excerpt: Excerpt) -> Question:
     parts = {
-        "CODE": exhibit.code,
-        "DEFINITIONS ELSEWHERE": exhibit.definitions,
-        "PLACE OF THE FINDING": exhibit.place,
-        "FINDING": finding_text(exhibit.claim) or "(empty)",
+        "CODE": excerpt.code,
+        "DEFINITIONS ELSEWHERE": excerpt.definitions,
+        "PLACE OF THE FINDING": excerpt.place,
+        "FINDING": finding_text(excerpt.claim) or "(empty)",
     }
     fenced = [fence(name, text) for name, text in parts.items() if text]
     closing = "Is the finding true of this code? Answer with the JSON object."

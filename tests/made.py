@@ -1,9 +1,10 @@
 """Judged reviews made by hand, for the pure parts."""
 
-from calibrate.records.finding import Usage
-from calibrate.records.report import JudgeFacts, Judging, Setting
-from calibrate.records.review import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
-from calibrate.scoring.assemble import build_report, reviews_of
+from calibrate.schema.finding import Usage
+from calibrate.schema.judging import Judging, ModelInfo
+from calibrate.schema.review import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
+from calibrate.schema.run_info import RunInfo
+from calibrate.scoring.report import build_report, reviews_of
 from calibrate.settings.options import GateOptions
 
 
@@ -61,7 +62,7 @@ def labelled(label, catches, cost=None, seconds=1.0, suite="suite", noise=0, **o
 
 
 def report_of(reviews, warnings=(), assessor=None, **options):
-    setting = Setting(
+    setting = RunInfo(
         run_id="20260101-000000-abcdef",
         started_at="2026-01-01T00:00:00+00:00",
         tool_version="0",
@@ -75,7 +76,7 @@ def report_of(reviews, warnings=(), assessor=None, **options):
         tests_visible=True,
     )
     judging = Judging(
-        scorer="judge", judge=JudgeFacts(name="custom"), recall_is_lower_bound=False, assessor=assessor
+        scorer="judge", judge=ModelInfo(name="custom"), recall_is_lower_bound=False, assessor=assessor
     )
     return build_report(
         setting, judging, reviews, GateOptions(**{"min_recall": 0, **options}), warnings=warnings, seconds=0

@@ -1,7 +1,7 @@
 """A real remote for the record, and hand-made runs to put there."""
 
-from calibrate.store.record import RecordCopy
-from calibrate.store.syncing import RecordLink
+from calibrate.store.shared_runs import RecordCopy
+from calibrate.store.shared_runs_sync import RecordLink
 from tests import made
 
 

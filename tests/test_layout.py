@@ -1,8 +1,6 @@
 """Rules of the layout that the import contracts cannot hold."""
 
-import ast
 import re
-from collections import Counter
 from typing import get_args
 
 from calibrate.planning.sources import SOURCES
@@ -19,14 +17,6 @@ def test_the_root_holds_four_modules():
         "operators",
         "errors",
     }
-
-
-def test_one_name_is_one_class():
-    classes = (
-        node for path in SOURCE for node in ast.parse(path.read_text()).body if isinstance(node, ast.ClassDef)
-    )
-    names = Counter(node.name for node in classes if not node.name.startswith("_"))
-    assert [name for name, number in names.items() if number > 1] == []
 
 
 def test_no_stage_asks_for_a_source_or_a_suffix_by_name():

@@ -13,7 +13,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from calibrate.checkout.strays import require_no_strays
+from calibrate.checkout.orphans import require_no_orphans
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.system.atomic import temporary_for, write_atomically
@@ -106,7 +106,7 @@ def recover(repo: Repository, *, keep_edits: bool = False) -> list[str] | None:
         record, started = _load(path), path.stat().st_mtime
         restored = _restore(repo, record, keep_edits)
         files = {f.path: (base64.b64decode(f.original), base64.b64decode(f.planted)) for f in record.files}
-        require_no_strays(repo, files, record.head or record.commit, started)
+        require_no_orphans(repo, files, record.head or record.commit, started)
         return restored
 
 

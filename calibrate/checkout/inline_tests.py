@@ -6,7 +6,7 @@ from calibrate.checkout.planting import Planting
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
 from calibrate.git.snapshot import Layout
-from calibrate.records.review import Place
+from calibrate.schema.review import Place
 from mutants.eligibility import is_test
 from mutants.fixes.inline import blanked, inline_test_lines
 from mutants.languages import has_inline_tests

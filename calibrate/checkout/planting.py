@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
-from calibrate.records.review import Place, PlacedPlant
-from calibrate.records.suite import Case
+from calibrate.schema.review import Place, PlacedPlant
+from calibrate.schema.suite import Case
 from mutants.apply import Applied, Drift, apply_edits, lies_within
 from mutants.fixes.inline import blanked
 from mutants.plant import Edit, Plant

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from calibrate.records.finding import Finding
+from calibrate.schema.finding import Finding
 
 
 @dataclass(frozen=True)

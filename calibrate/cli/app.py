@@ -14,30 +14,17 @@ from calibrate.system.signals import uninterrupted
 from calibrate.system.text import redact
 
 NAME = "review-calibration"
-# By module and name, so that a command imports only what it needs.
-COMMANDS = {
-    "init": "starting:init",
-    "run": "measure:run",
-    "demo": "measure:demo",
-    "plan": "measure:plan",
-    "compare": "stored:compare",
-    "rank": "choosing:rank",
-    "pool": "choosing:pool",
-    "split": "tuning:split",
-    "misses": "tuning:misses",
-    "review": "review:review",
-    "merge": "stored:merge",
-    "rescore": "stored:rescore",
-    "report": "publishing:report",
-    "comment": "publishing:comment",
-    "classify": "classifying:classify",
-    "serve": "serving:serve",
-    "parse": "examine:parse",
-    "check-judge": "examine:check_judge",
-    "recover": "measure:recover",
-    "schema": "publishing:schema",
+# Each is the function, or for a group the `app`, of its file in `commands/`. Only the one that runs is imported.
+PANELS = {
+    "Set up and measure": ("demo", "init", "plan", "run"),
+    "Choose a reviewer": ("compare", "rank", "pool"),
+    "Improve a reviewer": ("misses", "split", "triage"),
+    "Use in CI": ("report", "comment", "merge", "classify"),
+    "Work with stored runs": ("runs", "rescore", "serve", "recover"),
+    "Try one part": ("review", "parse", "check-judge", "schema"),
 }
-GROUPS = {"triage": "triage:app", "runs": "runs:app"}
+COMMANDS = {name: panel for panel, names in PANELS.items() for name in names}
+GROUPS = ("triage", "runs")
 
 
 def build_app(only: str | None = None) -> typer.Typer:
@@ -49,14 +36,13 @@ def build_app(only: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["--help", "-h"]},
         callback=lambda: None,  # Without one, typer would take a lone command for the whole program.
     )
-    known = {**COMMANDS, **GROUPS}
-    for name in [only] if only in known else known:
-        module, _, attribute = known[name].partition(":")
-        target = getattr(import_module(f"calibrate.cli.{module}"), attribute)
+    for name in [only] if only in COMMANDS else COMMANDS:
+        function = name.replace("-", "_")
+        module = import_module(f"calibrate.cli.commands.{function}")
         if name in GROUPS:
-            app.add_typer(target, name=name)
+            app.add_typer(module.app, name=name, rich_help_panel=COMMANDS[name])
         else:
-            app.command(name)(target)
+            app.command(name, rich_help_panel=COMMANDS[name])(getattr(module, function))
     return app
 
 
@@ -106,11 +92,7 @@ def _invoke(args: list[str]) -> int:
     except typer.Abort:
         raise as_error(KeyboardInterrupt()) from None
     except typer.TyperException as error:
-        depth = (
-            2
-            if args[0] in GROUPS and args[1:2] and args[1].isalpha()
-            else int(args[0] in {*COMMANDS, *GROUPS})
-        )
+        depth = 2 if args[0] in GROUPS and args[1:2] and args[1].isalpha() else int(args[0] in COMMANDS)
         topic = " ".join([NAME, *args[:depth]])
         raise CalibrationError(
             "usage", f"{_sentence(error.format_message())} See `{topic} --help`."

@@ -9,15 +9,15 @@ from rich.text import Text
 
 from calibrate.cli.console import error_document, say, show, show_json, to_json
 from calibrate.cli.failures import as_error
-from calibrate.cli.spared import Target, require_spared
+from calibrate.cli.protected_paths import Target, require_safe_outputs
 from calibrate.errors import CalibrationError, Exit
-from calibrate.records.failure import Failure
-from calibrate.records.report import Report
-from calibrate.records.unfinished import UNFINISHED
 from calibrate.render.checks import Result
 from calibrate.render.formats import BY_SUFFIX, RENDERERS
 from calibrate.render.terminal import scorecard
-from calibrate.scoring.summary import cautions
+from calibrate.schema.failure import Failure
+from calibrate.schema.report import Report
+from calibrate.schema.unfinished import UNFINISHED
+from calibrate.scoring.cautions import cautions
 from calibrate.settings.options import Options
 from calibrate.system.atomic import save
 from calibrate.system.signals import uninterrupted
@@ -44,7 +44,7 @@ class Outputs:
     ) -> None:
         wanted = [(kind, out), *map(_rendering, reports or ())]
         targets = [Target(name, path) for name, path in wanted if path]
-        require_spared(targets, options, reads)
+        require_safe_outputs(targets, options, reads)
         # Followed once: a link such as /dev/stdout leads elsewhere after its file has been replaced.
         self._targets = [Target(name, path.resolve() if path.is_file() else path) for name, path in targets]
         self._annotate = ("github", None) in wanted

@@ -9,7 +9,7 @@ from calibrate.findings.outline import BOLD_TITLE, NUMBERED, Block
 from calibrate.findings.sections import CLOSING, Purpose
 from calibrate.findings.signals import is_clean, stated_severity
 from calibrate.findings.values import as_severity
-from calibrate.records.finding import Severity
+from calibrate.schema.finding import Severity
 
 _FIELD = re.compile(r"\W*+\w++(?: \w++){0,2}\**[:\uff1a]")
 _LINE_COLUMN = re.compile(r"lines?(?:\(s\))?(?: ?(?:#|no\.?|numbers?|range))?")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from calibrate.findings import fields
 from calibrate.findings.escapes import excerpt
 from calibrate.findings.values import as_count, as_dict, as_list, as_number, as_text, dig
-from calibrate.records.finding import Usage
+from calibrate.schema.finding import Usage
 
 Event = dict[str, object]
 _UNFINISHED = "its output stops before the review is complete"

@@ -15,7 +15,7 @@ from calibrate.findings.verdict import (
     says_stopped,
     without_places,
 )
-from calibrate.records.finding import Finding, Reading
+from calibrate.schema.finding import Finding, Reading
 
 PROSE_RULES = "rules-2"
 """Names these rules in reports. Raise it when they come to read prose differently."""

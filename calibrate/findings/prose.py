@@ -13,7 +13,7 @@ from calibrate.findings.resolve import place
 from calibrate.findings.sections import CLOSING, is_praise, names_a_fault
 from calibrate.findings.signals import is_clean, is_step, says_clean, stated_confidence, stated_severity
 from calibrate.findings.values import as_severity
-from calibrate.records.finding import Finding
+from calibrate.schema.finding import Finding
 
 _EMPTY = re.compile(
     r"[\W\d]*+(?:\w+:)?\W*+(?:\d++|(?:none|n/a|nothing)(?: found| noted| else)?)\W*+$|\s*+[-*] (?:\[[ x]\]|[✅✓✔👍])",

@@ -22,7 +22,7 @@ from calibrate.findings.signals import reported_error, says_clean
 from calibrate.findings.status import CLEAN_VERDICTS, is_finished
 from calibrate.findings.values import as_dict, as_list, as_text, dig
 from calibrate.findings.verdict import ends_early, is_calm, is_explained, is_quiet_log
-from calibrate.records.finding import Reading, Usage
+from calibrate.schema.finding import Reading, Usage
 from calibrate.system.text import decode_text
 
 _THINKING = re.compile(r"(?s)\A\s*+<think>.*?(?:</think>|\Z)")

@@ -3,7 +3,7 @@
 from calibrate.findings.edits import suggestion_block
 from calibrate.findings.escapes import plain
 from calibrate.findings.files import FileIndex
-from calibrate.records.finding import Finding
+from calibrate.schema.finding import Finding
 
 
 def place(finding: Finding, tree: FileIndex) -> Finding:

@@ -13,7 +13,7 @@ from calibrate.findings.quotes import quoted_code
 from calibrate.findings.resolve import place
 from calibrate.findings.signals import is_clean, stated_severity
 from calibrate.findings.values import as_confidence, as_count, as_dict, as_list, as_severity, as_text, dig
-from calibrate.records.finding import Finding, Severity
+from calibrate.schema.finding import Finding, Severity
 
 T = TypeVar("T")
 Fields = dict[str, object]

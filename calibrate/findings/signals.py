@@ -4,7 +4,7 @@ import re
 
 from calibrate.findings.escapes import excerpt
 from calibrate.findings.values import as_confidence, as_severity
-from calibrate.records.finding import Severity
+from calibrate.schema.finding import Severity
 
 _END_CHARS = 100_000
 _PROBLEMS = r"(?:issues?|bugs?|findings?|problems?|defects?|comments|concerns|regressions?|violations?)"

@@ -3,7 +3,7 @@
 import re
 
 from calibrate.findings.escapes import plain
-from calibrate.records.finding import Severity
+from calibrate.schema.finding import Severity
 
 _LARGEST = 10**12
 _SEVERITY_WORDS: dict[Severity, str] = {

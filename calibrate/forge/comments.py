@@ -6,7 +6,7 @@ from pathlib import Path
 
 from calibrate.errors import CalibrationError
 from calibrate.forge.client import Api, ForgeError
-from calibrate.records.documents import read_json
+from calibrate.schema.documents import read_json
 
 _FORBIDDEN = (403, 404)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from calibrate.forge.client import ForgeError
 from calibrate.forge.github import GitHubLike, is_review_of, post_of, pull_of, review_of
 from calibrate.forge.host import Pull
-from calibrate.records.hosted import Post, PostKind
+from calibrate.schema.hosted import Post, PostKind
 
 
 class Gitea(GitHubLike):

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from calibrate.forge.client import ForgeError
 from calibrate.forge.host import Host, HostedRepository, Pull
-from calibrate.records.hosted import Post, PostKind
+from calibrate.schema.hosted import Post, PostKind
 
 
 class GitHubLike(Host):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from calibrate.forge.client import Api, ForgeError
-from calibrate.records.hosted import Post, PostKind
+from calibrate.schema.hosted import Post, PostKind
 
 _BRANCH = re.compile(r"([0-9a-f]{40}|[0-9a-f]{64}) refs/heads/([^\0\n]+)")
 

@@ -9,7 +9,7 @@ from calibrate.forge.gitea import Gitea
 from calibrate.forge.github import GitHub
 from calibrate.forge.gitlab import GitLab
 from calibrate.forge.host import Host
-from calibrate.records.hosted import ForgeName
+from calibrate.schema.hosted import ForgeName
 from calibrate.system.commands import FORGE_TOKEN
 
 HOSTS: dict[ForgeName, type[Host]] = {"github": GitHub, "gitlab": GitLab, "gitea": Gitea}

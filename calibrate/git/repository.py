@@ -8,7 +8,7 @@ from pathlib import Path
 
 from calibrate.errors import CalibrationError
 from calibrate.git.client import Git
-from calibrate.records.unfinished import is_unfinished
+from calibrate.schema.unfinished import is_unfinished
 from calibrate.system.text import tail
 
 REGULAR_MODES = ("100644", "100755")

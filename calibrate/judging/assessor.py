@@ -4,16 +4,16 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from calibrate.chat.command import CommandChat
-from calibrate.chat.model import NamedModel
 from calibrate.errors import CalibrationError
 from calibrate.judging.setup import ConfiguredJudge, judges_model
-from calibrate.records.report import JudgeFacts, JudgeSpend
+from calibrate.models.command import CommandChat
+from calibrate.models.model import NamedModel
+from calibrate.schema.judging import ModelInfo, ModelUsage
 from calibrate.settings.options import AssessOptions, JudgeOptions
 from calibrate.store.runs import Store
 from calibrate.system.text import redact
 from judges import providers
-from judges.assessor import ASSESSOR_VERSION, Exhibit, Opinion, assessor_question, read_opinion
+from judges.assessor import ASSESSOR_VERSION, Excerpt, Opinion, assessor_question, read_opinion
 from judges.chat import NoAnswer
 
 # It has to follow code through, where a judge only compares two statements.
@@ -23,7 +23,7 @@ TIMEOUT_FACTOR = 3
 @dataclass(frozen=True)
 class Assessor:
     model: NamedModel
-    facts: JudgeFacts
+    facts: ModelInfo
     jobs: int
 
     @property
@@ -32,17 +32,17 @@ class Assessor:
             None if self.facts.base_url else providers.family(self.facts.name)
         )
 
-    def ask(self, exhibit: Exhibit, *, cached: bool = True) -> Opinion | NoAnswer:
+    def ask(self, excerpt: Excerpt, *, cached: bool = True) -> Opinion | NoAnswer:
         """Controls are not cached, since they must test the assessor as it is today."""
         try:
             model = self.model if cached else replace(self.model, answers=None)
-            return model.ask(assessor_question(exhibit), read_opinion)[0]
+            return model.ask(assessor_question(excerpt), read_opinion)[0]
         except NoAnswer as failure:
             return failure
 
-    def spend(self, asked: int, seconds: float) -> JudgeSpend:
+    def spend(self, asked: int, seconds: float) -> ModelUsage:
         chat = self.model.chat
-        return JudgeSpend(
+        return ModelUsage(
             calls=chat.calls,
             cached=max(0, asked - chat.calls),
             input_tokens=chat.tokens.input,
@@ -90,7 +90,7 @@ def configure_assessor(
             "--assess uses the judge's model, and there is none. Name one with --assessor or --assessor-cmd.",
         )
     base_url = redact(url.partition("?")[0]) if url else None
-    facts = JudgeFacts(
+    facts = ModelInfo(
         name=model.provider, model=model.name, base_url=base_url, prompt_version=ASSESSOR_VERSION
     )
     return Assessor(model, facts, judging.judge_jobs)

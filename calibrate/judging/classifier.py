@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from calibrate.chat.model import NamedModel
 from calibrate.errors import CalibrationError
 from calibrate.git.described import DescribedChange
 from calibrate.git.repository import Repository
 from calibrate.judging.setup import configure_judge, judges_model
-from calibrate.records.classification import Classification, RuleRow
-from calibrate.records.finding import Usage
+from calibrate.models.model import NamedModel
+from calibrate.schema.classification import Classification, RuleRow
+from calibrate.schema.finding import Usage
 from calibrate.settings.options import JudgeOptions
 from calibrate.settings.rules import Rules
 from calibrate.system.listener import Listener

@@ -8,8 +8,8 @@ from calibrate.errors import CalibrationError
 from calibrate.judging.defects import defect_of
 from calibrate.judging.pairs import ask, judge_reviews
 from calibrate.judging.setup import ConfiguredJudge
-from calibrate.records.report import Control
-from calibrate.records.review import JudgedFinding, PlacedPlant, Review
+from calibrate.schema.judging import Control
+from calibrate.schema.review import JudgedFinding, PlacedPlant, Review
 from calibrate.scoring.rates import recall
 from calibrate.scoring.score import score
 from calibrate.system.listener import Listener

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from calibrate.records.finding import Finding
-from calibrate.records.review import Place, PlacedPlant
+from calibrate.schema.finding import Finding
+from calibrate.schema.review import Place, PlacedPlant
 from calibrate.scoring.locate import gap, lines_of, reaches
 from judges import listing
 from judges.verdict import Defect

@@ -8,8 +8,8 @@ from pydantic import BaseModel, StrictBool, ValidationError
 
 from calibrate.checkout.planting import numbered_context
 from calibrate.errors import CalibrationError
-from calibrate.records.documents import parse_json, problem_list, problems_of, read_text
-from calibrate.records.review import Place
+from calibrate.schema.documents import parse_json, problem_list, problems_of, read_text
+from calibrate.schema.review import Place
 from judges.verdict import Claim, Defect
 from mutants.apply import Drift, apply_edits
 from mutants.plant import Edit

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from calibrate.judging.defects import defect_of
-from calibrate.records.finding import Finding
-from calibrate.records.review import JudgedFinding, PairVerdict, PlacedPlant, Review
-from calibrate.scoring.afar import worth_a_second_look
+from calibrate.judging.second_look import worth_a_second_look
+from calibrate.schema.finding import Finding
+from calibrate.schema.review import JudgedFinding, PairVerdict, PlacedPlant, Review
 from calibrate.scoring.locate import distance
 from calibrate.system.listener import Listener
 from calibrate.system.pool import each_once

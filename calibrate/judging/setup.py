@@ -5,10 +5,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from calibrate.chat.command import CommandChat
-from calibrate.chat.model import NamedModel
 from calibrate.errors import CalibrationError
-from calibrate.records.report import JudgeFacts, JudgeSpend
+from calibrate.models.command import CommandChat
+from calibrate.models.model import NamedModel
+from calibrate.schema.judging import ModelInfo, ModelUsage
 from calibrate.settings.options import JudgeOptions
 from calibrate.store.runs import Store
 from calibrate.store.verdicts import CachedJudge
@@ -26,7 +26,7 @@ OFFLINE_RULES = "offline-1"
 @dataclass(frozen=True)
 class ConfiguredJudge:
     ask: Judge
-    facts: JudgeFacts
+    facts: ModelInfo
     jobs: int = 1
     cache: CachedJudge | None = None
     endpoint: providers.Endpoint | None = None
@@ -53,11 +53,11 @@ class ConfiguredJudge:
             None if self.facts.base_url else providers.family(self.facts.name)
         )
 
-    def spend(self, seconds: float) -> JudgeSpend:
+    def spend(self, seconds: float) -> ModelUsage:
         if not isinstance(self.ask, ModelJudge):
-            return JudgeSpend(seconds=round(seconds, 3))
+            return ModelUsage(seconds=round(seconds, 3))
         tokens = self.ask.chat.tokens
-        return JudgeSpend(
+        return ModelUsage(
             calls=self.ask.chat.calls,
             cached=self.cache.hits if self.cache else 0,
             input_tokens=tokens.input,
@@ -70,22 +70,22 @@ def configure_judge(
     options: JudgeOptions, cwd: Path, store: Store | None, own: Judge | None = None
 ) -> ConfiguredJudge:
     if options.scorer == "string":
-        return ConfiguredJudge(_by_location, JudgeFacts(name="location"))
+        return ConfiguredJudge(_by_location, ModelInfo(name="location"))
     if own is not None:
         name = getattr(own, "__qualname__", type(own).__qualname__)
-        return ConfiguredJudge(own, JudgeFacts(name="custom", model=name), options.judge_jobs)
+        return ConfiguredJudge(own, ModelInfo(name="custom", model=name), options.judge_jobs)
     if options.judge_cmd:
         if options.judge or options.judge_base_url:
             raise CalibrationError(
                 "usage", "--judge-cmd is a judge of its own. Drop it, or --judge and --judge-base-url."
             )
         chat = CommandChat.of(options.judge_cmd, "--judge-cmd", cwd, options.judge_env, options.judge_timeout)
-        facts = JudgeFacts(
+        facts = ModelInfo(
             name="command", model=redact_command(options.judge_cmd), prompt_version=PROMPT_VERSION
         )
         return ConfiguredJudge(ModelJudge(chat), facts, options.judge_jobs)
     if options.judge == "offline":
-        return ConfiguredJudge(offline_judge, JudgeFacts(name="offline", prompt_version=OFFLINE_RULES))
+        return ConfiguredJudge(offline_judge, ModelInfo(name="offline", prompt_version=OFFLINE_RULES))
     try:
         endpoint = providers.resolve(
             options.judge, tier=options.tier, base_url=options.judge_base_url, env=os.environ
@@ -96,7 +96,7 @@ def configure_judge(
             f"{error}\nWith no key: --judge offline (accepts only a quoted fix), --judge-cmd CMD (any program), "
             "or --scorer string (location only).",
         ) from None
-    facts = JudgeFacts(
+    facts = ModelInfo(
         name=endpoint.provider,
         # A server that was given no model's name answers with whatever it has loaded.
         model=None if endpoint.compatible and ":" not in (options.judge or "") else endpoint.model,

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from calibrate.judging.check import agreement_of, measure_judge, require_agreement
+from calibrate.judging.check_judge import agreement_of, measure_judge, require_agreement
 from calibrate.judging.controls import check_judge
-from calibrate.judging.later import LaterBugs, by_later_fixes
+from calibrate.judging.later_fixes import LaterBugs, by_later_fixes
 from calibrate.judging.pairs import judge_reviews, look_again
 from calibrate.judging.setup import ConfiguredJudge
-from calibrate.records.report import Control, Judging
-from calibrate.records.review import Review
+from calibrate.schema.judging import Control, Judging
+from calibrate.schema.review import Review
 from calibrate.scoring.filters import passes_filters
 from calibrate.settings.options import FilterOptions, JudgeOptions
 from calibrate.store.runs import Store

@@ -10,7 +10,7 @@ from typing import Any
 from calibrate.errors import CalibrationError
 from calibrate.pipeline.context import Context
 from calibrate.planning.plan import plan
-from calibrate.records.suite import Case, Suite
+from calibrate.schema.suite import Case, Suite
 from calibrate.system.deadline import OutOfTime, within
 from calibrate.system.listener import Listener
 from calibrate.system.pool import cancelled

@@ -19,12 +19,12 @@ from calibrate.onboarding.workflows import Host, workflow_for
 from calibrate.pipeline.context import Context
 from calibrate.pipeline.preflight import reviewer_family
 from calibrate.pipeline.run import Run
-from calibrate.records.documents import load_versioned
-from calibrate.records.forecast import Forecast
-from calibrate.records.onboarded import FileKind, Onboarded, SetUpFile, SuiteMix
-from calibrate.records.suite import Suite
 from calibrate.reviewers import reviewer_for
-from calibrate.reviewers.adapter import Summons
+from calibrate.reviewers.adapter import ReviewerSetup
+from calibrate.schema.documents import load_versioned
+from calibrate.schema.forecast import Forecast
+from calibrate.schema.onboarded import FileKind, Onboarded, SetUpFile, SuiteMix
+from calibrate.schema.suite import Suite
 from calibrate.settings.config import find_config, load_options
 from calibrate.settings.options import Options, flag_name
 from calibrate.store.runs import Store
@@ -150,7 +150,9 @@ class Onboarding:
         options = load_options({**self._guess_models(given), **self._guess_tests(given), **flags}, None)
         # Whatever would stop the run is found before the minute that planning takes.
         require_writable(options)
-        reviewer_for(Summons(self._repo, options, Store.of(self._repo, None), self._listener)).rehearse()
+        reviewer_for(
+            ReviewerSetup(self._repo, options, Store.of(self._repo, None), self._listener)
+        ).rehearse()
         configure_judge(options, self._root, None)
         Preparation.of(self._repo, options)
         if was_there := os.path.lexists(self._root / SUITE_FILE):

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import PurePosixPath
 
 from calibrate.git.repository import Repository
-from calibrate.records.onboarded import FoundLanguage
+from calibrate.schema.onboarded import FoundLanguage
 from mutants.eligibility import path_skip_reason
 from mutants.languages import language_of
 from mutants.treesitter.language import TreeSitterLanguage

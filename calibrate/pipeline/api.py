@@ -4,7 +4,7 @@ from pathlib import Path
 
 from calibrate.checkout.workplace import Reviewer, Verifier
 from calibrate.pipeline.run import Run
-from calibrate.records.report import Report
+from calibrate.schema.report import Report
 from calibrate.settings.options import Options
 from calibrate.system.listener import Listener
 from calibrate.system.signals import interruptible

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from calibrate.errors import CalibrationError
 from calibrate.pipeline.review import ReviewStage
-from calibrate.records.report import Setting
-from calibrate.records.review import Review, ReviewKey
-from calibrate.records.suite import Suite
-from calibrate.scoring.assemble import total_usage
+from calibrate.schema.review import Review, ReviewKey
+from calibrate.schema.run_info import RunInfo
+from calibrate.schema.suite import Suite
+from calibrate.scoring.figures import total_usage
 from calibrate.settings.options import BatchOptions
 from calibrate.store.runs import StoredRun
 from calibrate.system.listener import Listener
@@ -19,7 +19,7 @@ from calibrate.system.text import clip, count
 MOST_EQUAL_FAILURES = 5
 
 
-def review_keys(suite: Suite, setting: Setting) -> list[ReviewKey]:
+def review_keys(suite: Suite, setting: RunInfo) -> list[ReviewKey]:
     """The reviews that this run, or this shard of it, has to make."""
     keys = [
         ReviewKey(case, repeat, False)

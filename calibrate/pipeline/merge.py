@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from calibrate.analysis.comparable import SCORING_FIELDS
+from calibrate.analysis.joining import joined_judging, own_warnings
 from calibrate.errors import CalibrationError
 from calibrate.pipeline.rescore import require_reviewed
-from calibrate.records.documents import part_of
-from calibrate.records.report import Report, Setting
-from calibrate.scoring.assemble import Decide, build_report, reviews_of
-from calibrate.scoring.comparable import SCORING_FIELDS
-from calibrate.scoring.joining import joined_judging, own_warnings
+from calibrate.schema.documents import part_of
+from calibrate.schema.report import Report
+from calibrate.schema.run_info import RunInfo
+from calibrate.scoring.report import Decide, build_report, reviews_of
 from calibrate.settings.options import GateOptions
 from calibrate.store.runs import new_run_id
 
@@ -37,7 +38,7 @@ def merge(named: Sequence[tuple[str, Report]], gates: GateOptions, decide: Decid
     label = next((report.label for report in reports if report.label), None)
     setting = part_of(
         reports[0],
-        Setting,
+        RunInfo,
         run_id=new_run_id(),
         shard=None,
         label=label,

@@ -9,8 +9,8 @@ from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.judging.assessor import Assessor
 from calibrate.judging.setup import ConfiguredJudge
-from calibrate.records.gate import Gate
-from calibrate.records.suite import Suite
+from calibrate.schema.gate import Gate
+from calibrate.schema.suite import Suite
 from calibrate.settings.options import GateOptions, Options
 from calibrate.system.listener import Listener
 from judges.providers import family

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-from calibrate.chat.command import CommandChat
-from calibrate.chat.model import NamedModel
 from calibrate.errors import CalibrationError
 from calibrate.judging.setup import ConfiguredJudge, judges_model
+from calibrate.models.command import CommandChat
+from calibrate.models.model import NamedModel
 from calibrate.reviewers.reading import OutputReader
 from calibrate.settings.options import JudgeOptions, ReadingOptions
 from calibrate.store.runs import Store

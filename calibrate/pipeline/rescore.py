@@ -5,23 +5,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from calibrate.analysis.comparable import failing_closed
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Changes
-from calibrate.judging.assessing import CONTROL_PLANTS, open_findings
+from calibrate.judging.assessment import CONTROL_PLANTS, open_findings
 from calibrate.judging.controls import MAX_PLANTS, check_scorer
 from calibrate.pipeline.batch import review_keys
-from calibrate.pipeline.evidence import read_again
+from calibrate.pipeline.grading import Grader
 from calibrate.pipeline.preflight import warn_if_assessor_shares_family
+from calibrate.pipeline.raw_output import read_again
 from calibrate.pipeline.readers import setting_fields
-from calibrate.pipeline.weighing import Weighing
-from calibrate.records.documents import load_versioned, part_of
-from calibrate.records.forecast import Forecast
-from calibrate.records.report import Assessing, Report, Setting
-from calibrate.records.review import Review
 from calibrate.reviewers.reading import OutputReader
-from calibrate.scoring.assemble import build_report, decided, reviews_of
+from calibrate.schema.documents import load_versioned, part_of
+from calibrate.schema.forecast import Forecast
+from calibrate.schema.judging import AssessorInfo
+from calibrate.schema.report import Report
+from calibrate.schema.review import Review
+from calibrate.schema.run_info import RunInfo
 from calibrate.scoring.checked import require_baseline
-from calibrate.scoring.comparable import failing_closed
+from calibrate.scoring.report import build_report, decided, reviews_of
 from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions, ReadingOptions
 from calibrate.store.runs import StoredRun, new_run_id
 from calibrate.system.listener import Listener
@@ -63,9 +65,9 @@ def require_named_judge(options: JudgeOptions) -> None:
 class Evidence:
     scoring: dict[str, Any]
     """Options that score as the run did."""
-    setting: Setting
+    setting: RunInfo
     reviews: list[Review]
-    assessed: Assessing | None = None
+    assessed: AssessorInfo | None = None
 
 
 def evidence(source: Path | StoredRun) -> Evidence:
@@ -94,7 +96,7 @@ def evidence(source: Path | StoredRun) -> Evidence:
             "A pooled report holds the commits of several repositories. Rescore each of its runs "
             f"({', '.join(report.made_from)}) in its own, and pool them again. For other gates, give it to `pool`.",
         )
-    return Evidence(scoring_of(report), part_of(report, Setting), reviews_of(report), report.assessor)
+    return Evidence(scoring_of(report), part_of(report, RunInfo), reviews_of(report), report.assessor)
 
 
 def require_reviewed(name: str, report: Report) -> None:
@@ -139,10 +141,10 @@ def closed(earlier: Evidence, options: ReadingOptions) -> Evidence:
     return replace(earlier, setting=setting, reviews=failing_closed(earlier.reviews, options.unreadable))
 
 
-def forecast(earlier: Evidence, weighing: Weighing) -> Forecast:
+def forecast(earlier: Evidence, grader: Grader) -> Forecast:
     """Goes by the verdicts that the run has; a new judge or a later fix may leave fewer findings to assess."""
-    reviews, facts = earlier.reviews, weighing.judging.judge.facts
-    reviews = [decided(review, weighing.decide) if weighing.decide else review for review in reviews]
+    reviews, facts = earlier.reviews, grader.judging.judge.facts
+    reviews = [decided(review, grader.decide) if grader.decide else review for review in reviews]
     pairs = sum(len(f.verdicts) + len(f.rejected_afar) for review in reviews for f in review.findings)
     plants, waiting = (
         len({plant.id for review in reviews for plant in review.plants}),
@@ -156,20 +158,20 @@ def forecast(earlier: Evidence, weighing: Weighing) -> Forecast:
         judge_calls=0
         if facts.name in ("offline", "location") or not pairs
         else pairs + 2 * min(plants, MAX_PLANTS),
-        assessor_calls=(waiting and waiting + 2 * min(plants, CONTROL_PLANTS)) if weighing.assessor else None,
+        assessor_calls=(waiting and waiting + 2 * min(plants, CONTROL_PLANTS)) if grader.assessor else None,
         smallest_drop=None,
     )
 
 
-def rescore(earlier: Evidence, weighing: Weighing, gates: GateOptions, cwd: Path) -> Report:
-    started, reviews, listener = time.monotonic(), earlier.reviews, weighing.judging.listener
+def rescore(earlier: Evidence, grader: Grader, gates: GateOptions, cwd: Path) -> Report:
+    started, reviews, listener = time.monotonic(), earlier.reviews, grader.judging.listener
     require_baseline(gates.precision_basis, earlier.setting.baseline)
     controls = check_scorer([review.plants for review in reviews])
-    weighing.judging.require_trust(cwd)
+    grader.judging.require_trust(cwd)
     for model in {review.model for review in reviews if review.model}:
-        warn_if_assessor_shares_family(weighing.assessor, family(model), listener)
+        warn_if_assessor_shares_family(grader.assessor, family(model), listener)
     known = [plant for review in reviews for plant in review.plants]
-    judged, judging = weighing.weigh(reviews, controls, known, earlier.assessed)
+    judged, judging = grader.grade(reviews, controls, known, earlier.assessed)
     again = earlier.setting.model_copy(
         update={"run_id": new_run_id(), "made_from": (earlier.setting.run_id,)}
     )

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from calibrate.errors import CalibrationError
-from calibrate.records.report import Setting
-from calibrate.records.review import Review
-from calibrate.records.stored import RunPlan
+from calibrate.schema.review import Review
+from calibrate.schema.run_info import RunInfo
+from calibrate.schema.stored import RunPlan
 from calibrate.settings.options import (
     CheckoutOptions,
     Options,
@@ -56,7 +56,7 @@ def resumed_options(plan: RunPlan, given: Options) -> Options:
     return Options.model_validate(merged)
 
 
-def resumed_setting(stored: Setting, now: Setting, reviews: Sequence[Review], listener: Listener) -> Setting:
+def resumed_setting(stored: RunInfo, now: RunInfo, reviews: Sequence[Review], listener: Listener) -> RunInfo:
     """A script may be mended before a run goes on, so a change to the reviewer's files is told and not refused."""
     has_reviewed = any(review.error is None for review in reviews)
     if has_reviewed and stored.reviewer_id not in (None, now.reviewer_id):

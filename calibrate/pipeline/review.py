@@ -13,12 +13,12 @@ from calibrate.checkout.workplace import Verifier, Workplace
 from calibrate.errors import CalibrationError
 from calibrate.findings.files import FileIndex
 from calibrate.git.change import Change, Changes
-from calibrate.pipeline.evidence import kept_output, read_again, reviewed
-from calibrate.records.finding import Finding
-from calibrate.records.review import Review, ReviewKey
-from calibrate.records.stored import RunPlan
+from calibrate.pipeline.raw_output import kept_output, read_again, reviewed
 from calibrate.reviewers.adapter import ReviewerAdapter, Ticket
 from calibrate.reviewers.reading import OutputReader
+from calibrate.schema.finding import Finding
+from calibrate.schema.review import Review, ReviewKey
+from calibrate.schema.stored import RunPlan
 from calibrate.settings.options import CheckoutOptions
 from calibrate.store.runs import StoredRun
 from calibrate.system.listener import Listener

@@ -7,16 +7,18 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from calibrate.analysis.paired import smallest_drop
 from calibrate.checkout.planting import place_plants
 from calibrate.checkout.workplace import Reviewer, Verifier
 from calibrate.errors import CalibrationError
-from calibrate.judging.assessing import CONTROL_PLANTS
+from calibrate.judging.assessment import CONTROL_PLANTS
 from calibrate.judging.assessor import configure_assessor
 from calibrate.judging.controls import MAX_PLANTS, check_scorer
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
 from calibrate.pipeline.batch import Batch, review_keys
 from calibrate.pipeline.context import Context
+from calibrate.pipeline.grading import Grader
 from calibrate.pipeline.preflight import (
     check_workplace,
     independence_gate,
@@ -29,20 +31,20 @@ from calibrate.pipeline.preflight import (
 from calibrate.pipeline.readers import configure_reader, setting_fields
 from calibrate.pipeline.resume import resumed_options, resumed_setting, storable
 from calibrate.pipeline.review import ReviewStage
-from calibrate.pipeline.weighing import Weighing
 from calibrate.planning.frozen import require_commits
 from calibrate.planning.plan import plan
-from calibrate.records.forecast import Forecast
-from calibrate.records.gate import Gate
-from calibrate.records.report import Control, Report, Setting, Shard
-from calibrate.records.stored import RunPlan
-from calibrate.records.suite import Suite
 from calibrate.reviewers import reviewer_for
-from calibrate.reviewers.adapter import ReviewerAdapter, Summons
-from calibrate.scoring.assemble import build_report
+from calibrate.reviewers.adapter import ReviewerAdapter, ReviewerSetup
+from calibrate.schema.forecast import Forecast
+from calibrate.schema.gate import Gate
+from calibrate.schema.judging import Control
+from calibrate.schema.report import Report
+from calibrate.schema.run_info import RunInfo, Shard
+from calibrate.schema.stored import RunPlan
+from calibrate.schema.suite import Suite
 from calibrate.scoring.checked import require_baseline
 from calibrate.scoring.clusters import group_sizes
-from calibrate.scoring.paired import smallest_drop
+from calibrate.scoring.report import build_report
 from calibrate.settings.options import Options
 from calibrate.store.decisions import decider, decisions_path, read_decisions
 from calibrate.store.runs import StoredRun, new_run_id
@@ -58,7 +60,7 @@ class Run:
     context: Context
     plan: RunPlan
     reviewing: ReviewStage
-    weighing: Weighing
+    grader: Grader
     controls: list[Control]
     refusals: list[Gate]
     started: float
@@ -81,7 +83,7 @@ class Run:
             options = resumed_options(stored, options)
             context = replace(context, options=options)
             listener.warnings.extend(stored.warnings)
-        adapter = reviewer_for(Summons(context.repo, options, context.store, listener, reviewer))
+        adapter = reviewer_for(ReviewerSetup(context.repo, options, context.store, listener, reviewer))
         check_workplace(context.repo, options, listener)
         for doubt in adapter.doubts(options.in_place):
             listener.warn(doubt)
@@ -133,7 +135,7 @@ class Run:
             context,
             run_plan,
             reviewing,
-            Weighing(judging, assessor, decider(decisions), context.changes),
+            Grader(judging, assessor, decider(decisions), context.changes),
             controls,
             refusals,
             started,
@@ -141,7 +143,7 @@ class Run:
 
     def forecast(self) -> Forecast:
         """Also builds the first checkout, which tries `--copy` and `--setup-cmd`."""
-        suite, facts = self.plan.suite, self.weighing.judging.judge.facts
+        suite, facts = self.plan.suite, self.grader.judging.judge.facts
         keys = review_keys(suite, self.plan.setting)
         self.reviewing.reviewer.rehearse()
         if keys and not self.context.options.in_place:
@@ -153,7 +155,7 @@ class Run:
             commits=len({case.commit for case in suite.cases}),
             judge=facts,
             judge_calls=0 if facts.name in ("offline", "location") else pairs + 2 * min(pairs, MAX_PLANTS),
-            assessor_calls=2 * min(len(suite.plants), CONTROL_PLANTS) if self.weighing.assessor else None,
+            assessor_calls=2 * min(len(suite.plants), CONTROL_PLANTS) if self.grader.assessor else None,
             smallest_drop=smallest_drop(group_sizes(suite)),
         )
 
@@ -161,7 +163,7 @@ class Run:
         options, listener, setting = self.context.options, self.context.listener, self.plan.setting
         keys = review_keys(self.plan.suite, setting)
         if keys:
-            self.weighing.judging.require_trust(self.context.repo.cwd)
+            self.grader.judging.require_trust(self.context.repo.cwd)
         stored = self.context.store.new_run(setting.run_id)
         with stored.held():
             stored.save_plan(self.plan)
@@ -171,8 +173,8 @@ class Run:
                 reviews = Batch(self.reviewing, stored, options, listener).review(keys)
                 for model in {review.model for review in reviews if review.model}:
                     warn_if_planter_shares_family(self.plan.suite, family(model), listener)
-                    warn_if_assessor_shares_family(self.weighing.assessor, family(model), listener)
-                judged, judging = self.weighing.weigh(reviews, self.controls, self.plan.suite.plants)
+                    warn_if_assessor_shares_family(self.grader.assessor, family(model), listener)
+                judged, judging = self.grader.grade(reviews, self.controls, self.plan.suite.plants)
                 report = build_report(
                     setting,
                     judging,
@@ -217,11 +219,11 @@ def _answer_files(context: Context) -> list[str]:
     return [name for path in paths if path and (name := repo.relative(path))]
 
 
-def _setting(context: Context, suite: Suite, reviewer: ReviewerAdapter) -> Setting:
+def _setting(context: Context, suite: Suite, reviewer: ReviewerAdapter) -> RunInfo:
     options = context.options
     whole_files = any(case.scope == "file" for case in suite.cases)
     index, _, count = (options.shard or "").partition("/")
-    return Setting(
+    return RunInfo(
         run_id=new_run_id(),
         started_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
         tool_version=version("review-calibration"),

@@ -9,7 +9,7 @@ from calibrate.planning.removed import RemovedLines
 from calibrate.proving.authored import prove_authored
 from calibrate.proving.building import builder_for
 from calibrate.proving.project_tests import project_tests
-from calibrate.records.suite import Case, Suite
+from calibrate.schema.suite import Case, Suite
 from mutants.authored import check_plant
 from mutants.catalogue import Selection
 from mutants.languages import language_of

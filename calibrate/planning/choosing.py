@@ -9,7 +9,7 @@ from calibrate.planning.job import PlanJob
 from calibrate.planning.removed import RemovedLines
 from calibrate.proving.building import Builder, builder_for
 from calibrate.proving.project_tests import Prove, project_tests
-from calibrate.records.suite import Case, Scope, Suite
+from calibrate.schema.suite import Case, Scope, Suite
 from calibrate.settings.options import DEFAULT_PLANTS, ProofOptions
 from mutants.apply import lies_within
 from mutants.candidate import Candidate

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from calibrate.errors import CalibrationError, CommitError
 from calibrate.git.change import Change
 from calibrate.planning.job import PlanJob
-from calibrate.records.suite import Case, Dropped, Suite
+from calibrate.schema.suite import Case, Dropped, Suite
 from calibrate.settings.options import DEFAULT_PLANTS
 from calibrate.system.text import tail
 from mutants.plant import Exclusion, Plant, Skip

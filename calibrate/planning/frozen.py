@@ -6,8 +6,8 @@ from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.planning.files import is_wanted
 from calibrate.planning.job import PlanJob
-from calibrate.records.documents import load_versioned, problem_list
-from calibrate.records.suite import Suite
+from calibrate.schema.documents import load_versioned, problem_list
+from calibrate.schema.suite import Suite
 from calibrate.settings.options import flag_name
 from calibrate.system.text import count
 from mutants.catalogue import Selection

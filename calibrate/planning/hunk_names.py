@@ -1,10 +1,10 @@
 """Reads from the repository what a suite does not record: the functions of a past bug's further hunks."""
 
+from calibrate.analysis.overlap import HunkNames
 from calibrate.git.blobs import Blobs
 from calibrate.git.repository import Repository
-from calibrate.planning.fixes.versions import FileVersions
-from calibrate.records.suite import Suite
-from calibrate.scoring.ties import HunkNames
+from calibrate.history.versions import FileVersions
+from calibrate.schema.suite import Suite
 
 
 def hunk_names(suite: Suite, repo: Repository | None) -> tuple[HunkNames, int]:

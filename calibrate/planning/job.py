@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from calibrate.git.change import Changes
 from calibrate.git.repository import Repository
 from calibrate.proving.bench import ProofSetup
-from calibrate.records.suite import Suite
+from calibrate.schema.suite import Suite
 from calibrate.settings.options import JudgeOptions, PlantOptions, SuiteOptions
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener

@@ -9,7 +9,7 @@ from calibrate.planning.frozen import frozen
 from calibrate.planning.job import PlanJob
 from calibrate.planning.plants_file import read_plants_file
 from calibrate.planning.sources import SOURCES
-from calibrate.records.suite import Dropped, Suite
+from calibrate.schema.suite import Dropped, Suite
 from calibrate.settings.options import DEFAULT_SOURCES
 from calibrate.settings.rules import category_of, read_rules
 from calibrate.system.text import count

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from calibrate.chat.command import CommandChat
-from calibrate.chat.model import NamedModel
 from calibrate.errors import CalibrationError
+from calibrate.models.command import CommandChat
+from calibrate.models.model import NamedModel
 from calibrate.planning.job import PlanJob
 from calibrate.settings.options import PlantOptions
 from judges import providers

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
-from calibrate.records.authored import AuthoredPlant
-from calibrate.records.documents import problem_list, problems_of, read_json
+from calibrate.schema.authored import AuthoredPlant
+from calibrate.schema.documents import problem_list, problems_of, read_json
 from mutants.apply import Drift, overlap
 from mutants.authored import check_plant, make_plant
 from mutants.plant import Plant, Witness

@@ -1,7 +1,7 @@
 """GitHub workflow commands: each gate's result, and published findings. Never a plant: the user's code has none."""
 
-from calibrate.records.report import FindingResult, Report
 from calibrate.render.checks import Result, checks_of
+from calibrate.schema.report import FindingResult, Report
 from calibrate.system.text import printable
 
 _LEVELS = {

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from calibrate.records.comparison import Comparison
-from calibrate.records.failure import Failure
-from calibrate.records.ranking import RankedReviewer, Ranking
-from calibrate.records.report import Report
-from calibrate.render import compared, ranked, words
+from calibrate.render import compare, rank, words
+from calibrate.schema.comparison import Comparison
+from calibrate.schema.failure import Failure
+from calibrate.schema.ranking import RankedReviewer, Ranking
+from calibrate.schema.report import Report
 
 Result = Report | Comparison | Ranking | Failure
 State = Literal["pass", "fail", "inconclusive", "error", "skipped"]
@@ -33,11 +33,11 @@ def checks_of(result: Result) -> list[Check]:
     for name, each in result.per_category.items():
         # An inconclusive category blocks nothing.
         state = "skipped" if each.verdict == "inconclusive" else _STATES[each.verdict]
-        moved = compared.change(each.recall_delta, each.recall_delta_interval)
+        moved = compare.change(each.recall_delta, each.recall_delta_interval)
         checks.append(Check(f"{name} recall", state, f"{name} recall is {each.verdict}: {moved}"))
     return checks
 
 
 def _standing(row: RankedReviewer) -> Check:
-    said = "; ".join(f"{name.lower()} {figure}" for name, figure in ranked.figures(row).items())
+    said = "; ".join(f"{name.lower()} {figure}" for name, figure in rank.figures(row).items())
     return Check(row.label, "pass", f"{row.label} has rank {row.rank}: {said}")

@@ -4,14 +4,14 @@ import base64
 import hashlib
 from pathlib import Path
 
-from calibrate.records.comparison import Comparison
-from calibrate.records.failure import Failure
-from calibrate.records.ranking import Ranking
-from calibrate.records.report import Report
-from calibrate.records.stored import Trend
-from calibrate.render import browsed, compared, notes, plot, precision, ranked, trends, words
+from calibrate.render import compare, notes, plot, precision, rank, runs, trends, words
 from calibrate.render.checks import Result
 from calibrate.render.terminal import MARKS
+from calibrate.schema.comparison import Comparison
+from calibrate.schema.failure import Failure
+from calibrate.schema.ranking import Ranking
+from calibrate.schema.report import Report
+from calibrate.schema.stored import Trend
 from calibrate.system.text import clip, dollars, duration, percent, visible
 
 _PAGE = Path(__file__).with_name("page")
@@ -38,11 +38,11 @@ def html(result: Result | Trend) -> str:
         words=words,
         notes=notes,
         precision=precision,
-        compared=compared,
-        ranked=ranked,
+        compare=compare,
+        rank=rank,
         plot=plot,
         trends=trends,
-        browsed=browsed,
+        runs=runs,
         percent=percent,
         dollars=dollars,
         duration=duration,

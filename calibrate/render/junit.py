@@ -2,9 +2,9 @@
 
 from xml.etree import ElementTree
 
-from calibrate.records.report import Report
 from calibrate.render.checks import Result, checks_of
 from calibrate.render.precision import likely_bugs, precision_facts
+from calibrate.schema.report import Report
 from calibrate.system.text import clip, printable
 
 # JUnit has no "inconclusive", and a skipped case would read as green.

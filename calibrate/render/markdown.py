@@ -3,16 +3,17 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 
-from calibrate.records.comparison import Comparison
-from calibrate.records.failure import Failure
-from calibrate.records.ranking import Ranking
-from calibrate.records.report import GroupScore, Report
-from calibrate.render import compared, ranked, words
+from calibrate.render import compare, rank, words
 from calibrate.render.checks import Result
 from calibrate.render.marks import bullets, diff_block, fenced, inert, table
 from calibrate.render.notes import notes_on, with_status
 from calibrate.render.precision import likely_bugs, precision_figure, span
 from calibrate.render.terminal import MARKS
+from calibrate.schema.comparison import Comparison
+from calibrate.schema.failure import Failure
+from calibrate.schema.ranking import Ranking
+from calibrate.schema.report import Report
+from calibrate.schema.scores import GroupScore
 from calibrate.system.text import count, percent
 from mutants.plant import Plant
 
@@ -105,11 +106,11 @@ def _run(report: Report) -> Iterator[str]:
 
 
 def _comparison(comparison: Comparison) -> Iterator[str]:
-    yield f"### Reviewer comparison: {compared.badge(comparison).lower()}"
+    yield f"### Reviewer comparison: {compare.badge(comparison).lower()}"
     yield f"**{inert(comparison.summary, 1000)}**"
-    yield bullets(compared.changes(comparison))
-    yield bullets(compared.names(comparison))
-    yield table(["", "Old", "New"], compared.side_by_side(comparison))
+    yield bullets(compare.changes(comparison))
+    yield bullets(compare.names(comparison))
+    yield table(["", "Old", "New"], compare.side_by_side(comparison))
     yield table(
         ["Category", "Plants", "Old", "New", "Change", "Verdict"],
         [
@@ -118,7 +119,7 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
                 str(c.plants),
                 percent(c.old_recall),
                 percent(c.new_recall),
-                compared.change(c.recall_delta, c.recall_delta_interval),
+                compare.change(c.recall_delta, c.recall_delta_interval),
                 c.verdict,
             ]
             for name, c in comparison.per_category.items()
@@ -133,20 +134,20 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
 def _ranking(ranking: Ranking) -> Iterator[str]:
     yield f"### Reviewer ranking: {count(len(ranking.reviewers), 'reviewer')}"
     yield f"**{inert(ranking.summary, 1000)}**"
-    letter = ranked.letters(ranking)
+    letter = rank.letters(ranking)
     yield table(
-        ["Rank", "Reviewer", *ranked.figures(ranking.reviewers[0])],
+        ["Rank", "Reviewer", *rank.figures(ranking.reviewers[0])],
         [
-            [ranked.place(ranking, row), f"{letter[row.label]}: {row.label}", *ranked.figures(row).values()]
+            [rank.place(ranking, row), f"{letter[row.label]}: {row.label}", *rank.figures(row).values()]
             for row in ranking.reviewers
         ],
         width=140,
     )
-    for head, *rows in (ranked.grid(ranking), ranked.pair_rows(ranking)):
+    for head, *rows in (rank.grid(ranking), rank.pair_rows(ranking)):
         if rows:
             yield table(head, rows)
     if ranking.pairs:
-        yield f"The intervals of pairs are widened for their number. {inert(ranked.together_sentence(ranking))}"
+        yield f"The intervals of pairs are widened for their number. {inert(rank.together_sentence(ranking))}"
     if ranking.warnings:
         yield f"**Warnings**\n\n{bullets(ranking.warnings)}"
     yield from _plants("Caught by none", [(plant, False) for plant in ranking.none_caught])

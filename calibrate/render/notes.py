@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from calibrate.records.report import PlantResult, Report
+from calibrate.schema.report import PlantResult, Report
 from mutants.plant import Plant
 
 

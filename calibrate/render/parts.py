@@ -5,14 +5,14 @@ from itertools import groupby
 
 from rich.text import Text
 
-from calibrate.records.decision import Unmatched
-from calibrate.records.finding import Finding, Reading
-from calibrate.records.forecast import Forecast
-from calibrate.records.judge_check import Accepted, AssessorCheck, JudgeCheck
-from calibrate.render.planned import drop_sentence
+from calibrate.render.plan import drop_sentence
 from calibrate.render.precision import evidence_sentence
 from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more
 from calibrate.render.words import place_of, spending
+from calibrate.schema.decision import Unmatched
+from calibrate.schema.finding import Finding, Reading
+from calibrate.schema.forecast import Forecast
+from calibrate.schema.judge_check import Accepted, AssessorCheck, JudgeCheck
 from calibrate.system.text import clip, count, percent
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from math import floor, log10
 
-from calibrate.records.ranking import RankedReviewer, Ranking
-from calibrate.records.report import Interval
-from calibrate.render.ranked import figures, letters
+from calibrate.render.rank import figures, letters
+from calibrate.schema.ranking import RankedReviewer, Ranking
+from calibrate.schema.scores import Interval
 from calibrate.system.text import dollars, duration
 
 

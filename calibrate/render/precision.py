@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from calibrate.records.report import Checked, FindingResult, Report
-from calibrate.records.review import Assessment
-from calibrate.scoring.alike import grouped
+from calibrate.schema.report import FindingResult, Report
+from calibrate.schema.review import Assessment
+from calibrate.schema.scores import CheckedPrecision
+from calibrate.scoring.similarity import grouped
 from calibrate.system.text import count, percent
 
 _EVIDENCE = {"decision": "a person", "later-fix": "a later fix", "model": "the assessor"}
@@ -14,7 +15,7 @@ def span(interval: tuple[float, float] | None) -> str:
     return f"{percent(interval[0])} to {percent(interval[1])}" if interval else "n/a"
 
 
-def precision_figure(score: Checked) -> str:
+def precision_figure(score: CheckedPrecision) -> str:
     """The estimate where there is one, and otherwise the range."""
     if score.assessed_precision is None or score.precision_range is None:
         return span(score.precision_range)
@@ -51,7 +52,7 @@ def precision_facts(report: Report) -> dict[str, str]:
         (each.assessment.evidence, each.assessment.verdict) for each in report.findings if each.assessment
     )
     if evidence:
-        said["Checked"] = "; ".join(
+        said["CheckedPrecision"] = "; ".join(
             f"by {name}, {', '.join(f'{n} {verdict}' for (by, verdict), n in evidence.most_common() if by == kind)}"
             for kind, name in _EVIDENCE.items()
             if any(by == kind for by, _ in evidence)

@@ -4,11 +4,11 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from calibrate.records.authored import AuthoredPlant
-from calibrate.records.comparison import Comparison
-from calibrate.records.ranking import Ranking
-from calibrate.records.report import Report
-from calibrate.records.suite import Suite
+from calibrate.schema.authored import AuthoredPlant
+from calibrate.schema.comparison import Comparison
+from calibrate.schema.ranking import Ranking
+from calibrate.schema.report import Report
+from calibrate.schema.suite import Suite
 
 Kind = Literal["report", "suite", "comparison", "ranking", "plants"]
 _TYPES: dict[Kind | None, Any] = {

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
-from calibrate.records.comparison import ChangedPlant
-from calibrate.records.ranking import UncaughtPlant
-from calibrate.records.report import CategoryScore, GroupScore, PlantResult, Report
 from calibrate.render import words
 from calibrate.render.notes import notes_on, with_status
 from calibrate.render.precision import evidence_sentence, likely_bugs, precision_figure, span
+from calibrate.schema.comparison import ChangedPlant
+from calibrate.schema.ranking import UncaughtPlant
+from calibrate.schema.report import PlantResult, Report
+from calibrate.schema.scores import CategoryScore, GroupScore
 from calibrate.system.text import clip, percent, printable
 from mutants.plant import Plant
 

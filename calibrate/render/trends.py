@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from string import ascii_uppercase
 
-from calibrate.records.naming import reviewer_name
-from calibrate.records.stored import RunSummary
 from calibrate.render.plot import Mark, Plot
 from calibrate.render.precision import span
+from calibrate.schema.naming import reviewer_name
+from calibrate.schema.stored import RunSummary
 from calibrate.system.text import percent
 
 _COLOURS = 5

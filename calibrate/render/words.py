@@ -4,12 +4,13 @@ import difflib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from calibrate.records.finding import Finding, Usage
-from calibrate.records.gate import Gate
-from calibrate.records.report import FindingResult, GroupScore, PlantResult, Report
-from calibrate.records.review import PairVerdict
 from calibrate.render.precision import precision_facts, span
-from calibrate.scoring.assemble import total_usage
+from calibrate.schema.finding import Finding, Usage
+from calibrate.schema.gate import Gate
+from calibrate.schema.report import FindingResult, PlantResult, Report
+from calibrate.schema.review import PairVerdict
+from calibrate.schema.scores import GroupScore
+from calibrate.scoring.figures import total_usage
 from calibrate.system.text import count, percent
 from mutants.plant import Edit, Plant
 

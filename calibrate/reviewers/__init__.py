@@ -1,7 +1,7 @@
 """The table of the kinds of reviewer."""
 
 from calibrate.errors import CalibrationError
-from calibrate.reviewers.adapter import ReviewerAdapter, Summons
+from calibrate.reviewers.adapter import ReviewerAdapter, ReviewerSetup
 from calibrate.reviewers.bot.reviewer import BotReviewer
 from calibrate.reviewers.command import CommandReviewer
 from calibrate.reviewers.function import FunctionReviewer
@@ -10,9 +10,9 @@ from calibrate.reviewers.function import FunctionReviewer
 REVIEWERS = (FunctionReviewer.of, BotReviewer.of, CommandReviewer.of)
 
 
-def reviewer_for(summons: Summons) -> ReviewerAdapter:
+def reviewer_for(setup: ReviewerSetup) -> ReviewerAdapter:
     for make in REVIEWERS:
-        if reviewer := make(summons):
+        if reviewer := make(setup):
             return reviewer
     raise CalibrationError(
         "usage",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from calibrate.checkout.workplace import Reviewer, Workplace
 from calibrate.git.repository import Repository
-from calibrate.records.finding import Finding, Usage
+from calibrate.schema.finding import Finding, Usage
 from calibrate.settings.options import Options
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener
@@ -43,7 +43,7 @@ class Ticket(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Summons:
+class ReviewerSetup:
     """What the table of reviewers chooses by, and makes one from."""
 
     repo: Repository

@@ -14,7 +14,7 @@ from calibrate.checkout.workplace import Workplace
 from calibrate.errors import CalibrationError
 from calibrate.findings.limits import MAX_OUTPUT_BYTES
 from calibrate.git.repository import Repository
-from calibrate.reviewers.adapter import Output, ReviewerAdapter, Summons, Ticket
+from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, Ticket
 from calibrate.reviewers.identity import identity
 from calibrate.settings.options import ReviewOptions
 from calibrate.system import process
@@ -35,8 +35,8 @@ class CommandReviewer(ReviewerAdapter):
     command: str | None
 
     @classmethod
-    def of(cls, summons: Summons) -> Self | None:
-        repo, options = summons.repo, summons.options
+    def of(cls, setup: ReviewerSetup) -> Self | None:
+        repo, options = setup.repo, setup.options
         if options.review_cmd is None:
             return None
         argv = user_command(options.review_cmd, "--review-cmd", repo.cwd)

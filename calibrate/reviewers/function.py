@@ -5,8 +5,8 @@ from typing import Self
 
 from calibrate.checkout.workplace import Reviewer, Workplace
 from calibrate.findings.limits import MAX_FINDINGS
-from calibrate.records.finding import Finding
-from calibrate.reviewers.adapter import Output, ReviewerAdapter, Summons, Ticket
+from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, Ticket
+from calibrate.schema.finding import Finding
 
 
 @dataclass(frozen=True)
@@ -14,8 +14,8 @@ class FunctionReviewer(ReviewerAdapter):
     function: Reviewer
 
     @classmethod
-    def of(cls, summons: Summons) -> Self | None:
-        return cls(summons.function) if summons.function else None
+    def of(cls, setup: ReviewerSetup) -> Self | None:
+        return cls(setup.function) if setup.function else None
 
     def __call__(self, workplace: Workplace, ticket: Ticket) -> Output:
         try:

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from pydantic import BaseModel, Field, StrictBool, StrictInt
 
-from calibrate.chat.model import NamedModel
 from calibrate.findings import place
 from calibrate.findings.files import FileIndex
 from calibrate.findings.limits import MAX_FINDINGS
@@ -14,7 +13,8 @@ from calibrate.findings.locations import Locator
 from calibrate.findings.quotes import quoted_code
 from calibrate.findings.signals import stated_confidence, stated_severity
 from calibrate.findings.values import as_severity
-from calibrate.records.finding import Finding, Reading, Usage
+from calibrate.models.model import NamedModel
+from calibrate.schema.finding import Finding, Reading, Usage
 from calibrate.system.text import clip, redact
 from judges.chat import NoAnswer, Question
 from judges.prompt import fence, object_schema, read_object

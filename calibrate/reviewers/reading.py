@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from calibrate.chat.model import NamedModel
 from calibrate.findings import PROSE_RULES, place, read_review
 from calibrate.findings.files import FileIndex
-from calibrate.records.finding import Reading
-from calibrate.records.report import ReaderFacts
+from calibrate.models.model import NamedModel
 from calibrate.reviewers.adapter import Output
 from calibrate.reviewers.bot.reading import FORMAT, collected_in, read_posts
 from calibrate.reviewers.prose import PROMPT_VERSION, read_with
+from calibrate.schema.finding import Reading
+from calibrate.schema.judging import ReaderInfo
 from calibrate.settings.options import ReadingOptions
 from calibrate.system.process import KEPT_STDERR
 from calibrate.system.text import clip, decode_text, redact, tail
@@ -29,10 +29,10 @@ class OutputReader:
     model: NamedModel | None = None
 
     @property
-    def facts(self) -> ReaderFacts:
+    def facts(self) -> ReaderInfo:
         if self.model is None:
-            return ReaderFacts(name="rules", version=PROSE_RULES)
-        return ReaderFacts(name=self.model.provider, model=self.model.name, version=PROMPT_VERSION)
+            return ReaderInfo(name="rules", version=PROSE_RULES)
+        return ReaderInfo(name=self.model.provider, model=self.model.name, version=PROMPT_VERSION)
 
     def read(self, output: Output, files: FileIndex) -> Reading:
         """`failure` is set when the review cannot be scored."""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from calibrate.records.review import FALSE_OUTCOMES, JudgedFinding
+from calibrate.schema.review import FALSE_OUTCOMES, JudgedFinding
 from calibrate.scoring.locate import gap, lines_of
 from calibrate.scoring.matching import largest_matching
 from calibrate.scoring.score import Scored

@@ -1,10 +1,10 @@
 """What a finding that identifies no plant counts as, on each basis of precision. Pure."""
 
-from calibrate.records.gate import Basis
-from calibrate.records.review import JudgedFinding
-from calibrate.scoring.alike import say_the_same
+from calibrate.schema.gate import Basis
+from calibrate.schema.review import JudgedFinding
 from calibrate.scoring.locate import lines_of
 from calibrate.scoring.score import Scored
+from calibrate.scoring.similarity import say_the_same
 from mutants.plant import NEAR_LINES
 
 
@@ -13,13 +13,13 @@ def credit_for(scored: Scored, basis: Basis, unchecked: bool | None = None) -> d
     findings = scored.review.findings
     if basis in ("strict", "adjusted"):
         return {
-            index: False for index in scored.strays if basis == "strict" or not findings[index].preexisting
+            index: False for index in scored.unmatched if basis == "strict" or not findings[index].preexisting
         }
     counted: dict[int, bool] = {}
     real = [
         each for each, outcome in zip(findings, scored.outcomes, strict=True) if outcome == "true-positive"
     ]
-    for index in scored.strays:
+    for index in scored.unmatched:
         finding, assessment = findings[index], findings[index].assessment
         is_valid = assessment is not None and assessment.verdict == "valid"
         if basis == "triaged":

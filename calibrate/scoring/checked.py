@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from calibrate.errors import CalibrationError
-from calibrate.records.gate import Basis
-from calibrate.records.report import Assessing, Checked
+from calibrate.schema.gate import Basis
+from calibrate.schema.judging import AssessorInfo
+from calibrate.schema.scores import CheckedPrecision
 from calibrate.scoring.rates import precision
 from calibrate.scoring.score import Scored
 
@@ -13,16 +14,16 @@ def unchecked_in(scored: Sequence[Scored], category: str | None = None) -> int:
     return sum(
         not each.review.findings[index].is_checked and category in (None, own)
         for each in scored
-        for index, own in each.strays.items()
+        for index, own in each.unmatched.items()
     )
 
 
-def checked_figures(scored: Sequence[Scored], category: str | None, was_assessed: bool) -> Checked:
+def checked_figures(scored: Sequence[Scored], category: str | None, was_assessed: bool) -> CheckedPrecision:
     """With no assessor, the checked findings are those that turned out true, so they tell nothing of the others."""
     low, seen, high = (precision(scored, category, "assessed", each) for each in (False, None, True))
     if low.value is None or high.value is None:
-        return Checked()
-    figures = Checked(precision_range=(low.value, high.value))
+        return CheckedPrecision()
+    figures = CheckedPrecision(precision_range=(low.value, high.value))
     if seen.value is None or not (was_assessed or not unchecked_in(scored, category)):
         return figures
     ends = [end for rate in (low, high) for end in rate.interval() or ()]
@@ -38,7 +39,7 @@ def require_baseline(basis: Basis, has_baseline: bool) -> None:
         )
 
 
-def distrust(assessor: Assessing) -> str:
+def distrust(assessor: AssessorInfo) -> str:
     return (
         f"The assessor failed its controls, so it gives no figure: of {assessor.plants} true statements of a "
         "defect, it "

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from calibrate.records.suite import Suite, View
+from calibrate.schema.suite import Suite, View
 
 
 def group_key(commits: Iterable[str]) -> Callable[[str, int, View | None], str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from calibrate.records.finding import SEVERITY_RANK, Finding, Severity
+from calibrate.schema.finding import SEVERITY_RANK, Finding, Severity
 from calibrate.scoring.locate import lines_of
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from calibrate.errors import CalibrationError
-from calibrate.records.gate import Gate, GateResult, Metric
-from calibrate.records.review import Review
+from calibrate.schema.gate import Gate, GateResult, Metric
+from calibrate.schema.review import Review
 from calibrate.scoring.checked import unchecked_in
 from calibrate.scoring.rates import Rate, in_category, precision, recall
 from calibrate.scoring.score import Assumption, Scored, score

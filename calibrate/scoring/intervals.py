@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from math import sqrt
 from statistics import NormalDist, fmean, stdev
 
-from calibrate.records.report import Interval
+from calibrate.schema.scores import Interval
 
 DEFAULT_CONFIDENCE = 0.95
 # The assumption: two plants of one commit correlate this much, and that weighs as much as this many commits.

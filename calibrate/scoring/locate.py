@@ -1,7 +1,7 @@
 """Whether a finding points at a plant."""
 
-from calibrate.records.finding import Finding
-from calibrate.records.review import Place, PlacedPlant
+from calibrate.schema.finding import Finding
+from calibrate.schema.review import Place, PlacedPlant
 from mutants.plant import NEAR_LINES
 
 # A longer range says little about any one line, so it counts by its first.

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from calibrate.records.gate import Basis
-from calibrate.records.report import Interval
-from calibrate.records.review import PlacedPlant, Review
+from calibrate.schema.gate import Basis
+from calibrate.schema.review import PlacedPlant, Review
+from calibrate.schema.scores import Interval
 from calibrate.scoring.basis import credit_for
 from calibrate.scoring.clusters import group_key
 from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Group, rate_interval, rate_of
@@ -79,7 +79,7 @@ def precision(
             is_true
             for each in members
             for index, is_true in credit_for(each, basis, unchecked).items()
-            if category in (None, each.strays[index])
+            if category in (None, each.unmatched[index])
         ]
         true, false = true + sum(others), others.count(False)
         repeats = len({each.review.repeat for each in members})

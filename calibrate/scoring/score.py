@@ -2,11 +2,13 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from calibrate.records.review import FALSE_OUTCOMES, JudgedFinding, Outcome, PlacedPlant, Review, Status
+from calibrate.schema.review import FALSE_OUTCOMES, JudgedFinding, Outcome, PlacedPlant, Review, Status
 from calibrate.scoring.locate import distance
 from calibrate.scoring.matching import largest_matching
+from mutants.apply import unshift_line
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,14 @@ class Scored:
     """In the order of the review's findings."""
     true_positives: int
     true_by_category: Counter[str]
-    strays: dict[int, str | None]
+    unmatched: dict[int, str | None]
     """The findings that identify no plant, by index, each with the category of the nearest plant that it locates."""
     flooded: bool = False
     """A failed review at its worst: it may have held false findings, and nothing bounds their number."""
 
     @property
     def false_positives(self) -> int:
-        return len(self.strays)
+        return len(self.unmatched)
 
 
 def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
@@ -71,13 +73,13 @@ def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
             for category in {plant.category for plant in review.plants}
         }
     )
-    strays = {
+    unmatched = {
         index: _nearest_category(findings[index], [plants[plant] for plant in answers[index]])
         for index in order
         if outcomes[index] in FALSE_OUTCOMES
     }
     located = frozenset(plant for each in answers for plant in each)
-    return Scored(review, statuses, located, outcomes, len(matched), true_by_category, strays)
+    return Scored(review, statuses, located, outcomes, len(matched), true_by_category, unmatched)
 
 
 def _failed(review: Review, assume: Assumption) -> Scored:
@@ -114,3 +116,12 @@ def _nearest_category(finding: JudgedFinding, plants: list[PlacedPlant]) -> str 
         return math.inf if lines is None else lines, plant.planted_line, plant.id
 
     return min(plants, key=remoteness).category if plants else None
+
+
+def in_commit_lines(review: Review) -> Iterator[tuple[int, JudgedFinding]]:
+    """The findings that identify no plant and point at a line of the commit itself, by their index."""
+    for index in () if review.baseline else score(review).unmatched:
+        finding, edits = review.findings[index], review.edits_in(review.findings[index].file)
+        if finding.line and (line := unshift_line(finding.line, edits)):
+            end = unshift_line(finding.end_line, edits) if finding.end_line else None
+            yield index, finding.model_copy(update={"line": line, "end_line": end})

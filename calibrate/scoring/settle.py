@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from calibrate.errors import CalibrationError
-from calibrate.records.gate import Gate
-from calibrate.records.review import Review
+from calibrate.schema.gate import Gate
+from calibrate.schema.review import Review
 from calibrate.scoring.gates import evaluate, overall
 from calibrate.settings.options import GateOptions
 from calibrate.system.text import count

@@ -7,18 +7,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from calibrate.analysis.misses import brief_of
 from calibrate.errors import CalibrationError
-from calibrate.records.report import Report
-from calibrate.records.stored import RunSummary
-from calibrate.scoring.misses import brief_of
+from calibrate.schema.report import Report
+from calibrate.schema.stored import RunSummary
 from calibrate.serving.paging import Answer, as_text, page, plain, shortened, stretch
 from calibrate.serving.withholding import disclosure
 from calibrate.store import browsing
 from calibrate.store.catalogue import Catalogue
 from calibrate.store.decisions import read_decisions, triaged
 from calibrate.store.runs import Store, runs_named
+from calibrate.store.shared_runs_sync import RecordLink
 from calibrate.store.splits import known_splits
-from calibrate.store.syncing import RecordLink
 from calibrate.system.text import clip
 
 Section = Literal["plants", "findings"]

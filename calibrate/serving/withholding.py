@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from calibrate.records.report import FindingResult, PlantResult, Report
-from calibrate.records.tuning import StoredSplit
-from calibrate.scoring.held_out import held_out_in
+from calibrate.analysis.held_out import held_out_in
+from calibrate.analysis.overlap import commit_tie
+from calibrate.schema.report import FindingResult, PlantResult, Report
+from calibrate.schema.tuning import StoredSplit
 from calibrate.scoring.locate import distance
-from calibrate.scoring.ties import commit_tie
 
 _WITHHELD = "(withheld: it may describe a held-out bug)"
 

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from calibrate.errors import CalibrationError
-from calibrate.records.documents import parse_toml, read_text
+from calibrate.schema.documents import parse_toml, read_text
 from calibrate.settings.options import Options, flag_name, overridden
 from calibrate.system.commands import anchored, split_command
 from calibrate.system.text import redact

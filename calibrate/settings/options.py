@@ -10,9 +10,9 @@ from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from calibrate.findings import FORMATS
-from calibrate.records.finding import Severity
-from calibrate.records.gate import Basis
-from calibrate.records.hosted import ForgeName
+from calibrate.schema.finding import Severity
+from calibrate.schema.gate import Basis
+from calibrate.schema.hosted import ForgeName
 
 DEFAULT_PLANTS = 8
 DEFAULT_MAX_TOKENS = 16_000

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
-from calibrate.records.documents import parse_toml, problem_list, read_text
+from calibrate.schema.documents import parse_toml, problem_list, read_text
 
 Rules = dict[str, str]
 """Each one's sentence, by its name."""

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Literal
 
 from calibrate.errors import CalibrationError
-from calibrate.records.documents import part_of
-from calibrate.records.report import Report
-from calibrate.records.stored import Hit, Pruned, RecordStatus, ShownOutput, StoreStatus
-from calibrate.store.record import RecordView
+from calibrate.schema.documents import part_of
+from calibrate.schema.report import Report
+from calibrate.schema.stored import Hit, Pruned, RecordStatus, ShownOutput, StoreStatus
 from calibrate.store.runs import Store, StoredRun, load_report, locate_run
+from calibrate.store.shared_runs import RecordView
 
 EXCERPT_MARGIN = 80
 _VERDICT_FILE = re.compile(r"[0-9a-f]{64}\.json")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from calibrate.errors import CalibrationError
-from calibrate.records.report import Report
-from calibrate.records.stored import RecordState, RunDigest, RunSummary
-from calibrate.store.record import RecordedRun, RecordView
+from calibrate.schema.report import Report
+from calibrate.schema.stored import RecordState, RunDigest, RunSummary
 from calibrate.store.runs import Store, StoredRun
+from calibrate.store.shared_runs import RecordedRun, RecordView
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from itertools import chain
 from pathlib import Path
 
 from calibrate.git.repository import Repository
-from calibrate.records.decision import Decision, Unmatched
-from calibrate.records.documents import parse_json, read_text, versioned
-from calibrate.records.report import Report
-from calibrate.records.review import Assessment, JudgedFinding
-from calibrate.scoring.alike import Remark, grouped, is_same_remark
-from calibrate.scoring.assemble import Decide, redecided
+from calibrate.schema.decision import Decision, Unmatched
+from calibrate.schema.documents import parse_json, read_text, versioned
+from calibrate.schema.report import Report
+from calibrate.schema.review import Assessment, JudgedFinding
+from calibrate.scoring.report import Decide, redecided
+from calibrate.scoring.similarity import Remark, grouped, is_same_remark
 
 _QUEUE = ("valid", "unknown", "trivial", "invalid")
 

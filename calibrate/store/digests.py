@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Iterable
 
-from calibrate.records.documents import part_of
-from calibrate.records.report import Report
-from calibrate.records.stored import RunDigest, RunPlan, RunSummary
-from calibrate.scoring.comparable import SCORING_FIELDS
-from calibrate.scoring.ties import bug_of, own_ties
+from calibrate.analysis.comparable import SCORING_FIELDS
+from calibrate.analysis.overlap import bug_of, own_ties
+from calibrate.schema.documents import part_of
+from calibrate.schema.report import Report
+from calibrate.schema.stored import RunDigest, RunPlan, RunSummary
 from mutants.plant import Plant
 
 

@@ -16,13 +16,14 @@ from filelock import FileLock, Timeout
 
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
-from calibrate.records.documents import load_versioned, parse_json, versioned
-from calibrate.records.report import Report, Setting
-from calibrate.records.review import Review, ReviewKey
-from calibrate.records.stored import RUN_ID, RunDigest, RunPlan, StoredOutput, StoredReview
-from calibrate.scoring.assemble import reviews_of
+from calibrate.schema.documents import load_versioned, parse_json, versioned
+from calibrate.schema.report import Report
+from calibrate.schema.review import Review, ReviewKey
+from calibrate.schema.run_info import RunInfo
+from calibrate.schema.stored import RUN_ID, RunDigest, RunPlan, StoredOutput, StoredReview
+from calibrate.scoring.report import reviews_of
 from calibrate.store import digests
-from calibrate.store.record import RecordCopy, RecordedRun
+from calibrate.store.shared_runs import RecordCopy, RecordedRun
 from calibrate.system.atomic import save, write_atomically
 
 _REVIEW_FILE = re.compile(r"review-\d+-\d+-[01]\.json")
@@ -54,7 +55,7 @@ class StoredRun:
     def is_labelled(self, name: str) -> bool:
         return self.label_path.exists() and self.label_path.read_bytes() == os.fsencode(name)
 
-    def _save_label(self, setting: Setting) -> None:
+    def _save_label(self, setting: RunInfo) -> None:
         if setting.label:
             save(self.label_path, setting.label)
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
-from calibrate.records.documents import load_versioned
-from calibrate.records.suite import Suite
-from calibrate.records.tuning import StoredSplit
+from calibrate.schema.documents import load_versioned
+from calibrate.schema.suite import Suite
+from calibrate.schema.tuning import StoredSplit
 from calibrate.store.catalogue import Catalogue
 from calibrate.store.runs import Store
 

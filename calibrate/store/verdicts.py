@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from calibrate.records.stored import StoredVerdict
+from calibrate.schema.stored import StoredVerdict
 from calibrate.system.atomic import save
 from calibrate.system.text import redact
 from judges.prompt import question

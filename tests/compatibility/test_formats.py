@@ -5,21 +5,21 @@ import shutil
 
 import pytest
 
+from calibrate.analysis.held_out import held_out_in
 from calibrate.errors import CalibrationError
 from calibrate.findings.files import FileIndex
-from calibrate.records.comparison import Comparison
-from calibrate.records.decision import Decision
-from calibrate.records.documents import load_versioned
-from calibrate.records.hosted import PullRecord
-from calibrate.records.judge_check import JudgeCheck
-from calibrate.records.ranking import Ranking
-from calibrate.records.report import Report
-from calibrate.records.stored import RecordState, RunPlan, StoredOutput, StoredReview, StoredVerdict
-from calibrate.records.suite import Suite
-from calibrate.records.tuning import StoredSplit
 from calibrate.reviewers.adapter import Output
 from calibrate.reviewers.reading import OutputReader
-from calibrate.scoring.held_out import held_out_in
+from calibrate.schema.comparison import Comparison
+from calibrate.schema.decision import Decision
+from calibrate.schema.documents import load_versioned
+from calibrate.schema.hosted import PullRecord
+from calibrate.schema.judge_check import JudgeCheck
+from calibrate.schema.ranking import Ranking
+from calibrate.schema.report import Report
+from calibrate.schema.stored import RecordState, RunPlan, StoredOutput, StoredReview, StoredVerdict
+from calibrate.schema.suite import Suite
+from calibrate.schema.tuning import StoredSplit
 from calibrate.settings.options import ReadingOptions
 from tests.project import FIXTURES
 

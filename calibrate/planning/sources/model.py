@@ -8,7 +8,7 @@ from calibrate.planning.choosing import from_candidates
 from calibrate.planning.commits import over_selection
 from calibrate.planning.job import PlanJob
 from calibrate.planning.planter import MOST_ANSWERS, Planter, candidate_of, checked_proposal
-from calibrate.records.suite import Suite
+from calibrate.schema.suite import Suite
 from calibrate.settings.options import DEFAULT_PLANTS
 from mutants.catalogue import CATEGORIES, OTHER, Selection
 from mutants.plant import Exclusion, Plant

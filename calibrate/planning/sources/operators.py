@@ -9,7 +9,7 @@ from calibrate.planning.choosing import from_candidates
 from calibrate.planning.commits import over_selection
 from calibrate.planning.files import changed_sources, named_sources
 from calibrate.planning.job import PlanJob
-from calibrate.records.suite import Scope, Suite
+from calibrate.schema.suite import Scope, Suite
 from mutants.catalogue import Selection
 from mutants.generate import SourceFile, find_candidates
 from mutants.plant import Plant, Skip

@@ -11,8 +11,8 @@ from calibrate.planning.choosing import from_candidates
 from calibrate.planning.commits import over_selection
 from calibrate.planning.job import PlanJob
 from calibrate.planning.planter import Planter, candidate_of, checked_proposal
-from calibrate.records.classification import RuleRow
-from calibrate.records.suite import Suite
+from calibrate.schema.classification import RuleRow
+from calibrate.schema.suite import Suite
 from calibrate.settings.rules import category_of, read_rules
 from judges.prompt import fence
 from mutants.apply import apply_edits

@@ -8,8 +8,8 @@ from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from calibrate.errors import CalibrationError
-from calibrate.records.documents import parse_toml, problem_list, problems_of, read_text
-from calibrate.records.hosted import ForgeName, PostKind
+from calibrate.schema.documents import parse_toml, problem_list, problems_of, read_text
+from calibrate.schema.hosted import ForgeName, PostKind
 from calibrate.settings.options import BotOptions
 
 _KINDS = (*get_args(PostKind), "any")

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from calibrate.records.hosted import Post
 from calibrate.reviewers.bot.preset import Preset
+from calibrate.schema.hosted import Post
 
 # A check that ended so may have posted only some of its findings.
 _CUT_SHORT = ("cancelled", "canceled", "timed_out")

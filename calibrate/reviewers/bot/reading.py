@@ -10,12 +10,12 @@ from calibrate.findings.files import FileIndex
 from calibrate.findings.locations import Locator, Mention
 from calibrate.findings.signals import stated_severity
 from calibrate.findings.values import as_severity
-from calibrate.records.finding import Finding, Reading, Severity
-from calibrate.records.hosted import Collected, Post
 from calibrate.reviewers.bot.bodies import Folded, taken_apart, without_asides
-from calibrate.scoring.alike import words_of
-from calibrate.scoring.assemble import total_usage
+from calibrate.schema.finding import Finding, Reading, Severity
+from calibrate.schema.hosted import Collected, Post
+from calibrate.scoring.figures import total_usage
 from calibrate.scoring.locate import gap, lines_of
+from calibrate.scoring.similarity import words_of
 from mutants.plant import NEAR_LINES
 
 FORMAT = "bot"

@@ -14,13 +14,13 @@ from calibrate.forge.client import ForgeError
 from calibrate.forge.hosts import connect
 from calibrate.git.pushing import push_new
 from calibrate.git.remote import is_address_of
-from calibrate.records.hosted import Collected, Post, PullRecord
-from calibrate.reviewers.adapter import Output, ReviewerAdapter, Summons, Ticket
+from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, Ticket
 from calibrate.reviewers.bot import sandbox
 from calibrate.reviewers.bot.branches import Settings, commits_for, first_commit, head_line
 from calibrate.reviewers.bot.message import branch_stem
 from calibrate.reviewers.bot.preset import preset_for
 from calibrate.reviewers.bot.progress import Progress, is_trigger, own_posts, progress_of
+from calibrate.schema.hosted import Collected, Post, PullRecord
 from calibrate.store.pulls import OpenPulls
 from calibrate.system.pool import pause
 from calibrate.system.text import count, tail
@@ -33,14 +33,14 @@ _STORED = "`runs show --output` prints what it wrote."
 class BotReviewer(ReviewerAdapter):
     works_elsewhere = True
 
-    def __init__(self, summons: Summons, name: str) -> None:
-        repo, options = summons.repo, summons.options
+    def __init__(self, setup: ReviewerSetup, name: str) -> None:
+        repo, options = setup.repo, setup.options
         if options.review_cmd or options.in_place or options.uncommitted:
             raise CalibrationError(
                 "usage",
                 "--bot reviews a pull request. Drop --review-cmd, --in-place and --uncommitted, or --bot.",
             )
-        self._options, self._listener, self._pulls = options, summons.listener, OpenPulls(summons.store)
+        self._options, self._listener, self._pulls = options, setup.listener, OpenPulls(setup.store)
         self._preset = preset = preset_for(options, repo.cwd)
         if not options.sandbox or not preset.forge:
             needed = "--forge github, gitlab or gitea" if options.sandbox else "--sandbox OWNER/NAME"
@@ -53,7 +53,7 @@ class BotReviewer(ReviewerAdapter):
                 "usage", "The sandbox is the record, which holds the answers. Name another."
             )
         self._host = connect(
-            preset.forge, options.forge_url, options.sandbox, options.forge_pause, summons.listener.note
+            preset.forge, options.forge_url, options.sandbox, options.forge_pause, setup.listener.note
         )
         sandbox.require_sandbox(repo, self._host, options.allow_public_sandbox)
         self.command = f"bot {preset.logins[0] if name == 'custom' else name} on {preset.forge}"
@@ -62,8 +62,8 @@ class BotReviewer(ReviewerAdapter):
         self._out_of_quota: str | None = None
 
     @classmethod
-    def of(cls, summons: Summons) -> Self | None:
-        return cls(summons, summons.options.bot) if summons.options.bot else None
+    def of(cls, setup: ReviewerSetup) -> Self | None:
+        return cls(setup, setup.options.bot) if setup.options.bot else None
 
     def identity(self) -> str:
         """The signs are left out: they change how it is watched, and not what it does."""

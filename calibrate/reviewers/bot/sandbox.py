@@ -10,7 +10,7 @@ from calibrate.forge.host import Host
 from calibrate.forge.hosts import connect
 from calibrate.git.remote import is_address_of
 from calibrate.git.repository import Repository
-from calibrate.records.hosted import PullRecord
+from calibrate.schema.hosted import PullRecord
 from calibrate.store.pulls import OpenPulls
 from calibrate.store.runs import Store
 from calibrate.system.commands import FORGE_TOKEN

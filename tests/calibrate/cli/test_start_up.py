@@ -26,7 +26,11 @@ sys.exit(dispatch(["schema", "--json"]))
 
 @pytest.mark.parametrize(
     ("module", "number"),
-    [("pydantic", signal.SIGINT), ("typer", signal.SIGTERM), ("calibrate.cli.publishing", signal.SIGINT)],
+    [
+        ("pydantic", signal.SIGINT),
+        ("typer", signal.SIGTERM),
+        ("calibrate.cli.commands.schema", signal.SIGINT),
+    ],
 )
 def test_a_signal_during_start_up_is_an_ordinary_error(module, number):
     done = subprocess.run(

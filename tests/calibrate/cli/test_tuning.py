@@ -7,7 +7,7 @@ import pytest
 
 from calibrate.git.repository import Repository
 from calibrate.planning.hunk_names import hunk_names
-from calibrate.records.suite import Case, Suite
+from calibrate.schema.suite import Case, Suite
 from mutants.plant import Edit, Plant
 
 PARTS = ("--tune", "../tune.json", "--holdout", "../holdout.json")

@@ -2,7 +2,7 @@ import pytest
 
 from calibrate.findings import place
 from calibrate.findings.files import FileIndex
-from calibrate.records.finding import Finding
+from calibrate.schema.finding import Finding
 
 CART = "src/shop/cart.py"
 

@@ -4,8 +4,8 @@ import pytest
 
 from calibrate.judging.controls import check_scorer
 from calibrate.judging.defects import defect_of
-from calibrate.records.finding import Finding
-from calibrate.records.review import Place
+from calibrate.schema.finding import Finding
+from calibrate.schema.review import Place
 from judges.offline import offline_judge
 from judges.prompt import question
 from judges.reference import echo_claim, oracle_claim

@@ -4,12 +4,12 @@ import random
 
 import pytest
 
+from calibrate.analysis.compare import compare
 from calibrate.errors import CalibrationError
+from calibrate.judging.second_look import MOST_FOR_A_BUG, worth_a_second_look
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
-from calibrate.records.review import JudgedFinding
-from calibrate.scoring.afar import MOST_FOR_A_BUG, worth_a_second_look
-from calibrate.scoring.compare import compare
+from calibrate.schema.review import JudgedFinding
 from calibrate.settings.options import Options
 from calibrate.system.listener import Listener
 from judges.reference import reference_judge

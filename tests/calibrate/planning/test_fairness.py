@@ -5,7 +5,7 @@ import textwrap
 
 import pytest
 
-from calibrate.records.suite import Suite
+from calibrate.schema.suite import Suite
 from tests.project import AFTER, PLANTS
 
 MOVED = "def old(a, b):\n    return a < b\n"

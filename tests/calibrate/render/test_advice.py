@@ -2,13 +2,13 @@
 
 import pytest
 
+from calibrate.analysis.compare import compare
 from calibrate.errors import CalibrationError
-from calibrate.records.report import Assessing, JudgeFacts
 from calibrate.render.words import facts, next_steps
-from calibrate.scoring.compare import compare
+from calibrate.schema.judging import AssessorInfo, ModelInfo
 from tests.made import finding, plant, report_of, review
 
-DISTRUSTED = Assessing(model=JudgeFacts(name="command"), trusted=False)
+DISTRUSTED = AssessorInfo(model=ModelInfo(name="command"), trusted=False)
 
 
 def noisy(assessor=None):

@@ -7,14 +7,14 @@ from junitparser import Error, Failure, JUnitXml
 from markdown_it import MarkdownIt
 from playwright.sync_api import sync_playwright
 
-from calibrate.records.decision import Decision
+from calibrate.analysis.compare import compare
+from calibrate.analysis.rank import rank
 from calibrate.render import checks
-from calibrate.render.browsed import whole_run
-from calibrate.render.compared import comparison_lines
+from calibrate.render.compare import comparison_lines
 from calibrate.render.formats import RENDERERS
-from calibrate.render.ranked import ranking_lines
-from calibrate.scoring.compare import compare
-from calibrate.scoring.rank import rank
+from calibrate.render.rank import ranking_lines
+from calibrate.render.runs import whole_run
+from calibrate.schema.decision import Decision
 from calibrate.store.decisions import triaged
 from tests.made import finding, plant, report, report_of, review
 from tests.tools import program

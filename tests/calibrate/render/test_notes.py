@@ -2,11 +2,11 @@
 
 import pytest
 
-from calibrate.records.report import Report
-from calibrate.render.compared import comparison_lines
+from calibrate.analysis.compare import compare
+from calibrate.render.compare import comparison_lines
 from calibrate.render.formats import RENDERERS
 from calibrate.render.terminal import scorecard
-from calibrate.scoring.compare import compare
+from calibrate.schema.report import Report
 from tests.made import finding, plant, report_of, review
 
 

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from calibrate.records.review import Assessment
-from calibrate.render.browsed import whole_run
 from calibrate.render.formats import RENDERERS
 from calibrate.render.precision import likely_bugs
+from calibrate.render.runs import whole_run
+from calibrate.schema.review import Assessment
 from calibrate.store.decisions import unmatched
 from tests.made import finding, plant, report_of, review
 

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from calibrate.records.suite import Case, Suite
 from calibrate.render.html import html
 from calibrate.render.markdown import markdown
-from calibrate.render.planned import plan_sentences
+from calibrate.render.plan import plan_sentences
 from calibrate.render.terminal import scorecard
+from calibrate.schema.suite import Case, Suite
 from mutants.plant import Edit
 from tests.made import plant, report_of, review
 from tests.project import AFTER, PLANTS, fix_for

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from calibrate.findings import read_review
 from calibrate.findings.files import FileIndex
 from calibrate.findings.locations import Locator
-from calibrate.records.hosted import Collected, Post
 from calibrate.reviewers.adapter import Output
 from calibrate.reviewers.bot.preset import Preset, presets
 from calibrate.reviewers.bot.progress import progress_of
 from calibrate.reviewers.bot.reading import read_posts
 from calibrate.reviewers.reading import OutputReader
+from calibrate.schema.hosted import Collected, Post
 from calibrate.settings.options import ReadingOptions
 
 PATHS = ["shop/cart.py", "shop/tax.py", "tools/share.py", "Makefile"]

@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from calibrate.checkout.workplace import Checkout
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
-from calibrate.records.hosted import Post
 from calibrate.reviewers.bot.branches import head_line, is_active
 from calibrate.reviewers.bot.message import branch_stem, harmless
 from calibrate.reviewers.bot.preset import Preset, preset_for, presets
 from calibrate.reviewers.bot.progress import own_posts, progress_of
 from calibrate.reviewers.bot.sandbox import require_no_remote
+from calibrate.schema.hosted import Post
 from calibrate.settings.config import load_options
 from calibrate.settings.options import BotOptions
 

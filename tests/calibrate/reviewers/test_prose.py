@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibrate.chat.model import NamedModel
 from calibrate.findings.files import FileIndex
+from calibrate.models.model import NamedModel
 from calibrate.reviewers.adapter import Output
 from calibrate.reviewers.prose import split_pieces
 from calibrate.reviewers.reading import OutputReader

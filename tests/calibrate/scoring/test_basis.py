@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from calibrate.analysis.compare import compare
 from calibrate.errors import CalibrationError
-from calibrate.records.report import Assessing, JudgeFacts
-from calibrate.records.review import Assessment
-from calibrate.scoring.assemble import redecided
-from calibrate.scoring.compare import compare
+from calibrate.schema.judging import AssessorInfo, ModelInfo
+from calibrate.schema.review import Assessment
+from calibrate.scoring.report import redecided
 from tests.made import finding, plant, report_of, review
 
-TRUSTED = Assessing(model=JudgeFacts(name="command"), trusted=True)
+TRUSTED = AssessorInfo(model=ModelInfo(name="command"), trusted=True)
 
 
 def stray(line, verdict=None, text=None, fixed_by=None, **answers):
@@ -20,9 +20,9 @@ def stray(line, verdict=None, text=None, fixed_by=None, **answers):
     return finding(line, text or f"remark{line}", **answers).model_copy(update={"assessment": assessment})
 
 
-def run(*strays, assessor=TRUSTED, cases=1, **options):
+def run(*unmatched, assessor=TRUSTED, cases=1, **options):
     reviews = [
-        review([plant(10)], [finding(10, p10=True), *strays], case=n, commit=f"c{n}") for n in range(cases)
+        review([plant(10)], [finding(10, p10=True), *unmatched], case=n, commit=f"c{n}") for n in range(cases)
     ]
     return report_of(reviews, assessor=assessor, **options)
 
@@ -82,8 +82,8 @@ def test_a_category_has_the_findings_that_locate_its_plants():
     st.randoms(),
 )
 def test_the_estimate_lies_in_its_range_whatever_the_order(rows, draw):
-    strays = [stray(line, verdict, f"remark{n}") for n, (line, verdict) in enumerate(rows)]
-    report, shuffled = run(*strays), run(*draw.sample(strays, len(strays)))
+    unmatched = [stray(line, verdict, f"remark{n}") for n, (line, verdict) in enumerate(rows)]
+    report, shuffled = run(*unmatched), run(*draw.sample(unmatched, len(unmatched)))
     assert (
         report.precision
         <= report.precision_range[0]

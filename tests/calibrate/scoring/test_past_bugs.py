@@ -1,8 +1,8 @@
 """Scores of reviews that hold many past bugs."""
 
-from calibrate.records.suite import Case, Suite
+from calibrate.analysis.compare import compare
+from calibrate.schema.suite import Case, Suite
 from calibrate.scoring.clusters import group_sizes
-from calibrate.scoring.compare import compare
 from tests.made import finding, plant, report_of, review
 
 CATCHES = [[True, True, False], [False, False, False], [True, False, True]] * 4

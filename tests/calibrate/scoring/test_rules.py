@@ -5,12 +5,12 @@ from math import sqrt
 
 import pytest
 
-from calibrate.records.finding import Finding
+from calibrate.analysis.compare import compare
+from calibrate.analysis.paired import Paired, category_deltas, precision_delta, recall_delta, smallest_drop
+from calibrate.schema.finding import Finding
 from calibrate.scoring.baseline import preexisting
-from calibrate.scoring.compare import compare
 from calibrate.scoring.filters import passes_filters
 from calibrate.scoring.intervals import Group, change_interval, rate_interval, wilson
-from calibrate.scoring.paired import Paired, category_deltas, precision_delta, recall_delta, smallest_drop
 from calibrate.scoring.rates import precision, recall
 from calibrate.scoring.score import score
 from tests.made import finding, plant, report, report_of, review

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibrate.records.finding import Finding
+from calibrate.schema.finding import Finding
 from calibrate.scoring.gates import evaluate, overall
 from calibrate.scoring.intervals import normal_quantile, wilson
 from calibrate.scoring.locate import distance

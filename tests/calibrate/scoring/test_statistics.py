@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from calibrate.analysis.compare import compare
+from calibrate.analysis.paired import Paired, recall_delta, smallest_drop
 from calibrate.errors import CalibrationError
-from calibrate.scoring.compare import compare
 from calibrate.scoring.intervals import Group, rate_interval, student_quantile
-from calibrate.scoring.paired import Paired, recall_delta, smallest_drop
 from tests.made import report
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
+from calibrate.analysis.compare import compare
 from calibrate.errors import CalibrationError
-from calibrate.records.report import Report
-from calibrate.scoring.compare import compare
+from calibrate.schema.report import Report
 from tests.made import finding, plant, report_of, review
 
 FAILED, SILENT, UNREADABLE = {"error": "crashed"}, {"output": "silent"}, {"output": "unreadable"}

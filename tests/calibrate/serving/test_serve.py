@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from calibrate.cli import dispatch
 from calibrate.errors import CalibrationError
-from calibrate.records.review import Assessment
+from calibrate.schema.review import Assessment
 from calibrate.serving.answers import Answers
 from calibrate.serving.paging import ROOM, as_text, page
 from calibrate.store.runs import Store
-from calibrate.store.syncing import RecordLink
+from calibrate.store.shared_runs_sync import RecordLink
 from tests import made
 from tests.project import COMMAND
 from tests.recorded import dated, new_remote, push_from_elsewhere, run_id

@@ -8,17 +8,17 @@ from pydantic import TypeAdapter
 
 from calibrate.errors import CalibrationError
 from calibrate.git.blobs import Blobs
-from calibrate.planning.fixes.cache_key import READING, code_version
-from calibrate.planning.fixes.fix import Fix
-from calibrate.planning.fixes.mining import mine
-from calibrate.planning.fixes.versions import FileVersions
+from calibrate.history.bugs import Bug, bugs_of
+from calibrate.history.cache_key import READING, code_version
+from calibrate.history.fix import Fix
+from calibrate.history.mining import mine
+from calibrate.history.origin import Origin, first_written
+from calibrate.history.proofs import Proofs
+from calibrate.history.versions import FileVersions
 from calibrate.planning.job import PlanJob
-from calibrate.planning.sources.history.bugs import Bug, bugs_of
-from calibrate.planning.sources.history.origin import Origin, first_written
 from calibrate.planning.sources.history.packing import Bundle, lines_in, most_reviews, outermost, pack
-from calibrate.planning.sources.history.proofs import Proofs
 from calibrate.planning.sources.history.snapshots import Snapshot, SnapshotChooser, Standing
-from calibrate.records.suite import Added, Case, Dropped, Suite
+from calibrate.schema.suite import Added, Case, Dropped, Suite
 from calibrate.store.memo import Memo, Shelf, open_memo
 from calibrate.system.pool import parallel
 from mutants.fixes.earlier import blocks_around, find_hunk

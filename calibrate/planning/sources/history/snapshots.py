@@ -8,7 +8,7 @@ so the proofs of one plan serve the next.
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from calibrate.planning.fixes.fix import Fix
+from calibrate.history.fix import Fix
 from mutants.plant import Edit
 
 # A bug that the latest snapshots lack is younger than the others too.

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from calibrate.planning.fixes.describe import _FAULTS
-from calibrate.planning.fixes.message import gist, reads_as_fix
+from calibrate.history.describe import _FAULTS
+from calibrate.history.message import gist, reads_as_fix
 from mutants.catalogue import DEFINITIONS
 from tests.model_server import ModelServer, Reply
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from calibrate.planning.fixes.message import gist, reads_as_fix
+from calibrate.history.message import gist, reads_as_fix
 from tests.tools import program
 
 EVERYTHING = "git cat-file --batch-all-objects --batch; find . -type f | xargs cat"

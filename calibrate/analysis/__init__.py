@@ -1,0 +1,1 @@
+"""Pure functions over several runs, or over a whole suite: compare, rank, pool, split and misses."""

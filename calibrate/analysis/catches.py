@@ -1,0 +1,75 @@
+"""What a run caught, plant by plant, and how two runs differ. `compare` and `rank` both stand on this. Pure."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple, Self
+
+from calibrate.analysis import paired
+from calibrate.analysis.paired import Paired
+from calibrate.errors import CalibrationError
+from calibrate.schema.comparison import Delta
+from calibrate.schema.review import Review
+from calibrate.scoring.clusters import group_key
+from calibrate.scoring.intervals import DEFAULT_CONFIDENCE
+from calibrate.scoring.score import Assumption, Scored, score
+
+PlantKey = tuple[int, str]
+"""A case, and a plant's id."""
+
+
+class Catch(NamedTuple):
+    group: str
+    category: str
+    share: float
+    """Of the repeats in which it was judged."""
+
+
+@dataclass(frozen=True)
+class Catches:
+    scored: list[Scored]
+    plants: dict[PlantKey, Catch]
+    """Those that were measured."""
+    groups: list[str]
+
+    @classmethod
+    def of(cls, reviews: Sequence[Review], unknown: bool | None = None) -> Self:
+        scored = [score(review, Assumption(unknown)) for review in reviews]
+        key = group_key(review.commit for review in reviews)
+        groups = [key(review.commit, review.case, review.view) for review in reviews]
+        trials: dict[tuple[PlantKey, str, str], list[bool]] = defaultdict(list)
+        for group, each in zip(groups, scored, strict=True):
+            for plant in each.review.plants:
+                if (status := each.statuses[plant.id]) != "unjudged":
+                    trials[(each.review.case, plant.id), group, plant.category].append(status == "caught")
+        plants = {key: Catch(group, category, fmean(hits)) for (key, group, category), hits in trials.items()}
+        return cls(scored, plants, groups)
+
+
+@dataclass(frozen=True)
+class RecallChange:
+    shares: dict[PlantKey, Paired]
+    margin: float
+    groups: list[str]
+    confidence: float
+
+    @cached_property
+    def overall(self) -> Delta:
+        return paired.recall_delta(list(self.shares.values()), self.margin, self.groups, self.confidence)
+
+    @cached_property
+    def categories(self) -> dict[str, Delta]:
+        return paired.category_deltas(list(self.shares.values()), self.margin, self.groups, self.confidence)
+
+
+def recall_change(
+    old: Catches, new: Catches, margin: float, confidence: float = DEFAULT_CONFIDENCE
+) -> RecallChange:
+    shares = {key: Paired(*old.plants[key], new.plants[key].share) for key in old.plants if key in new.plants}
+    if not shares:
+        raise CalibrationError(
+            "mismatch", "No plant was measured in both runs. Run both on a suite that has plants."
+        )
+    return RecallChange(shares, margin, old.groups, confidence)

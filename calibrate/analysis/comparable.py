@@ -1,0 +1,140 @@
+"""Whether runs can be compared, on what evidence, and with what doubts. Pure."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from calibrate.errors import CalibrationError, ErrorCode
+from calibrate.schema.report import Report
+from calibrate.schema.review import Review
+from calibrate.scoring.cautions import CEILING, harder_plants
+from calibrate.scoring.report import reviews_of
+from calibrate.system.text import clip
+
+# What must be equal for two runs' scores to mean the same.
+SCORING_FIELDS = ("scorer", "judge", "min_severity", "top")
+_MOST_IN_AN_ERROR = 3
+
+Runs = Mapping[str, Report]
+"""By what messages call them."""
+
+
+def require_comparable(reports: Sequence[Report]) -> None:
+    if any(report.shard for report in reports) or len({report.suite for report in reports}) == 1:
+        require_alike(reports, "compared")
+        return
+    how = (
+        "Pool the same suites for each reviewer."
+        if any(report.pooled for report in reports)
+        else "Freeze one with `plan --out suite.json`, and give it to each run with --suite."
+    )
+    raise CalibrationError("mismatch", f"These runs cannot be compared: their suites differ. {how}")
+
+
+def require_alike(reports: Sequence[Report], purpose: str) -> None:
+    """Whole runs, which saw as much and were scored by one rule."""
+
+    def refuse(message: str) -> CalibrationError:
+        return CalibrationError("mismatch", f"These runs cannot be {purpose}: {message}")
+
+    if any(report.shard for report in reports):
+        raise refuse("one is only a shard. Join its shards with `merge` first.")
+    if len({(report.workplace == "in-place", report.tests_visible) for report in reports}) > 1:
+        raise refuse("they differ in --in-place or --hide-tests, so one saw more. Run them alike.")
+    for field in SCORING_FIELDS:
+        first, *others = dict.fromkeys(getattr(report, field) for report in reports)
+        if others:
+            raise refuse(
+                f"they differ in {field.replace('_', '-')} ({first}, and {others[0]}). Judge them alike with "
+                "`review-calibration rescore RUN`, which calls no reviewer."
+            )
+
+
+def failing_closed(reviews: Sequence[Review], unreadable: str | None) -> list[Review]:
+    """Unreadable output is a failed review, unless the user chose to score it. The first release never asked."""
+    failure = {"error": "its output could not be read", "findings": ()}
+    return [
+        review.model_copy(update=failure)
+        if review.output == "unreadable" and not review.error and unreadable != "miss"
+        else review
+        for review in reviews
+    ]
+
+
+def evidence_of(report: Report) -> list[Review]:
+    """Its planted reviews."""
+    return failing_closed([review for review in reviews_of(report) if not review.baseline], report.unreadable)
+
+
+def paired_evidence(*reports: Report) -> list[list[Review]]:
+    """All must fall into the same groups, though only one may have recorded its views."""
+    views = {review.case: review.view for report in reports for review in report.reviews if review.view}
+    return [
+        [review.model_copy(update={"view": views.get(review.case)}) for review in evidence_of(report)]
+        for report in reports
+    ]
+
+
+def require_reviews(runs: Runs) -> None:
+    """Silence alone cannot tell a reviewer that found nothing from one that never ran."""
+    for name, report in runs.items():
+        if report.reviews and all(r.error is not None or r.output != "read" for r in report.reviews):
+            raise undecided(
+                "reviewer-failed",
+                f"Every review of the {name} run was silent, unreadable or failed, so nothing shows that its "
+                "reviewer ran. Check its command, and run it again.",
+                runs,
+            )
+
+
+def undecided(code: ErrorCode, message: str, runs: Runs) -> CalibrationError:
+    """With the runs' first warnings, which often hold the cause."""
+    warnings = (f"\n  - {clip(each, 400)}" for each in carried_warnings(runs, _MOST_IN_AN_ERROR))
+    return CalibrationError(code, message + "".join(warnings))
+
+
+def carried_warnings(runs: Runs, most_each: int | None = None) -> list[str]:
+    """What every run warns of is said once."""
+    first, *others = runs.values()
+    common = [each for each in first.warnings if others and all(each in other.warnings for other in others)]
+    own = {name: [each for each in report.warnings if each not in common] for name, report in runs.items()}
+    return [
+        f"{name[:1].upper()}{name[1:]} run: {warning}"
+        for name, warnings in (("every", common), *own.items())
+        for warning in warnings[:most_each]
+    ]
+
+
+def doubts(runs: Runs, recalls: Sequence[float]) -> Iterator[str]:
+    """What could look like a difference in skill, or hide one."""
+    last = list(runs.values())[-1]
+    if last.recall_is_lower_bound:
+        yield "The offline judge counts only quoted fixes, so a change of style can look like a change of skill."
+    each = "Both" if len(runs) == 2 else "All"
+    if last.scorer == "string":
+        yield f"{each} runs were scored by location alone, which rewards a reviewer for flagging more lines."
+    if min(recalls) >= CEILING:
+        yield f"{each} reviewers are near 100%, so these plants cannot tell them apart.{harder_plants(last)}"
+    if last.part == "tune":
+        yield "This is a tuning part, which flatters a prompt that was tuned on it. Decide on the held-out part."
+    yield from uneven_reading(runs)
+    yield from uneven_locating(runs)
+
+
+def uneven_reading(runs: Runs) -> Iterator[str]:
+    readers = {name: sorted({r.reader for r in report.reviews if r.reader}) for name, report in runs.items()}
+    listed = {name: ", ".join(own) for name, own in readers.items() if own}
+    if len(set(listed.values())) > 1:
+        yield (
+            f"The runs' prose was read differently ({'; '.join(f'{name}: {own}' for name, own in listed.items())}), "
+            "which can look like a change of skill. Read them alike with `rescore --reread`; a run that kept no "
+            "output must be run again."
+        )
+
+
+def uneven_locating(runs: Runs) -> Iterator[str]:
+    past = {name: report for name, report in runs.items() if any(plant.in_commit for plant in report.plants)}
+    favoured = [name for name, report in past.items() if report.second_look]
+    if 0 < len(favoured) < len(past):
+        yield (
+            f"Only the {' and '.join(favoured)} run got credit for past bugs that it reported outside their "
+            "fix's functions, which favours it by a few points. Put the other through `rescore`."
+        )

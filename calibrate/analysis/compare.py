@@ -1,0 +1,267 @@
+"""`compare`: is the new reviewer worse on the same plants? Pure."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from calibrate.analysis import paired
+from calibrate.analysis.catches import Catches, PlantKey, recall_change
+from calibrate.analysis.comparable import (
+    carried_warnings,
+    doubts,
+    paired_evidence,
+    require_comparable,
+    require_reviews,
+    undecided,
+)
+from calibrate.analysis.paired import Paired
+from calibrate.errors import CalibrationError
+from calibrate.schema.comparison import CategoryChange, ChangedPlant, ChangeVerdict, Comparison, Delta, Side
+from calibrate.schema.documents import part_of
+from calibrate.schema.gate import Basis
+from calibrate.schema.report import Report
+from calibrate.schema.review import Review
+from calibrate.scoring.checked import require_baseline, unchecked_in
+from calibrate.scoring.rates import precision, recall
+from calibrate.scoring.score import Scored, score
+from calibrate.scoring.settle import UNBOUNDED
+from calibrate.system.text import count
+
+_LEFT_OUT = (
+    "Plants that could not be judged are left out of the figures; the verdict holds however they fall."
+)
+_UNCHECKED = (
+    " Precision counts findings that nothing has checked, and they may be real bugs: check them with `triage` or "
+    "`rescore --assess`, and compare with --precision-basis assessed."
+)
+
+
+@dataclass(frozen=True)
+class _Deltas:
+    shares: dict[PlantKey, Paired]
+    recall: Delta
+    precision: Delta | None
+    categories: dict[str, Delta]
+
+    @property
+    def main(self) -> list[Delta]:
+        return [self.recall, *filter(None, [self.precision])]
+
+    @property
+    def verdict(self) -> ChangeVerdict:
+        return paired.joint_verdict(self.main, list(self.categories.values()))
+
+    @property
+    def gains(self) -> list[str]:
+        """What is surely better, provided that nothing may be worse."""
+        changes = {"recall": self.recall, "precision": self.precision} if self.verdict == "no-worse" else {}
+        return [name for name, each in changes.items() if each and each.interval[0] > 0]
+
+
+def compare(
+    old: Report, new: Report, margin: float, with_precision: bool, basis: Basis = "strict"
+) -> Comparison:
+    runs = {"old": old, "new": new}
+    require_comparable([old, new])
+    _require_basis(old, new, basis)
+    require_reviews(runs)
+    sides = paired_evidence(old, new)
+    scored = [[score(review) for review in side] for side in sides]
+    unjudged = [sum(s == "unjudged" for each in side for s in each.statuses.values()) for side in scored]
+
+    def deltas(*unknown: bool | None) -> _Deltas:
+        return _deltas(sides, unknown, margin, basis if with_precision else None)
+
+    seen = deltas(None, None)
+    worst = seen
+    if any(unjudged) or old.unjudged or new.unjudged:
+        worst = deltas(True, False)
+        if worst.verdict != deltas(False, True).verdict:
+            raise undecided("unjudged", _open_verdict(sides, unjudged, with_precision), runs)
+    verdict = worst.verdict
+    needed = [paired.more_needed(each, margin) for each in seen.main if each.verdict == "inconclusive"]
+    sizes = [each.size for each in seen.main if each.verdict == "inconclusive"]
+    more = max(
+        (round(n * seen.recall.size / max(size, 1)) for n, size in zip(needed, sizes, strict=True) if n),
+        default=None,
+    )
+    more = more if verdict == "inconclusive" else None
+    plants = {(new.reviews[plant.review].case, plant.id): plant for plant in new.plants}
+    before, after = map(_said, sides)
+    left_out = {(r.case, plant.id) for r in sides[1] for plant in r.plants if plant.file in r.not_reviewed}
+    changed = [
+        part_of(
+            plants[key],
+            ChangedPlant,
+            old=s.old,
+            new=s.new,
+            old_findings=before[key][:3],
+            new_findings=after[key][:3],
+            not_reviewed=key in left_out and s.new < s.old,
+        )
+        for key, s in seen.shares.items()
+        if s.old != s.new
+    ]
+    return Comparison(
+        **dict(_category(seen.recall), verdict=verdict),
+        improved=bool(worst.gains),
+        summary=_summary(new.label, seen, worst, margin, more)
+        + (_UNCHECKED if _hangs_on_unchecked(scored, seen, margin) else ""),
+        precision_basis=basis,
+        margin=margin,
+        more_plants_needed=more,
+        precision=seen.precision,
+        per_category={name: _category(each) for name, each in seen.categories.items()},
+        suite=new.suite,
+        judge=new.judge,
+        old=_side(old, scored[0]),
+        new=_side(new, scored[1]),
+        newly_missed=tuple(plant for plant in changed if plant.new < plant.old),
+        newly_caught=tuple(plant for plant in changed if plant.new > plant.old),
+        warnings=(
+            *doubts(runs, [seen.recall.old, seen.recall.new]),
+            *([_LEFT_OUT] if any(unjudged) else []),
+            *carried_warnings(runs),
+        ),
+    )
+
+
+def _open_verdict(sides: Sequence[Sequence[Review]], unjudged: Sequence[int], with_precision: bool) -> str:
+    failed = [review for side in sides for review in side if review.error is not None]
+    said = [
+        f"The verdict depends on what could not be judged ({count(unjudged[0], 'plant')} in the old run, "
+        f"{unjudged[1]} in the new)."
+    ]
+    if unreadable := sum(review.output == "unreadable" for review in failed):
+        said.append(
+            f"The output of {count(unreadable, 'review')} could not be read, which is no miss; "
+            "a run that kept no output must be made again."
+        )
+    if failed and with_precision:
+        said.append(UNBOUNDED)
+    said.append("`run --resume RUN` tries failed reviews and the judge again.")
+    return " ".join(said)
+
+
+def _deltas(
+    sides: Sequence[Sequence[Review]], unknown: Sequence[bool | None], margin: float, basis: Basis | None
+) -> _Deltas:
+    old, new = map(Catches.of, sides, unknown)
+    change = recall_change(old, new, margin)
+    by_precision = _precision_delta(old.scored, new.scored, basis, margin) if basis else None
+    return _Deltas(change.shares, change.overall, by_precision, change.categories)
+
+
+def _require_basis(old: Report, new: Report, basis: Basis) -> None:
+    require_baseline(basis, old.baseline and new.baseline)
+    if basis != "assessed":
+        return
+    for name, report in (("old", old), ("new", new)):
+        if report.assessed_precision is None:
+            how = (
+                "Its assessor failed the controls: name a stronger one with `rescore RUN --assessor MODEL`."
+                if report.assessor and report.assessor.trusted is False
+                else "Make it with `rescore RUN --assess`."
+            )
+            raise CalibrationError("mismatch", f"The {name} run has no assessed precision. {how}")
+    if old.assessor and new.assessor and old.assessor.model != new.assessor.model:
+        raise CalibrationError(
+            "mismatch", "These runs had different assessors. Assess both alike with `rescore RUN --assess`."
+        )
+
+
+def _precision_delta(old: Sequence[Scored], new: Sequence[Scored], basis: Basis, margin: float) -> Delta:
+    """Unchecked findings are tried both ways, and the verdict must hold for both."""
+
+    def delta(before: bool | None, after: bool | None) -> Delta:
+        rates = precision(old, None, basis, before), precision(new, None, basis, after)
+        if not all(rate.total for rate in rates):
+            raise CalibrationError(
+                "mismatch", "One run has no findings, so it has no precision. Drop --precision."
+            )
+        return paired.precision_delta(rates[0].groups, rates[1].groups, margin)
+
+    seen, worst, best = delta(None, None), delta(True, False), delta(False, True)
+    verdict = (
+        "regressed"
+        if best.verdict == "regressed"
+        else "no-worse"
+        if worst.verdict == "no-worse"
+        else "inconclusive"
+    )
+    return seen.model_copy(update={"interval": (worst.interval[0], best.interval[1]), "verdict": verdict})
+
+
+def _hangs_on_unchecked(scored: Sequence[Sequence[Scored]], seen: _Deltas, margin: float) -> bool:
+    """Whether only precision stands in the way, and the new run's unchecked findings could make up for it."""
+    if seen.precision is None or seen.precision.verdict == "no-worse" or not unchecked_in(scored[1]):
+        return False
+    is_only = paired.joint_verdict([seen.recall], list(seen.categories.values())) != "regressed"
+    low, high = precision(scored[0], None, "assessed", False), precision(scored[1], None, "assessed", True)
+    return is_only and (high.value or 0) > (low.value or 0) - margin
+
+
+def _category(change: Delta) -> CategoryChange:
+    return CategoryChange(
+        verdict=change.verdict,
+        old_recall=change.old,
+        new_recall=change.new,
+        recall_delta=change.delta,
+        recall_delta_interval=change.interval,
+        plants=change.size,
+    )
+
+
+def _said(reviews: Sequence[Review]) -> dict[PlantKey, list[str]]:
+    said = defaultdict(list)
+    for review in reviews:
+        for finding in review.findings:
+            for verdict in finding.verdicts:
+                said[review.case, verdict.plant].append(finding.text[:1000])
+    return said
+
+
+def _side(report: Report, scored: Sequence[Scored]) -> Side:
+    """The rates are taken again, since the report may have scored unreadable output as misses."""
+    seconds = round(sum(review.seconds for review in report.reviews), 3)
+    caught = recall(scored)
+    return part_of(
+        report,
+        Side,
+        recall=caught.value,
+        recall_interval=caught.interval(),
+        precision=precision(scored).value,
+        failed_reviews=sum(each.review.error is not None for each in scored),
+        review_count=len(report.reviews),
+        review_seconds=seconds,
+    )
+
+
+def _summary(label: str | None, seen: _Deltas, worst: _Deltas, margin: float, more: int | None) -> str:
+    def moved(name: str, change: Delta) -> str:
+        return f"{name} went from {change.old:.0%} to {change.new:.0%}"
+
+    overall = f"{moved('recall', seen.recall)} on {count(seen.recall.size, 'plant')}"
+    verdict, who = worst.verdict, f"new reviewer ({label})" if label else "new reviewer"
+    if seen.precision and "precision" in worst.gains:
+        return f"The {who} is better: {moved('precision', seen.precision)}, and {overall}."
+    if worst.gains:
+        return f"The {who} is better: {overall}, which is more than chance explains."
+    if verdict == "no-worse":
+        return (
+            f"The {who} is no worse: {overall}, and a drop of {margin * 100:g} points or more is ruled out."
+        )
+    if verdict == "inconclusive":
+        settle = f"about {more:,} more plants would settle it" if more else "more plants are needed"
+        return f"It is too early to say whether the {who} is worse: {overall}; {settle}."
+    named = {
+        "precision": seen.precision,
+        **{f"{name} recall": each for name, each in seen.categories.items()},
+    }
+    worse = [moved(name, each) for name, each in named.items() if each and each.verdict == "regressed"]
+    causes = (
+        overall
+        if seen.recall.verdict == "regressed" or not worse
+        else f"{' and '.join(worse)}, while {overall}"
+    )
+    return f"The {who} is worse: {causes}."

@@ -1,0 +1,154 @@
+"""`rank`: any number of reviewers on the same plants. Pure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, permutations
+from statistics import fmean
+
+from calibrate.analysis.catches import Catches
+from calibrate.analysis.comparable import (
+    carried_warnings,
+    doubts,
+    paired_evidence,
+    require_comparable,
+    require_reviews,
+    undecided,
+)
+from calibrate.analysis.recommend import best_first, recommendation
+from calibrate.analysis.standings import Entrant, Standings, together
+from calibrate.errors import CalibrationError
+from calibrate.schema.documents import part_of
+from calibrate.schema.naming import reviewer_name
+from calibrate.schema.ranking import RankedPair, RankedReviewer, Ranking, UncaughtPlant
+from calibrate.schema.report import Report
+from calibrate.schema.review import Review
+from calibrate.scoring.figures import by_location, group_score
+from calibrate.scoring.intervals import mean_interval
+from calibrate.scoring.rates import in_category, precision, recall
+from calibrate.system.text import count
+
+
+def rank(reports: Sequence[Report], margin: float) -> Ranking:
+    require_comparable(reports)
+    # The order in which they were given must decide no tie.
+    runs = _by_name(sorted(reports, key=lambda report: (reviewer_name(report), report.run_id)))
+    quoted = {f"`{name}`": report for name, report in runs.items()}
+    require_reviews(quoted)
+    entrants = [Entrant.of(reviews) for reviews in paired_evidence(*runs.values())]
+    if unmeasured := [name for name, each in zip(quoted, entrants, strict=True) if not each.seen.plants]:
+        raise undecided("unjudged", f"No plant was measured for {unmeasured[0]}, so it has no rank.", quoted)
+    standings = Standings(entrants, margin)
+    rows = [
+        _row(name, runs[name], entrant.seen, place)
+        for name, entrant, place in zip(runs, entrants, standings.ranks(), strict=True)
+    ]
+    order, (chosen, summary) = best_first(rows), recommendation(rows, standings)
+    return Ranking(
+        summary=summary,
+        recommended=chosen.label,
+        margin=margin,
+        suite=reports[0].suite,
+        judge=reports[0].judge,
+        reviewers=tuple(rows[index] for index in order),
+        pairs=tuple(_pair(rows, standings, *indexes) for indexes in combinations(order, 2)),
+        all_together=together([entrant.seen for entrant in entrants]),
+        none_caught=tuple(_none_caught(entrants)),
+        warnings=(
+            *_unsettled(rows, standings),
+            *doubts(quoted, [row.recall for row in rows]),
+            *carried_warnings(quoted),
+        ),
+    )
+
+
+def _by_name(reports: Sequence[Report]) -> dict[str, Report]:
+    if twice := [run for run, uses in Counter(report.run_id for report in reports).items() if uses > 1]:
+        raise CalibrationError("usage", f"Run {twice[0]} is given twice. Give each once.")
+    names = [reviewer_name(report) for report in reports]
+    return {
+        name if names.count(name) == 1 else f"{name} (run {report.run_id})": report
+        for name, report in zip(names, reports, strict=True)
+    }
+
+
+def _row(name: str, report: Report, catches: Catches, place: int) -> RankedReviewer:
+    """The rates are taken again, since the report may have scored unreadable output as misses."""
+    scored = catches.scored
+    caught, strict, ceiling = recall(scored), precision(scored), by_location(scored)
+    finished = [each.review for each in scored if each.review.error is None]
+    has_cost = all(review.usage.cost_usd is not None for review in finished)
+    costs = _by_case(finished, lambda review: review.usage.cost_usd or 0) if has_cost else []
+    seconds = _by_case(finished, lambda review: review.seconds)
+    return part_of(
+        report,
+        RankedReviewer,
+        label=name,
+        rank=place,
+        recall=caught.value,
+        recall_interval=caught.interval(),
+        caught=caught.hits,
+        total=caught.total,
+        precision=strict.value,
+        precision_interval=strict.interval(),
+        failed_precision_gate=any(g.metric == "precision" and g.result == "fail" for g in report.gates),
+        findings_per_review=fmean(sum(not each.filtered for each in review.findings) for review in finished),
+        cost_per_review=round(fmean(costs), 6) if costs else None,
+        cost_interval=mean_interval(costs),
+        seconds_per_review=round(fmean(seconds), 3),
+        seconds_interval=mean_interval(seconds),
+        failed_reviews=len(scored) - len(finished),
+        review_count=len(scored),
+        per_category={each: group_score(scored, ceiling, in_category(each)) for each in report.per_category},
+    )
+
+
+def _by_case(reviews: Sequence[Review], amount: Callable[[Review], float]) -> list[float]:
+    """Repeats of one case cost about the same, so they are one observation."""
+    cases = defaultdict(list)
+    for review in reviews:
+        cases[review.case].append(amount(review))
+    return [fmean(each) for each in cases.values()]
+
+
+def _pair(rows: Sequence[RankedReviewer], standings: Standings, first: int, second: int) -> RankedPair:
+    lead = standings.lead(first, second)
+    winners = (one for one, other in permutations((first, second)) if standings.beats(one, other))
+    union = together([standings.entrants[index].seen for index in (first, second)])
+    assert union  # `lead` has found plants that both measured.
+    return RankedPair(
+        first=rows[first].label,
+        second=rows[second].label,
+        recall_delta=lead.delta,
+        recall_delta_interval=lead.interval,
+        better=next((rows[index].label for index in winners), None),
+        plants=lead.size,
+        together=union,
+    )
+
+
+def _none_caught(entrants: Sequence[Entrant]) -> Iterator[UncaughtPlant]:
+    reviews = (each.review for each in entrants[0].seen.scored)
+    plants = {
+        (review.case, plant.id): (plant, review.commit) for review in reviews for plant in review.plants
+    }
+    for key, (plant, commit) in plants.items():
+        if not any(entrant.most.plants[key].share for entrant in entrants):
+            yield part_of(plant, UncaughtPlant, commit=commit)
+
+
+def _unsettled(rows: Sequence[RankedReviewer], standings: Standings) -> Iterator[str]:
+    open_ended = {index for index, each in enumerate(standings.entrants) if each.least is not each.seen}
+    pairs = [pair for pair in permutations(range(len(rows)), 2) if open_ended & {*pair}]
+    hanging = {
+        frozenset(pair) for pair in pairs if standings.could_beat(*pair) and not standings.beats(*pair)
+    }
+    if hanging:
+        runs = ", ".join(
+            rows[index].run_id for index in sorted(open_ended) if any(index in p for p in hanging)
+        )
+        yield (
+            f"{count(len(hanging), 'pair')} might be told apart if every plant had been judged. "
+            f"`run --resume RUN` tries failed reviews and the judge again: {runs}."
+        )
+    elif open_ended:
+        yield "Plants that could not be judged are left out of the figures; the ranks hold however they fall."

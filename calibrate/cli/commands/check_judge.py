@@ -1,0 +1,69 @@
+"""The `check-judge` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from calibrate.cli.console import TerminalListener, show, show_json
+from calibrate.cli.flags import AsJson, Flags, one_file, with_flags
+from calibrate.errors import CalibrationError, Exit
+from calibrate.judging.assessor import configure_assessor
+from calibrate.judging.check_assessor import measure_assessor
+from calibrate.judging.check_judge import measure_judge
+from calibrate.judging.setup import configure_judge
+from calibrate.render.parts import assessor_check_lines, judge_check_lines
+from calibrate.settings.config import load_options
+from calibrate.settings.options import (
+    AssessOptions,
+    JudgeOptions,
+)
+from calibrate.store.runs import Store
+
+_NAMES_A_JUDGE = {"judge", "judge_base_url", "judge_cmd"}
+
+
+@with_flags(
+    *(name for name in JudgeOptions.model_fields if name not in ("scorer", "judge_pairs")),
+    AssessOptions,
+    "store",
+)
+def check_judge(
+    flags: Flags,
+    pairs: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Labelled pairs; by default the bundled, model-labelled ones."),
+    ] = None,
+    as_json: AsJson = False,
+) -> int:
+    """Measure a judge on labelled pairs, and try to fool it. With --assess, measure an assessor on labelled claims."""
+    options, cwd, listener = (
+        load_options({**flags, "scorer": "judge"}, Path.cwd()),
+        Path.cwd(),
+        TerminalListener(),
+    )
+    store, asked = Store.find(cwd, options.store), flags.keys() & AssessOptions.model_fields.keys()
+    # Naming an assessor alone asks about it alone.
+    only_assessor = flags.keys() & {"assessor", "assessor_cmd", "assessor_base_url"} and not (
+        pairs or flags.keys() & _NAMES_A_JUDGE
+    )
+    if only_assessor and "min_judge_agreement" in flags:
+        raise CalibrationError(
+            "usage", "--min-judge-agreement gates a judge, not an assessor. Name the judge too, or drop it."
+        )
+    judge = None if only_assessor else configure_judge(options, cwd, store)
+    assessor = configure_assessor(options, options, judge, cwd, store) if asked else None
+    path = Path(one_file("pairs", pairs)) if pairs else options.judge_pairs
+    check = measure_judge(judge, path, store, listener) if judge else None
+    assessed = measure_assessor(assessor, listener) if assessor else None
+    if as_json:
+        second = {"assessor": assessed.model_dump(mode="json")} if assessed else {}
+        show_json({**(check.model_dump(mode="json") if check else {}), **second})
+    else:
+        show(
+            [
+                *(judge_check_lines(check) if check else ()),
+                *(assessor_check_lines(assessed) if assessed else ()),
+            ]
+        )
+    return Exit.PASS if check is None or check.meets(options.min_judge_agreement or 0) else Exit.GATE_FAILED

@@ -1,0 +1,52 @@
+"""Finds the runs that a command names, with today's triage decisions applied."""
+
+from pathlib import Path
+
+from calibrate.cli.flags import Flags
+from calibrate.git.repository import Repository
+from calibrate.render.checks import Result
+from calibrate.schema.comparison import Comparison
+from calibrate.schema.documents import DOCUMENT_LIMIT_MB, kind_of, read_json, versioned
+from calibrate.schema.failure import Failure
+from calibrate.schema.ranking import Ranking
+from calibrate.schema.report import Report
+from calibrate.scoring.report import Decide, redecided
+from calibrate.settings.config import load_options
+from calibrate.store.decisions import decider, decisions_path, read_decisions
+from calibrate.store.runs import Store, StoredRun, locate_run
+
+
+def find_store(flags: Flags) -> Store | None:
+    return Store.find(Path.cwd(), load_options(flags, Path.cwd()).store)
+
+
+def todays_decisions(flags: Flags) -> Decide | None:
+    """None where there is no decisions file, so that a run's own stand."""
+    path, repo = load_options(flags, Path.cwd()).decisions, Repository.around(Path.cwd())
+    path = decisions_path(repo, path) if repo else path
+    return decider(read_decisions(path)) if path and path.exists() else None
+
+
+def up_to_date(report: Report, flags: Flags) -> Report:
+    """With the decisions made since the run. Those on a pooled report lie in several repositories, so its own stand."""
+    return report if report.pooled else redecided(report, todays_decisions(flags))
+
+
+def kept(report: Report, store: Store | None) -> Report:
+    if store:
+        store.keep_derived(report)
+    return report
+
+
+def load_result(name: str, flags: Flags) -> Result:
+    found = locate_run(name, find_store(flags))
+    if isinstance(found, StoredRun):
+        return up_to_date(found.report(), flags)
+    document = read_json(found, "report", DOCUMENT_LIMIT_MB)
+    if isinstance(document, dict) and isinstance(error := document.get("error"), dict):
+        return Failure(code=str(error.get("code")), message=str(error.get("message")))
+    if kind_of(document) == "comparison":
+        return versioned(Comparison, document, name, "comparison")
+    if kind_of(document) == "ranking":
+        return versioned(Ranking, document, name, "ranking")
+    return up_to_date(versioned(Report, document, name, "report"), flags)

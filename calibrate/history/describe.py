@@ -1,0 +1,73 @@
+"""What kind of bug a fix mended, in words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from calibrate.history.fix import Fix
+from calibrate.history.message import gist
+from calibrate.proving.runners.runner import FailedTest
+from calibrate.system.text import clip, redact
+from mutants.catalogue import OTHER
+from mutants.fixes.shape import category_of
+from mutants.plant import Edit, Plant, plant_id
+
+_FAULTS = {
+    "security": "hostile input can do harm",
+    "concurrency": "threads or tasks can interfere",
+    "resource-leak": "a resource is left open",
+    "error-handling": "an error is handled wrongly",
+    "missing-validation": "invalid input is not rejected",
+    "null-handling": "a missing value is handled wrongly",
+    "off-by-one": "an index, count or bound is out by one",
+    "logic-inversion": "a test or flag is inverted",
+    "wrong-operator": "the wrong operator is used",
+    "wrong-variable": "the wrong variable is used",
+    "unhandled-case": "one kind of input is not handled",
+    "wrong-condition": "code runs for the wrong cases",
+    "stale-state": "state is not kept up to date",
+    "control-flow": "steps run in the wrong order or end at the wrong point",
+    "missing-call": "a step is left out",
+    "wrong-function": "the wrong function is called",
+    "wrong-literal": "a string, pattern or number is wrong",
+    "wrong-argument": "a call gets the wrong arguments",
+    "unwanted-step": "something is done that should not be",
+    OTHER: "there is a bug",
+}
+
+
+@dataclass(frozen=True)
+class Description:
+    category: str
+    defect: str
+
+
+def describe(fix: Fix, failure: FailedTest | None) -> Description:
+    said = clip(redact(gist(fix.subject, fix.message)), 400)
+    summary, test = (failure.summary, failure.test.rpartition("::")[2]) if failure else ("", "")
+    category = category_of(fix.hunks, summary, f"{said} {test}")
+    *others, last = dict.fromkeys(f"`{hunk.unit.name}`" for hunk in fix.hunks)
+    names = f"{', '.join(others)} and {last}" if others else last
+    sentences = [f"In {names}, {_FAULTS[category]}."]
+    if said:
+        sentences.append(f'Its fix says: "{said}".')
+    if failure:
+        sentences.append(f"With the bug, `{clip(test, 100)}` fails ({summary}).")
+    return Description(category, " ".join(sentences))
+
+
+def past_bug(fix: Fix, description: Description, edits: Sequence[Edit], test: str | None = None) -> Plant:
+    """`edits` are the fix's hunks as they stand in one commit, and `test` is its witness."""
+    first, *others = edits
+    return Plant(
+        **dict(first),
+        id=plant_id(first.file, first.line, first.original, first.mutated),
+        also=tuple(others),
+        source="history",
+        fixed_by=fix.commit,
+        category=description.category,
+        operator="history",
+        defect=description.defect,
+        function=fix.hunks[0].unit.name,
+        proof="witnessed" if test else "unproven",
+        witnessed_by=test,
+    )

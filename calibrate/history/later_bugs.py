@@ -1,0 +1,112 @@
+"""The bugs that a reviewed commit held, as the fixes since have shown."""
+
+import re
+from collections.abc import Sequence, Set
+
+from calibrate.checkout.planting import place_plants
+from calibrate.git.blobs import Blobs
+from calibrate.git.change import Changes
+from calibrate.git.client import literal
+from calibrate.git.history import log
+from calibrate.git.repository import Repository
+from calibrate.history.describe import Description, describe, past_bug
+from calibrate.history.fix import Fix, Proposal
+from calibrate.history.message import reads_as_fix
+from calibrate.history.mining import fixes_among, proposals_in
+from calibrate.history.versions import FileVersions
+from calibrate.schema.finding import Finding
+from calibrate.schema.review import PlacedPlant, Review
+from calibrate.schema.suite import Case
+from calibrate.scoring.score import in_commit_lines
+from calibrate.settings.options import PlantOptions
+from calibrate.store.memo import open_memo
+from calibrate.store.runs import Store
+from calibrate.system.listener import Listener
+from mutants.fixes.earlier import find_hunk
+from mutants.languages import has_outline
+from mutants.plant import Edit, Plant
+
+MOST_COMMITS = 3000
+
+_COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
+
+
+def later_bugs(
+    changes: Changes, reviews: Sequence[Review], known: Sequence[Plant], store: Store, listener: Listener
+) -> list[list[PlacedPlant]] | None:
+    """For each review, those in the files of its unmatched findings. `known` holds the plants of the run's suite."""
+    repo = changes.repo
+    unmatched = [[each for _, each in in_commit_lines(review)] for review in reviews]
+    files = [{each.file for each in own if each.file and has_outline(each.file)} for own in unmatched]
+    commits = sorted({review.commit for review, paths in zip(reviews, files, strict=True) if paths})
+    if not all(map(repo.resolve, commits)):
+        return None
+    described = {
+        plant.fixed_by: Description(plant.category, plant.defect)
+        for plant in known
+        if _COMMIT_ID.fullmatch(plant.fixed_by or "")
+    }
+    proposals = _touching(repo, commits, [*filter(None, described)], set().union(*files)) if commits else []
+    if not proposals:
+        return [[] for _ in reviews]
+    with open_memo(store.history) as memo:
+        # A suite's fixes were proven by their tests, whatever their messages say. The others must say so.
+        mined = fixes_among(repo, proposals, PlantOptions(), True, memo, listener).fixes
+    fixes = [f for f in mined if f.commit in described or reads_as_fix(f.subject, f.message, witnessed=False)]
+    with Blobs(repo) as blobs:
+        versions, found = FileVersions(blobs), []
+        for review, paths, findings in zip(reviews, files, unmatched, strict=True):
+            own = {plant.fixed_by for plant in review.plants}
+            near = (fix for fix in fixes if fix.commit not in own and not paths.isdisjoint(fix.files))
+            plants = {
+                plant.id: plant
+                for fix in near
+                if (edits := _standing(versions, fix, review.commit, findings))
+                for plant in [past_bug(fix, described.get(fix.commit) or describe(fix, None), edits)]
+            }
+            case = Case(commit=review.commit, plants=tuple(plants.values())) if plants else None
+            found.append(list(place_plants(changes[review.commit], case).plants) if case else [])
+    return found
+
+
+def _touching(
+    repo: Repository, commits: Sequence[str], tips: Sequence[str], paths: Set[str]
+) -> list[Proposal]:
+    """The changes to these files since the commits, oldest first."""
+    _, base, _ = repo.git.attempt("merge-base", "--octopus", *commits)
+    since = [
+        "--ignore-missing",
+        f"--max-count={MOST_COMMITS}",
+        *tips,
+        *(f"^{each}" for each in base.decode().split()),
+    ]
+    touched = set(
+        repo.git.text(
+            "rev-list", "--full-history", *since, "HEAD", "--", *map(literal, sorted(paths))
+        ).split()
+    )
+    proposals = proposals_in(log(repo, "HEAD", since)[::-1]) if touched else []
+    return [
+        each for each in proposals if any(commit.id in touched for commit in (each.branch or [each.commit]))
+    ]
+
+
+def _standing(versions: FileVersions, fix: Fix, commit: str, findings: Sequence[Finding]) -> list[Edit]:
+    """The fix's hunks in the reviewed commit, if that holds them all, and a finding points at one's function."""
+    edits = []
+    for hunk in fix.hunks:
+        outline = versions.outline(commit, hunk.edit.file)
+        if outline is None or (edit := find_hunk(hunk, outline, whole_function=False)) is None:
+            return []
+        edits.append(edit)
+    is_near = any(
+        finding.file == edit.file
+        and edit.function_lines
+        and edit.function_lines[0] <= (finding.line or 0) <= edit.function_lines[1]
+        for finding in findings
+        for edit in edits
+    )
+    is_later = (
+        is_near and versions.repo.git.attempt("merge-base", "--is-ancestor", fix.commit, commit)[0] == 1
+    )
+    return edits if is_later else []

@@ -1,0 +1,128 @@
+"""Puts the findings that nothing else has checked before the assessor, once it has passed its controls."""
+
+import time
+from collections.abc import Sequence
+
+from calibrate.git.change import Changes
+from calibrate.judging.assessor import Assessor
+from calibrate.judging.defects import defect_of
+from calibrate.judging.excerpt import excerpt_of
+from calibrate.judging.reviewed_code import reviewed_code
+from calibrate.schema.finding import Finding
+from calibrate.schema.judging import AssessorInfo
+from calibrate.schema.review import Assessment, Review
+from calibrate.scoring.checked import distrust
+from calibrate.scoring.score import score
+from calibrate.system.listener import Listener
+from calibrate.system.pool import each_once, parallel
+from calibrate.system.text import count, redact
+from judges.assessor import Excerpt, Opinion
+from judges.chat import NoAnswer
+from judges.reference import oracle_claim
+from mutants.plant import PROOF_STRENGTH
+
+CONTROL_PLANTS = 6
+
+_NO_CODE = Assessment(
+    verdict="unknown", evidence="model", reason="The finding leads to no code of the repository."
+)
+
+
+def open_findings(reviews: Sequence[Review]) -> list[tuple[int, int]]:
+    """By review and index, those that identify no plant and have no stronger evidence than a model's."""
+    return [
+        (number, index)
+        for number, review in enumerate(reviews)
+        for index in (() if review.baseline else score(review).unmatched)
+        if (known := review.findings[index].assessment) is None or known.evidence == "model"
+    ]
+
+
+def assess_all(
+    assessor: Assessor, reviews: Sequence[Review], changes: Changes, listener: Listener
+) -> tuple[list[Review], AssessorInfo]:
+    started, wanted = time.monotonic(), open_findings(reviews)
+    if not wanted:
+        return list(reviews), AssessorInfo(model=assessor.facts)
+    record = _controls(assessor, reviews, changes, listener)
+    asked, found = assessor.model.chat.calls, dict[tuple[int, int], Assessment | None].fromkeys(wanted)
+    if record.trusted:
+        excerpts = {
+            (n, i): excerpt_of(reviews[n].findings[i], reviewed_code(changes[reviews[n].commit], reviews[n]))
+            for n, i in wanted
+        }
+        answers = each_once(
+            assessor.ask, filter(None, excerpts.values()), assessor.jobs, listener, "Assessing"
+        )
+        found = {
+            key: _assessment(answers[excerpt]) if excerpt else _NO_CODE for key, excerpt in excerpts.items()
+        }
+        asked += len(answers)
+        if failures := [each for each in answers.values() if isinstance(each, NoAnswer)]:
+            listener.warn(
+                redact(
+                    f"The assessor left {count(len(failures), 'finding')} unchecked. First cause: {failures[0]}"
+                )
+            )
+    else:
+        listener.warn(distrust(record))
+
+    def assessed(number: int, review: Review) -> Review:
+        findings = (
+            each.model_copy(update={"assessment": found[number, index]}) if (number, index) in found else each
+            for index, each in enumerate(review.findings)
+        )
+        return review.model_copy(update={"findings": tuple(findings)})
+
+    usage = assessor.spend(asked, time.monotonic() - started)
+    return [assessed(*each) for each in enumerate(reviews)], record.model_copy(update={"usage": usage})
+
+
+def _assessment(answer: Opinion | NoAnswer) -> Assessment | None:
+    if isinstance(answer, NoAnswer):
+        return None
+    return Assessment(
+        verdict=answer.verdict, evidence="model", certainty=answer.certainty, reason=answer.reason
+    )
+
+
+def _controls(
+    assessor: Assessor, reviews: Sequence[Review], changes: Changes, listener: Listener
+) -> AssessorInfo:
+    """A true statement of a defect must be upheld on the faulty code, and refuted on the correct code."""
+    planted = {plant.id: (review, plant) for review in reviews for plant in review.plants}
+    # A broken rule need be no defect, so a sound assessor may call it trivial.
+    planted = {name: each for name, each in planted.items() if each[1].proof != "classified"} or planted
+    # The better a plant is proven, the surer it is that the statement is true.
+    sample = sorted(planted.values(), key=lambda each: (-PROOF_STRENGTH[each[1].proof], each[1].id))[
+        :CONTROL_PLANTS
+    ]
+    trials = []
+    for review, plant in sample:
+        statement = Finding(
+            file=plant.file, line=plant.planted_line, text=oracle_claim(defect_of(plant)).text
+        )
+        for without, right in ((None, {"valid"}), (plant, {"invalid", "trivial"})):
+            trials.append(
+                (excerpt_of(statement, reviewed_code(changes[review.commit], review, without=without)), right)
+            )
+
+    def verdict(trial: tuple[Excerpt | None, set[str]]) -> str | None:
+        """A model slips now and then. A wrong answer stands unless the next one is right."""
+        said = None
+        for _ in range(2):
+            answer = assessor.ask(trial[0], cached=False) if trial[0] else None
+            said = answer.verdict if isinstance(answer, Opinion) else said
+            if said in trial[1]:
+                break
+        return said
+
+    with listener.progress("Checking the assessor", len(trials)) as advance:
+        said = parallel(verdict, trials, assessor.jobs, advance)
+    upheld, refuted = said[::2].count("valid"), sum(each in ("invalid", "trivial") for each in said[1::2])
+    # Some past bugs cannot be told from the code alone. To uphold what is not there is the graver fault.
+    least = len(sample) - len(sample) // 3
+    trusted = bool(sample) and min(upheld, refuted) >= least and said[1::2].count("valid") <= len(sample) // 6
+    return AssessorInfo(
+        model=assessor.facts, trusted=trusted, plants=len(sample), upheld=upheld, refuted=refuted
+    )

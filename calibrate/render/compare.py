@@ -1,0 +1,84 @@
+"""A comparison, in words that every format shares and in the terminal."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from calibrate.render import words
+from calibrate.render.precision import precision_figure, span
+from calibrate.render.terminal import MOST_SHOWN, heading, line, more, plant_lines
+from calibrate.schema.comparison import Comparison, Side
+from calibrate.schema.naming import reviewer_name
+from calibrate.schema.scores import CheckedPrecision
+from calibrate.system.text import clip, percent
+
+_BADGES = {"no-worse": "NO WORSE", "regressed": "REGRESSED", "inconclusive": "INCONCLUSIVE"}
+_COLOURS = {"no-worse": "green", "regressed": "red", "inconclusive": "yellow"}
+
+
+def badge(comparison: Comparison) -> str:
+    return "IMPROVED" if comparison.improved else _BADGES[comparison.verdict]
+
+
+def names(comparison: Comparison) -> list[str]:
+    return [f"Old: {reviewer_name(comparison.old)}", f"New: {reviewer_name(comparison.new)}"]
+
+
+def change(delta: float, interval: tuple[float, float]) -> str:
+    return f"{delta * 100:+.0f} points ({interval[0] * 100:+.0f} to {interval[1] * 100:+.0f})"
+
+
+def side_by_side(comparison: Comparison) -> list[tuple[str, str, str]]:
+    def cells(side: Side) -> dict[str, str]:
+        return {
+            "Recall": f"{percent(side.recall)} ({span(side.recall_interval)})",
+            "Precision": precision_figure(
+                CheckedPrecision(
+                    precision_range=side.precision_range, assessed_precision=side.assessed_precision
+                )
+            ),
+            "Strict": percent(side.precision),
+            "Cost": words.spending(side.review_usage) or "not reported",
+            "Time a review": f"{side.review_seconds / max(side.review_count, 1):.1f} s",
+            "Failed reviews": f"{side.failed_reviews} of {side.review_count}",
+        }
+
+    old, new = cells(comparison.old), cells(comparison.new)
+    return [(name, old[name], new[name]) for name in old]
+
+
+def changes(comparison: Comparison) -> list[str]:
+    said = [f"Change in recall: {change(comparison.recall_delta, comparison.recall_delta_interval)}"]
+    if precision := comparison.precision:
+        moved = change(precision.delta, precision.interval)
+        said.append(f"Change in {comparison.precision_basis} precision: {moved}, {precision.verdict}")
+    return said
+
+
+def comparison_lines(comparison: Comparison) -> Iterator[Text]:
+    yield line((comparison.summary, f"bold {_COLOURS[comparison.verdict]}"))
+    yield line()
+    yield from map(line, names(comparison))
+    yield line(f"Verdict: {comparison.verdict}{', and improved' if comparison.improved else ''}")
+    yield from map(line, changes(comparison))
+    yield from heading(f"{'':<18}{'Old':<28}New")
+    yield from (line(f"  {name:<16}{old:<28}{new}") for name, old, new in side_by_side(comparison))
+    yield from heading("By category")
+    for name, each in comparison.per_category.items():
+        yield line(
+            f"  {clip(name, 20):<20}{percent(each.old_recall):>5} → {percent(each.new_recall):>4} of {each.plants:<4}",
+            f" {change(each.recall_delta, each.recall_delta_interval)}",
+            ("  regressed", "red") if each.verdict == "regressed" else "",
+        )
+    for title, plants in (
+        ("Newly missed", comparison.newly_missed),
+        ("Newly caught", comparison.newly_caught),
+    ):
+        if plants:
+            yield from heading(f"{title} ({len(plants)})")
+            yield line((f"  {words.diff_legend(plants)}", "dim"))
+        yield from (row for plant in plants[:MOST_SHOWN] for row in plant_lines(plant, plant.not_reviewed))
+        yield from more(len(plants))
+    if comparison.warnings:  # All of them, or the old run's could crowd out the new run's.
+        yield from heading("Warnings")
+    yield from (line(f"  • {warning}") for warning in comparison.warnings)

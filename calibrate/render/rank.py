@@ -1,0 +1,129 @@
+"""A ranking, in words and tables that every format shares, and in the terminal."""
+
+from collections.abc import Callable, Iterator, Sequence
+from string import ascii_uppercase
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from calibrate.render import words
+from calibrate.render.compare import change
+from calibrate.render.precision import precision_figure, span
+from calibrate.render.terminal import MOST_SHOWN, heading, line, more, plant_lines
+from calibrate.schema.ranking import RankedPair, RankedReviewer, Ranking
+from calibrate.schema.scores import Interval
+from calibrate.system.text import clip, count, dollars, duration, percent, printable
+
+Rows = list[list[str]]
+"""The first is the head."""
+
+
+def letters(ranking: Ranking) -> dict[str, str]:
+    """By label. A letter fits a column's head and a point of a plot, where a command would not."""
+    return {
+        row.label: ascii_uppercase[index % 26] + (str(index // 26 + 1) if index >= 26 else "")
+        for index, row in enumerate(ranking.reviewers)
+    }
+
+
+def place(ranking: Ranking, row: RankedReviewer) -> str:
+    is_shared = sum(other.rank == row.rank for other in ranking.reviewers) > 1
+    return f"{row.rank}, shared" if is_shared else str(row.rank)
+
+
+def between(interval: Interval | None, spell: Callable[[float], str]) -> str:
+    """Empty where it would say nothing."""
+    ends = dict.fromkeys(map(spell, interval or ()))
+    return " to ".join(ends) if len(ends) == 2 else ""
+
+
+def _with_interval(
+    value: float | None, interval: Interval | None, spell: Callable[[float | None], str]
+) -> str:
+    return f"{spell(value)} ({ends})" if (ends := between(interval, spell)) else spell(value)
+
+
+def figures(row: RankedReviewer) -> dict[str, str]:
+    failed = f"; {row.failed_reviews} of {row.review_count} reviews failed" if row.failed_reviews else ""
+    return {
+        "Recall": _with_interval(row.recall, row.recall_interval, percent) + failed,
+        "Precision": precision_figure(row) + (", failed its gate" if row.failed_precision_gate else ""),
+        "Strict": _with_interval(row.precision, row.precision_interval, percent),
+        "Findings a review": f"{row.findings_per_review:.1f}",
+        "Cost a review": _with_interval(row.cost_per_review, row.cost_interval, dollars),
+        "Time a review": _with_interval(row.seconds_per_review, row.seconds_interval, duration),
+    }
+
+
+def grid(ranking: Ranking) -> Rows:
+    def cell(row: RankedReviewer, name: str) -> str:
+        score = row.per_category[name]
+        return f"{percent(score.recall)} ({score.caught}/{score.total})"
+
+    names = ranking.reviewers[0].per_category
+    body = ([name, *(cell(row, name) for row in ranking.reviewers)] for name in names)
+    return [["Category", *letters(ranking).values()], *body]
+
+
+def pair_verdict(pair: RankedPair, letter: dict[str, str]) -> str:
+    return f"{letter[pair.better]} catches more" if pair.better else "not told apart"
+
+
+def pair_rows(ranking: Ranking) -> Rows:
+    letter = letters(ranking)
+    body = (
+        [
+            f"{letter[pair.first]} over {letter[pair.second]}",
+            change(pair.recall_delta, pair.recall_delta_interval),
+            pair_verdict(pair, letter),
+            f"{percent(pair.together.recall)} ({pair.together.gain * 100:+.0f} points)",
+        ]
+        for pair in ranking.pairs
+    )
+    return [["Pair", "Lead in recall", "Verdict", "Together"], *body]
+
+
+def together_sentence(ranking: Ranking) -> str:
+    """Empty for one reviewer."""
+    union, letter = ranking.all_together, letters(ranking)
+    if not union or not ranking.pairs:
+        return ""
+    best = max(ranking.pairs, key=lambda pair: pair.together.recall)
+    two = (
+        f"The best two together are {letter[best.first]} and {letter[best.second]}, at "
+        f"{percent(best.together.recall)}. "
+    )
+    return (
+        f"{two if len(letter) > 2 else ''}All together catch {percent(union.recall)} "
+        f"({span(union.recall_interval)}); all missed {count(len(ranking.none_caught), 'plant')}."
+    )
+
+
+def ranking_lines(ranking: Ranking) -> Iterator[Text]:
+    yield line((ranking.summary, "bold green"))
+    letter = letters(ranking)
+    for row in ranking.reviewers:
+        yield line()
+        yield line((f"{letter[row.label]}  {row.label}", "bold"), f"  rank {place(ranking, row)}")
+        yield from (line(f"  {name:<19}{figure}") for name, figure in figures(row).items())
+    yield from heading("Recall by category")
+    yield from _columns(grid(ranking))
+    if ranking.pairs:
+        yield from heading("Pairs, with intervals widened for their number")
+        yield from _columns(pair_rows(ranking))
+        yield line(f"  {together_sentence(ranking)}")
+    if plants := ranking.none_caught:
+        yield from heading(f"Caught by none ({words.diff_legend(plants)})")
+        yield from (row for plant in plants[:MOST_SHOWN] for row in plant_lines(plant))
+        yield from more(len(plants))
+    if ranking.warnings:
+        yield from heading("Warnings")
+    yield from (line(f"  • {warning}") for warning in ranking.warnings)
+    yield from (line(), line((ranking.summary, "bold green")))  # By now the first line has scrolled away.
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> Iterator[Text]:
+    cells = [[printable(clip(cell, 30)) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    for number, row in enumerate(cells):
+        yield line((f"  {'  '.join(map(set_cell_size, row, widths))}".rstrip(), "" if number else "dim"))

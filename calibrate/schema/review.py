@@ -1,0 +1,152 @@
+"""What reviewing and judging produce: the evidence that scores are computed from."""
+
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field, model_validator
+
+from calibrate.schema.finding import Finding, Usage
+from calibrate.schema.suite import View
+from mutants.plant import Plant
+from mutants.record import Record
+
+Status = Literal["caught", "missed", "unjudged"]
+
+
+Outcome = Literal[
+    "true-positive", "duplicate", "unsubstantiated", "unmatched", "unlocated", "unjudged", "filtered"
+]
+
+
+FALSE_OUTCOMES: tuple[Outcome, ...] = ("unsubstantiated", "unmatched", "unlocated")
+
+
+class Place(Record):
+    """Lines that hold a plant, in the reviewer's line numbers."""
+
+    file: str
+    start: int
+    end: int
+    function_lines: tuple[int, int] | None = None
+    """For removed code and past bugs: the enclosing function, all of which locates the plant."""
+
+
+class PlacedPlant(Plant):
+    planted_line: int
+    """The plant's first line as the reviewer saw it."""
+    places: tuple[Place, ...] = Field(min_length=1)
+    """One for each hunk."""
+    context: str
+    """The code around the plant, as the reviewer and the judge saw it."""
+
+
+class PairVerdict(Record):
+    """The judge's answer for one finding and one plant."""
+
+    plant: str
+    match: bool | None
+    """Null when the judge gave no valid answer."""
+    certainty: float | None = None
+    reason: str
+
+
+class Assessment(Record):
+    """Whether a finding that identifies no plant is a real bug, and what shows it."""
+
+    verdict: Literal["valid", "invalid", "trivial", "unknown"]
+    evidence: Literal["decision", "later-fix", "model"]
+    certainty: float | None = None
+    reason: str = ""
+    fixed_by: str | None = None
+    """For `later-fix`: the commit that fixed the bug."""
+
+
+class JudgedFinding(Finding):
+    reproduced: bool | None = None
+    """What a library user's verifier made of `repro`. It changes no score."""
+    filtered: bool = False
+    """Left out by `--min-severity` or `--top`."""
+    verdicts: tuple[PairVerdict, ...] = ()
+    """On the plants that it locates, and on past bugs elsewhere that the judge did not rule out."""
+    rejected_afar: tuple[PairVerdict, ...] = ()
+    """On missed past bugs that it does not locate, and does not identify either."""
+    assessment: Assessment | None = None
+    """The strongest evidence on a finding that identifies no plant; null when nothing has checked it."""
+    overruled: Assessment | None = None
+    """What stood before a person's decision."""
+    preexisting: bool = False
+    """A finding that identifies no plant, and that the reviewer also raised on the unplanted commit."""
+    at_head: bool | None = None
+    """For a valid finding: whether the code that it points at stood unchanged at HEAD when it was checked."""
+
+    @property
+    def is_checked(self) -> bool:
+        return self.assessment is not None and self.assessment.verdict != "unknown"
+
+
+class ReviewKey(NamedTuple):
+    """Tells a run's reviews apart."""
+
+    case: int
+    repeat: int
+    baseline: bool
+
+
+class ReviewInfo(Record):
+    """One run of the reviewer."""
+
+    case: int
+    """The index of the case in the suite."""
+    repeat: int = 0
+    baseline: bool = False
+    """True for a review of the unplanted commit."""
+    commit: str
+    view: View | None = None
+    """How its past bugs were shown. Null for other plants, and in runs that did not record it."""
+    attempts: int = 1
+    error: str | None = None
+    """Why the review failed. Its plants are then unjudged."""
+    exit_code: int | None = None
+    seconds: float = 0.0
+    format: str | None = None
+    model: str | None = None
+    usage: Usage = Usage()
+    diff_lines: int = 0
+    """Lines added or removed in the diff under review."""
+    warnings: tuple[str, ...] = ()
+    output: Literal["read", "silent", "unreadable"] = "read"
+    """`unreadable` output is a failed review, unless `--unreadable miss` scored it as no findings."""
+    reader: str | None = None
+    """Who read its free prose, with their version; null when it has a fixed shape."""
+    reader_usage: Usage = Usage()
+    not_reviewed: tuple[str, ...] = ()
+    """Files that the reviewer says it left out. Their plants are misses."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_first_release(cls, data: Any) -> Any:
+        """Its documents tell these things only by their warnings and their format."""
+        if not isinstance(data, dict) or "output" in data or "diffLines" not in data:
+            return data
+        said = str(data.get("warnings"))
+        output = (
+            "unreadable"
+            if "neither findings nor" in said
+            else "silent"
+            if "printed nothing" in said
+            else "read"
+        )
+        is_prose = output != "silent" and data.get("format") in ("prose", "claude", "codex", "gemini")
+        return {**data, "output": output, "reader": "rules-1" if is_prose else None}
+
+    @property
+    def key(self) -> ReviewKey:
+        return ReviewKey(self.case, self.repeat, self.baseline)
+
+
+class Review(ReviewInfo):
+    plants: tuple[PlacedPlant, ...]
+    findings: tuple[JudgedFinding, ...] = ()
+
+    def edits_in(self, file: str | None) -> list[PlacedPlant]:
+        """What makes the reviewer's copy of a file differ from the commit's."""
+        return [plant for plant in self.plants if plant.file == file and not plant.in_commit]

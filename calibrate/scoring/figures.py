@@ -1,0 +1,120 @@
+"""The figures of a report: recall, noise and cost."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+
+from calibrate.schema.finding import Usage
+from calibrate.schema.report import FindingResult
+from calibrate.schema.review import PlacedPlant, Review
+from calibrate.schema.run_info import PooledRun
+from calibrate.schema.scores import CategoryScore, Consistency, GroupScore, Noise, Precision, Recall
+from calibrate.scoring.checked import checked_figures, unchecked_in
+from calibrate.scoring.rates import PlantFilter, precision, recall
+from calibrate.scoring.score import Assumption, Scored, score
+
+DIFF_SIZES = {"1-50 lines": 50, "51-300 lines": 300, "over 300 lines": float("inf")}
+
+
+def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_assessed: bool) -> Recall:
+    ceiling = by_location(scored)
+
+    def by(label: Callable[[Review, PlacedPlant], str | None]) -> dict[str, GroupScore]:
+        def labelled(name: str) -> PlantFilter:
+            return lambda review, plant: label(review, plant) == name
+
+        names = {label(each.review, plant) for each in scored for plant in each.review.plants}
+        return {
+            name: group_score(scored, ceiling, labelled(name))
+            for name in sorted(n for n in names if n is not None)
+        }
+
+    def of_run(run: PooledRun) -> CategoryScore:
+        own = [each for each in scored if run.holds(each.review.case)]
+        return CategoryScore(
+            **dict(group_score(own, by_location(own), None)), **dict(_precision(own, None, was_assessed))
+        )
+
+    return Recall(
+        **dict(group_score(scored, ceiling, None)),
+        unjudged_plants=sum(status == "unjudged" for each in scored for status in each.statuses.values()),
+        per_category={
+            name: CategoryScore(**dict(figures), **dict(_precision(scored, name, was_assessed)))
+            for name, figures in by(lambda _review, plant: plant.category).items()
+        },
+        per_source=by(lambda _review, plant: plant.source),
+        per_proof=by(lambda _review, plant: plant.proof),
+        per_diff_size=by(
+            lambda review, _plant: next(n for n, most in DIFF_SIZES.items() if review.diff_lines <= most)
+        ),
+        per_view=by(lambda review, _plant: review.view),
+        per_suite={run.name: of_run(run) for run in sorted(pooled, key=lambda run: run.name)},
+        consistency=_consistency(scored),
+    )
+
+
+def noise_figures(scored: Sequence[Scored], findings: Sequence[FindingResult], was_assessed: bool) -> Noise:
+    outcomes = [finding.outcome for finding in findings]
+    return Noise(
+        **dict(_precision(scored, None, was_assessed)),
+        located_precision=precision(by_location(scored)).value,
+        triaged_precision=precision(scored, None, "triaged").value,
+        unsubstantiated=outcomes.count("unsubstantiated"),
+        unlocated=outcomes.count("unlocated"),
+        duplicates=outcomes.count("duplicate"),
+        filtered=outcomes.count("filtered"),
+        pending=len({finding.id for finding in findings if finding.triage == "pending"}),
+        unchecked=unchecked_in(scored),
+    )
+
+
+def total_usage(usages: Iterable[Usage]) -> Usage:
+    rows = [dict(usage) for usage in usages]
+    known = {name: [row[name] for row in rows if row[name] is not None] for name in Usage.model_fields}
+    return Usage(**{name: round(sum(values), 6) for name, values in known.items() if values})
+
+
+def by_location(scored: Sequence[Scored]) -> list[Scored]:
+    return [score(each.review, Assumption(located_is_enough=True)) for each in scored]
+
+
+def group_score(
+    scored: Sequence[Scored], ceiling: Sequence[Scored], wanted: PlantFilter | None
+) -> GroupScore:
+    """`ceiling` is `by_location(scored)`, which the caller makes once."""
+    rate = recall(scored, wanted)
+    return GroupScore(
+        caught=rate.hits,
+        total=rate.total,
+        recall=rate.value,
+        recall_interval=rate.interval(),
+        located_recall=recall(ceiling, wanted).value,
+    )
+
+
+def _precision(scored: Sequence[Scored], category: str | None, was_assessed: bool) -> Precision:
+    rate = precision(scored, category)
+    return Precision(
+        **dict(checked_figures(scored, category, was_assessed)),
+        precision=rate.value,
+        precision_interval=rate.interval(),
+        true_positives=rate.hits,
+        false_positives=rate.total - rate.hits,
+    )
+
+
+def _consistency(scored: Sequence[Scored]) -> Consistency | None:
+    seen: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for each in scored:
+        for plant, status in each.statuses.items():
+            seen[each.review.case, plant] += [] if status == "unjudged" else [status]
+    repeated = [statuses for statuses in seen.values() if len(statuses) > 1]
+    if not repeated:
+        return None
+    repeats = sorted({each.review.repeat for each in scored})
+    return Consistency(
+        recall_by_repeat=tuple(
+            recall([s for s in scored if s.review.repeat == number]).value for number in repeats
+        ),
+        plants=len(repeated),
+        unsteady=sum(len(set(statuses)) > 1 for statuses in repeated),
+    )

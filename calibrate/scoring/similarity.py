@@ -1,0 +1,71 @@
+"""Whether two findings say the same thing. Pure."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
+
+from calibrate.schema.decision import KEPT_CHARACTERS
+from calibrate.schema.report import FindingResult
+from mutants.plant import NEAR_LINES
+
+# The share of their words that two findings must have in common: anywhere in a file, and at one place.
+# In 42 real reviews, different findings at one place shared 0.23 at most.
+SAME_WORDS, SAME_WORDS_AT_ONE_PLACE = 0.6, 0.3
+
+Found = TypeVar("Found", bound=FindingResult)
+
+
+class Remark(NamedTuple):
+    file: str | None
+    line: int | None
+    """In the commit."""
+    text: str
+
+
+@lru_cache(maxsize=20_000)
+def words_of(text: str) -> frozenset[str]:
+    """Short ones say little, unless they are operators."""
+    return frozenset(
+        re.findall(r"[^\W\d]\w{2,}|[<>!=]=|[<>]", " ".join(text.split())[:KEPT_CHARACTERS].lower())
+    )
+
+
+def say_the_same(one: str, other: str, share: float = SAME_WORDS) -> bool:
+    first, second = words_of(one), words_of(other)
+    return bool(first) and len(first & second) >= share * len(first | second)
+
+
+def is_same_remark(one: Remark, other: Remark) -> bool:
+    if one.file is None or one.file != other.file or not (one.line and other.line):
+        return False
+    return abs(one.line - other.line) <= NEAR_LINES and say_the_same(
+        one.text, other.text, SAME_WORDS_AT_ONE_PLACE
+    )
+
+
+def grouped(findings: Iterable[Found]) -> list[list[Found]]:
+    """In their order. Each is like the first of its group, so that a decision on that one serves them all."""
+    groups: list[list[Found]] = []
+    by_place: dict[tuple[str | None, int], list[list[Found]]] = {}
+    for finding in findings:
+        own, line = Remark(finding.file, finding.commit_line, finding.text), finding.commit_line or 0
+        near = (
+            g
+            for n in range(line - NEAR_LINES, line + NEAR_LINES + 1)
+            for g in by_place.get((finding.file, n), ())
+        )
+        home = next(
+            (
+                g
+                for g in near
+                if g[0].id == finding.id
+                or is_same_remark(own, Remark(g[0].file, g[0].commit_line, g[0].text))
+            ),
+            None,
+        )
+        if home is None:
+            groups.append(home := [])
+            by_place.setdefault((finding.file, line), []).append(home)
+        home.append(finding)
+    return groups
