@@ -64,7 +64,7 @@ def assessor_question(excerpt: Excerpt) -> Question:
     }
     fenced = [fence(name, text) for name, text in parts.items() if text]
     closing = "Is the finding true of this code? Answer with the JSON object."
-    return Question(_SYSTEM, "\n\n".join([*fenced, closing]), _SCHEMA, max_tokens=16000, effort=None)
+    return Question(_SYSTEM, "\n\n".join([*fenced, closing]), _SCHEMA, effort=None)
 
 
 def read_opinion(text: str) -> Opinion:

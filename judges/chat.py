@@ -1,6 +1,5 @@
 """One question to a model, whatever serves it."""
 
-import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -12,7 +11,7 @@ class Question:
     user: str
     schema: Mapping[str, object]
     """The JSON Schema of the answer."""
-    max_tokens: int = 4096
+    max_tokens: int = 16_000
     effort: str | None = "low"
     """Reasoning effort, where the model has the setting; None leaves the model's default."""
     shared: int = field(default=0, repr=False)
@@ -51,31 +50,3 @@ class Chat(Protocol):
     """Answers a question, or raises `NoAnswer`. Called from several threads."""
 
     def __call__(self, question: Question, /) -> Answer: ...
-
-
-class MeteredChat:
-    """Counts a chat's calls and tokens, failed calls included, and starts no call after a fatal failure."""
-
-    def __init__(self, chat: Chat) -> None:
-        self.calls = 0
-        self.tokens = Tokens()
-        self._chat = chat
-        self._lock = threading.Lock()
-        self._fatal_cause: str | None = None
-
-    def __call__(self, question: Question, /) -> Answer:
-        with self._lock:
-            if self._fatal_cause is not None:
-                raise NoAnswer(self._fatal_cause, fatal=True)
-            self.calls += 1
-        try:
-            answer = self._chat(question)
-        except NoAnswer as failure:
-            with self._lock:
-                self.tokens += failure.tokens
-                if failure.fatal and self._fatal_cause is None:
-                    self._fatal_cause = str(failure)
-            raise
-        with self._lock:
-            self.tokens += answer.tokens
-        return answer

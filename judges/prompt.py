@@ -96,7 +96,7 @@ def question(defect: Defect, claim: Claim) -> Question:
     }
     fenced = [fence(name, text) for name, text in parts.items() if text]
     closing = "Does the finding identify the defect? Answer with the JSON object."
-    return Question(_SYSTEM, "\n\n".join([*fenced, closing]), _SCHEMA)
+    return Question(_SYSTEM, "\n\n".join([*fenced, closing]), _SCHEMA, max_tokens=4096)
 
 
 def finding_text(claim: Claim) -> str:

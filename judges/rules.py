@@ -40,7 +40,7 @@ def rule_question(commits: str, diff: str, rule: str) -> Question:
     start = f"{fence('COMMITS', commits)}\n\n{fence('DIFF', diff)}\n\n"
     closing = "Does the change break this rule? Answer with the JSON object."
     user = f"{start}{fence('RULE', rule)}\n\n{closing}"
-    return Question(_SYSTEM, user, _SCHEMA, max_tokens=16000, effort=None, shared=len(start))
+    return Question(_SYSTEM, user, _SCHEMA, effort=None, shared=len(start))
 
 
 def read_rule_answer(text: str) -> RuleAnswer:

@@ -1,5 +1,8 @@
 """Judged reviews made by hand, for the pure parts."""
 
+from calibrate.models.cache import AnswerCache
+from calibrate.models.meter import MeteredChat
+from calibrate.models.model import Model
 from calibrate.schema.finding import Usage
 from calibrate.schema.judging import Judging, ModelInfo
 from calibrate.schema.review import JudgedFinding, PairVerdict, Place, PlacedPlant, Review
@@ -81,3 +84,8 @@ def report_of(reviews, warnings=(), assessor=None, **options):
     return build_report(
         setting, judging, reviews, GateOptions(**{"min_recall": 0, **options}), warnings=warnings, seconds=0
     )
+
+
+def model_of(chat, cache=None):
+    info = ModelInfo(name="openai", model="some-model", identity="id")
+    return Model(MeteredChat(chat), info, cache=cache and AnswerCache(cache, "id"))

@@ -1,8 +1,10 @@
 """Whether runs can be compared, on what evidence, and with what doubts. Pure."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
 
 from calibrate.errors import CalibrationError, ErrorCode
+from calibrate.schema.judging import ModelInfo
 from calibrate.schema.report import Report
 from calibrate.schema.review import Review
 from calibrate.scoring.cautions import CEILING, harder_plants
@@ -10,7 +12,7 @@ from calibrate.scoring.report import reviews_of
 from calibrate.system.text import clip
 
 # What must be equal for two runs' scores to mean the same.
-SCORING_FIELDS = ("scorer", "judge", "min_severity", "top")
+SCORING_FIELDS = ("scorer", "min_severity", "top")
 _MOST_IN_AN_ERROR = 3
 
 Runs = Mapping[str, Report]
@@ -39,13 +41,22 @@ def require_alike(reports: Sequence[Report], purpose: str) -> None:
         raise refuse("one is only a shard. Join its shards with `merge` first.")
     if len({(report.workplace == "in-place", report.tests_visible) for report in reports}) > 1:
         raise refuse("they differ in --in-place or --hide-tests, so one saw more. Run them alike.")
-    for field in SCORING_FIELDS:
-        first, *others = dict.fromkeys(getattr(report, field) for report in reports)
-        if others:
+    differences = {field: _two_values(getattr(r, field) for r in reports) for field in SCORING_FIELDS}
+    for field, pair in {**differences, "judge": two_models(report.judge for report in reports)}.items():
+        if pair:
             raise refuse(
-                f"they differ in {field.replace('_', '-')} ({first}, and {others[0]}). Judge them alike with "
+                f"they differ in {field.replace('_', '-')} ({pair[0]}, and {pair[1]}). Judge them alike with "
                 "`review-calibration rescore RUN`, which calls no reviewer."
             )
+
+
+def two_models(models: Iterable[ModelInfo]) -> tuple[ModelInfo, ModelInfo] | None:
+    """Two of them that are not the same model, if there are such."""
+    return next((pair for pair in combinations(models, 2) if not pair[0].is_same(pair[1])), None)
+
+
+def _two_values(values: Iterable[object]) -> tuple[object, object] | None:
+    return next(combinations(dict.fromkeys(values), 2), None)
 
 
 def failing_closed(reviews: Sequence[Review], unreadable: str | None) -> list[Review]:
@@ -115,6 +126,8 @@ def doubts(runs: Runs, recalls: Sequence[float]) -> Iterator[str]:
         yield f"{each} reviewers are near 100%, so these plants cannot tell them apart.{harder_plants(last)}"
     if last.part == "tune":
         yield "This is a tuning part, which flatters a prompt that was tuned on it. Decide on the held-out part."
+    if len({report.judge.identity is None for report in runs.values()}) > 1:
+        yield "One run does not record its judge's address, effort or script. If those changed, `rescore` it."
     yield from uneven_reading(runs)
     yield from uneven_locating(runs)
 

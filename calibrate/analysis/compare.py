@@ -164,7 +164,7 @@ def _require_basis(old: Report, new: Report, basis: Basis) -> None:
                 else "Make it with `rescore RUN --assess`."
             )
             raise CalibrationError("mismatch", f"The {name} run has no assessed precision. {how}")
-    if old.assessor and new.assessor and old.assessor.model != new.assessor.model:
+    if old.assessor and new.assessor and not old.assessor.model.is_same(new.assessor.model):
         raise CalibrationError(
             "mismatch", "These runs had different assessors. Assess both alike with `rescore RUN --assess`."
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from calibrate.analysis.comparable import two_models
 from calibrate.errors import CalibrationError
 from calibrate.schema.documents import part_of
 from calibrate.schema.judging import AssessorInfo, Judging, ModelUsage
@@ -39,11 +40,12 @@ def _spent(parts: Sequence[ModelUsage]) -> ModelUsage:
 
 
 def _joined(assessors: Sequence[AssessorInfo | None], noun: str) -> AssessorInfo | None:
-    if len({each and each.model for each in assessors}) > 1:
+    parts = list(filter(None, assessors))
+    if 0 < len(parts) < len(assessors) or two_models(each.model for each in parts):
         raise CalibrationError(
             "mismatch", f"The {noun} differ in their assessor. Assess them alike with `rescore`."
         )
-    if not (parts := list(filter(None, assessors))):
+    if not parts:
         return None
     tested = [each.trusted for each in parts if each.trusted is not None]
     counts = {name: sum(getattr(each, name) for each in parts) for name in ("plants", "upheld", "refuted")}

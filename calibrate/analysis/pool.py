@@ -65,7 +65,7 @@ def pool(named: Named, gates: GateOptions, label: str | None, run_id: str) -> Re
         joined_judging(reports, "runs"),
         reviews,
         gates,
-        warnings=[*empty, *uneven_reading(dict(named)), *uneven_locating(dict(named)), *carried],
+        warnings=[*empty, *uneven_locating(dict(named)), *carried],
         seconds=sum(report.seconds for report in reports),
     )
 
@@ -96,6 +96,7 @@ def _renumbered(members: Sequence[_Member]) -> tuple[list[PooledRun], list[Revie
 def _require_poolable(named: Named, is_one_reviewer: bool) -> None:
     reports = [report for _, report in named]
     require_alike(reports, "pooled")
+    labels = {report.label for report in reports}
     # More repeats would weigh one suite more, and a baseline for some would excuse only their findings.
     for flag, values in (
         ("--repeats", {report.repeats for report in reports}),
@@ -104,9 +105,11 @@ def _require_poolable(named: Named, is_one_reviewer: bool) -> None:
     ):
         if len(values) > 1:
             raise _refusal(f"they differ in {flag}. Run them alike.")
+    if reason := next(uneven_reading(dict(named)), None):
+        raise _refusal(reason[0].lower() + reason[1:])
     if not is_one_reviewer and not _is_one_reviewer(reports):
         listed = "; ".join(
-            name if name == report.label else f"{name} is of {reviewer_name(report)}"
+            f"{name} is of {reviewer_name(report.model_copy(update={'label': None}) if len(labels) == 1 else report)}"
             for name, report in named
         )
         raise _refusal(
@@ -119,7 +122,7 @@ def _is_one_reviewer(reports: Sequence[Report]) -> bool:
     """By the best that all of them recorded."""
     if len({report.label for report in reports} - {None}) > 1:
         return False
-    for field in ("label", "reviewer_id", "review_cmd"):
+    for field in ("reviewer_id", "review_cmd", "label"):
         if None not in (values := {getattr(report, field) for report in reports}):
             return len(values) == 1
     return all(report.review_cmd is None for report in reports)

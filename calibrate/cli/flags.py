@@ -12,7 +12,8 @@ import typer
 from pydantic.fields import FieldInfo
 
 from calibrate.errors import CalibrationError
-from calibrate.settings.options import OptionGroup, Options, flag_name
+from calibrate.settings.options import Options, flag_name
+from calibrate.settings.values import OptionGroup
 
 Flags = dict[str, Any]
 """The options that were given on the command line, still as text."""
@@ -22,7 +23,9 @@ Out = Annotated[Path | None, typer.Option("--out", metavar="PATH", help="Write t
 Reports = Annotated[
     list[str] | None,
     typer.Option(
-        "--report", metavar="FORMAT=PATH", help="Also write html, markdown, junit or github; repeatable."
+        "--report",
+        metavar="FILE",
+        help="Also write FILE.html, .md or .xml, or FORMAT=PATH for html, markdown, junit or github.",
     ),
 ]
 
@@ -44,11 +47,17 @@ def one_file(flag: str, given: Sequence[str | Path]) -> str:
     return str(given[-1])
 
 
-def with_flags(*sources: type[OptionGroup] | str) -> Callable[[Callable[..., int]], Callable[..., int]]:
-    """Give a command the flags of whole groups and of single fields, gathered in its `flags` parameter."""
-    names = [
-        name for source in sources for name in ([source] if isinstance(source, str) else source.model_fields)
-    ]
+def with_flags(
+    *sources: type[OptionGroup] | str, first: Sequence[str] = ()
+) -> Callable[[Callable[..., int]], Callable[..., int]]:
+    """Give a command the flags of whole groups and of single fields, gathered in its `flags` parameter.
+
+    The `first` of them open the help, with the command's own options. The others follow in their groups' panels.
+    """
+    given = (
+        name for source in sources for name in ([source] if isinstance(source, str) else _fields(source))
+    )
+    names = [*dict.fromkeys([*first, *given])]
     switches = [name for name in names if Options.model_fields[name].annotation is bool]
 
     def decorate(command: Callable[..., int]) -> Callable[..., int]:
@@ -60,8 +69,12 @@ def with_flags(*sources: type[OptionGroup] | str) -> Callable[[Callable[..., int
             return command(flags=flags, **given)
 
         own = inspect.signature(command).parameters.values()
-        parameters = [each for each in own if each.name != "flags"] + [_parameter(name) for name in names]
-        parameters += map(_negation, switches)
+        parameters = [
+            *(_parameter(name, in_panel=False) for name in first),
+            *(_parameter(name, in_panel=True) for name in names[len(first) :]),
+            *(each.replace(kind=each.KEYWORD_ONLY) for each in own if each.name != "flags"),
+            *map(_negation, switches),
+        ]
         gathering.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         gathering.__annotations__ = {each.name: each.annotation for each in parameters}
         return gathering
@@ -69,9 +82,14 @@ def with_flags(*sources: type[OptionGroup] | str) -> Callable[[Callable[..., int
     return decorate
 
 
-def _parameter(name: str) -> inspect.Parameter:
+def _fields(group: type[OptionGroup]) -> list[str]:
+    """Its own before those that it inherits."""
+    return sorted(group.model_fields, key=lambda name: name not in group.__annotations__)
+
+
+def _parameter(name: str, *, in_panel: bool) -> inspect.Parameter:
     field, flag = Options.model_fields[name], flag_name(name)
-    group = next(base for base in Options.__bases__ if name in base.__annotations__)
+    group = next(base for base in Options.__mro__ if name in vars(base).get("__annotations__", ()))
     kind: Any = str | None
     declaration, metavar = f"--{flag}", _metavar(name, field)
     if field.annotation is bool:
@@ -85,7 +103,7 @@ def _parameter(name: str) -> inspect.Parameter:
         help=f"{field.description}{shown}",
         metavar=metavar,
         show_default=False,
-        rich_help_panel=group.__doc__,
+        rich_help_panel=group.__doc__ if in_panel else None,
     )
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
@@ -114,6 +132,5 @@ def _metavar(name: str, field: FieldInfo) -> str | None:
     if get_origin(field.annotation) is dict:
         return "CAT=F"
     by_type = {bool: None, Path: "PATH", date: "DATE", int: "N", float: "F"}
-    return next(
-        (word for kind, word in by_type.items() if kind in leaves), "CMD" if name.endswith("_cmd") else "TEXT"
-    )
+    by_ending = next((word for word in ("CMD", "URL") if name.upper().endswith(word)), "TEXT")
+    return next((word for kind, word in by_type.items() if kind in leaves), by_ending)

@@ -12,9 +12,9 @@ from calibrate.history.proofs import Proofs, Unusable
 from calibrate.history.versions import FileVersions
 from calibrate.history.witness import Witnessed
 from calibrate.planning.job import PlanJob
-from calibrate.planning.planter_model import names_a_planter, planter_model
 from calibrate.proving.runners.runner import FailedTest
 from calibrate.schema.suite import Dropped
+from calibrate.settings.roles import PLANTER
 from calibrate.system.pool import parallel
 from mutants.catalogue import Selection
 from mutants.plant import Edit, Plant
@@ -36,7 +36,7 @@ def bugs_of(
     job: PlanJob, fixes: Sequence[Fix], proofs: Proofs | None, versions: FileVersions
 ) -> tuple[list[Bug], list[Dropped]]:
     # Before the tests, which take long: a mistake in its options should not wait for them.
-    planter = planter_model(job, job.store.answers) if names_a_planter(job.options) else None
+    planter = job.models.find(PLANTER)
     proven: list[tuple[Fix, Witnessed | None]] = []
     reasons: dict[str, str] = {}
     for fix, result in zip(fixes, _witnesses(job, fixes, proofs), strict=True):

@@ -10,10 +10,11 @@ from calibrate.history.describe import Description
 from calibrate.history.fix import Fix
 from calibrate.history.no_bug import FEATURE
 from calibrate.history.versions import FileVersions
-from calibrate.models.model import NamedModel
+from calibrate.models.model import Model
+from calibrate.models.resolve import advice_for
 from calibrate.planning.job import PlanJob
-from calibrate.planning.planter_model import advice_for
 from calibrate.proving.runners.runner import FailedTest
+from calibrate.settings.roles import PLANTER
 from calibrate.system.pool import parallel
 from calibrate.system.text import clip, count, redact
 from judges.chat import NoAnswer, Question
@@ -64,16 +65,16 @@ class _Label(BaseModel):
 
 
 def labels_of(
-    job: PlanJob, model: NamedModel, bugs: Sequence[tuple[Fix, FailedTest | None]], versions: FileVersions
+    job: PlanJob, model: Model, bugs: Sequence[tuple[Fix, FailedTest | None]], versions: FileVersions
 ) -> list[Description | str | None]:
     """For each bug, its description, why it is dropped, or None where the answer was of no use."""
 
     def ask(user: str) -> Description | str | NoAnswer:
         try:
-            return model.ask(Question(_SYSTEM, user, _SCHEMA, job.options.planter_max_tokens, None), _read)[0]
+            return model.ask(Question(_SYSTEM, user, _SCHEMA, effort=None), _read)[0]
         except NoAnswer as error:
             if error.fatal:
-                message = f"The planter cannot describe past bugs: {error}\n{advice_for(error)}"
+                message = f"The planter cannot describe past bugs: {error}\n{advice_for(error, PLANTER)}"
                 raise CalibrationError("setup-failed", message) from None
             return error
 
@@ -82,7 +83,7 @@ def labels_of(
     if errors := [each for each in answers if isinstance(each, NoAnswer)]:
         job.listener.warn(
             f"The planter gave no usable answer for {len(errors)} of {count(len(bugs), 'bug')}, so rules describe "
-            f"those. The last: {errors[-1]}\n{advice_for(errors[-1])}"
+            f"those. The last: {errors[-1]}\n{advice_for(errors[-1], PLANTER)}"
         )
     return [None if isinstance(each, NoAnswer) else each for each in answers]
 

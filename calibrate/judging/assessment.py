@@ -43,9 +43,9 @@ def assess_all(
 ) -> tuple[list[Review], AssessorInfo]:
     started, wanted = time.monotonic(), open_findings(reviews)
     if not wanted:
-        return list(reviews), AssessorInfo(model=assessor.facts)
+        return list(reviews), AssessorInfo(model=assessor.info)
     record = _controls(assessor, reviews, changes, listener)
-    asked, found = assessor.model.chat.calls, dict[tuple[int, int], Assessment | None].fromkeys(wanted)
+    found = dict[tuple[int, int], Assessment | None].fromkeys(wanted)
     if record.trusted:
         excerpts = {
             (n, i): excerpt_of(reviews[n].findings[i], reviewed_code(changes[reviews[n].commit], reviews[n]))
@@ -57,7 +57,6 @@ def assess_all(
         found = {
             key: _assessment(answers[excerpt]) if excerpt else _NO_CODE for key, excerpt in excerpts.items()
         }
-        asked += len(answers)
         if failures := [each for each in answers.values() if isinstance(each, NoAnswer)]:
             listener.warn(
                 redact(
@@ -74,7 +73,7 @@ def assess_all(
         )
         return review.model_copy(update={"findings": tuple(findings)})
 
-    usage = assessor.spend(asked, time.monotonic() - started)
+    usage = assessor.model.usage(time.monotonic() - started)
     return [assessed(*each) for each in enumerate(reviews)], record.model_copy(update={"usage": usage})
 
 
@@ -124,5 +123,5 @@ def _controls(
     least = len(sample) - len(sample) // 3
     trusted = bool(sample) and min(upheld, refuted) >= least and said[1::2].count("valid") <= len(sample) // 6
     return AssessorInfo(
-        model=assessor.facts, trusted=trusted, plants=len(sample), upheld=upheld, refuted=refuted
+        model=assessor.info, trusted=trusted, plants=len(sample), upheld=upheld, refuted=refuted
     )

@@ -49,7 +49,7 @@ def measure_assessor(assessor: Assessor, listener: Listener) -> AssessorCheck:
         answers = parallel(answer, claims, assessor.jobs, advance)
     if not any(isinstance(each, Opinion) for each in answers):
         raise CalibrationError(
-            "unjudged", f"The assessor answered none of the claims: {answers[0]}\nMend the assessor."
+            "unjudged", f"The assessor answered none of the claims: {answers[0]}\nFix the assessor."
         )
     decided = [
         (c, a)
@@ -59,7 +59,7 @@ def measure_assessor(assessor: Assessor, listener: Listener) -> AssessorCheck:
     wrong = [(c, a) for c, a in decided if (c.label == "valid") != (a.verdict == "valid")]
     true, upheld = sum(each.label == "valid" for each in claims), sum(a.verdict == "valid" for _, a in wrong)
     return AssessorCheck(
-        model=assessor.facts,
+        model=assessor.info,
         n=len(claims),
         decided=len(decided),
         agreement=1 - len(wrong) / len(decided) if decided else None,
@@ -71,5 +71,5 @@ def measure_assessor(assessor: Assessor, listener: Listener) -> AssessorCheck:
             WrongClaim(claim=c.finding.text, label=c.label, verdict=a.verdict, reason=a.reason)
             for c, a in wrong
         ),
-        usage=assessor.spend(len(claims), time.monotonic() - started),
+        usage=assessor.model.usage(time.monotonic() - started),
     )

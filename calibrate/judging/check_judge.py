@@ -11,6 +11,7 @@ from calibrate.errors import CalibrationError
 from calibrate.judging.labelled import Labelled, read_pairs
 from calibrate.judging.pairs import ask
 from calibrate.judging.setup import ConfiguredJudge
+from calibrate.models.identity import digest
 from calibrate.schema.judge_check import Accepted, JudgeCheck, WrongPair
 from calibrate.store.runs import Store
 from calibrate.system.atomic import save
@@ -43,10 +44,10 @@ def measure_judge(
     )
     if confusion.agreement is None:
         raise CalibrationError(
-            "unjudged", f"The judge answered none of the pairs: {answers[0]}\nMend the judge."
+            "unjudged", f"The judge answered none of the pairs: {answers[0]}\nFix the judge."
         )
     result = JudgeCheck(
-        judge=judge.facts,
+        judge=judge.info,
         pairs=str(path) if path else "bundled (model-labelled)",
         n=confusion.n,
         unjudged=len(pairs) - confusion.n,
@@ -59,17 +60,21 @@ def measure_judge(
         per_voice=_accepted([(pair.voice, answer) for pair, answer in labelled]),
         tricks=_accepted(list(zip((name for name, _ in tried), answers[len(pairs) :], strict=True))),
         wrong=tuple(_wrong(p, a) for p, a in labelled if isinstance(a, Verdict) and a.match != p.match),
-        judge_usage=judge.spend(time.monotonic() - started),
+        judge_usage=judge.usage(time.monotonic() - started),
     )
     if store:
-        save(store.judge_check(judge.identity), result.model_dump_json())
+        save(_stored_check(judge, store), result.model_dump_json())
     return result
 
 
 def agreement_of(judge: ConfiguredJudge, store: Store) -> float | None:
     with suppress(OSError, ValidationError):
-        return JudgeCheck.model_validate_json(store.judge_check(judge.identity).read_bytes()).agreement
+        return JudgeCheck.model_validate_json(_stored_check(judge, store).read_bytes()).agreement
     return None
+
+
+def _stored_check(judge: ConfiguredJudge, store: Store) -> Path:
+    return store.judge_check(judge.info.identity or digest(str(judge.info)))
 
 
 def require_agreement(check: JudgeCheck, floor: float) -> None:

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
 from calibrate.errors import CalibrationError
 from calibrate.git.described import DescribedChange
 from calibrate.git.repository import Repository
-from calibrate.judging.setup import configure_judge, judges_model
-from calibrate.models.model import NamedModel
+from calibrate.models.model import Model
+from calibrate.models.resolve import Models
 from calibrate.schema.classification import Classification, RuleRow
 from calibrate.schema.finding import Usage
-from calibrate.settings.options import JudgeOptions
+from calibrate.settings.roles import JUDGE
 from calibrate.settings.rules import Rules
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
@@ -21,30 +20,30 @@ from judges.chat import NoAnswer
 from judges.rules import read_rule_answer, rule_question
 from judges.verdict import MAX_REASON
 
-_NEEDS_A_MODEL = "Rules need a model: set a provider's key and name it with --judge, or give --judge-cmd."
+_NEEDS_A_MODEL = "Rules need a model: set a provider's key and name it with --model, or give --judge-cmd."
 
 
 @dataclass(frozen=True)
 class Classifier:
-    model: NamedModel
+    model: Model
     rules: Rules
     jobs: int
     listener: Listener
 
     @classmethod
-    def of(cls, options: JudgeOptions, rules: Rules, cwd: Path, listener: Listener) -> Self:
+    def of(cls, models: Models, rules: Rules, listener: Listener) -> Self:
         try:
-            judge = configure_judge(options, cwd, None)
-        except CalibrationError as error:  # Its advice names judges that need no model.
-            cause = error.message.partition("\nWith no key")[0]
-            raise CalibrationError(error.code, f"{cause}\n{_NEEDS_A_MODEL}") from None
-        if model := judges_model(options, judge, cwd, options.judge_timeout, None, by_command=True):
-            return cls(model, rules, options.judge_jobs, listener)
-        raise CalibrationError("no-judge", _NEEDS_A_MODEL)
+            # The offline judge reads no rules, but `--model` may.
+            model = models.find(JUDGE) if models.options.keyword(JUDGE) else models.require(JUDGE)
+        except CalibrationError as error:
+            raise CalibrationError(error.code, f"{error.message}\n{_NEEDS_A_MODEL}") from None
+        if model is None:
+            raise CalibrationError("no-judge", _NEEDS_A_MODEL)
+        return cls(model, rules, models.options.judge_jobs, listener)
 
     def about_all(self, change: DescribedChange, rules: Sequence[str]) -> list[RuleRow]:
         """An API is asked one question first, so that the others find their shared start in its cache."""
-        first = self.model.provider != "command"
+        first = not self.model.is_command
         asked = [(change, rule) for rule in rules]
         return [*map(self._row, asked[:first]), *self.rows(asked[first:])]
 
@@ -56,7 +55,7 @@ class Classifier:
         change, rule = asked
         try:
             answer, _ = self.model.ask(
-                rule_question(change.commits, change.diff, self.rules[rule]), read_rule_answer
+                rule_question(change.commits, change.diff, self.rules[rule]), read_rule_answer, cached=False
             )
         except NoAnswer as failure:
             return RuleRow(
@@ -87,6 +86,6 @@ def classify(repo: Repository, base: str, head: str, classifier: Classifier) -> 
         rows=tuple(rows),
         base=fork.decode().strip(),
         head=head_id,
-        model=classifier.model.name,
+        model=classifier.model.info.model or classifier.model.name,
         usage=Usage(input_tokens=tokens.input or None, output_tokens=tokens.output or None),
     )

@@ -41,13 +41,11 @@ class JudgingStage:
         judged = judge_reviews(
             [self._filtered(review) for review in reviews], judge.cached, judge.jobs, listener
         )
-        # The other two go by where a finding points.
-        second_look = judge.facts.name not in ("offline", "location")
-        if second_look:
+        if judge.reads_findings:
             judged = look_again(judged, judge.cached, judge.jobs, listener)
         findings = [finding for review in judged for finding in review.findings]
         answered = any(v.match is not None for f in findings for v in (*f.verdicts, *f.rejected_afar))
-        by_location = judge.facts.name == "location"
+        by_location = judge.info.name == "location"
         if later_bugs and not by_location and (later := later_bugs(judged)) is not None:
             judged, also_answered = by_later_fixes(judged, later, judge.cached, judge.jobs, listener)
             answered |= also_answered
@@ -66,10 +64,10 @@ class JudgingStage:
             judge.keep_verdicts()
         return judged, Judging(
             scorer="string" if by_location else "judge",
-            judge=judge.facts,
-            judge_usage=judge.spend(time.monotonic() - started),
-            recall_is_lower_bound=judge.facts.name == "offline",
-            second_look=second_look,
+            judge=judge.info,
+            judge_usage=judge.usage(time.monotonic() - started),
+            recall_is_lower_bound=judge.info.name == "offline",
+            second_look=judge.reads_findings,
             judge_agreement=agreement_of(judge, self.store) if self.store else None,
             configured_judge_bounded=bounded,
             configured_judge_echo_recall=echo_recall,

@@ -1,1 +1,1 @@
-"""Reaching a model, whatever it is asked for."""
+"""Reaching a model, whatever its role: one spec, one identity, one cache."""

@@ -1,81 +1,84 @@
-"""A model with a name, whose answers are kept so that no question is paid for twice."""
+"""A model that is ready for questions."""
 
-import hashlib
-import json
-import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from pydantic import ValidationError
 
-from calibrate.models.command import CommandChat
+from calibrate.models import providers
+from calibrate.models.cache import AnswerCache
+from calibrate.models.identity import digest
+from calibrate.models.meter import MeteredChat
 from calibrate.schema.documents import problems_of
-from calibrate.schema.stored import StoredAnswer
-from calibrate.system.atomic import save
-from calibrate.system.text import redact, redact_command
-from judges import providers
-from judges.chat import MeteredChat, NoAnswer, Question, Tokens
-from judges.providers import Endpoint
+from calibrate.schema.judging import ModelInfo, ModelUsage
+from calibrate.settings.roles import ModelSpec
+from calibrate.system.text import redact
+from judges.chat import NoAnswer, Question, Tokens
 from judges.verdict import Unjudged
 
 Parsed = TypeVar("Parsed")
 
-_LARGEST_SCRIPT = 4 << 20
-
 
 @dataclass(frozen=True)
-class NamedModel:
+class Model:
     chat: MeteredChat
-    provider: str
-    """Or `command`."""
-    name: str
-    identity: str
-    """Changes whenever the answers may."""
-    answers: Path | None = None
-    """The folder of the cache."""
+    info: ModelInfo
+    spec: ModelSpec = field(default_factory=ModelSpec)
+    cache: AnswerCache | None = None
+    _hits: list[Question] = field(default_factory=list)
 
-    @classmethod
-    def at(cls, endpoint: Endpoint, timeout: float, answers: Path | None) -> "NamedModel":
-        chat = MeteredChat(providers.connect(endpoint, timeout=timeout))
-        identity = json.dumps([endpoint.provider, endpoint.model, endpoint.base_url])
-        return cls(chat, endpoint.provider, endpoint.model, identity, answers)
+    @property
+    def name(self) -> str:
+        """For messages and suites: `PROVIDER:MODEL`, or the command."""
+        provider = None if self.is_command else self.info.name
+        return ":".join(filter(None, [provider, self.info.model]))
 
-    @classmethod
-    def of_command(cls, command: CommandChat, line: str, answers: Path | None) -> "NamedModel":
-        """An edited script is another model."""
-        scripts = (Path(word) for word in command.argv if os.path.isfile(word))
-        contents = [
-            hashlib.sha256(path.read_bytes()).hexdigest()
-            for path in scripts
-            if path.stat().st_size <= _LARGEST_SCRIPT
-        ]
-        return cls(
-            MeteredChat(command),
-            "command",
-            redact_command(line),
-            json.dumps([command.argv, contents]),
-            answers,
+    @property
+    def is_command(self) -> bool:
+        return self.info.name == "command"
+
+    @property
+    def family(self) -> str | None:
+        # `openai:MODEL` on another server may be anybody's.
+        return providers.family(self.info.model or "") or (
+            None if self.info.base_url else providers.family(self.info.name)
         )
 
-    def ask(self, question: Question, parse: Callable[[str], Parsed]) -> tuple[Parsed, Tokens]:
-        """Raises `NoAnswer`, also when `parse` raises `Unjudged` or `ValueError`. Only what parses is kept."""
-        key = hashlib.sha256(
-            json.dumps([self.identity, question.system, question.user, question.effort]).encode()
-        ).hexdigest()
-        path = self.answers / f"{key}.json" if self.answers else None
-        with suppress(OSError, ValueError, Unjudged):  # A damaged entry is only a miss.
-            if path:
-                return parse(StoredAnswer.model_validate_json(path.read_bytes()).text), Tokens()
-        answer = self.chat(question)
-        text = redact(answer.text).encode(errors="replace").decode()
+    def with_prompt(self, version: str) -> ModelInfo:
+        """How a report names it. Another prompt makes another identity."""
+        return self.info.model_copy(
+            update={"prompt_version": version, "identity": digest([self.info.identity, version])}
+        )
+
+    def usage(self, seconds: float) -> ModelUsage:
+        return ModelUsage(
+            calls=self.chat.calls,
+            cached=len(self._hits),
+            input_tokens=self.chat.tokens.input,
+            output_tokens=self.chat.tokens.output,
+            seconds=round(seconds, 3),
+        )
+
+    def ask(
+        self, question: Question, parse: Callable[[str], Parsed], *, cached: bool = True
+    ) -> tuple[Parsed, Tokens]:
+        """Raises `NoAnswer`, also when `parse` raises `Unjudged` or `ValueError`. Only what parses is cached."""
+        cache = self.cache if cached else None
+        with suppress(ValueError, Unjudged):
+            if cache and (kept := cache.get(question)) is not None:
+                parsed = parse(kept)
+                self._hits.append(question)
+                return parsed, Tokens()
+        answer = self.chat(replace(question, max_tokens=self.spec.max_tokens or question.max_tokens))
+        # What is cached holds no key, and reads the same the first time as later.
+        text = (redact(answer.text) if cache else answer.text).encode(errors="replace").decode()
         try:
             parsed = parse(text)
         except (Unjudged, ValueError) as error:
             cause = "; ".join(problems_of(error)[:3]) if isinstance(error, ValidationError) else error
             raise NoAnswer(f"its answer is not what was asked for: {cause}", tokens=answer.tokens) from None
-        if path:
-            save(path, StoredAnswer(text=text).model_dump_json())
+        if cache:
+            cache.put(question, text)
         return parsed, answer.tokens

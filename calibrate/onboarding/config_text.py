@@ -7,6 +7,7 @@ from typing import Any
 
 from calibrate.errors import CalibrationError
 from calibrate.settings.options import Options, flag_name
+from calibrate.settings.roles import JUDGE
 from calibrate.system.text import redact_command, visible
 
 CONFIG_FILE = "review-calibration.toml"
@@ -14,7 +15,7 @@ SUITE_FILE = "review-calibration-suite.json"
 
 # As keys, these would have every run of the suite remark on them. So they stand in the `plan` command.
 PLANNING = ("witness_cmd", "copy_paths", "link", "setup_cmd", "include", "exclude")
-RUNNING = ("review_cmd", "review_exit_codes", "judge", "judge_base_url", "judge_cmd", "judge_env")
+RUNNING = ("review_cmd", "review_exit_codes", "model", "model_base_url", *JUDGE.options)
 
 
 def require_writable(options: Options) -> None:
@@ -36,9 +37,9 @@ def require_writable(options: Options) -> None:
 
 def config_text(options: Options) -> str:
     reviewer, judge = (_keys(options, names) for names in (RUNNING[:2], RUNNING[2:]))
-    is_offline = options.judge == "offline"
+    is_offline = options.keyword(JUDGE)
     lines = [
-        "# Any option of `review-calibration run` can stand here. A flag wins over it.",
+        "# Any option of `review-calibration run` can go here. A flag wins over it.",
         "",
         "# The reviewer under test. It must not post comments anywhere.",
         *reviewer,

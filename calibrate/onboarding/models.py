@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from judges.providers import PROVIDERS
+from calibrate.models.providers import PROVIDERS
 
 _ASK = '-p "Review this diff. Give path:line for each bug." --output-format json < {diff}'
 

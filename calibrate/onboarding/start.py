@@ -11,6 +11,7 @@ from calibrate.checkout.prepare import Preparation
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.judging.setup import configure_judge
+from calibrate.models.resolve import Models
 from calibrate.onboarding import models
 from calibrate.onboarding.config_text import CONFIG_FILE, RUNNING, SUITE_FILE, config_text, require_writable
 from calibrate.onboarding.first_suite import FirstSuite
@@ -26,7 +27,12 @@ from calibrate.schema.forecast import Forecast
 from calibrate.schema.onboarded import FileKind, Onboarded, SetUpFile, SuiteMix
 from calibrate.schema.suite import Suite
 from calibrate.settings.config import find_config, load_options
-from calibrate.settings.options import Options, flag_name
+from calibrate.settings.options import (
+    NAMES_A_JUDGE,
+    Options,
+    flag_name,
+)
+from calibrate.settings.roles import JUDGE
 from calibrate.store.runs import Store
 from calibrate.system.atomic import save
 from calibrate.system.creating import create_all
@@ -81,7 +87,15 @@ class Onboarding:
             create_all(self._new)
         except FileExistsError as error:
             raise _changed(error.filename2 or error.filename) from None
-        judge = options.judge_cmd or options.judge or options.judge_base_url
+        own = options.spec(JUDGE)
+        judge = (
+            own.cmd
+            or own.name
+            or options.keyword(JUDGE)
+            or own.base_url
+            or options.model
+            or options.model_base_url
+        )
         return Onboarded(
             languages=tuple(self._languages),
             reviewers=tuple(each.program for each in self._reviewers),
@@ -100,7 +114,7 @@ class Onboarding:
         if os.path.lexists(own) and not own.is_file():
             raise CalibrationError(
                 "bad-input",
-                f"{own} is a folder or a link that leads to no file. Mend or remove it, and try again.",
+                f"{own} is a folder or a link that leads to no file. Fix or remove it, and try again.",
             )
         return find_config(self._root)[0]
 
@@ -135,7 +149,7 @@ class Onboarding:
         name = self._repo.relative(options.suite) or str(options.suite)
         if not options.suite.exists():
             self._notes.append(f"{config.name} names the suite {name}, which is missing.")
-            source = ["--last", "50"] if options.judge == "offline" else ["--source", "history"]
+            source = ["--last", "50"] if options.keyword(JUDGE) else ["--source", "history"]
             return options, shlex.join(["review-calibration", "plan", *source, "--out", name])
         self._files.append(SetUpFile(kind="suite", path=name, written=False))
         try:
@@ -153,7 +167,7 @@ class Onboarding:
         reviewer_for(
             ReviewerSetup(self._repo, options, Store.of(self._repo, None), self._listener)
         ).rehearse()
-        configure_judge(options, self._root, None)
+        configure_judge(options, Models(options, self._root, None))
         Preparation.of(self._repo, options)
         if was_there := os.path.lexists(self._root / SUITE_FILE):
             suite = load_versioned(Suite, self._root / SUITE_FILE, "suite")
@@ -173,7 +187,7 @@ class Onboarding:
     def _plan(self, options: Options, *, tests_are_guessed: bool) -> tuple[Suite, Options]:
         planner = FirstSuite(Context.open(self._root, options, self._listener), tests_are_guessed)
         try:
-            suite = planner.make(model_judges=options.judge != "offline")
+            suite = planner.make(model_judges=not options.keyword(JUDGE))
         except CalibrationError as error:
             raise CalibrationError(error.code, "\n".join([*self._lacks, error.message])) from None
         self._notes += planner.notes
@@ -184,7 +198,7 @@ class Onboarding:
         if given.review_cmd is None:
             reviewer = self._guess_reviewer(keyed)
             guesses["review_cmd"], family = reviewer.command, reviewer.provider
-        if not (given.judge or given.judge_cmd or given.judge_base_url):
+        if not any(getattr(given, name) for name in NAMES_A_JUDGE):
             guesses["judge"] = models.judge_among(keyed, family)
             # Where the command names its model, the run itself says this.
             if keyed == [family] and self._reviewers and given.review_cmd is None:
@@ -192,7 +206,7 @@ class Onboarding:
                     "The judge is of the reviewer's model family, and models favour their own. "
                     "Another provider's would be fairer."
                 )
-        if (given.judge or guesses.get("judge")) == "offline":
+        if given.keyword(JUDGE) or guesses.get("judge") == "offline":
             self._notes.append(
                 "With no model to judge, this is a smoke test. The offline judge accepts only a finding that quotes "
                 "the fix, so recall is a range, and a good reviewer may be inconclusive. For a true measure, set "

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
+from calibrate.models.providers import COMPATIBLE_KEY_VARIABLE, PROVIDERS
 from calibrate.onboarding.models import KNOWN_REVIEWERS
 from calibrate.pipeline.preflight import reviewer_family
 from calibrate.settings.options import Options
+from calibrate.settings.roles import ROLES, ModelSpec
 from calibrate.system.bundled import bundled
-from judges.providers import COMPATIBLE_KEY_VARIABLE, PROVIDERS
 
 Host = Literal["github", "gitlab"]
 
@@ -51,9 +52,10 @@ def _example(name: str) -> str:
 
 def _key_variables(options: Options) -> list[str]:
     known = next((each.provider for each in KNOWN_REVIEWERS if each.command == options.review_cmd), None)
-    judge = None if options.judge_base_url else (options.judge or "").partition(":")[0]
-    names = (judge, known or reviewer_family(options))
+    specs = [ModelSpec(name=options.model, base_url=options.model_base_url), *map(options.spec, ROLES)]
+    hosted = (spec.name.partition(":")[0] for spec in specs if spec.name and not spec.base_url)
+    names = (*hosted, known or reviewer_family(options))
     keys = [PROVIDERS[name].key_variables[0] for name in names if name and name in PROVIDERS]
-    keys += [COMPATIBLE_KEY_VARIABLE] if options.judge_base_url else []
-    keys += [name for name in options.judge_env if re.fullmatch(r"[A-Z_]+_(KEY|TOKEN)", name)]
+    keys += [COMPATIBLE_KEY_VARIABLE] if any(spec.base_url for spec in specs) else []
+    keys += [name for spec in specs for name in spec.env if re.fullmatch(r"[A-Z_]+_(KEY|TOKEN)", name)]
     return list(dict.fromkeys(keys))

@@ -43,7 +43,7 @@ class Batch:
 
     def review(self, keys: Sequence[ReviewKey]) -> list[Review]:
         options, listener = self.options, self.listener
-        done = {review.key: review for review in self.run.reviews()}
+        done = {review.key: self.reviewing.read_alike(review, self.run) for review in self.run.reviews()}
         waiting = [key for key in keys if key not in done or done[key].error is not None]
         failed_before = {key: done.pop(key) for key in waiting if key in done}
         if options.resume:

@@ -8,6 +8,7 @@ from calibrate.checkout.prepare import Preparation
 from calibrate.checkout.scratch import sweep
 from calibrate.git.change import Changes
 from calibrate.git.repository import Repository
+from calibrate.models.resolve import Models
 from calibrate.planning.job import PlanJob
 from calibrate.proving.bench import ProofSetup
 from calibrate.settings.options import Options
@@ -33,6 +34,10 @@ class Context:
         return self.changes.repo
 
     @property
+    def models(self) -> Models:
+        return Models(self.options, self.repo.cwd, self.store)
+
+    @property
     def proof(self) -> ProofSetup:
         return ProofSetup(
             self.options, Preparation.of(self.repo, self.options), self.store.leases, self.listener
@@ -46,7 +51,7 @@ class Context:
             options,
             options,
             self.proof,
-            options,
+            self.models,
             options.named_categories,
             self.store,
             self.listener,

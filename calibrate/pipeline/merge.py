@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from calibrate.analysis.comparable import SCORING_FIELDS
+from calibrate.analysis.comparable import SCORING_FIELDS, two_models
 from calibrate.analysis.joining import joined_judging, own_warnings
 from calibrate.errors import CalibrationError
 from calibrate.pipeline.rescore import require_reviewed
@@ -24,10 +24,6 @@ _SHARD_FIELDS = (
     *SCORING_FIELDS,
     *GateOptions.model_fields,
 )
-_MIXED = (
-    "The files that the reviewer's command names differ between the shards, so this may be the work of two "
-    "reviewers. If one of those files is a prompt or a script, run all shards again."
-)
 
 
 def merge(named: Sequence[tuple[str, Report]], gates: GateOptions, decide: Decide | None) -> Report:
@@ -44,16 +40,12 @@ def merge(named: Sequence[tuple[str, Report]], gates: GateOptions, decide: Decid
         label=label,
         made_from=[r.run_id for r in reports],
     )
-    is_mixed = len({report.reviewer_id for report in reports} - {None}) > 1
     return build_report(
         setting,
         joined_judging(reports, "shards"),
         [review for report in reports for review in reviews_of(report)],
         gates,
-        warnings=[
-            *([_MIXED] if is_mixed else []),
-            *(each for report in reports for each in own_warnings(report)),
-        ],
+        warnings=[each for report in reports for each in own_warnings(report)],
         seconds=sum(report.seconds for report in reports),
         decide=decide,
     )
@@ -69,6 +61,10 @@ def _require_whole(named: Sequence[tuple[str, Report]]) -> None:
             )
         require_reviewed(name, report)
         differing = [field for field in _SHARD_FIELDS if getattr(report, field) != getattr(first, field)]
+        differing += ["judge"] if two_models([report.judge, first.judge]) else []
+        differing += ["reader"] if two_models(filter(None, [report.reader, first.reader])) else []
+        if len({report.reviewer_id, first.reviewer_id} - {None}) > 1:
+            differing.append("reviewer (a script or prompt that its command names)")
         if differing or report.shard.count != first.shard.count:
             what = (differing or ["number of shards"])[0].replace("_", " ")
             raise CalibrationError(

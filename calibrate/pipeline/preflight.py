@@ -9,11 +9,11 @@ from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.judging.assessor import Assessor
 from calibrate.judging.setup import ConfiguredJudge
+from calibrate.models.providers import family
 from calibrate.schema.gate import Gate
 from calibrate.schema.suite import Suite
 from calibrate.settings.options import GateOptions, Options
 from calibrate.system.listener import Listener
-from judges.providers import family
 from mutants.plant import Plant
 
 SMALL_CATEGORY = 5
@@ -44,7 +44,7 @@ def reviewer_family(options: Options) -> str | None:
 def independence_gate(options: Options, judge: ConfiguredJudge, listener: Listener) -> list[Gate]:
     """A failed gate when --strict forbids the pairing; no review is then paid for."""
     reviewer = reviewer_family(options)
-    if reviewer is None or reviewer != judge.family:
+    if reviewer is None or reviewer != (judge.model.family if judge.model else None):
         return []
     listener.warn(
         f"The reviewer and the judge are the same model family ({reviewer}), and models favour their own. "
@@ -62,7 +62,7 @@ def warn_if_planter_shares_family(suite: Suite, reviewer: str | None, listener: 
 
 
 def warn_if_judge_needs_fixes(suite: Suite, judge: ConfiguredJudge, listener: Listener) -> None:
-    if judge.facts.name == "offline" and any(case.in_commit for case in suite.cases):
+    if judge.info.name == "offline" and any(case.in_commit for case in suite.cases):
         listener.warn(
             "The offline judge will prove almost none of the past bugs: it accepts only the very code of the later "
             "fix. Use a model judge (--judge anthropic, openai or gemini, or --judge-cmd). `rescore` can do that "
@@ -87,7 +87,7 @@ def require_gated_categories(options: GateOptions, plants: Sequence[Plant], list
 def warn_if_assessor_shares_family(
     assessor: Assessor | None, reviewer: str | None, listener: Listener
 ) -> None:
-    if assessor and reviewer and reviewer == assessor.family:
+    if assessor and reviewer and reviewer == assessor.model.family:
         listener.warn(
             f"The reviewer and the assessor are the same model family ({reviewer}), and models favour their own. "
             "Choose an assessor from another provider."

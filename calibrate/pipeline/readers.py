@@ -1,42 +1,29 @@
 """Turns the options into the reader of reviews, before anything is spent."""
 
-from pathlib import Path
 from typing import Any
 
 from calibrate.errors import CalibrationError
-from calibrate.judging.setup import ConfiguredJudge, judges_model
-from calibrate.models.command import CommandChat
-from calibrate.models.model import NamedModel
+from calibrate.models.model import Model
+from calibrate.models.resolve import Models
 from calibrate.reviewers.reading import OutputReader
-from calibrate.settings.options import JudgeOptions, ReadingOptions
-from calibrate.store.runs import Store
-
-# A reader's answer is much longer than a verdict.
-TIMEOUT_FACTOR = 3
+from calibrate.settings.options import ReadingOptions
+from calibrate.settings.roles import JUDGE, READER
 
 
-def configure_reader(
-    options: ReadingOptions,
-    judging: JudgeOptions,
-    judge: ConfiguredJudge | None,
-    cwd: Path,
-    store: Store | None,
-) -> OutputReader:
-    timeout, answers = TIMEOUT_FACTOR * judging.judge_timeout, store.answers if store else None
-    if options.reader == "rules":
-        if options.reader_cmd:
-            raise CalibrationError("usage", "--reader rules and --reader-cmd both say who reads. Drop one.")
+def configure_reader(options: ReadingOptions, models: Models, judge: Model | None) -> OutputReader:
+    choice, own = models.options.keyword(READER), models.options.spec(READER)
+    if choice == "rules" and not own.cmd:
         return OutputReader(options)
-    if options.reader_cmd:
-        command = CommandChat.of(options.reader_cmd, "--reader-cmd", cwd, options.reader_env, timeout)
-        return OutputReader(options, NamedModel.of_command(command, options.reader_cmd, answers))
-    model = judges_model(judging, judge, cwd, timeout, answers, by_command=options.reader == "model")
-    if model is None and options.reader == "model":
-        raise CalibrationError(
-            "usage",
-            "--reader model uses the judge's model, and there is none. Name one with --judge, or use --reader-cmd.",
-        )
-    return OutputReader(options, model)
+    if choice == "auto" and not own.is_named:
+        # A judge's program may know only the judge's prompt.
+        model = models.find(READER, judge if judge and not judge.is_command else None)
+        return OutputReader(options, model, is_optional=True)
+    if model := models.find(READER, judge) or models.find(READER, models.find(JUDGE)):
+        return OutputReader(options, model)
+    raise CalibrationError(
+        "usage",
+        "--reader model needs a model, and there is none. Name one with --model, or use --reader-cmd.",
+    )
 
 
 def setting_fields(reader: OutputReader) -> dict[str, Any]:

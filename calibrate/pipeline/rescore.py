@@ -10,6 +10,8 @@ from calibrate.errors import CalibrationError
 from calibrate.git.change import Changes
 from calibrate.judging.assessment import CONTROL_PLANTS, open_findings
 from calibrate.judging.controls import MAX_PLANTS, check_scorer
+from calibrate.models.providers import PROVIDERS
+from calibrate.models.providers.families import family
 from calibrate.pipeline.batch import review_keys
 from calibrate.pipeline.grading import Grader
 from calibrate.pipeline.preflight import warn_if_assessor_shares_family
@@ -24,12 +26,16 @@ from calibrate.schema.review import Review
 from calibrate.schema.run_info import RunInfo
 from calibrate.scoring.checked import require_baseline
 from calibrate.scoring.report import build_report, decided, reviews_of
-from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions, ReadingOptions
+from calibrate.settings.options import (
+    NAMES_A_JUDGE,
+    FilterOptions,
+    GateOptions,
+    Options,
+    ReadingOptions,
+)
 from calibrate.store.runs import StoredRun, new_run_id
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
-from judges.providers import PROVIDERS
-from judges.providers.families import family
 
 
 def gates_of(report: Report) -> dict[str, Any]:
@@ -50,14 +56,18 @@ def scoring_of(report: Report) -> dict[str, Any]:
     if judge.name == "offline":
         return {**options, "judge": "offline"}
     by_name = judge.name in PROVIDERS and not judge.base_url
-    return {**options, "judge": f"{judge.name}:{judge.model}"} if by_name else options
+    return (
+        {**options, "judge": f"{judge.name}:{judge.model}", "judge_effort": judge.effort}
+        if by_name
+        else options
+    )
 
 
-def require_named_judge(options: JudgeOptions) -> None:
+def require_named_judge(options: Options) -> None:
     """Falling back on whatever key is set would send code to a provider that nobody chose."""
-    if options.scorer == "judge" and not (options.judge or options.judge_cmd or options.judge_base_url):
+    if options.scorer == "judge" and not any(getattr(options, name) for name in NAMES_A_JUDGE):
         raise CalibrationError(
-            "no-judge", "Name the judge to use, with --judge, --judge-cmd or --judge-base-url."
+            "no-judge", "Name the judge to use, with --model, --judge, --judge-cmd or --judge-base-url."
         )
 
 
@@ -82,7 +92,8 @@ def evidence(source: Path | StoredRun) -> Evidence:
                 "format",
                 "unreadable",
             }
-            scoring |= set() if "judge_base_url" in plan.options else {"judge", "tier"}
+            has_address = plan.options.keys() & {"judge_base_url", "model_base_url"}
+            scoring |= set() if has_address else {"model", "judge", "judge_effort", "tier"}
             return Evidence(
                 {name: value for name, value in plan.options.items() if name in scoring},
                 plan.setting,
@@ -143,7 +154,7 @@ def closed(earlier: Evidence, options: ReadingOptions) -> Evidence:
 
 def forecast(earlier: Evidence, grader: Grader) -> Forecast:
     """Goes by the verdicts that the run has; a new judge or a later fix may leave fewer findings to assess."""
-    reviews, facts = earlier.reviews, grader.judging.judge.facts
+    reviews, judge = earlier.reviews, grader.judging.judge
     reviews = [decided(review, grader.decide) if grader.decide else review for review in reviews]
     pairs = sum(len(f.verdicts) + len(f.rejected_afar) for review in reviews for f in review.findings)
     plants, waiting = (
@@ -154,10 +165,8 @@ def forecast(earlier: Evidence, grader: Grader) -> Forecast:
         reviews=0,
         plants=plants,
         commits=len({review.commit for review in reviews}),
-        judge=facts,
-        judge_calls=0
-        if facts.name in ("offline", "location") or not pairs
-        else pairs + 2 * min(plants, MAX_PLANTS),
+        judge=judge.info,
+        judge_calls=pairs + 2 * min(plants, MAX_PLANTS) if pairs and judge.reads_findings else 0,
         assessor_calls=(waiting and waiting + 2 * min(plants, CONTROL_PLANTS)) if grader.assessor else None,
         smallest_drop=None,
     )

@@ -14,9 +14,8 @@ from calibrate.settings.options import (
     ProofOptions,
     SuiteOptions,
     flag_name,
-    overridden,
 )
-from calibrate.system.listener import Listener
+from calibrate.settings.precedence import overridden
 from calibrate.system.text import HIDDEN, redact_command
 
 _FIXED = {
@@ -56,13 +55,14 @@ def resumed_options(plan: RunPlan, given: Options) -> Options:
     return Options.model_validate(merged)
 
 
-def resumed_setting(stored: RunInfo, now: RunInfo, reviews: Sequence[Review], listener: Listener) -> RunInfo:
-    """A script may be mended before a run goes on, so a change to the reviewer's files is told and not refused."""
+def resumed_setting(stored: RunInfo, now: RunInfo, reviews: Sequence[Review]) -> RunInfo:
+    """The reviewer may be repaired as long as none of its reviews counts."""
     has_reviewed = any(review.error is None for review in reviews)
     if has_reviewed and stored.reviewer_id not in (None, now.reviewer_id):
-        listener.warn(
-            "A file that the reviewer's command names has changed since this run started, so its reviews may be "
-            "those of two reviewers. If that file is a prompt or a script, start a new run."
+        raise CalibrationError(
+            "mismatch",
+            f"The reviewer has changed since run {stored.run_id} started: a file that its command names, or its "
+            "model's address. One run cannot hold the work of two reviewers. Restore it, or start a new run.",
         )
     known = stored.reviewer_id if has_reviewed else now.reviewer_id
     return stored.model_copy(update={"label": now.label, "reviewer_id": known})

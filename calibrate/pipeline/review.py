@@ -62,6 +62,16 @@ class ReviewStage:
         self.reviewer.release(Ticket(run.id, run.ticket(key)))
         return review
 
+    def read_alike(self, review: Review, run: StoredRun) -> Review:
+        """A run has one reader, so prose that another read before the run was resumed is read again."""
+        if (
+            review.error
+            or review.reader in (None, str(self.reader.facts))
+            or not (kept := run.output(review.key))
+        ):
+            return review
+        return read_again(review, kept, self._planting(review.key)[0], self.reader)
+
     def rehearse(self, key: ReviewKey) -> None:
         with self._workplace(key, *self._planting(key)):
             pass

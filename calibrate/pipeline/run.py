@@ -16,6 +16,7 @@ from calibrate.judging.assessor import configure_assessor
 from calibrate.judging.controls import MAX_PLANTS, check_scorer
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
+from calibrate.models.providers import family
 from calibrate.pipeline.batch import Batch, review_keys
 from calibrate.pipeline.context import Context
 from calibrate.pipeline.grading import Grader
@@ -49,7 +50,6 @@ from calibrate.settings.options import Options
 from calibrate.store.decisions import decider, decisions_path, read_decisions
 from calibrate.store.runs import StoredRun, new_run_id
 from calibrate.system.listener import Listener
-from judges.providers import family
 from judges.verdict import Judge
 
 
@@ -88,9 +88,9 @@ class Run:
         for doubt in adapter.doubts(options.in_place):
             listener.warn(doubt)
         decisions = read_decisions(decisions_path(context.repo, options.decisions))
-        judge = configure_judge(options, context.repo.cwd, context.store, own_judge)
-        reader = configure_reader(options, options, judge, context.repo.cwd, context.store)
-        assessor = configure_assessor(options, options, judge, context.repo.cwd, context.store)
+        judge = configure_judge(options, context.models, own_judge)
+        reader = configure_reader(options, context.models, judge.model)
+        assessor = configure_assessor(options, context.models, judge.model)
         warn_if_assessor_shares_family(assessor, reviewer_family(options), listener)
         require_baseline(options.precision_basis, options.baseline)
         refusals = independence_gate(options, judge, listener)
@@ -114,7 +114,7 @@ class Run:
         setting = _setting(context, suite, adapter)
         if stored and not refusals:
             earlier = context.store.new_run(stored.setting.run_id).reviews()
-            setting = resumed_setting(stored.setting, setting, earlier, listener)
+            setting = resumed_setting(stored.setting, setting, earlier)
         setting = setting.model_copy(update=setting_fields(reader))
         run_plan = RunPlan(
             setting=setting, options=storable(options), warnings=tuple(listener.warnings), suite=suite
@@ -143,7 +143,7 @@ class Run:
 
     def forecast(self) -> Forecast:
         """Also builds the first checkout, which tries `--copy` and `--setup-cmd`."""
-        suite, facts = self.plan.suite, self.grader.judging.judge.facts
+        suite, judge = self.plan.suite, self.grader.judging.judge
         keys = review_keys(suite, self.plan.setting)
         self.reviewing.reviewer.rehearse()
         if keys and not self.context.options.in_place:
@@ -153,8 +153,8 @@ class Run:
             reviews=len(keys),
             plants=len(suite.plants),
             commits=len({case.commit for case in suite.cases}),
-            judge=facts,
-            judge_calls=0 if facts.name in ("offline", "location") else pairs + 2 * min(pairs, MAX_PLANTS),
+            judge=judge.info,
+            judge_calls=pairs + 2 * min(pairs, MAX_PLANTS) if judge.reads_findings else 0,
             assessor_calls=2 * min(len(suite.plants), CONTROL_PLANTS) if self.grader.assessor else None,
             smallest_drop=smallest_drop(group_sizes(suite)),
         )

@@ -5,9 +5,13 @@ from dataclasses import dataclass
 
 from calibrate.git.change import Changes
 from calibrate.git.repository import Repository
+from calibrate.models.resolve import Models
 from calibrate.proving.bench import ProofSetup
 from calibrate.schema.suite import Suite
-from calibrate.settings.options import JudgeOptions, PlantOptions, SuiteOptions
+from calibrate.settings.options import (
+    PlantOptions,
+    SuiteOptions,
+)
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener
 
@@ -18,7 +22,7 @@ class PlanJob:
     options: PlantOptions
     commits: SuiteOptions
     proof: ProofSetup
-    judging: JudgeOptions
+    models: Models
     gated_categories: Sequence[str]
     """These get a plant before any other does."""
     store: Store

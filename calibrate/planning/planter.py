@@ -8,13 +8,15 @@ from pydantic import BaseModel, ValidationError
 from calibrate.errors import CalibrationError, CommitError
 from calibrate.git.change import Change
 from calibrate.git.client import PLAIN_DIFF, literal
+from calibrate.models.model import Model
+from calibrate.models.resolve import advice_for
 from calibrate.planning.files import changed_sources
 from calibrate.planning.job import PlanJob
-from calibrate.planning.planter_model import advice_for, planter_model
 from calibrate.planning.related import related_code
 from calibrate.reviewers.builtin.regions import split
+from calibrate.settings.roles import PLANTER
 from calibrate.system.text import clip, redact
-from judges.chat import Chat, NoAnswer, Question
+from judges.chat import NoAnswer, Question
 from judges.prompt import fence, object_schema, read_object
 from judges.verdict import Unjudged
 from mutants.catalogue import OTHER
@@ -44,14 +46,11 @@ class _Proposal(BaseModel):
 @dataclass(frozen=True)
 class Planter:
     job: PlanJob
-    chat: Chat
-    name: str
+    model: Model
 
     @classmethod
     def of(cls, job: PlanJob) -> "Planter":
-        model = planter_model(job, None)
-        name = model.name if job.options.planter_cmd else f"{model.provider}:{model.name}"
-        return cls(job, model.chat, name)
+        return cls(job, job.models.require(PLANTER))
 
     def fit_sources(self, change: Change) -> tuple[dict[str, SourceFile], list[Skip]]:
         found, skipped = changed_sources(self.job.options, change)
@@ -72,18 +71,23 @@ class Planter:
             self.job.listener.note(f"{commit.id[:12]} is large, so the planter sees only its first part.")
         related = related_code(change, list(sources), RELATED_CHARACTERS)
         user = f"{fence('DIFF', regions[0].text)}\n\n{fence('CALLERS AND CALLEES', related)}\n\n{request}"
-        question = Question(system, user, _SCHEMA, self.job.options.planter_max_tokens, effort=None)
+        question = Question(system, user, _SCHEMA, effort=None)
         try:
             with self.job.listener.progress("Asking the planter", 1):
-                plants = read_object(self.chat(question).text).get("plants")
-            if not isinstance(plants, list):
-                raise Unjudged("its answer has no list of `plants`")
-        except (NoAnswer, Unjudged) as error:
-            message = f"The planter gave no usable answer for {commit.id[:12]}: {error}\n{advice_for(error)}"
-            if isinstance(error, NoAnswer) and error.fatal:
+                # Not cached, so that planning again gives other plants.
+                plants, _ = self.model.ask(question, _proposals, cached=False)
+        except NoAnswer as error:
+            message = f"The planter gave no usable answer for {commit.id[:12]}: {error}\n{advice_for(error, PLANTER)}"
+            if error.fatal:
                 raise CalibrationError("setup-failed", message) from None
             raise CommitError("setup-failed", message, "the planter gave no usable answer") from None
         return plants[:MOST_ANSWERS]
+
+
+def _proposals(text: str) -> list[object]:
+    if not isinstance(plants := read_object(text).get("plants"), list):
+        raise Unjudged("it has no list of `plants`")
+    return plants
 
 
 def _why_unfit(source: SourceFile) -> str | None:

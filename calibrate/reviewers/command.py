@@ -14,8 +14,9 @@ from calibrate.checkout.workplace import Workplace
 from calibrate.errors import CalibrationError
 from calibrate.findings.limits import MAX_OUTPUT_BYTES
 from calibrate.git.repository import Repository
+from calibrate.models.identity import command_identity
 from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, Ticket
-from calibrate.reviewers.identity import identity
+from calibrate.reviewers.builtin.identity import address_variables
 from calibrate.settings.options import ReviewOptions
 from calibrate.system import process
 from calibrate.system.commands import fill_placeholders, script_position, user_command
@@ -85,7 +86,7 @@ class CommandReviewer(ReviewerAdapter):
         return output
 
     def identity(self) -> str:
-        return identity(self.argv, self.repo.cwd)
+        return command_identity(self.argv, self.repo.cwd, address_variables(self.argv))
 
     def _findable(self, word: str, before: str, workplace: Workplace) -> str:
         """A file that the command names is the user's when the checkout lacks it, or when it is a setting.

@@ -13,7 +13,7 @@ from calibrate.findings.locations import Locator
 from calibrate.findings.quotes import quoted_code
 from calibrate.findings.signals import stated_confidence, stated_severity
 from calibrate.findings.values import as_severity
-from calibrate.models.model import NamedModel
+from calibrate.models.model import Model
 from calibrate.schema.finding import Finding, Reading, Usage
 from calibrate.system.text import clip, redact
 from judges.chat import NoAnswer, Question
@@ -92,7 +92,7 @@ class _Index(BaseModel):
     findings: list[_Indexed] = Field(default=[], max_length=MAX_FINDINGS)
 
 
-def read_with(model: NamedModel, prose: str, files: FileIndex) -> Reading:
+def read_with(model: Model, prose: str, files: FileIndex) -> Reading:
     """Raises `NoAnswer`."""
     if len(prose) > MAX_CHARACTERS:
         raise NoAnswer(f"the output is longer than {MAX_CHARACTERS:,} characters")
@@ -100,7 +100,7 @@ def read_with(model: NamedModel, prose: str, files: FileIndex) -> Reading:
     pieces = split_pieces(prose)
     shown = (redact(piece).replace("⟦", "[").replace("⟧", "]") for piece in pieces)
     numbered = "".join(f"⟦{number}⟧{piece}" for number, piece in enumerate(shown, 1))
-    question = Question(_SYSTEM, fence("OUTPUT", numbered.rstrip()), _SCHEMA, max_tokens=16000)
+    question = Question(_SYSTEM, fence("OUTPUT", numbered.rstrip()), _SCHEMA)
     index, tokens = model.ask(question, lambda text: _checked(text, len(pieces)))
     usage = Usage(input_tokens=tokens.input or None, output_tokens=tokens.output or None)
     if not index.reviewed:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from calibrate.findings import PROSE_RULES, place, read_review
 from calibrate.findings.files import FileIndex
-from calibrate.models.model import NamedModel
+from calibrate.models.model import Model
 from calibrate.reviewers.adapter import Output
 from calibrate.reviewers.bot.reading import FORMAT, collected_in, read_posts
 from calibrate.reviewers.prose import PROMPT_VERSION, read_with
@@ -26,13 +26,15 @@ _FOR_A_BOT = "If that is how it says that it found nothing, give it as a `clean`
 @dataclass(frozen=True)
 class OutputReader:
     options: ReadingOptions
-    model: NamedModel | None = None
+    model: Model | None = None
+    is_optional: bool = False
+    """Nobody asked for the model, so rules may read what it cannot."""
 
     @property
     def facts(self) -> ReaderInfo:
         if self.model is None:
             return ReaderInfo(name="rules", version=PROSE_RULES)
-        return ReaderInfo(name=self.model.provider, model=self.model.name, version=PROMPT_VERSION)
+        return ReaderInfo(**dict(self.model.with_prompt(PROMPT_VERSION)), version=PROMPT_VERSION)
 
     def read(self, output: Output, files: FileIndex) -> Reading:
         """`failure` is set when the review cannot be scored."""
@@ -58,12 +60,12 @@ class OutputReader:
             return self._by_model(self.model, reading, reading.prose, files)
         return reading
 
-    def _by_model(self, model: NamedModel, by_rules: Reading, prose: str, files: FileIndex) -> Reading:
+    def _by_model(self, model: Model, by_rules: Reading, prose: str, files: FileIndex) -> Reading:
         try:
             read = read_with(model, prose, files)
         except NoAnswer as error:
             cause = redact(f"the reader, {model.name}, gave no usable answer: {error}")
-            if self.options.reader == "auto" and not self.options.reader_cmd:
+            if self.is_optional:
                 return by_rules.model_copy(update={"warnings": (f"Rules read a review, since {cause}",)})
             failure = f"{cause}\nMend the reader, or pass --reader rules."
             return by_rules.model_copy(update={"failure": failure, "understood": False})

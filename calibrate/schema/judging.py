@@ -12,13 +12,26 @@ class ModelInfo(Record):
     model: str | None = None
     """The model; for `command`, the command."""
     base_url: str | None = None
+    effort: str | None = None
     prompt_version: str | None = None
+    identity: str | None = None
+    """A digest of all that can change its answers: model, address, effort, prompt, a command's files."""
+
+    def is_same(self, other: "ModelInfo") -> bool:
+        """By identity where both have one, since one script has another path in every clone."""
+        if self.identity and other.identity:
+            return self.identity == other.identity
+        return dict(self, identity=None) == dict(other, identity=None)
+
+    def __str__(self) -> str:
+        details = ", ".join(filter(None, [self.base_url, self.effort, self.prompt_version, self.identity]))
+        return ":".join(filter(None, [self.name, self.model])) + (f" [{details}]" if details else "")
 
 
 class ModelUsage(Record):
     calls: int = 0
     cached: int = 0
-    """Verdicts that were taken from the store."""
+    """Answers that were taken from the store."""
     input_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0.0
@@ -49,16 +62,17 @@ class AssessorInfo(Record):
     usage: ModelUsage = ModelUsage()
 
 
-class ReaderInfo(Record):
-    name: str
-    """`rules`, `command` or a provider."""
-    model: str | None = None
-    """The model; for `command`, the command."""
+class ReaderInfo(ModelInfo):
+    """Its name is `rules`, `command` or a provider."""
+
     version: str
     """Of the rules, or of the model's prompt."""
 
     def __str__(self) -> str:
-        return f"{self.model or self.name} ({self.version})" if self.name != "rules" else self.version
+        if self.name == "rules":
+            return self.version
+        # Not by a command's path, which is another in every clone.
+        return f"{self.name if self.name == 'command' else self.model} ({self.version}, {self.identity})"
 
 
 class Judging(Record):

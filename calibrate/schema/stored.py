@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal
 
-from pydantic import Field, StrictBool, field_serializer
+from pydantic import Field, field_serializer
 
 from calibrate.schema.finding import Finding, Usage
 from calibrate.schema.judging import ModelInfo
@@ -68,7 +68,7 @@ class StoredOutput(Record):
 
 
 class StoredAnswer(Record):
-    """A model's answer to a question that is not a judge's."""
+    """A model's answer, in the cache."""
 
     schema_version: Literal[1] = 1
     text: str
@@ -182,10 +182,3 @@ class Pruned(Record):
     runs: tuple[str, ...]
     cached_verdicts: int
     bytes: int
-
-
-class StoredVerdict(Record):
-    schema_version: Literal[1] = 1
-    match: StrictBool
-    certainty: float
-    reason: str

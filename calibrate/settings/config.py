@@ -12,13 +12,15 @@ from pydantic import ValidationError
 
 from calibrate.errors import CalibrationError
 from calibrate.schema.documents import parse_toml, read_text
-from calibrate.settings.options import Options, flag_name, overridden
+from calibrate.settings.options import Options, flag_name
+from calibrate.settings.precedence import overridden
+from calibrate.settings.roles import ROLES
 from calibrate.system.commands import anchored, split_command
 from calibrate.system.text import redact
 
 _NAME = "review-calibration"
 _FLAGS_ONLY = ("json", "out", "report", "dry-run", "prompt-only")
-_COMMAND_FIELDS = ("review_cmd", "judge_cmd", "planter_cmd", "reader_cmd", "assessor_cmd")
+COMMAND_FIELDS = ("review_cmd", *(role.option("cmd") for role in ROLES))
 _PATH_FIELDS = (
     "plants_file",
     "store",
@@ -108,7 +110,7 @@ def _fields(table: Any, path: Path, cwd: Path) -> dict[str, Any]:
             hint = f"Did you mean `{near[0]}`?" if near else f"`{_NAME} run --help` lists the options."
             raise CalibrationError("bad-input", f"{path}: `{key}` is not an option. {hint}")
         fields[field] = _from(path.parent, value) if field in _PATH_FIELDS else value
-        if field in _COMMAND_FIELDS and isinstance(value, str) and path.parent != cwd:
+        if field in COMMAND_FIELDS and isinstance(value, str) and path.parent != cwd:
             with suppress(CalibrationError):  # The command that uses it says what is wrong with it.
                 fields[field] = shlex.join(anchored(split_command(value, key), path.parent, script=True))
     return fields

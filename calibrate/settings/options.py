@@ -1,104 +1,42 @@
-"""Every option, once. The flags, the config file and the Python API are all made from these."""
+"""Every option, once. The flags, the config file and the Python API are all made from these.
 
-import re
-from collections.abc import Mapping
+A group's docstring is the title of its panel in the help.
+"""
+
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pathspec import GitIgnoreSpec
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, Field, create_model
 
-from calibrate.findings import FORMATS
 from calibrate.schema.finding import Severity
 from calibrate.schema.gate import Basis
 from calibrate.schema.hosted import ForgeName
+from calibrate.settings.roles import JUDGE, ROLES, ModelSpec, Role, Tier
+from calibrate.settings.values import (
+    Floors,
+    Fraction,
+    Names,
+    OptionGroup,
+    Patterns,
+    Positive,
+    Seconds,
+    comma_separated,
+    inside_checkout,
+    known_format,
+    listed,
+    repository_name,
+    site_address,
+    valid_label,
+    valid_shard,
+)
 
 DEFAULT_PLANTS = 8
-DEFAULT_MAX_TOKENS = 16_000
 DEFAULT_SOURCES: tuple[Literal["operator"]] = ("operator",)
 
 
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple | set | frozenset) else [value]
-
-
-def _comma_separated(value: Any) -> Any:
-    pieces = (item.split(",") if isinstance(item, str) else [item] for item in _listed(value))
-    return [
-        word.strip() if isinstance(word, str) else word for piece in pieces for word in piece if word != ""
-    ]
-
-
-def _floors(value: Any) -> Any:
-    if isinstance(value, dict):
-        return value
-    pairs = [str(item).rpartition("=") for item in _comma_separated(value)]
-    if not all(name for name, _, _ in pairs):
-        raise ValueError("write it as CATEGORY=FLOOR, such as off-by-one=0.8")
-    return {name.strip(): floor for name, _, floor in pairs}
-
-
-def _patterns(value: tuple[str, ...]) -> tuple[str, ...]:
-    patterns = tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in value)
-    GitIgnoreSpec.from_lines(patterns)  # A malformed pattern raises a ValueError that names it.
-    return patterns
-
-
-def _known_format(name: str) -> str:
-    if name not in FORMATS:
-        raise ValueError(f"choose one of {', '.join(FORMATS)}")
-    return name
-
-
-def _inside_checkout(pattern: str) -> str:
-    if not Path(pattern).parts or Path(pattern).is_absolute() or ".." in Path(pattern).parts:
-        raise ValueError("give a path from the top of the repository, such as target/surefire-reports")
-    return pattern
-
-
-def _label(text: str) -> str:
-    if not 1 <= len(text.strip()) <= 60 or not text.isprintable() or text.strip() == "latest":
-        raise ValueError("give a name of 1 to 60 characters on one line, other than `latest`")
-    return text.strip()
-
-
-def _site(url: str) -> str:
-    if not re.fullmatch(r"https?://[^\s/@?#]+(/[\w./~-]*)?", url):
-        raise ValueError("give an address such as https://git.example.com, with no user name or token in it")
-    return url
-
-
-def _repository_name(name: str) -> str:
-    if not re.fullmatch(r"(?a)[\w.-]+(/[\w.-]+)+", name) or {".", ".."} & {*name.split("/")}:
-        raise ValueError("write it as OWNER/NAME, such as shop/review-sandbox")
-    return name.removesuffix(".git")
-
-
-def _shard(text: str) -> str:
-    parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
-    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
-        raise ValueError("write it as K/N with K from 1 to N, such as 2/4")
-    return text
-
-
-Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
-Fraction = Annotated[float, Field(ge=0, le=1)]
-Positive = Annotated[int, Field(ge=1)]
-Seconds = Annotated[float, Field(gt=0)]
-Names = Annotated[tuple[str, ...], BeforeValidator(_comma_separated)]
-Patterns = Annotated[Names, AfterValidator(_patterns)]
-Floors = Annotated[dict[str, Fraction], BeforeValidator(_floors)]
-
-
-class OptionGroup(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
-    )
-
-
 class PlantOptions(OptionGroup):
-    """Plants"""
+    """Choose the bugs"""
 
     commit: str = "HEAD"
     """The change to plant in; a merge is taken against its first parent."""
@@ -114,7 +52,7 @@ class PlantOptions(OptionGroup):
     """Files to plant in, whole, when the commit has no eligible file (a,b)."""
     source: Annotated[
         tuple[Literal["operator", "history", "model", "rules"], ...],
-        BeforeValidator(_comma_separated),
+        BeforeValidator(comma_separated),
         Field(min_length=1),
     ] = DEFAULT_SOURCES
     """Where plants come from; history is the repository's own fixed bugs. Several may be given (a,b)."""
@@ -124,20 +62,6 @@ class PlantOptions(OptionGroup):
     """Most lines of code to show in one review of past bugs."""
     fresh: bool = False
     """Read and prove past bugs again, whatever the store remembers."""
-    planter: str | None = None
-    """The model that describes past bugs or writes plants, as NAME[:MODEL]. For plants, the first key will do."""
-    planter_base_url: str | None = None
-    """An OpenAI-compatible server for the planter."""
-    planter_cmd: str | None = None
-    """A program as the planter: it reads the prompt on stdin and prints its answer."""
-    planter_env: Names = ()
-    """Environment variables to pass to --planter-cmd (A,B)."""
-    planter_max_tokens: Positive = DEFAULT_MAX_TOKENS
-    """Most output tokens for one planter call by API, thinking included."""
-    planter_effort: Effort | None = None
-    """The planter's reasoning effort; by default the model's own."""
-    planter_timeout: Seconds = 300
-    """Seconds for one planter call."""
     plants_file: Path | None = None
     """Authored plants, for any language."""
     categories: Names = ()
@@ -153,7 +77,7 @@ class PlantOptions(OptionGroup):
 
 
 class SuiteOptions(OptionGroup):
-    """Many commits"""
+    """Choose the bugs"""
 
     last: Positive | None = None
     """Plant in each of the last N commits, merges aside."""
@@ -164,7 +88,7 @@ class SuiteOptions(OptionGroup):
     rounds: Positive = 1
     """Plant sets, and so reviews, for each commit."""
     suite: Path | None = None
-    """Replay the frozen suite that `plan --out` wrote."""
+    """The bugs to show, from `init` or `plan --out`."""
 
     @property
     def many_commits(self) -> bool:
@@ -172,7 +96,7 @@ class SuiteOptions(OptionGroup):
 
 
 class BatchOptions(OptionGroup):
-    """Many reviews"""
+    """Run many reviews"""
 
     repeats: Positive = 1
     """Make each review this many times."""
@@ -180,20 +104,20 @@ class BatchOptions(OptionGroup):
     """Also review each commit unplanted, to tell steady noise from false alarms."""
     jobs: Positive = 1
     """Reviews to run side by side."""
-    shard: Annotated[str, AfterValidator(_shard)] | None = None
+    shard: Annotated[str, AfterValidator(valid_shard)] | None = None
     """K/N: make only the Kth of N parts of the reviews, for `merge` to join."""
     resume: str | None = None
     """Go on with a stored run (an id, or latest), reusing its finished reviews."""
     max_cost: Annotated[float, Field(gt=0)] | None = None
-    """Start no review once the reviewer has reported this many dollars."""
+    """Stop when reviews have cost this many dollars."""
 
 
 class ProofOptions(OptionGroup):
-    """Proof"""
+    """Prove the bugs with your tests"""
 
     witness_cmd: str | None = None
     """The project's tests, used to prove plants."""
-    witness_junit: Annotated[str, AfterValidator(_inside_checkout)] | None = None
+    witness_junit: Annotated[str, AfterValidator(inside_checkout)] | None = None
     """The JUnit XML that --witness-cmd writes in the checkout: a file, a folder or a glob."""
     build_cmd: str | None = None
     """Compiles or type-checks a checkout. A mutant that fails it is unviable, and no plant."""
@@ -210,15 +134,15 @@ class ProofOptions(OptionGroup):
 
 
 class CheckoutOptions(OptionGroup):
-    """Checkouts"""
+    """Prepare the checkout"""
 
     in_place: bool = False
     """Plant in your working tree, not in a blind checkout."""
     uncommitted: bool = False
     """Leave the change uncommitted in the blind checkout, for reviewers of the working tree."""
-    copy_paths: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
+    copy_paths: Annotated[tuple[Path, ...], BeforeValidator(listed)] = ()
     """An ignored file or folder to bring into each checkout; repeatable."""
-    link: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
+    link: Annotated[tuple[Path, ...], BeforeValidator(listed)] = ()
     """An ignored folder of dependencies to link into each checkout, not copy; repeatable."""
     setup_cmd: str | None = None
     """Prepares each checkout, after planting."""
@@ -227,13 +151,13 @@ class CheckoutOptions(OptionGroup):
 
 
 class ReviewOptions(OptionGroup):
-    """Reviewer"""
+    """Run your reviewer"""
 
     review_cmd: str | None = None
     """The reviewer, run with no shell. Placeholders: {base}, {head}, {diff}, {output}."""
-    label: Annotated[str, AfterValidator(_label)] | None = None
-    """The reviewer's name in reports, and wherever a run is asked for. By default its command and files name it."""
-    review_exit_codes: Annotated[tuple[int, ...], BeforeValidator(_comma_separated), Field(min_length=1)] = (
+    label: Annotated[str, AfterValidator(valid_label)] | None = None
+    """Names the reviewer, and its latest run."""
+    review_exit_codes: Annotated[tuple[int, ...], BeforeValidator(comma_separated), Field(min_length=1)] = (
         0,
         2,
     )
@@ -247,7 +171,7 @@ class ReviewOptions(OptionGroup):
 
 
 class BotOptions(OptionGroup):
-    """Bot"""
+    """Run a hosted bot"""
 
     bot: str | None = None
     """In place of --review-cmd: the preset of a bot that reviews pull requests, or custom."""
@@ -257,97 +181,88 @@ class BotOptions(OptionGroup):
     """The comment that asks the bot for a review, in place of the preset's."""
     bot_preset: Path | None = None
     """A TOML file whose keys replace the preset's."""
-    bot_files: Annotated[tuple[Path, ...], BeforeValidator(_listed)] = ()
+    bot_files: Annotated[tuple[Path, ...], BeforeValidator(listed)] = ()
     """A file or folder to push as it is today, even a workflow; repeatable."""
     bot_poll: Seconds = 15
     """Seconds between two reads of a pull request."""
     forge: ForgeName | None = None
     """The kind of host; by default the preset's."""
-    forge_url: Annotated[str, AfterValidator(_site)] | None = None
+    forge_url: Annotated[str, AfterValidator(site_address)] | None = None
     """The host's address; by default github.com or gitlab.com."""
     forge_pause: Annotated[float, Field(ge=0)] | None = None
     """Seconds between two writes to the host; by default 1 on GitHub, and otherwise 0."""
-    sandbox: Annotated[str, AfterValidator(_repository_name)] | None = None
+    sandbox: Annotated[str, AfterValidator(repository_name)] | None = None
     """OWNER/NAME of a private repository that serves nothing else. Your code is pushed there."""
     allow_public_sandbox: bool = False
     """Push your code, with bugs in it, to a sandbox that is not private."""
 
 
 class ReadingOptions(OptionGroup):
-    """Reading"""
+    """Run your reviewer"""
 
-    format: Annotated[str, AfterValidator(_known_format)] | None = None
+    format: Annotated[str, AfterValidator(known_format)] | None = None
     """Read the reviewer's output as this format; by default it is detected."""
-    reader: Literal["auto", "rules", "model"] = "auto"
-    """Who reads free prose. auto is the judge's model when that is reached by API, and otherwise rules."""
-    reader_cmd: str | None = None
-    """A program as the reader: it reads the prompt on stdin and prints the findings."""
-    reader_env: Names = ()
-    """Environment variables to pass to --reader-cmd (A,B)."""
     unreadable: Literal["fail", "miss"] = "fail"
     """Output that shows no review is a failed review; miss scores it as no findings."""
 
 
+if TYPE_CHECKING:
+    RoleOptions = OptionGroup
+else:
+    RoleOptions = create_model(
+        "RoleOptions",
+        __base__=OptionGroup,
+        __doc__="Give one role its own model",
+        **{name: field for role in ROLES for name, field in role.fields().items()},
+    )
+
+
+class ModelOptions(RoleOptions):
+    """Choose the models"""
+
+    model: str | None = None
+    """Judges, reads, assesses and plants: anthropic, openai, gemini, bedrock or vertex, as NAME[:MODEL]."""
+    model_base_url: str | None = None
+    """An OpenAI-compatible server; name its model with --model openai:MODEL."""
+    tier: Tier = "cheap"
+    """Picks the judge's and the reader's model when only a provider is named."""
+    judge_jobs: Positive = 4
+    """Model calls to make side by side."""
+
+    def spec(self, role: Role) -> ModelSpec:
+        """What the role's own options say."""
+        values = {field: getattr(self, role.option(field)) for field in ModelSpec.model_fields}
+        return ModelSpec(**values | ({"name": None} if self.keyword(role) else {}))
+
+    def keyword(self, role: Role) -> str | None:
+        """The role's option, where that names no model."""
+        return value if (value := getattr(self, role.name)) in role.keywords else None
+
+
+NAMES_A_JUDGE = {"model", "model_base_url", *JUDGE.naming_options}
+
+
+def model_options(*roles: Role) -> list[str]:
+    """The options of a command that uses these roles."""
+    shared = [name for name in ModelOptions.model_fields if name not in RoleOptions.model_fields]
+    return [*shared, *(name for role in roles for name in role.options)]
+
+
 class JudgeOptions(OptionGroup):
-    """Judge"""
+    """Judge the findings"""
 
     scorer: Literal["judge", "string"] = "judge"
     """string scores by location alone: it needs no key, and any remark near a plant counts."""
-    judge: str | None = None
-    """anthropic, openai, gemini, bedrock or vertex, as NAME[:MODEL], or offline. By default the first key found."""
-    tier: Literal["cheap", "mid", "frontier"] = "cheap"
-    """Picks the provider's default model."""
-    judge_base_url: str | None = None
-    """Any OpenAI-compatible server; name its model with --judge openai:MODEL."""
-    judge_cmd: str | None = None
-    """A program that reads the prompt on stdin and prints the verdict."""
-    judge_env: Names = ()
-    """Environment variables to pass to --judge-cmd (A,B)."""
-    judge_timeout: Seconds = 60
-    """Seconds for one judge call."""
-    judge_jobs: Positive = 4
-    """Judge calls to make side by side."""
+    assess: bool = False
+    """Have a model check the findings that identify no plant. Naming an assessor implies it."""
     min_judge_agreement: Fraction | None = None
     """Measure the judge on labelled pairs first, and stop if it agrees with fewer than this share."""
     judge_pairs: Path | None = None
     """Your own labelled pairs for that; by default the bundled, model-labelled ones."""
 
 
-# Those that reach the judge's model, for commands that ask it other questions.
-JUDGE_MODEL_FIELDS = (
-    "judge",
-    "tier",
-    "judge_base_url",
-    "judge_cmd",
-    "judge_env",
-    "judge_timeout",
-    "judge_jobs",
-)
-
-
-class AssessOptions(OptionGroup):
-    """Assessor"""
-
-    assess: bool = False
-    """Have a model check the findings that identify no plant; by default the judge's."""
-    assessor: str | None = None
-    """The model for that, as NAME[:MODEL]. It implies --assess."""
-    assessor_base_url: str | None = None
-    """An OpenAI-compatible server for the assessor."""
-    assessor_cmd: str | None = None
-    """A program as the assessor: it reads the prompt on stdin and prints its verdict. It implies --assess."""
-    assessor_env: Names = ()
-    """Environment variables to pass to --assessor-cmd (A,B)."""
-
-    @property
-    def wants_assessor(self) -> bool:
-        """`--no-assess` switches off one that a config file names."""
-        is_named = self.assessor or self.assessor_cmd or self.assessor_base_url
-        return self.assess or bool(is_named and "assess" not in self.model_fields_set)
-
-
 class FilterOptions(OptionGroup):
-    """Findings"""
+    """Judge the findings"""
 
     min_severity: Severity | None = None
     """Score only findings of at least this severity."""
@@ -356,10 +271,10 @@ class FilterOptions(OptionGroup):
 
 
 class GateOptions(OptionGroup):
-    """Gates"""
+    """Set the gate"""
 
     min_recall: Fraction = 0.5
-    """The share of plants that must be caught."""
+    """The share of bugs to catch."""
     min_precision: Fraction | None = None
     """The share of findings that must be true; a review with no finding fails it."""
     min_category_recall: Floors = {}
@@ -377,7 +292,7 @@ class GateOptions(OptionGroup):
 
 
 class StoreOptions(OptionGroup):
-    """Storage"""
+    """Keep and share runs"""
 
     store: Path | None = None
     """Where runs and cached verdicts are kept; by default in the git directory."""
@@ -387,22 +302,27 @@ class StoreOptions(OptionGroup):
     """The git remote, by name or address, that keeps the team's runs on a branch of their own."""
 
 
+# In the order of the help.
 class Options(
     ReviewOptions,
-    BotOptions,
     ReadingOptions,
     PlantOptions,
     SuiteOptions,
+    GateOptions,
+    FilterOptions,
+    JudgeOptions,
     BatchOptions,
     ProofOptions,
     CheckoutOptions,
-    JudgeOptions,
-    AssessOptions,
-    FilterOptions,
-    GateOptions,
+    BotOptions,
     StoreOptions,
+    ModelOptions,
 ):
     """The options of a run. Each is its flag with underscores; `--copy` is `copy_paths`."""
+
+    if TYPE_CHECKING:  # Type checkers cannot see the roles' options.
+
+        def __init__(self, **options: Any) -> None: ...
 
     @property
     def many_reviews(self) -> bool:
@@ -414,47 +334,6 @@ class Options(
             or self.shard
             or self.rounds * self.repeats > 1
         )
-
-
-# Giving the first of these withdraws the others from a config file or a stored run: they make the same choice.
-_REPLACES = {
-    "review_cmd": ("label", "bot"),
-    "bot": ("label", "review_cmd"),
-    "judge": ("judge_cmd", "scorer"),
-    "judge_base_url": ("judge_cmd",),
-    "judge_cmd": ("judge", "judge_base_url", "scorer"),
-    "planter": ("planter_cmd",),
-    "planter_base_url": ("planter_cmd",),
-    "planter_cmd": ("planter_effort",),
-    "assessor": ("assessor_cmd",),
-    "assessor_base_url": ("assessor_cmd",),
-    "assessor_cmd": ("assessor", "assessor_base_url"),
-    "reader": ("reader_cmd",),
-    "reader_cmd": ("reader",),
-    "source": ("suite", "plants_file"),
-    "suite": ("commit", "commits", "last", "plants_file"),
-    "commit": ("suite", "commits", "last"),
-    "commits": ("suite", "commit", "last", "plants_file"),
-    "last": ("suite", "commits", "plants_file"),
-    "since": ("suite", "plants_file"),
-    "plants_file": ("suite", "commits", "last", "rounds"),
-}
-_HAS_TIERS = ("anthropic", "openai", "gemini")
-
-
-def overridden(base: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    withdrawn = {name for field, value in given.items() if value for name in _REPLACES.get(field, ())}
-    if given.get("bot") and given["bot"] != base.get("bot", given["bot"]):
-        withdrawn |= {"bot_login", "bot_trigger", "bot_preset"}
-    for role in ("judge", "assessor", "planter"):
-        if given.get(role) and not str(given[role]).startswith("openai"):
-            withdrawn.add(f"{role}_base_url")
-    kept = {name: value for name, value in base.items() if name not in withdrawn}
-    provider = str(kept.get("judge")).partition(":")[0]
-    # A tier chooses the model too, but not on a server that has its own.
-    if given.get("tier") and provider in _HAS_TIERS and not {**kept, **given}.get("judge_base_url"):
-        kept["judge"] = provider
-    return {**kept, **given}
 
 
 def flag_name(field: str) -> str:

@@ -126,7 +126,7 @@ def prune(store: Store, keep: int, verdict_days: float, dry_run: bool) -> Pruned
 
 
 def _verdict_files(store: Store) -> list[Path]:
-    cached = (*store.verdicts.glob("*.json"), *store.answers.glob("*.json"))
+    cached = (*store.root.glob("verdicts/*.json"), *store.answers.glob("*.json"))
     return [path for path in cached if _VERDICT_FILE.fullmatch(path.name)]
 
 

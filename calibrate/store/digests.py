@@ -15,6 +15,7 @@ def of_report(report: Report) -> RunDigest:
     alike = [
         report.workplace == "in-place",
         report.tests_visible,
+        report.judge.identity or str(report.judge),
         *(getattr(report, f) for f in SCORING_FIELDS),
     ]
     held = ((plant.commit, plant) for plant in report.plants if report.part == "holdout")

@@ -194,10 +194,6 @@ class Store:
             return None
 
     @property
-    def verdicts(self) -> Path:
-        return self.root / "verdicts"
-
-    @property
     def answers(self) -> Path:
         return self.root / "answers"
 

@@ -17,7 +17,7 @@ from calibrate.schema.hosted import PullRecord
 from calibrate.schema.judge_check import JudgeCheck
 from calibrate.schema.ranking import Ranking
 from calibrate.schema.report import Report
-from calibrate.schema.stored import RecordState, RunPlan, StoredOutput, StoredReview, StoredVerdict
+from calibrate.schema.stored import RecordState, RunPlan, StoredOutput, StoredReview
 from calibrate.schema.suite import Suite
 from calibrate.schema.tuning import StoredSplit
 from calibrate.settings.options import ReadingOptions
@@ -77,7 +77,6 @@ def test_files_of_version_1_still_open_whole(project):
     for name, kind in {
         **kinds,
         "decision": Decision,
-        "verdict": StoredVerdict,
         "judge-check": JudgeCheck,
     }.items():
         path = V1 / f"{name}.json"

@@ -12,22 +12,15 @@ from calibrate.judging.assessor import configure_assessor
 from calibrate.judging.check_assessor import measure_assessor
 from calibrate.judging.check_judge import measure_judge
 from calibrate.judging.setup import configure_judge
+from calibrate.models.resolve import Models
 from calibrate.render.parts import assessor_check_lines, judge_check_lines
 from calibrate.settings.config import load_options
-from calibrate.settings.options import (
-    AssessOptions,
-    JudgeOptions,
-)
+from calibrate.settings.options import NAMES_A_JUDGE, model_options
+from calibrate.settings.roles import ASSESSOR, JUDGE
 from calibrate.store.runs import Store
 
-_NAMES_A_JUDGE = {"judge", "judge_base_url", "judge_cmd"}
 
-
-@with_flags(
-    *(name for name in JudgeOptions.model_fields if name not in ("scorer", "judge_pairs")),
-    AssessOptions,
-    "store",
-)
+@with_flags(*model_options(JUDGE, ASSESSOR), "assess", "min_judge_agreement", "store")
 def check_judge(
     flags: Flags,
     pairs: Annotated[
@@ -37,22 +30,17 @@ def check_judge(
     as_json: AsJson = False,
 ) -> int:
     """Measure a judge on labelled pairs, and try to fool it. With --assess, measure an assessor on labelled claims."""
-    options, cwd, listener = (
-        load_options({**flags, "scorer": "judge"}, Path.cwd()),
-        Path.cwd(),
-        TerminalListener(),
-    )
-    store, asked = Store.find(cwd, options.store), flags.keys() & AssessOptions.model_fields.keys()
+    options, listener = load_options({**flags, "scorer": "judge"}, Path.cwd()), TerminalListener()
+    store = Store.find(Path.cwd(), options.store)
+    models, asked = Models(options, Path.cwd(), store), flags.keys() & {"assess", *ASSESSOR.options}
     # Naming an assessor alone asks about it alone.
-    only_assessor = flags.keys() & {"assessor", "assessor_cmd", "assessor_base_url"} and not (
-        pairs or flags.keys() & _NAMES_A_JUDGE
-    )
+    only_assessor = flags.keys() & ASSESSOR.naming_options and not (pairs or flags.keys() & NAMES_A_JUDGE)
     if only_assessor and "min_judge_agreement" in flags:
         raise CalibrationError(
             "usage", "--min-judge-agreement gates a judge, not an assessor. Name the judge too, or drop it."
         )
-    judge = None if only_assessor else configure_judge(options, cwd, store)
-    assessor = configure_assessor(options, options, judge, cwd, store) if asked else None
+    judge = None if only_assessor else configure_judge(options, models)
+    assessor = configure_assessor(options, models, judge.model if judge else None) if asked else None
     path = Path(one_file("pairs", pairs)) if pairs else options.judge_pairs
     check = measure_judge(judge, path, store, listener) if judge else None
     assessed = measure_assessor(assessor, listener) if assessor else None

@@ -11,13 +11,15 @@ from calibrate.cli.output import emit
 from calibrate.errors import Exit
 from calibrate.git.repository import Repository
 from calibrate.judging import classifier
+from calibrate.models.resolve import Models
 from calibrate.render.classify import classification_lines
 from calibrate.settings.config import load_options
-from calibrate.settings.options import JUDGE_MODEL_FIELDS
+from calibrate.settings.options import model_options
+from calibrate.settings.roles import JUDGE
 from calibrate.settings.rules import read_rules
 
 
-@with_flags("rules", *JUDGE_MODEL_FIELDS)
+@with_flags("rules", *model_options(JUDGE))
 def classify(
     base: Annotated[str, typer.Option(metavar="REF", help="The change is what --head has and this lacks.")],
     flags: Flags,
@@ -27,7 +29,7 @@ def classify(
     """Ask a model, one rule at a time, whether a change breaks your team's rules. Exit 2 when one is broken."""
     cwd, listener = Path.cwd(), TerminalListener()
     options, repo = load_options(flags, cwd), Repository.find(cwd)
-    asker = classifier.Classifier.of(options, read_rules(options.rules, cwd), cwd, listener)
+    asker = classifier.Classifier.of(Models(options, cwd, None), read_rules(options.rules, cwd), listener)
     if repo.dirty_files():
         listener.note("Your uncommitted changes are not part of this.")
     result = classifier.classify(repo, base, head, asker)

@@ -10,7 +10,13 @@ from calibrate.cli.sample_project import sample_repository, sample_reviewer
 from calibrate.errors import Exit
 from calibrate.pipeline.run import Run
 from calibrate.settings import options as groups
-from calibrate.settings.config import load_options
+from calibrate.settings.config import COMMAND_FIELDS, load_options
+from calibrate.settings.options import (
+    NAMES_A_JUDGE,
+    flag_name,
+    model_options,
+)
+from calibrate.settings.roles import ASSESSOR, JUDGE, READER
 from calibrate.system.commands import user_command
 
 
@@ -23,20 +29,14 @@ from calibrate.system.commands import user_command
     "plants",
     "seed",
     groups.JudgeOptions,
-    groups.AssessOptions,
+    *model_options(JUDGE, READER, ASSESSOR),
     groups.GateOptions,
 )
 def demo(flags: Flags, as_json: AsJson = False, out: Out = None, reports: Reports = None) -> int:
     """Run the whole pipeline on a bundled sample repository, with no key and no network."""
-    for name, flag in (
-        ("review_cmd", "--review-cmd"),
-        ("judge_cmd", "--judge-cmd"),
-        ("reader_cmd", "--reader-cmd"),
-        ("assessor_cmd", "--assessor-cmd"),
-    ):
-        if name in flags:
-            flags[name] = shlex.join(user_command(flags[name], flag, Path.cwd()))
-    judge = {} if flags.keys() & {"judge_cmd", "judge_base_url"} else {"judge": "offline"}
+    for name in flags.keys() & COMMAND_FIELDS:  # They are meant from here, and will run in the sample.
+        flags[name] = shlex.join(user_command(flags[name], f"--{flag_name(name)}", Path.cwd()))
+    judge = {} if flags.keys() & NAMES_A_JUDGE else {"judge": "offline"}
     options = load_options({"review_cmd": sample_reviewer(), "plants": 12, **judge, **flags}, None)
     listener = TerminalListener()
     if "review_cmd" not in flags:

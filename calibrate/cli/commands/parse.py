@@ -15,6 +15,7 @@ from calibrate.findings.limits import MAX_OUTPUT_BYTES
 from calibrate.git.change import Change
 from calibrate.git.repository import Repository
 from calibrate.judging.setup import configure_judge
+from calibrate.models.resolve import Models
 from calibrate.pipeline.readers import configure_reader
 from calibrate.render.parts import reading_lines
 from calibrate.reviewers.adapter import Output
@@ -22,18 +23,17 @@ from calibrate.schema.documents import read_bytes
 from calibrate.scoring.filters import passes_filters
 from calibrate.settings.config import load_options
 from calibrate.settings.options import (
-    JUDGE_MODEL_FIELDS,
+    NAMES_A_JUDGE,
     FilterOptions,
     ReadingOptions,
+    model_options,
 )
+from calibrate.settings.roles import JUDGE, READER
 from calibrate.store.runs import Store
 from calibrate.system.text import redact
 
-_NAMES_A_JUDGE = {"judge", "judge_base_url", "judge_cmd"}
-_JUDGE_FLAGS = [name for name in JUDGE_MODEL_FIELDS if name != "judge_jobs"]
 
-
-@with_flags(ReadingOptions, FilterOptions, *_JUDGE_FLAGS, "commit", "store")
+@with_flags(ReadingOptions, FilterOptions, *model_options(READER, JUDGE), "commit", "store")
 def parse(
     file: Annotated[Path, typer.Argument(help="A reviewer's output; - reads stdin.")],
     flags: Flags,
@@ -47,13 +47,13 @@ def parse(
         if piped
         else read_bytes(file, "output", MAX_OUTPUT_BYTES >> 20)
     )
-    store, judge = Store.find(Path.cwd(), options.store), None
+    models, judge = Models(options, Path.cwd(), Store.find(Path.cwd(), options.store)), None
     try:
-        judge = configure_judge(options, Path.cwd(), store)
+        judge = configure_judge(options, models).model
     except CalibrationError:
-        if flags.keys() & _NAMES_A_JUDGE:  # Otherwise it needs none.
+        if flags.keys() & NAMES_A_JUDGE:  # Otherwise it needs none.
             raise
-    reader = configure_reader(options, options, judge, Path.cwd(), store)
+    reader = configure_reader(options, models, judge)
     reading = reader.read(Output(output), _tree(flags.get("commit")))
     if reading.failure:
         raise CalibrationError("reviewer-failed", reading.failure)

@@ -14,6 +14,8 @@ from calibrate.planning.plan import plan as plan_suite
 from calibrate.render.plan import plan_sentences, plan_summary
 from calibrate.settings import options as groups
 from calibrate.settings.config import load_options
+from calibrate.settings.options import model_options
+from calibrate.settings.roles import JUDGE, PLANTER
 from calibrate.system.atomic import save
 
 
@@ -28,7 +30,7 @@ from calibrate.system.atomic import save
     "link",
     "setup_cmd",
     "review_provider",
-    *groups.JUDGE_MODEL_FIELDS,
+    *model_options(PLANTER, JUDGE),
     "store",
 )
 def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:

@@ -17,6 +17,7 @@ from calibrate.git.repository import Repository
 from calibrate.judging.assessor import configure_assessor
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
+from calibrate.models.resolve import Models
 from calibrate.pipeline.grading import Grader
 from calibrate.pipeline.readers import configure_reader
 from calibrate.pipeline.rescore import (
@@ -29,12 +30,20 @@ from calibrate.pipeline.rescore import (
 from calibrate.pipeline.rescore import rescore as rescore_reviews
 from calibrate.render.parts import forecast_lines
 from calibrate.settings.config import load_options
-from calibrate.settings.options import AssessOptions, FilterOptions, GateOptions, JudgeOptions, ReadingOptions
+from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions, ReadingOptions, model_options
+from calibrate.settings.roles import ASSESSOR, JUDGE, READER
 from calibrate.store.runs import Store, locate_run
 
 
 @with_flags(
-    JudgeOptions, AssessOptions, ReadingOptions, FilterOptions, GateOptions, "label", "decisions", "store"
+    GateOptions,
+    JudgeOptions,
+    FilterOptions,
+    ReadingOptions,
+    *model_options(JUDGE, READER, ASSESSOR),
+    "label",
+    "decisions",
+    "store",
 )
 def rescore(
     run: RunName,
@@ -58,13 +67,18 @@ def rescore(
         load_options(flags, cwd), as_json, None if dry_run else out, None if dry_run else reports, reads=[run]
     ) as outputs:
         earlier = evidence(locate_run(run, store))
-        options = load_options(flags, cwd, earlier.scoring)
+        # A model that is named now replaces the run's judge, as --judge would.
+        replaced = (
+            {"judge", "judge_effort", "scorer"} if flags.keys() & {"model", "model_base_url"} else set()
+        )
+        options = load_options(flags, cwd, {k: v for k, v in earlier.scoring.items() if k not in replaced})
+        models = Models(options, cwd, store)
         if "label" in flags:  # The config file's names the reviewer that it runs, which this may not be.
             earlier = replace(earlier, setting=earlier.setting.model_copy(update={"label": options.label}))
         require_named_judge(options)
-        judge = configure_judge(options, cwd, store)
-        assessor = configure_assessor(options, options, judge, cwd, store)
-        reading = flags.keys() & ReadingOptions.model_fields.keys()
+        judge = configure_judge(options, models)
+        assessor = configure_assessor(options, models, judge.model)
+        reading = flags.keys() & {*ReadingOptions.model_fields, *READER.options}
         if earlier.setting.unreadable is None:
             earlier, reading = closed(earlier, options), reading - {"unreadable"}
         changes = Changes(repo or Repository.find(cwd)) if repo or assessor or reread or reading else None
@@ -75,6 +89,6 @@ def rescore(
             return Exit.PASS
         if changes and (reread or reading):
             stored = Store.of(changes.repo, options.store).new_run(earlier.setting.run_id)
-            reader = configure_reader(options, options, judge, cwd, store)
+            reader = configure_reader(options, models, judge.model)
             earlier = reread_reviews(earlier, stored, changes, reader, options.judge_jobs, listener)
         return outputs.deliver(kept(rescore_reviews(earlier, grader, options, cwd), store))

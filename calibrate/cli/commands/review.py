@@ -1,6 +1,5 @@
 """The `review` command."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -10,11 +9,12 @@ from calibrate.cli.console import say, show_json
 from calibrate.cli.flags import one_file
 from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
+from calibrate.models import providers
+from calibrate.models.resolve import api_model
 from calibrate.reviewers.builtin import review as reviewer
 from calibrate.reviewers.builtin.regions import split
 from calibrate.schema.documents import read_text
-from calibrate.settings.options import DEFAULT_MAX_TOKENS, Effort
-from judges import providers
+from calibrate.settings.roles import Effort, ModelSpec
 
 
 def review(
@@ -28,11 +28,15 @@ def review(
     prompt: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Your own review instructions.")
     ] = None,
-    base_url: Annotated[str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
+    base_url: Annotated[
+        str | None,
+        typer.Option("--model-base-url", "--base-url", metavar="URL", help="An OpenAI-compatible server."),
+    ] = None,
     region_size: Annotated[int, typer.Option(min=1000, help="Most characters of diff in one call.")] = 60_000,
     max_tokens: Annotated[
-        int, typer.Option(min=1, help="Most output tokens for one call, thinking included.")
-    ] = DEFAULT_MAX_TOKENS,
+        int | None,
+        typer.Option(min=1, help="Most output tokens for one call, thinking included. Default: 16000."),
+    ] = None,
     effort: Annotated[
         Effort | None, typer.Option(help="Reasoning effort; by default the model's own.")
     ] = None,
@@ -41,8 +45,9 @@ def review(
     as_json: Annotated[bool, typer.Option("--json", hidden=True)] = True,
 ) -> int:
     """A built-in model reviewer, to use as --review-cmd. Prints JSON findings."""
-    try:
-        endpoint = providers.resolve(model, tier="mid", base_url=base_url, effort=effort, env=os.environ)
+    spec = ModelSpec(name=model, base_url=base_url, effort=effort, timeout=timeout, max_tokens=max_tokens)
+    try:  # With no cache: a repeat must be a review of its own.
+        reviewing = api_model(spec, "mid", None)
     except providers.NoProvider as error:
         raise CalibrationError("usage", f"--model: {error}") from None
     instructions = (
@@ -51,10 +56,7 @@ def review(
     regions = split(reviewer.patches_since(Repository.find(Path.cwd()), base), region_size)
     if not regions:
         say(f"warning: no text has changed since {base}, so nothing was reviewed.")
-    chat = providers.connect(endpoint, timeout=timeout)
-    document = reviewer.review(
-        regions, chat, f"{endpoint.provider}:{endpoint.model}", instructions, jobs, max_tokens
-    )
+    document = reviewer.review(regions, reviewing, instructions, jobs)
     show_json(document)
     if "error" in document:
         say(f"error: {document['error']['message']}")

@@ -17,24 +17,28 @@ from calibrate.settings.config import load_options
 from judges.prompt import question
 from judges.verdict import Claim, Defect
 
+FIRST_RUN = ("review_cmd", "model", "suite", "min_recall", "label", "jobs", "max_cost")
 
-@with_flags(*groups.Options.__bases__)
+
+@with_flags(*groups.Options.__bases__, first=FIRST_RUN)
 def run(
     flags: Flags,
     as_json: AsJson = False,
     out: Out = None,
     reports: Reports = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Check the set-up and count the calls, at no cost.")
+        bool, typer.Option("--dry-run", help="Only check the set-up, and count the calls.")
     ] = False,
     prompt_only: Annotated[
-        bool, typer.Option("--prompt-only", help="Print a judge prompt and exit.")
+        bool,
+        typer.Option(
+            "--prompt-only",
+            help="Print a judge prompt and exit.",
+            rich_help_panel=groups.JudgeOptions.__doc__,
+        ),
     ] = False,
 ) -> int:
-    """Plant bugs, run the reviewer, judge its findings and gate on the scores.
-
-    Example: review-calibration run --review-cmd "codex review --base {base}" --judge offline
-    """
+    """Show the reviewer known bugs, judge its findings and gate on the scores."""
     if prompt_only:
         return _print_prompt(as_json)
     options = load_options(flags, Path.cwd())

@@ -32,7 +32,9 @@ their indentation, and `mutated` replaces it. `category` is one of {", ".join(CA
 
 def model_plants(job: PlanJob) -> Suite:
     planter = Planter.of(job)
-    return over_selection(job, partial(_plan_commit, planter)).model_copy(update={"planter": planter.name})
+    return over_selection(job, partial(_plan_commit, planter)).model_copy(
+        update={"planter": planter.model.name}
+    )
 
 
 def _plan_commit(planter: Planter, change: Change, earlier: Sequence[Plant]) -> Suite:

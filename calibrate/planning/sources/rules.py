@@ -49,7 +49,7 @@ def rule_plants(job: PlanJob) -> Suite:
     rules = {name: text for name, text in known.items() if selection.allows(category_of(name), "model")}
     # Whether tests fail says nothing of a rule, so they are not run. The code must still build.
     untested = replace(job.proof, options=job.proof.options.model_copy(update={"witness_cmd": None}))
-    classifier = Classifier.of(job.judging, rules, job.repo.cwd, job.listener)
+    classifier = Classifier.of(job.models, rules, job.listener)
     planter = Planter.of(replace(job, proof=untested))
     suite = over_selection(job, _RuleBreaker(planter, classifier))
     planted = {plant.category for plant in suite.plants}
@@ -58,7 +58,7 @@ def rule_plants(job: PlanJob) -> Suite:
             f"These rules got no plant, and so get no recall: {', '.join(bare)}. Plan over more commits that touch "
             "what they are about, or raise --plants."
         )
-    return suite.model_copy(update={"planter": planter.name})
+    return suite.model_copy(update={"planter": planter.model.name})
 
 
 @dataclass(frozen=True)

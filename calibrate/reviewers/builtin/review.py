@@ -4,15 +4,15 @@ import hashlib
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from calibrate.git.client import PLAIN_DIFF, literal
 from calibrate.git.repository import Repository
+from calibrate.models.model import Model
 from calibrate.reviewers.builtin.regions import DiffPart
 from calibrate.system.pool import parallel
-from judges.chat import Chat, MeteredChat, NoAnswer, OutOfTokens, Question
+from judges.chat import NoAnswer, OutOfTokens, Question
 from judges.prompt import fence, object_schema, read_object
-from judges.verdict import Unjudged
 
 CONTEXT_LINES = 25
 DEFAULT_PROMPT = """\
@@ -72,16 +72,16 @@ def patches_since(repo: Repository, base: str) -> dict[str, str]:
     return patches
 
 
-def review(
-    regions: list[DiffPart], chat: Chat, model: str, prompt: str, jobs: int, max_tokens: int
-) -> dict[str, Any]:
-    system, metered = f"{prompt.strip()}\n\n{_FORM}", MeteredChat(chat)
-    results = parallel(lambda region: _review_region(region, metered, system, max_tokens), regions, jobs)
-    read, tokens = [each for each in results if not each.failure], metered.tokens
+def review(regions: list[DiffPart], model: Model, prompt: str, jobs: int) -> dict[str, Any]:
+    system = f"{prompt.strip()}\n\n{_FORM}"
+    version = hashlib.sha256(system.encode()).hexdigest()[:12]
+    results = parallel(lambda region: _review_region(region, model, system), regions, jobs)
+    read, tokens = [each for each in results if not each.failure], model.chat.tokens
     document: dict[str, Any] = {
         "findings": [finding.model_dump() for each in read for finding in each.findings],
-        "model": model,
-        "promptVersion": hashlib.sha256(system.encode()).hexdigest()[:12],
+        "model": model.name,
+        "promptVersion": version,
+        "identity": model.with_prompt(version).identity,
         "usage": {"inputTokens": tokens.input, "outputTokens": tokens.output},
         "coverage": {
             "complete": len(read) == len(results),
@@ -100,16 +100,12 @@ def review(
     return document
 
 
-def _review_region(region: DiffPart, chat: Chat, system: str, max_tokens: int) -> _Reviewed:
+def _review_region(region: DiffPart, model: Model, system: str) -> _Reviewed:
+    question = Question(system, fence("DIFF", region.text), _SCHEMA, effort=None)
     try:
-        answer = chat(Question(system, fence("DIFF", region.text), _SCHEMA, max_tokens, effort=None))
+        answer, _ = model.ask(question, lambda text: _Answer.model_validate(read_object(text)))
     except OutOfTokens as failure:
         return _Reviewed(region, [], f"{failure}. Raise --max-tokens, or lower --effort or --region-size.")
     except NoAnswer as failure:
         return _Reviewed(region, [], str(failure) if failure.fatal else f"{failure}. {_TRY_AGAIN}")
-    try:
-        return _Reviewed(region, _Answer.model_validate(read_object(answer.text)).findings)
-    except (Unjudged, ValidationError):
-        return _Reviewed(
-            region, [], f"the answer is not the JSON asked for: {answer.text[:100]!r}. {_TRY_AGAIN}"
-        )
+    return _Reviewed(region, answer.findings)

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from calibrate.reviewers.identity import identity
+from calibrate.models.identity import command_identity
 from tests.project import AFTER, BEFORE, PLANTS, Project, fix_for
 
 BOTH, ONE = [fix_for(plant) for plant in PLANTS], [fix_for(PLANTS[0])]
@@ -24,7 +24,7 @@ def test_an_edited_prompt_is_a_new_reviewer(tmp_path, command):
     def known_as(prompt, folder):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "prompt.md").write_text(prompt)
-        return identity(shlex.split(command), tmp_path / folder)
+        return command_identity(shlex.split(command), tmp_path / folder)
 
     assert known_as("Be brief.", "one") == known_as("Be brief.", "clone") != known_as("Be kind.", "edited")
 
@@ -32,7 +32,7 @@ def test_an_edited_prompt_is_a_new_reviewer(tmp_path, command):
 def test_a_log_or_a_new_key_is_no_new_reviewer(tmp_path):
     def known_as(text):
         (tmp_path / "log").write_text(text)
-        return identity(["sh", "-c", f"review --api-key {text} 2>> log"], tmp_path)
+        return command_identity(["sh", "-c", f"review --api-key {text} 2>> log"], tmp_path)
 
     assert known_as("first") == known_as("second")
 

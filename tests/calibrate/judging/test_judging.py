@@ -127,7 +127,7 @@ def test_a_second_scoring_pays_only_for_the_controls(shop):
 def test_a_judge_that_fails_its_controls_leaves_nothing_in_the_cache(shop):
     with ModelServer(verdict(True)) as server:
         assert shop.run(TOLD, "--judge", "openai", env=server.env("openai")).refused("control-failed")
-    assert not list(shop.root.glob(".git/review-calibration/verdicts/*"))
+    assert not list(shop.root.glob(".git/review-calibration/answers/*"))
 
 
 def test_check_judge_on_the_bundled_pairs_is_stored_and_enforced(shop):

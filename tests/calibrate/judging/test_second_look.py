@@ -9,6 +9,7 @@ from calibrate.errors import CalibrationError
 from calibrate.judging.second_look import MOST_FOR_A_BUG, worth_a_second_look
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
+from calibrate.models.resolve import Models
 from calibrate.schema.review import JudgedFinding
 from calibrate.settings.options import Options
 from calibrate.system.listener import Listener
@@ -29,7 +30,9 @@ def careful(defect, claim):
 
 def judged(findings, judge=careful, plants=(BUG,), **options):
     options = Options(**options)
-    stage = JudgingStage(configure_judge(options, None, None, judge), options, options, None, Listener())
+    stage = JudgingStage(
+        configure_judge(options, Models(options, None, None), judge), options, options, None, Listener()
+    )
     return stage.judge_all([review(plants, findings)], [])
 
 

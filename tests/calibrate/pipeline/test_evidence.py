@@ -113,8 +113,8 @@ def test_an_api_judge_reads_prose_and_its_reader_never_sees_the_plants(shop):
     [asked] = [json.dumps(each.body) for each in server.requests if "BEGIN OUTPUT" in each.prompt]
     assert "age > 18" not in asked and "price" not in asked
     assert [each.json["reviews"][0]["reader"] for each in reports] == [
-        "m (reader-1)",
-        "m (reader-1)",
+        f"m (reader-1, {reports[0].json['reader']['identity']})",
+        f"m (reader-1, {reports[0].json['reader']['identity']})",
         "rules-2",
     ]
     assert (reports[0].json["recall"], reports[0].json["reader"]["version"]) == (0.5, "reader-1")

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from calibrate.findings import read_review
 from calibrate.findings.files import FileIndex
+from calibrate.models.providers import connect, resolve
 from calibrate.reviewers.builtin.regions import DiffPart, split
 from calibrate.reviewers.builtin.review import review
 from judges.chat import Answer, Tokens
-from judges.providers import connect, resolve
+from tests.made import model_of
 from tests.model_server import ModelServer, Reply
 from tests.project import COMMAND
 
@@ -65,7 +66,7 @@ def test_no_credit_or_a_cut_prompt_leaves_coverage_incomplete(reply, cause, stop
     regions = split(dict.fromkeys("abc", "@@ -0,0 +1 @@\n" + "+a = 1\n" * 50), 700)
     with ModelServer(reply) as server:
         document = review(
-            regions, connect(resolve("openai", env=server.env("openai"))), "m", "Review.", 1, 99
+            regions, model_of(connect(resolve("openai", env=server.env("openai")))), "Review.", 1
         )
     assert (document["coverage"]["regions"], document["coverage"]["regionsRead"]) == (3, 0)
     assert cause in document["error"]["message"]
@@ -95,7 +96,10 @@ def test_regions_cover_the_diff_within_the_limit(files):
 @pytest.mark.parametrize(("regions_read", "is_review"), [(2, True), (1, False)])
 def test_its_own_clean_review_is_read_as_one(tmp_path, regions_read, is_review):
     document = review(
-        [DiffPart("+x", ("a.py",), 1)] * 2, lambda _: Answer('{"findings": []}', Tokens(9, 1)), "m", "", 1, 99
+        [DiffPart("+x", ("a.py",), 1)] * 2,
+        model_of(lambda _: Answer('{"findings": []}', Tokens(9, 1))),
+        "",
+        1,
     )
     document["coverage"]["regionsRead"] = regions_read
     reading = read_review(json.dumps(document, indent=2).encode(), FileIndex(tmp_path, [], []))

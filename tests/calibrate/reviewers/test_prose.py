@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibrate.findings.files import FileIndex
-from calibrate.models.model import NamedModel
 from calibrate.reviewers.adapter import Output
 from calibrate.reviewers.prose import split_pieces
 from calibrate.reviewers.reading import OutputReader
 from calibrate.settings.options import ReadingOptions
-from judges.chat import Answer, MeteredChat, NoAnswer
+from judges.chat import Answer, NoAnswer
+from tests.made import model_of
 from tests.project import FIXTURES
 
 SAMPLES = FIXTURES / "reviewer-output"
@@ -39,8 +39,8 @@ def read(text, answer, asked=None, cache=None, **options):
             raise answer
         return Answer(json.dumps(answer(question.user) if callable(answer) else answer))
 
-    model = NamedModel(MeteredChat(chat), "openai", "some-model", "id", cache)
-    reader = OutputReader(ReadingOptions(**{"reader": "model", **options}), model)
+    is_optional = options.pop("reader", None) == "auto"
+    reader = OutputReader(ReadingOptions(**options), model_of(chat, cache), is_optional)
     return reader.read(Output(text.encode()), FileIndex(SAMPLES / "project", FILES, FILES))
 
 
@@ -61,7 +61,7 @@ def test_a_finding_is_the_reviewers_own_words():
     [finding] = reading.findings
     assert (finding.file, finding.line, finding.fix) == ("src/shop/cart.py", 13, None)
     assert finding.text == "In cart.py, Zeile 13, endet die Schleife zu früh. Oder auch nicht."
-    assert reading.reader == "some-model (reader-1)"
+    assert reading.reader == f"some-model (reader-1, {model_of(None).with_prompt('reader-1').identity})"
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from urllib.parse import urlsplit
 
-from judges.providers.endpoint import NoProvider
+from calibrate.models.providers.endpoint import NoProvider
 
 
 def read_key(env: Mapping[str, str], variable: str) -> str:

@@ -7,10 +7,11 @@ from urllib.parse import unquote
 
 import pytest
 
+from calibrate.models.providers import NoProvider, connect, family, resolve
 from judges.chat import Answer, NoAnswer, Question, Tokens
-from judges.model import ModelJudge
-from judges.providers import NoProvider, connect, family, resolve
-from judges.verdict import Claim, Defect, Unjudged
+from judges.prompt import question, read_verdict
+from judges.verdict import Claim, Defect
+from tests.made import model_of
 from tests.model_server import ModelServer, Reply, verdict
 
 QUESTION = Question("system text", "user text é", {"type": "object"})
@@ -147,7 +148,11 @@ def test_azure_gets_its_version_its_key_header_and_its_name_for_the_cap(path):
         url = f"{server.url}/openai/deployments/judge{path}?api-version=2025-04-01-preview"
         chat = connect(resolve("openai:judge", base_url=url, env={"REVIEW_CALIBRATION_API_KEY": KEY}))
         assert [chat(QUESTION).text, chat(QUESTION).text] == ["{}", "{}"]
-    assert [request.body.get("max_completion_tokens") for request in server.requests] == [None, 4096, 4096]
+    assert [request.body.get("max_completion_tokens") for request in server.requests] == [
+        None,
+        QUESTION.max_tokens,
+        QUESTION.max_tokens,
+    ]
     assert {(request.path, request.headers["api-key"]) for request in server.requests} == {
         ("/openai/deployments/judge/chat/completions?api-version=2025-04-01-preview", KEY)
     }
@@ -288,22 +293,22 @@ def test_a_chat_works_inside_an_event_loop():
         assert asyncio.run(ask(chat_with(server, "compatible"))) == "{}"
 
 
-def test_the_judge_counts_calls_and_tokens_across_threads():
+def test_a_model_counts_calls_and_tokens_across_threads():
     with ModelServer(Reply(end="refusal"), verdict(True)) as server, ThreadPoolExecutor(4) as pool:
-        judge = ModelJudge(chat_with(server, "anthropic"))
-        with pytest.raises(Unjudged, match="refused"):
-            judge(DEFECT, Claim("x"))
-        assert all(pool.map(lambda _: judge(DEFECT, Claim("\ud800")).match, range(8)))
-    assert (judge.chat.calls, judge.chat.tokens) == (9, Tokens(900, 90))
+        model, asked = model_of(chat_with(server, "anthropic")), question(DEFECT, Claim("\ud800"))
+        with pytest.raises(NoAnswer, match="refused"):
+            model.ask(asked, read_verdict)
+        assert all(pool.map(lambda _: model.ask(asked, read_verdict)[0].match, range(8)))
+    assert (model.chat.calls, model.chat.tokens) == (9, Tokens(900, 90))
 
 
-def test_the_judge_stops_calling_after_a_fatal_failure():
+def test_a_model_is_not_called_after_a_fatal_failure():
     with ModelServer(Reply(status=401), verdict(True)) as server:
-        judge = ModelJudge(chat_with(server, "openai"))
+        model = model_of(chat_with(server, "openai"))
         for _ in range(3):
-            with pytest.raises(Unjudged, match="OPENAI_API_KEY"):
-                judge(DEFECT, Claim("x"))
-    assert judge.chat.calls == len(server.requests) == 1
+            with pytest.raises(NoAnswer, match="OPENAI_API_KEY"):
+                model.ask(question(DEFECT, Claim("x")), read_verdict)
+    assert model.chat.calls == len(server.requests) == 1
 
 
 def test_the_first_key_chooses_and_empty_variables_are_unset():
@@ -358,7 +363,7 @@ def test_families():
 
 def test_no_sdk_is_imported_before_the_first_question():
     code = (
-        "import sys; from judges.providers import *;"
+        "import sys; from calibrate.models.providers import *;"
         "[connect(resolve(name, env={name.upper() + '_API_KEY': 'k'})) for name in ('anthropic', 'openai', 'gemini')];"
         "assert not {'anthropic', 'openai'} & set(sys.modules)"
     )

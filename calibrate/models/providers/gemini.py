@@ -1,8 +1,8 @@
 """Gemini, through its OpenAI-compatible address."""
 
+from calibrate.models.providers.completions import completions_chat
+from calibrate.models.providers.endpoint import Address, Endpoint, Provider
 from judges.chat import Chat
-from judges.providers.completions import completions_chat
-from judges.providers.endpoint import Address, Endpoint, Provider
 
 
 def _connect(endpoint: Endpoint, timeout: float, retries: int) -> Chat:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from calibrate.models.providers import anthropic, clouds, gemini, openai
+from calibrate.models.providers.endpoint import PLACEHOLDER_KEY, Endpoint, NoProvider, Provider
+from calibrate.models.providers.environment import read_headers, read_key, read_url
+from calibrate.models.providers.families import family
+from calibrate.models.providers.whole_prompt import WholePromptChat
 from judges.chat import Chat
-from judges.providers import anthropic, clouds, gemini, openai
-from judges.providers.endpoint import PLACEHOLDER_KEY, Endpoint, NoProvider, Provider
-from judges.providers.environment import read_headers, read_key, read_url
-from judges.providers.families import family
-from judges.providers.whole_prompt import WholePromptChat
 
 __all__ = ["COMPATIBLE_KEY_VARIABLE", "PROVIDERS", "Endpoint", "NoProvider", "connect", "family", "resolve"]
 

@@ -1,8 +1,8 @@
 """OpenAI, and any server that speaks its protocol."""
 
+from calibrate.models.providers.completions import completions_chat
+from calibrate.models.providers.endpoint import Address, Endpoint, Provider
 from judges.chat import Chat
-from judges.providers.completions import completions_chat
-from judges.providers.endpoint import Address, Endpoint, Provider
 
 _WITHOUT_EFFORT = ("gpt-3", "gpt-4", "chatgpt-")
 

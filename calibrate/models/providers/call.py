@@ -5,8 +5,8 @@ import re
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 
+from calibrate.models.providers.endpoint import PLACEHOLDER_KEY, Endpoint
 from judges.chat import Answer, NoAnswer, Tokens
-from judges.providers.endpoint import PLACEHOLDER_KEY, Endpoint
 
 _MAX_MESSAGE = 450
 # Shorter keys are stand-ins such as "x", and hiding those would garble the text.

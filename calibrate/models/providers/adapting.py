@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
+from calibrate.models.providers.call import BadRequest
+from calibrate.models.providers.endpoint import Endpoint
 from judges.chat import Answer, NoAnswer, Question
-from judges.providers.call import BadRequest
-from judges.providers.endpoint import Endpoint
 
 Part = Literal["cap", "effort", "schema"]
 """A rejected cap goes by its other name. The others are left out: each prompt states its answer's form."""

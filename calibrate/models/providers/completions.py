@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+from calibrate.models.providers.adapting import AdaptingChat, Part
+from calibrate.models.providers.call import call, tokens_used
+from calibrate.models.providers.endpoint import PLACEHOLDER_KEY, Endpoint
 from judges.chat import Answer, Chat, NoAnswer, OutOfTokens, Question
-from judges.providers.adapting import AdaptingChat, Part
-from judges.providers.call import call, tokens_used
-from judges.providers.endpoint import PLACEHOLDER_KEY, Endpoint
 
 if TYPE_CHECKING:
     from openai.types.chat import ChatCompletion

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from calibrate.models.providers.adapting import AdaptingChat, Part
+from calibrate.models.providers.call import call, tokens_used
+from calibrate.models.providers.endpoint import Address, Endpoint, Provider
 from judges.chat import Answer, Chat, NoAnswer, OutOfTokens, Question
-from judges.providers.adapting import AdaptingChat, Part
-from judges.providers.call import call, tokens_used
-from judges.providers.endpoint import Address, Endpoint, Provider
 
 if TYPE_CHECKING:
     from anthropic import AsyncAnthropic

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from judges.providers.anthropic import HEADERS_VARIABLE, messages_chat
-from judges.providers.endpoint import Address, Endpoint, NoProvider, Provider
+from calibrate.models.providers.anthropic import HEADERS_VARIABLE, messages_chat
+from calibrate.models.providers.endpoint import Address, Endpoint, NoProvider, Provider
 
 if TYPE_CHECKING:
     from anthropic import AsyncAnthropicBedrock, AsyncAnthropicVertex

@@ -1,0 +1,40 @@
+"""The one cache of models' answers, so that no question is paid for twice."""
+
+import hashlib
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from calibrate.schema.stored import StoredAnswer
+from calibrate.system.atomic import save
+from judges.chat import Question
+
+
+class AnswerCache:
+    def __init__(self, folder: Path, identity: str) -> None:
+        self._folder, self._identity = folder, identity
+        self._held: dict[Path, str] | None = None
+
+    def get(self, question: Question) -> str | None:
+        with suppress(OSError, ValueError):  # A damaged entry is only a miss.
+            return StoredAnswer.model_validate_json(self._path(question).read_bytes()).text
+        return None
+
+    def put(self, question: Question, text: str) -> None:
+        path, entry = self._path(question), StoredAnswer(text=text).model_dump_json()
+        if self._held is None:
+            save(path, entry)
+        else:
+            self._held[path] = entry
+
+    def hold(self) -> None:
+        """From now on, store answers only on `commit`. A model that fails its controls then leaves none."""
+        self._held = {}
+
+    def commit(self) -> None:
+        while self._held:
+            save(*self._held.popitem())
+
+    def _path(self, question: Question) -> Path:
+        asked = [self._identity, question.system, question.user, question.schema, question.effort]
+        return self._folder / f"{hashlib.sha256(json.dumps(asked).encode()).hexdigest()}.json"
