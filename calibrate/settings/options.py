@@ -277,9 +277,9 @@ class GateOptions(OptionGroup):
     """The share of bugs to catch."""
     min_precision: Fraction | None = None
     """The share of findings that must be true; a review with no finding fails it."""
-    min_category_recall: Floors = {}
+    min_category_recall: Floors = Field(default={})
     """CATEGORY=FLOOR, repeatable; * means every category that was planted."""
-    min_category_precision: Floors = {}
+    min_category_precision: Floors = Field(default={})
     """CATEGORY=FLOOR, repeatable; * is also the overall floor unless one is given."""
     precision_basis: Basis = "strict"
     """Which precision the gates and compare use. strict counts every finding that identifies no plant as false."""

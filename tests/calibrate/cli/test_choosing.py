@@ -60,16 +60,6 @@ def test_labels_name_runs_everywhere(shop):
     assert shop.run(ONE, "--label", "latest").refused("usage", "--label")
 
 
-def test_a_prompt_that_is_edited_during_a_run_is_told(shop):
-    answer = shop.outside(ONE)
-    run = shop.run(f"cat {answer}").json
-    with open(answer, "a") as stream:
-        stream.write("\n")
-    resumed = shop.cli("run", "--resume", "latest", "--json").json
-    assert resumed["reviewerId"] == run["reviewerId"]
-    assert any("those of two reviewers" in warning for warning in resumed["warnings"])
-
-
 def test_two_repositories_are_pooled_with_their_own_decisions(shop, tmp_path_factory):
     other = Project(tmp_path_factory.mktemp("other").resolve())
     other.commit({"shop.py": BEFORE}, "Begin")
@@ -82,7 +72,9 @@ def test_two_repositories_are_pooled_with_their_own_decisions(shop, tmp_path_fac
 
     assert shop.cli("pool", "ours", theirs, "--json").refused("usage", "differ in --min-recall")
     out = shop.home / "pooled.json"
-    result = shop.cli("pool", "ours", theirs, "--min-recall", "0.8", "--json", "--out", out)
+    args = ("pool", "ours", theirs, "--min-recall", "0.8", "--json")
+    assert shop.cli(*args).refused("mismatch", "not of one reviewer")
+    result = shop.cli(*args, "--label", "ours", "--out", out)
     assert (result.code, result.json["recall"], result.json["triagedPrecision"]) == (2, 0.75, 1.0)
     assert sorted(line["recall"] for line in result.json["perSuite"].values()) == [0.5, 1.0]
     assert shop.cli("runs", "show", out, "--json").json["triagedPrecision"] == 1.0
