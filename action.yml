@@ -24,7 +24,7 @@ inputs:
     description: Names the artifact and the comment; give each reviewer its own.
     default: review-calibration
   record:
-    description: A git remote, by name or address, to add the run to, also when the gate fails. See docs/record.md.
+    description: A git remote, by name or address, to add the run to, also when the gate fails. See docs/guides/stored-runs.md.
     default: ""
   record-token:
     description: A token that may push to the record, where that is on this GitHub server. The reviewer never gets it.

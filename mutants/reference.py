@@ -11,14 +11,12 @@ from mutants.language import Documented, Language
 from mutants.languages import LANGUAGES
 from mutants.treesitter.operator import NodeOperator
 
-PAGE = Path("docs/operators.md")
-SECOND_PAGE = Path("docs/operators-java-rust.md")
-_ON_SECOND_PAGE = {"Java", "Rust"}
+PAGE = Path("docs/reference/operators.md")
 _INTRODUCTION = """\
 # Operators
 
-An operator plants one kind of mistake. Each row shows correct code, the plant made of it, and code that the
-operator leaves alone. The examples are also its tests. `python -m mutants.reference` writes this page.
+An operator generates one kind of bug. Each row shows correct code, the bug (plant) made from it, and code that
+the operator leaves alone. The examples are also its tests. `python -m mutants.reference` writes this page.
 
 In Python, nothing is planted in logging, printing, message wording, annotations, `TYPE_CHECKING` blocks,
 `__repr__`, tuning values such as timeouts, or lines marked `# calibrate: skip`.
@@ -27,14 +25,8 @@ A Python plant that would give itself away is excluded as `invalid`. That is one
 (such as an unused import or an undefined name), a stray `pass` or odd layout, or which leaves a nearby comment
 naming code that is gone.
 
-The other languages spare logging, messages and tuning values too, and lines marked `// calibrate: skip`. Their
-shared operators stand once, under [Shared](#shared). Java and Rust have [a page](operators-java-rust.md) of
-their own.
-"""
-_SECOND_INTRODUCTION = """\
-# Operators for Java and Rust
-
-The tables read as those in [Operators](operators.md). `python -m mutants.reference` writes this page.
+In the other languages too, nothing is planted in logging, messages, tuning values, or lines marked
+`// calibrate: skip`. The operators that they share are listed once, under [Shared](#shared).
 """
 
 
@@ -42,7 +34,7 @@ def reference() -> str:
     shared: dict[str, Documented] = {}
     for operator in (operator for each in LANGUAGES for operator in each.operators() if _is_shared(operator)):
         shared.setdefault(operator.name, operator)
-    first, *others = (each for each in LANGUAGES if _ON_SECOND_PAGE.isdisjoint(each.names))
+    first, *others = LANGUAGES
     sections = (
         *_section(first),
         "## Shared\n\nEach is shown in the first language that has it.\n",
@@ -50,11 +42,6 @@ def reference() -> str:
         *(row for each in others for row in _section(each)),
     )
     return "\n".join((_INTRODUCTION, *sections))
-
-
-def second_reference() -> str:
-    languages = (each for each in LANGUAGES if _ON_SECOND_PAGE.intersection(each.names))
-    return "\n".join((_SECOND_INTRODUCTION, *(row for each in languages for row in _section(each))))
 
 
 def _is_shared(operator: Documented) -> bool:
@@ -65,7 +52,7 @@ def _section(language: Language) -> Iterator[str]:
     if operators := language.operators():
         yield f"## {' and '.join(language.names)}\n"
         if shared := ", ".join(f"`{each.name}`" for each in operators if _is_shared(each)):
-            listed = f"[Shared operators](operators.md#shared): {shared}."
+            listed = f"[Shared operators](#shared): {shared}."
             yield textwrap.fill(listed, 110, break_on_hyphens=False) + "\n"
             # The docstring of the language's class says what else it spares.
             if notes := type(language).__doc__:
@@ -95,4 +82,3 @@ def _code(source: str) -> str:
 
 if __name__ == "__main__":
     PAGE.write_text(reference(), encoding="utf-8")
-    SECOND_PAGE.write_text(second_reference(), encoding="utf-8")

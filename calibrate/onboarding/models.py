@@ -17,7 +17,7 @@ class KnownReviewer:
     provider: str | None = None
 
 
-# Those of docs/running.md, less the linter: to have that installed is no sign of reviewing with it.
+# Those of docs/start/first-gate.md. No linter is here: having one installed is no sign of reviewing with it.
 KNOWN_REVIEWERS = (
     KnownReviewer("adversarial-review", "adversarial-review --base {base} --json --fail-on-empty"),
     KnownReviewer("codex", "codex review --base {base}", "openai"),

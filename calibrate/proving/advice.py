@@ -9,7 +9,7 @@ _DEPENDENCIES = re.compile(
     r"(^|/)(package(-lock)?\.json|pnpm-lock\.yaml|(yarn|bun|uv|poetry|pdm|Pipfile|Gemfile|composer)\.lock|"
     r"pyproject\.toml|setup\.(py|cfg)|requirements[^/]*\.txt)$"
 )
-_RECIPE = "docs/runners.md has a --setup-cmd that"
+_RECIPE = "docs/guides/proving.md has a --setup-cmd that"
 
 
 def why_it_may_fail(change: Change) -> str:

@@ -109,7 +109,7 @@ def test_new_wording_is_told_from_a_wrong_string(before, after, expected):
 
 
 def test_the_docs_give_the_definitions_in_their_order():
-    page = (Path(__file__).parents[2] / "docs/bug-categories.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/concepts/past-bugs.md").read_text(encoding="utf-8")
     assert "\n".join(f"| `{name}` | {meaning} |" for name, meaning in DEFINITIONS.items()) in page
     assert set(CATEGORIES) < set(DEFINITIONS)
 

@@ -44,7 +44,7 @@ class BotReviewer(ReviewerAdapter):
         self._preset = preset = preset_for(options, repo.cwd)
         if not options.sandbox or not preset.forge:
             needed = "--forge github, gitlab or gitea" if options.sandbox else "--sandbox OWNER/NAME"
-            raise CalibrationError("usage", f"--bot {name} needs {needed}: see docs/bots.md.")
+            raise CalibrationError("usage", f"--bot {name} needs {needed}: see docs/guides/bots.md.")
         self._forge = preset.forge
         self._settings = Settings.of(repo, preset.config, options.bot_files)
         sandbox.require_no_remote(repo, options.sandbox)

@@ -79,7 +79,7 @@ def test_a_missing_extra_is_named(project, monkeypatch):
 
 
 def test_the_reviewers_commands_are_those_of_the_manual():
-    manual = (ROOT / "docs/running.md").read_text()
+    manual = (ROOT / "docs/start/first-gate.md").read_text()
     assert all(f"| `{each.command}` |" in manual for each in KNOWN_REVIEWERS)
 
 

@@ -25,7 +25,7 @@ def build(shop, condition):
 
 def recipe(project, name):
     """As the manual prints it."""
-    manual = (ROOT / "docs" / "runners.md").read_text()
+    manual = (ROOT / "docs/guides/proving.md").read_text()
     return project.outside(re.search(rf"```sh\n(# Usage: {name}.*?)```", manual, re.DOTALL)[1], ".sh")
 
 
