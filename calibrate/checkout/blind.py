@@ -14,7 +14,7 @@ from calibrate.checkout.workplace import Checkout, Workplace
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change, hunks
 from calibrate.git.client import PLAIN_DIFF, Git, literal
-from calibrate.git.settings import plain_diff_environment
+from calibrate.git.config import plain_diff_environment
 from calibrate.git.snapshot import BASE_BRANCH, HEAD_BRANCH, Layout, write_snapshot
 from calibrate.settings.options import CheckoutOptions
 from calibrate.system.commands import child_environment
@@ -34,7 +34,7 @@ def blind_checkout(
     trimmed = without_inline_tests(change, planting) if options.hide_tests else Layout(planting.trimmed)
     with scratch(leases) as place:
         root = place.path / "repo"
-        git = _write_without_tells(change, planting, hidden, trimmed, root)
+        git = _write_without_leaks(change, planting, hidden, trimmed, root)
         diff = place.path / "change.diff"
         diff.write_bytes(git("diff", *PLAIN_DIFF, BASE_BRANCH, HEAD_BRANCH, "--"))
         changed = git.names("diff", "--name-only", "-z", "--diff-filter=d", BASE_BRANCH, HEAD_BRANCH, "--")
@@ -65,8 +65,8 @@ def _hidden_files(change: Change, secret: Collection[str], hide_tests: bool) -> 
     # A file that was deleted a few commits ago would still be in the history.
     hidden = {path for path in secret if git("rev-list", "-1", commit.id, "--", literal(path))}
     commits = [commit.id, *filter(None, [commit.parent])]
-    _, found, _ = git.attempt("grep", "--no-color", "-l", "-z", "-F", '"mutated"', *commits, "--", "*.json")
-    for name in filter(None, found.decode(errors="surrogateescape").split("\0")):
+    search = ("grep", "--no-color", "-l", "-z", "-F", '"mutated"', *commits, "--", "*.json")
+    for name in git.names(*search, check=False):
         if _holds_plants(change.repo.read(name)):
             hidden.add(name.partition(":")[2])
     if hide_tests:
@@ -79,27 +79,27 @@ def _holds_plants(data: bytes) -> bool:
     return b'"original"' in data and _PLANT_SHAPE.search(data) is not None
 
 
-def _write_without_tells(
+def _write_without_leaks(
     change: Change, planting: Planting, hidden: set[str], trimmed: Layout, root: Path
 ) -> Git:
-    """Build the checkout, look at it as the reviewer will, and build it barer if it tells."""
+    """Build the checkout, look at it as the reviewer will, and build it again with less if it leaks."""
     as_new, history = set(planting.outside_change), True
-    former_homes: set[str] = set()
+    old_paths: set[str] = set()
     while True:
         removed = {change.files[path].old_path if path in change.files else path for path in as_new}
         head = {**dict.fromkeys(hidden), **planting.files}
-        base = {**planting.base_files, **dict.fromkeys(filter(None, hidden | removed | former_homes))}
+        base = {**planting.base_files, **dict.fromkeys(filter(None, hidden | removed | old_paths))}
         head |= {path: data for path, data in trimmed.head.items() if path not in hidden}
         kept = {path: data for path, data in trimmed.base.items() if base.get(path, b"") is not None}
         git = write_snapshot(change, Layout(head, base | kept, history), root)
         unseen = _files_with_unseen_plants(git, change, planting, as_new, base)
         # A commit may bring back an earlier version of a file, as a revert does.
         leaks = _unplanted_blobs(git, change, planting)
-        homes = _former_homes(change, leaks) - former_homes
-        if not unseen and not homes and not (leaks and history and not base):
+        moved = _old_paths(change, leaks) - old_paths
+        if not unseen and not moved and not (leaks and history and not base):
             _require_blind(change, leaks)
             return git
-        former_homes |= homes
+        old_paths |= moved
         as_new |= unseen
         history = False
         shutil.rmtree(root)
@@ -111,7 +111,7 @@ def _unplanted_blobs(git: Git, change: Change, planting: Planting) -> set[str]:
     return {blob for blob, answer in zip(blobs, answers.splitlines(), strict=True) if b" blob " in answer}
 
 
-def _former_homes(change: Change, leaks: set[str]) -> set[str]:
+def _old_paths(change: Change, leaks: set[str]) -> set[str]:
     """Where the parent holds a file that the commit moved."""
     entries = change.repo.entries(change.commit.parent) if leaks and change.commit.parent else {}
     return {path for path, entry in entries.items() if entry.blob in leaks and path in change.files}

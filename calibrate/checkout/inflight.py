@@ -38,7 +38,7 @@ class _InFlight(Record):
     """Names this run's temporary files."""
     files: tuple[_File, ...]
     head: str | None = None
-    """Where HEAD stood when the plants were written."""
+    """Where HEAD was when the plants were written."""
 
 
 def record_path(repo: Repository) -> Path:

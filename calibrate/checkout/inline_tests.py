@@ -1,4 +1,4 @@
-"""`--hide-tests`, for the tests that stand inside source files."""
+"""`--hide-tests`, for the tests inside source files."""
 
 from collections.abc import Mapping, Sequence
 
@@ -27,8 +27,8 @@ def _trimmed(
     paths = [*change.entries, *filter(None, (each.old_path for each in change.files.values()))]
     if not any(map(has_inline_tests, paths)):
         return {}
-    _, out, _ = change.repo.git.attempt("grep", "--no-color", "-lzIE", "test|bench", commit, "--")
-    names = (name.partition(":")[2] for name in out.decode(errors="surrogateescape").split("\0"))
+    matches = change.repo.git.names("grep", "--no-color", "-lzIE", "test|bench", commit, "--", check=False)
+    names = (name.partition(":")[2] for name in matches)
     found = {}
     for path in (name for name in names if has_inline_tests(name) and not is_test(name)):
         data = given[path] if path in given else change.repo.read(f"{commit}:{path}")

@@ -1,4 +1,4 @@
-"""Puts a case's plants into its files, and notes where each then stands."""
+"""Puts a case's plants into its files, and notes where each ends up."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ class Planting:
     base_files: Mapping[str, bytes | None] = field(default_factory=dict)
     """Files of the base, with the code to show as new taken out; None where that is all of it."""
     trimmed: Mapping[str, bytes] = field(default_factory=dict)
-    """Files as the reviewer gets them, without the tests that stood inside them."""
+    """Files as the reviewer gets them, without the tests that were inside them."""
 
 
 def place_plants(change: Change, case: Case) -> Planting:
@@ -99,7 +99,7 @@ def _place(edit: Edit, span: tuple[int, int], applied: Applied) -> Place:
     if edit.function_lines:
         first, last = edit.function_lines
         function = (applied.shift(first), applied.shift(last))
-        # Where the function's own last line was removed, the line that now stands there is not part of it.
+        # Where the function's own last line was removed, the line that is now there is not part of it.
         if not edit.mutated and edit.line + edit.original.count("\n") >= last:
             function = (function[0], max(function[0], span[0] - 1))
     return Place(file=edit.file, start=span[0], end=span[1], function_lines=function)

@@ -31,7 +31,7 @@ class Preparation:
         for given in options.link:
             path = _inside(repo, "--link", given)
             if not (repo.root / path).is_dir():
-                raise CalibrationError("usage", f"--link {given} is no folder. Bring a file with --copy.")
+                raise CalibrationError("usage", f"--link {given} is not a folder. For a file, use --copy.")
             (copies if is_build_output(repo.root / path) else links).append(path)
         setup = split_command(options.setup_cmd, "--setup-cmd") if options.setup_cmd else []
         return cls(repo, tuple(copies), tuple(links), tuple(setup))

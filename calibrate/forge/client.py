@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from email.utils import parsedate_to_datetime
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -26,6 +26,16 @@ class ForgeError(CalibrationError):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__("system", message)
         self.status = status
+
+
+@contextmanager
+def ignore_status(*statuses: int) -> Iterator[None]:
+    """Like `suppress`, for the host's answers with these statuses."""
+    try:
+        yield
+    except ForgeError as error:
+        if error.status not in statuses:
+            raise
 
 
 class Api:
@@ -57,12 +67,9 @@ class Api:
 
     def find(self, url: str, *absent: int) -> Any:
         """None for what is not there, which the statuses in `absent` also mean."""
-        try:
+        with ignore_status(404, *absent):
             return self.get(url)
-        except ForgeError as error:
-            if error.status not in (404, *absent):
-                raise
-            return None
+        return None
 
     def write(self, method: str, url: str, body: Mapping[str, Any] | None = None) -> Any:
         response = self.send(method, url, body=body)

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
-from calibrate.forge.client import Api, ForgeError
+from calibrate.forge.client import Api, ForgeError, ignore_status
 from calibrate.schema.documents import read_json
-
-_FORBIDDEN = (403, 404)
 
 
 @dataclass(frozen=True)
@@ -24,8 +22,10 @@ class Thread:
         body = {"body": f"{marker}\n{text}"}
         try:
             for comment in self.api.pages(self.comments_url):
-                if (comment.get("body") or "").startswith(marker) and self._update(int(comment["id"]), body):
-                    return "updated"
+                if (comment.get("body") or "").startswith(marker):
+                    with ignore_status(403, 404):  # Anyone can paste the marker into a comment of their own.
+                        self.api.write(self.update_method, f"{self.comment_url}/{int(comment['id'])}", body)
+                        return "updated"
             self.api.write("POST", self.comments_url, body)
         except ForgeError as error:
             raise CalibrationError(
@@ -33,15 +33,6 @@ class Thread:
                 f"The comment could not be posted: {error}. Check that the token may write comments.",
             ) from None
         return "created"
-
-    def _update(self, comment: int, body: Mapping[str, str]) -> bool:
-        try:
-            self.api.write(self.update_method, f"{self.comment_url}/{comment}", body)
-        except ForgeError as error:  # Anyone can paste the marker into a comment of their own.
-            if error.status not in _FORBIDDEN:
-                raise
-            return False
-        return True
 
 
 def current_thread(env: Mapping[str, str]) -> Thread | None:

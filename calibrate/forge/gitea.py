@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from calibrate.forge.client import ForgeError
+from calibrate.forge.client import ignore_status
 from calibrate.forge.github import GitHubLike, is_review_of, post_of, pull_of, review_of
 from calibrate.forge.host import Pull
 from calibrate.schema.hosted import Post, PostKind
@@ -21,7 +21,7 @@ class Gitea(GitHubLike):
         return pull_of(found) if found else None
 
     def posts(self, number: int, commit: str, kinds: Collection[PostKind]) -> Iterator[Post]:
-        yield from self.beside_reviews(number, commit, kinds)
+        yield from self.other_posts(number, commit, kinds)
         for review in self.listed(f"pulls/{number}/reviews"):
             if not is_review_of(review, commit):
                 continue
@@ -32,8 +32,5 @@ class Gitea(GitHubLike):
                 yield post_of("inline", each, path=each["path"], line=new or old or None, on_base=not new)
 
     def delete_branch(self, name: str) -> None:
-        try:
+        with ignore_status(404):  # A try whose answer was lost may have done it.
             self.api.write("DELETE", f"{self.root}/branches/{name}")
-        except ForgeError as error:
-            if error.status != 404:  # A try whose answer was lost may have done it.
-                raise

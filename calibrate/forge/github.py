@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from calibrate.forge.client import ForgeError
-from calibrate.forge.host import Host, HostedRepository, Pull
+from calibrate.forge.host import Host, HostedRepository, Pull, latest_statuses
 from calibrate.schema.hosted import Post, PostKind
 
 
@@ -54,14 +54,12 @@ class GitHubLike(Host):
     def close(self, number: int) -> None:
         self.api.write("PATCH", f"{self.root}/pulls/{number}", {"state": "closed"})
 
-    def beside_reviews(self, number: int, commit: str, kinds: Collection[PostKind]) -> Iterator[Post]:
+    def other_posts(self, number: int, commit: str, kinds: Collection[PostKind]) -> Iterator[Post]:
         yield from (post_of("comment", each) for each in self.listed(f"issues/{number}/comments"))
         for each in self.listed(f"issues/{number}/reactions") if "reaction" in kinds else ():
             yield Post(kind="reaction", author=_login(each), body=each["content"], at=each.get("created_at"))
         statuses = self.listed(f"commits/{commit}/statuses") if "check" in kinds else ()
-        for each in {
-            each["context"]: each for each in sorted(statuses, key=lambda each: each["id"])
-        }.values():
+        for each in latest_statuses(statuses, "context"):
             yield Post(
                 kind="check",
                 author=each["context"],
@@ -91,7 +89,7 @@ class GitHub(GitHubLike):
                 at=each.get("completed_at"),
                 state=each["conclusion"] if each["status"] == "completed" else "pending",
             )
-        yield from self.beside_reviews(number, commit, kinds)
+        yield from self.other_posts(number, commit, kinds)
         yield from (
             review_of(each) for each in self.listed(f"pulls/{number}/reviews") if is_review_of(each, commit)
         )

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote
 
-from calibrate.forge.client import ForgeError
-from calibrate.forge.host import Host, HostedRepository, Pull
+from calibrate.forge.client import ignore_status
+from calibrate.forge.host import Host, HostedRepository, Pull, latest_statuses
 from calibrate.schema.hosted import Post, PostKind
 
 _UNFINISHED = ("created", "pending", "running", "preparing", "waiting_for_resource")
@@ -54,7 +54,7 @@ class GitLab(Host):
         statuses = (
             self.api.pages(f"{self.root}/repository/commits/{commit}/statuses") if "check" in kinds else ()
         )
-        for each in {each["name"]: each for each in sorted(statuses, key=lambda each: each["id"])}.values():
+        for each in latest_statuses(statuses, "name"):
             yield Post(
                 kind="check",
                 author=each["name"],
@@ -73,11 +73,8 @@ class GitLab(Host):
         self.api.write("PUT", f"{self.root}/merge_requests/{number}", {"state_event": "close"})
 
     def delete_branch(self, name: str) -> None:
-        try:
+        with ignore_status(404):  # A try whose answer was lost may have done it.
             self.api.write("DELETE", f"{self.root}/repository/branches/{name}")
-        except ForgeError as error:
-            if error.status != 404:  # A try whose answer was lost may have done it.
-                raise
 
 
 def _pull(entry: Any) -> Pull:

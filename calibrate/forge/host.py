@@ -5,7 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from calibrate.forge.client import Api, ForgeError
 from calibrate.schema.hosted import Post, PostKind
@@ -84,6 +84,11 @@ class Host(ABC):
 
     @abstractmethod
     def delete_branch(self, name: str) -> None: ...
+
+
+def latest_statuses(statuses: Iterable[Any], name: str) -> Iterable[Any]:
+    """A host lists every status that a check has had. `name` is the field that names the check."""
+    return {each[name]: each for each in sorted(statuses, key=lambda each: each["id"])}.values()
 
 
 def _advertised(line: str) -> re.Match[str] | None:

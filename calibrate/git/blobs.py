@@ -41,4 +41,4 @@ class Blobs:
     def __exit__(self, *_: object) -> None:
         if self._process:
             self._process.kill()
-            self._process.proc.wait()
+            self._process.wait()

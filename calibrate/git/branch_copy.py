@@ -1,6 +1,5 @@
 """A bare repository of ours that mirrors one branch of a remote, and adds files to it."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,19 +35,13 @@ class BranchCopy:
         """Returns the branch's commit; None when the remote has no such branch."""
         rows = remote.call(self.directory, contact_seconds, "ls-remote", REMOTE, self._ref).splitlines()
         tip = next((row.split()[0] for row in rows if row.endswith(f"\t{self._ref}")), None)
-        if tip is not None and tip != self._tip():
-            quietly = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+        if tip is not None and tip != self._git.resolve(self._ref):
+            quiet = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
             remote.call(
-                self.directory, transfer_seconds, "fetch", *quietly, REMOTE, f"+{self._ref}:{self._ref}"
+                self.directory, transfer_seconds, "fetch", *quiet, REMOTE, f"+{self._ref}:{self._ref}"
             )
-            return self._tip()
+            return self._git.resolve(self._ref)
         return tip
-
-    def _tip(self) -> str | None:
-        return (
-            self._git.attempt("rev-parse", "-q", "--verify", f"{self._ref}^{{commit}}")[1].decode().strip()
-            or None
-        )
 
     def files(self, commit: str) -> dict[str, Entry]:
         """Those at the top."""
@@ -62,12 +55,7 @@ class BranchCopy:
     ) -> str:
         """Never forced, so it fails if the branch has moved from `parent`."""
         git = self._git
-        blob = git("hash-object", "-w", "--stdin", stdin=data).decode().strip()
-        rows = (git("ls-tree", "-z", parent) if parent else b"") + os.fsencode(
-            f"100644 blob {blob}\t{name}\0"
-        )
-        tree = git("mktree", "-z", stdin=rows).decode().strip()
-        commit = git.text("commit-tree", tree, *(("-p", parent) if parent else ()), "-m", message)
+        commit = git.commit_tree(git.tree_with(parent, name, data), message, parent)
         remote.call(self.directory, seconds, "push", "--quiet", REMOTE, f"{commit}:{self._ref}")
         git("update-ref", self._ref, commit)
         return commit

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 from calibrate.errors import CommitError
@@ -11,7 +11,7 @@ from calibrate.git.client import PLAIN_DIFF, Git
 from calibrate.git.repository import REGULAR_MODES, Commit, Entry, Repository
 from mutants.eligibility import MAX_SOURCE_BYTES
 
-_HUNK = re.compile(rb"^@@ -\S+ \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 _LONE_CR = re.compile(rb"\r(?!\n)")
 
 
@@ -118,16 +118,21 @@ class Change:
         return frozenset(line for span in spans for line in span)
 
 
+def hunk_headers(git: Git, old: str, new: str) -> list[tuple[int, ...]]:
+    """Between two blobs, with no context: the first line and the number of lines, of the old and then the new."""
+    patch = git("diff", *PLAIN_DIFF, "--text", "-U0", old, new, "--")
+    return [tuple(int(number or 1) for number in header) for header in _HUNK.findall(patch)]
+
+
 def hunks(git: Git, old: str, new: str, data: bytes) -> Iterator[range]:
-    """The new lines of each hunk between two blobs; an empty range stands where lines were only removed."""
-    patch = git("diff", *PLAIN_DIFF, "--text", "-U0", old, new)
+    """The new lines of each hunk between two blobs; the range is empty where lines were only removed."""
     # git ends a line at LF alone; compilers, and so plants, end one at a lone CR too.
     starts = [0, 1]
     for line in data.split(b"\n"):
         starts.append(starts[-1] + 1 + len(_LONE_CR.findall(line + b"\n")))
-    for start, length in _HUNK.findall(patch):
-        first = int(start) + (length == b"0")
-        yield range(starts[first], starts[first + int(length or 1)])
+    for _, _, start, length in hunk_headers(git, old, new):
+        first = start + (length == 0)
+        yield range(starts[first], starts[first + length])
 
 
 class Changes:
@@ -135,11 +140,7 @@ class Changes:
 
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
-        self._known: dict[str, Change] = {}
+        self._lookup = lru_cache(maxsize=16)(partial(Change.of, repo))
 
     def __getitem__(self, ref: str) -> Change:
-        change = self._known.get(ref) or Change.of(self.repo, ref)
-        if len(self._known) >= 16:
-            self._known.clear()
-        self._known[ref] = change
-        return change
+        return self._lookup(ref)

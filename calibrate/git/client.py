@@ -1,26 +1,23 @@
-"""The one place that calls git."""
+"""Runs git, with nothing inherited that could point it at another repository."""
 
 import os
+import re
 import subprocess
-import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from subprocess import DEVNULL, PIPE
+from typing import NamedTuple
 
 from calibrate.errors import CalibrationError
-from calibrate.system.commands import FORGE_TOKEN, GIT_LOCATION_VARIABLES
+from calibrate.system.commands import inherited_environment
 from calibrate.system.text import tail
 
 # The first with GIT_CONFIG_GLOBAL, which keeps the user's settings out of a checkout.
 OLDEST_GIT = (2, 32)
-_ALWAYS = {
-    "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_NO_REPLACE_OBJECTS": "1",
-    FORGE_TOKEN: "",
-}
+_ALWAYS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1"}
+_IN_ENGLISH = {"LANGUAGE": "C", "LC_ALL": "C"}
 NO_USER_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
 # Every setting that changes a patch is pinned, so that a user's configuration cannot.
 PLAIN_DIFF = (
@@ -37,21 +34,24 @@ PLAIN_DIFF = (
 
 @cache
 def _require_git() -> None:
-    # GitPython runs git as it is imported, with the environment as it stands.
-    secret = {name: os.environ.pop(name) for name in [FORGE_TOKEN] if name in os.environ}
     try:
-        import git
-
-        found = git.Git().version_info
-    except ImportError:
-        raise CalibrationError("git", "git was not found. Install it, or put it on PATH.") from None
-    finally:
-        os.environ.update(secret)
+        said = subprocess.run(["git", "version"], env=inherited_environment(), capture_output=True).stdout
+    except OSError:
+        said = b""
+    found = tuple(map(int, re.findall(rb"\d+", said)[:3]))
+    if not found:
+        raise CalibrationError("git", "git was not found. Install it, or put it on PATH.")
     if found < OLDEST_GIT:
         needed, have = (".".join(map(str, version)) for version in (OLDEST_GIT, found))
         raise CalibrationError(
             "git", f"This needs git {needed} or later, and the one on PATH is {have}. Upgrade git."
         )
+
+
+class GitResult(NamedTuple):
+    code: int
+    out: bytes
+    err: bytes
 
 
 @dataclass(frozen=True)
@@ -65,40 +65,47 @@ class Git:
             raise CalibrationError("git", f"`git {args[0]}` failed in {self.directory}:\n{tail(err)}")
         return out
 
-    def text(self, *args: str) -> str:
-        return os.fsdecode(self(*args)).removesuffix("\n")
+    def text(self, *args: str, stdin: bytes = b"") -> str:
+        return os.fsdecode(self(*args, stdin=stdin)).removesuffix("\n")
 
-    def names(self, *args: str) -> list[str]:
-        """The fields of a command that was given `-z`."""
-        return [os.fsdecode(name) for name in self(*args).split(b"\0") if name]
+    def names(self, *args: str, check: bool = True) -> list[str]:
+        """The fields of a command that was given `-z`. `check=False` suits one that fails if it finds none."""
+        out = self(*args) if check else self.attempt(*args).out
+        return [os.fsdecode(name) for name in out.split(b"\0") if name]
 
-    def attempt(self, *args: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
-        with tempfile.TemporaryFile() as stream:
-            stream.write(stdin)
-            stream.seek(0)
-            code, out, err = self._execute(
-                args,
-                istream=stream,
-                with_extended_output=True,
-                with_exceptions=False,
-                stdout_as_string=False,
-                strip_newline_in_stdout=False,
-            )
-        return code, out or b"", os.fsencode(err)
+    def attempt(self, *args: str, stdin: bytes = b"") -> GitResult:
+        done = subprocess.run(self._command(*args), env=self._environment, input=stdin, capture_output=True)
+        return GitResult(done.returncode, done.stdout, done.stderr.removesuffix(b"\n"))
 
-    def start(self, *args: str) -> Any:
+    def start(self, *args: str) -> subprocess.Popen[bytes]:
         """A process to talk to through its `stdin` and `stdout`. The caller ends it."""
-        return self._execute(args, istream=subprocess.PIPE, as_process=True)
+        return subprocess.Popen(
+            self._command(*args), env=self._environment, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+        )
 
-    def _execute(self, args: Sequence[str], **how: Any) -> Any:
+    def resolve(self, ref: str) -> str | None:
+        """The id of the commit that `ref` names."""
+        code, out, _ = self.attempt("rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{commit}}")
+        return out.decode().strip() if code == 0 and not out.startswith(b"^") else None
+
+    def commit_tree(self, tree: str, message: str, parent: str | None = None) -> str:
+        return self.text(
+            "commit-tree", *(("-p", parent) if parent else ()), tree, stdin=f"{message}\n".encode()
+        )
+
+    def tree_with(self, commit: str | None, name: str, data: bytes) -> str:
+        """The commit's tree, or an empty one, with a file added at the top."""
+        blob = self.text("hash-object", "-w", "--stdin", stdin=data)
+        rows = self("ls-tree", "-z", commit) if commit else b""
+        return self.text("mktree", "-z", stdin=rows + os.fsencode(f"100644 blob {blob}\t{name}\0"))
+
+    def _command(self, *args: str) -> list[str]:
         _require_git()
-        import git
+        return ["git", "-C", str(self.directory), *args]
 
-        # GitPython can add variables but not remove them, so `env` does that.
-        inherited = [name for name in GIT_LOCATION_VARIABLES if name in os.environ and name not in self.env]
-        prefix = ["env", *(word for name in inherited for word in ("-u", name))] if inherited else []
-        command = [*prefix, "git", "-C", str(self.directory), *args]
-        return git.Git(self.directory).execute(command, env={**_ALWAYS, **self.env}, **how)
+    @property
+    def _environment(self) -> dict[str, str]:
+        return {**inherited_environment(), **_ALWAYS, **_IN_ENGLISH, **self.env}
 
 
 def committing_as(name: str, email: str) -> dict[str, str]:

@@ -1,17 +1,17 @@
-"""Talks to a remote from a repository of ours, with the credentials of the user's."""
+"""Fetches and pushes from a repository of ours, with the user's credentials or with a token."""
 
-import os
 import re
 import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
 from calibrate.errors import CalibrationError
-from calibrate.git.client import NO_USER_CONFIG, Git
-from calibrate.git.settings import config_entry
+from calibrate.git.client import Git
+from calibrate.git.config import use_config
 from calibrate.system import process
-from calibrate.system.commands import FORGE_TOKEN, GIT_LOCATION_VARIABLES
+from calibrate.system.commands import inherited_environment
 from calibrate.system.text import HIDDEN, tail
 
 REMOTE = "record"
@@ -28,12 +28,18 @@ _NO_PROMPT = {
     "SSH_ASKPASS": "",
     "SSH_ASKPASS_REQUIRE": "never",
 }
+_STRICT_HTTP = ("http.followRedirects\nfalse", "http.lowSpeedLimit\n1", "http.lowSpeedTime\n300")
 # An ssh user is no secret, and the address needs it. Over HTTP, the user may be the token.
 _CREDENTIALS = re.compile(r"(?:(?<=http://)|(?<=https://)).*@|(?<=://)[^/@]*:.*@|\?[^/]*=.*", re.I | re.S)
 
 
 def without_credentials(address: str) -> str:
     return _CREDENTIALS.sub("", address)
+
+
+def listed_addresses(listing: str) -> list[str]:
+    """From the output of `git remote -v`."""
+    return re.findall(r"\t(.+) \((?:fetch|push)\)", listing)
 
 
 def is_address_of(address: str, repository: str) -> bool:
@@ -66,9 +72,9 @@ class Remote:
         return cls(without_credentials(given), cwd, (*kept, *(f"remote.{REMOTE}.{each}" for each in own)))
 
     def addresses(self, git_dir: Path) -> list[str]:
-        """As they are written, and as `insteadOf` turns them."""
-        turned = re.findall(r"\t(.+) \((?:fetch|push)\)", self.call(git_dir, 30, "remote", "-v"))
-        return [without_credentials(each) for each in (*self._written(), *turned)]
+        """As they are written, and as `insteadOf` rewrites them."""
+        rewritten = listed_addresses(self.call(git_dir, 30, "remote", "-v"))
+        return [without_credentials(each) for each in (*self._written(), *rewritten)]
 
     def call(self, git_dir: Path, seconds: float, *args: str) -> str:
         """git has no terminal to ask on, and is ended after `seconds`.
@@ -76,11 +82,8 @@ class Remote:
         The settings go in a private file, so that no token is in our repository or on its command line.
         """
         with tempfile.NamedTemporaryFile() as config:
-            config.write(os.fsencode("".join(map(config_entry, (*self.settings, "gc.autoDetach\nfalse")))))
-            config.flush()
-            dropped = (*GIT_LOCATION_VARIABLES, FORGE_TOKEN)
-            env = {name: value for name, value in os.environ.items() if name not in dropped}
-            env |= {**NO_USER_CONFIG, **_NO_PROMPT, "GIT_CONFIG_GLOBAL": config.name}
+            env = inherited_environment() | _NO_PROMPT
+            env |= use_config(Path(config.name), (*self.settings, "gc.autoDetach\nfalse"))
             done = process.run(["git", f"--git-dir={git_dir}", *args], cwd=self.cwd, env=env, timeout=seconds)
         if not done.passed:
             said = tail(self._hidden(done.stderr.decode(errors="replace")).encode(), 6)
@@ -99,3 +102,17 @@ class Remote:
         for secret in sorted({*parts, *map(unquote, parts)}, key=len, reverse=True):
             text = text.replace(secret, HIDDEN)
         return re.sub(r"(?<=://)[^\s/]*@", "", text)
+
+
+def push_new(root: Path, url: str, authorization: str, branches: Mapping[str, str]) -> bytes | None:
+    """Push from a throwaway repository. `branches` gives each name's commit. Returns git's error, if any.
+
+    The user's settings are left out, since `pushInsteadOf` or a redirect could lead to another repository.
+    The header goes in a private file, where no listing of processes shows it.
+    """
+    settings = (*_STRICT_HTTP, f"http.extraHeader\nAuthorization: {authorization}")
+    with tempfile.NamedTemporaryFile(dir=root / ".git") as config:
+        git = Git(root, {**use_config(Path(config.name), settings), **_NO_PROMPT, "GIT_ASKPASS": ""})
+        refspecs = (f"{commit}:refs/heads/{name}" for name, commit in branches.items())
+        code, _, error = git.attempt("push", "--quiet", "--atomic", "--no-verify", "--", url, *refspecs)
+    return error or b"git push failed" if code else None

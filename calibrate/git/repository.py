@@ -49,7 +49,7 @@ def tree_entries(git: Git, *args: str) -> dict[str, Entry]:
 @dataclass(frozen=True)
 class Repository:
     cwd: Path
-    """Where the user stands."""
+    """The user's working directory."""
     root: Path
     git_dir: Path
     """This worktree's own."""
@@ -84,12 +84,8 @@ class Repository:
 
     @cached_property
     def is_partial(self) -> bool:
-        return (
-            self.git.attempt("config", "--get-regexp", r"^remote\..*\.promisor$|^extensions\.partialclone$")[
-                0
-            ]
-            == 0
-        )
+        keys = r"^remote\..*\.promisor$|^extensions\.partialclone$"
+        return self.git.attempt("config", "--get-regexp", keys).code == 0
 
     def download(self, *commits: str) -> None:
         """Have a partial clone fetch these commits' files, in one request each: a diff makes it do that."""
@@ -99,10 +95,7 @@ class Repository:
                 self.git("diff-tree", "-r", "--shortstat", nothing, commit)
 
     def resolve(self, ref: str) -> str | None:
-        code, out, _ = self.git.attempt(
-            "rev-parse", "--verify", "-q", "--end-of-options", f"{ref}^{{commit}}"
-        )
-        return out.decode().strip() if code == 0 and not out.startswith(b"^") else None
+        return self.git.resolve(ref)
 
     def commit(self, ref: str) -> Commit:
         commit_id = self.resolve(ref)
@@ -149,7 +142,7 @@ class Repository:
         return [row[3:] for row in rows if not is_unfinished(self.root / row[3:])]
 
     def relative(self, path: Path) -> str | None:
-        """A path given from where the user stands, as git names it; None when it lies outside."""
+        """A path given relative to `cwd`, as git names it; None when it lies outside."""
         absolute = Path(os.path.normpath(self.cwd / path))
         for candidate in (absolute, absolute.parent.resolve() / absolute.name):
             if candidate.is_relative_to(self.root):

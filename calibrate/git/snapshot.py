@@ -81,15 +81,8 @@ def write_snapshot(change: Change, layout: Layout, root: Path) -> Git:
     stream = b"".join(_import_stream(change, layout, real_base))
     borrowing("fast-import", "--quiet", "--date-format=raw-permissive", stdin=stream)
     # Not `repack`, which also copies every object of a partial clone's packs, reachable or not.
-    packing = (
-        "pack-objects",
-        "--revs",
-        "-q",
-        "--window=0",
-        "--compression=0",
-        str(git_dir / "objects/pack/pack"),
-    )
-    borrowing(*packing, stdin=f"{BASE_BRANCH}\n{HEAD_BRANCH}\n".encode())
+    pack = ("pack-objects", "--revs", "-q", "--window=0", "--compression=0")
+    borrowing(*pack, str(git_dir / "objects/pack/pack"), stdin=f"{BASE_BRANCH}\n{HEAD_BRANCH}\n".encode())
     git("read-tree", "--reset", "-u", HEAD_BRANCH)
     return git
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from calibrate.errors import CalibrationError
-from calibrate.git.described import DescribedChange
+from calibrate.git.change_text import ChangeText
 from calibrate.git.repository import Repository
 from calibrate.judging.setup import configure_judge, judges_model
 from calibrate.models.model import NamedModel
@@ -42,17 +42,17 @@ class Classifier:
             return cls(model, rules, options.judge_jobs, listener)
         raise CalibrationError("no-judge", _NEEDS_A_MODEL)
 
-    def about_all(self, change: DescribedChange, rules: Sequence[str]) -> list[RuleRow]:
+    def about_all(self, change: ChangeText, rules: Sequence[str]) -> list[RuleRow]:
         """An API is asked one question first, so that the others find their shared start in its cache."""
         first = self.model.provider != "command"
         asked = [(change, rule) for rule in rules]
         return [*map(self._row, asked[:first]), *self.rows(asked[first:])]
 
-    def rows(self, asked: Sequence[tuple[DescribedChange, str]]) -> list[RuleRow]:
+    def rows(self, asked: Sequence[tuple[ChangeText, str]]) -> list[RuleRow]:
         with self.listener.progress("Classifying", len(asked)) as advance:
             return parallel(self._row, asked, self.jobs, advance)
 
-    def _row(self, asked: tuple[DescribedChange, str]) -> RuleRow:
+    def _row(self, asked: tuple[ChangeText, str]) -> RuleRow:
         change, rule = asked
         try:
             answer, _ = self.model.ask(
@@ -73,7 +73,7 @@ def classify(repo: Repository, base: str, head: str, classifier: Classifier) -> 
         raise CalibrationError(
             "git", f"`{base}` and `{head}` share no commit. In a shallow clone, run `git fetch --unshallow`."
         )
-    change = DescribedChange.between(repo, fork.decode().strip(), head_id)
+    change = ChangeText.between(repo, fork.decode().strip(), head_id)
     if not change.files:
         raise CalibrationError(
             "usage", f"`{head}` changes nothing since `{base}`. Commit your work, or name another --base."

@@ -28,8 +28,7 @@ from calibrate.schema.suite import Suite
 from calibrate.settings.config import find_config, load_options
 from calibrate.settings.options import Options, flag_name
 from calibrate.store.runs import Store
-from calibrate.system.atomic import save
-from calibrate.system.creating import create_all
+from calibrate.system.atomic import create_all, save
 from calibrate.system.listener import Listener
 from calibrate.system.text import redact_command
 

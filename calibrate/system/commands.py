@@ -11,7 +11,7 @@ from calibrate.errors import CalibrationError
 from calibrate.system.text import redact_command
 
 # These point git at one repository. A hook passes them down; no scratch checkout may inherit them.
-GIT_LOCATION_VARIABLES = (
+_GIT_LOCATION_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
@@ -49,10 +49,10 @@ def split_command(line: str, option: str) -> list[str]:
     if operator or re.match(r"[A-Za-z_]\w*=", argv[0]):
         found = operator.group() if operator else argv[0].partition("=")[0] + "=…"
         shown = redact_command(line)
-        mended = f"sh -c {shlex.quote(shown)}" if operator else f"env {shown}"
+        suggested = f"sh -c {shlex.quote(shown)}" if operator else f"env {shown}"
         raise CalibrationError(
             "usage",
-            f'{option} runs with no shell, so `{found}` would not do what you mean. Use: {option} "{mended}"',
+            f'{option} runs with no shell, so `{found}` would not do what you mean. Use: {option} "{suggested}"',
         )
     return argv
 
@@ -77,7 +77,7 @@ def is_interpreter(program: str) -> bool:
 
 
 def script_position(argv: Sequence[str]) -> int | None:
-    """Where the script stands in a command that starts an interpreter."""
+    """Where the script is in a command that starts an interpreter."""
     if is_interpreter(argv[0]):
         for index, argument in enumerate(argv[1:], 1):
             if argument in ("-c", "-m"):
@@ -104,10 +104,15 @@ def fill_placeholders(argv: Sequence[str], values: Mapping[str, str]) -> list[st
     return [re.sub(r"\{(\w+)\}", lambda found: values.get(found[1], found[0]), word) for word in argv]
 
 
+def inherited_environment() -> dict[str, str]:
+    """The user's environment, less the forge token and what points at their repository."""
+    dropped = {*_GIT_LOCATION_VARIABLES, FORGE_TOKEN, "OLDPWD", "INIT_CWD", "_"}
+    return {name: value for name, value in os.environ.items() if name not in dropped}
+
+
 def child_environment(cwd: Path, workspace: Path | None = None) -> dict[str, str]:
-    """The user's environment, less what points at their repository."""
-    dropped = {*GIT_LOCATION_VARIABLES, FORGE_TOKEN, "OLDPWD", "INIT_CWD", "_"}
-    env = {name: value for name, value in os.environ.items() if name not in dropped}
+    """For a command that the user gave in `cwd`, and that runs somewhere else."""
+    env = inherited_environment()
     entries = env.get("PATH", os.defpath).split(os.pathsep)
     env["PATH"] = os.pathsep.join(os.path.abspath(cwd / entry) for entry in entries)
     if workspace is not None:

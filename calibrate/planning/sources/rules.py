@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from calibrate.errors import CalibrationError, CommitError
 from calibrate.git.change import Change
-from calibrate.git.described import DescribedChange
+from calibrate.git.change_text import ChangeText
 from calibrate.judging.classifier import Classifier
 from calibrate.planning.choosing import from_candidates
 from calibrate.planning.commits import over_selection
@@ -70,7 +70,7 @@ class _RuleBreaker:
         job, (sources, skipped) = self.planter.job, self.planter.fit_sources(change)
         if not sources or not self.classifier.rules:
             return Suite(cases=(), skipped=tuple(skipped))
-        described = DescribedChange.between(job.repo, change.commit.parent, change.commit.id)
+        described = ChangeText.between(job.repo, change.commit.parent, change.commit.id)
         rows = self.classifier.about_all(described, list(self.classifier.rules))
         if not any(row.verdict for row in rows):
             message = f"The judge's model answered for no rule in {change.commit.id[:12]}: {rows[0].reason}"
@@ -96,7 +96,7 @@ class _RuleBreaker:
         return f"{fence('RULES', listed)}\n\nPropose up to {tries} for each rule."
 
     def _confirmed(
-        self, plants: Sequence[Plant], kept: dict[str, RuleRow], change: Change, described: DescribedChange
+        self, plants: Sequence[Plant], kept: dict[str, RuleRow], change: Change, described: ChangeText
     ) -> list[Plant | Exclusion]:
         distinct = {plant.id: plant for plant in plants if plant.category in kept}.values()
         planted = (apply_edits(plant.file, change.read(plant.file), [plant]).data for plant in distinct)

@@ -1,7 +1,6 @@
 """The two commits that go to the sandbox: the blind checkout's trees, with no history and nothing that runs."""
 
 import os
-import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,8 @@ from pathspec import GitIgnoreSpec
 
 from calibrate.checkout.workplace import Workplace
 from calibrate.errors import CalibrationError
-from calibrate.git.client import NO_USER_CONFIG, PLAIN_DIFF, Git, committing_as, literal
+from calibrate.git.change import hunk_headers
+from calibrate.git.client import NO_USER_CONFIG, Git, committing_as, literal
 from calibrate.git.repository import Repository
 from calibrate.reviewers.bot.message import harmless
 
@@ -23,7 +23,6 @@ _ACTIVE = GitIgnoreSpec.from_lines(
     /.github/dependabot.y*ml renovate.json* /.renovaterc* .mergify.yml /.github/mergify.yml""".split()  # noqa: SIM905
 )
 _NOBODY = committing_as("Developer", "developer@example.com")
-_HUNK = re.compile(rb"(?m)^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 
 def is_active(path: str) -> bool:
@@ -32,7 +31,7 @@ def is_active(path: str) -> bool:
 
 @dataclass(frozen=True)
 class Settings:
-    """The bot's files, which are pushed as they stand in the user's tree."""
+    """The bot's files, which are pushed as they are in the user's tree."""
 
     repo: Repository
     patterns: GitIgnoreSpec
@@ -75,32 +74,27 @@ def commits_for(workplace: Workplace, settings: Settings) -> Commits:
     git = _git(checkout.root)
     title, body = harmless(git("log", "-1", "--format=%B", checkout.head, "--").decode(errors="replace"))
     brought = [path for path in settings.files if path not in workplace.withheld]
-    base = _commit(git, _tree(git, checkout.base, settings, brought), "Initial commit")
-    head = _commit(
-        git, _tree(git, checkout.head, settings, brought), f"{title}\n\n{body}".strip(), "-p", base
-    )
+    base = git.commit_tree(_tree(git, checkout.base, settings, brought), "Initial commit")
+    head = git.commit_tree(_tree(git, checkout.head, settings, brought), f"{title}\n\n{body}".strip(), base)
     return Commits(base, head, title, body)
 
 
 def first_commit(root: Path) -> str:
     """For an empty sandbox. It is the same every time, so two shards can push it at once."""
     git = _git(root, dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "2020-01-01T00:00:00Z"))
-    blob = git("hash-object", "-w", "--stdin", stdin=b"# Sandbox\n").strip()
-    return _commit(
-        git, git("mktree", stdin=b"100644 blob %b\tREADME.md\n" % blob).decode().strip(), "Initial commit"
-    )
+    return git.commit_tree(git.tree_with(None, "README.md", b"# Sandbox\n"), "Initial commit")
 
 
 def head_line(workplace: Workplace, path: str, base_line: int) -> int | None:
-    """Where a line of the base stands in the change, or what took its place."""
+    """Where a line of the base is in the change, or what took its place."""
     checkout = workplace.checkout
     sides = (f"{branch}:{path}" for branch in (checkout.base, checkout.head))
-    code, patch, _ = _git(checkout.root).attempt("diff", *PLAIN_DIFF, "--text", "-U0", *sides, "--")
-    if code:
+    try:
+        headers = hunk_headers(_git(checkout.root), *sides)
+    except CalibrationError:  # One side has no such file.
         return None
     shift = 0
-    for hunk in _HUNK.findall(patch):
-        old, removed, new, added = (int(number or 1) for number in hunk)
+    for old, removed, new, added in headers:
         if base_line < old + (not removed):
             break
         if base_line < old + removed:
@@ -128,7 +122,3 @@ def _tree(git: Git, branch: str, settings: Settings, brought: Collection[str]) -
 
 def _listed(paths: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
-
-
-def _commit(git: Git, tree: str, message: str, *parent: str) -> str:
-    return git("commit-tree", *parent, tree, stdin=f"{message}\n".encode()).decode().strip()

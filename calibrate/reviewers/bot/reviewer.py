@@ -11,9 +11,8 @@ from typing import Self
 from calibrate.checkout.workplace import Workplace
 from calibrate.errors import CalibrationError
 from calibrate.forge.client import ForgeError
-from calibrate.forge.hosts import connect
-from calibrate.git.pushing import push_new
-from calibrate.git.remote import is_address_of
+from calibrate.forge.connect import connect
+from calibrate.git.remote import is_address_of, push_new
 from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, Ticket
 from calibrate.reviewers.bot import sandbox
 from calibrate.reviewers.bot.branches import Settings, commits_for, first_commit, head_line

@@ -1,14 +1,13 @@
 """The repository that takes the planted code: what it must not be, and how it is cleared."""
 
-import re
 from collections.abc import Iterator
 from functools import cache, partial
 
 from calibrate.errors import CalibrationError
-from calibrate.forge.client import ForgeError
+from calibrate.forge.client import ForgeError, ignore_status
+from calibrate.forge.connect import connect
 from calibrate.forge.host import Host
-from calibrate.forge.hosts import connect
-from calibrate.git.remote import is_address_of
+from calibrate.git.remote import is_address_of, listed_addresses
 from calibrate.git.repository import Repository
 from calibrate.schema.hosted import PullRecord
 from calibrate.store.pulls import OpenPulls
@@ -29,12 +28,11 @@ def require_no_remote(repo: Repository, name: str) -> None:
 
 
 def _remotes(repo: Repository) -> Iterator[str]:
-    """As they are written, and as `insteadOf` turns them."""
-    _, written, _ = repo.git.attempt(
-        "config", "-z", "--get-regexp", r"^remote\..*\.(push)?url$|^branch\..*\.remote$"
-    )
-    yield from (entry.partition("\n")[2] for entry in written.decode(errors="replace").split("\0"))
-    yield from re.findall(r"\t(.+) \((?:fetch|push)\)", repo.git.text("remote", "-v"))
+    """As they are written, and as `insteadOf` rewrites them."""
+    keys = r"^remote\..*\.(push)?url$|^branch\..*\.remote$"
+    for entry in repo.git.names("config", "-z", "--get-regexp", keys, check=False):
+        yield entry.partition("\n")[2]
+    yield from listed_addresses(repo.git.text("remote", "-v"))
 
 
 def require_sandbox(repo: Repository, host: Host, allow_public: bool) -> None:
@@ -73,11 +71,8 @@ def clear(host: Host, record: PullRecord) -> None:
     """Closes the pull request, and deletes the branches that are shown to be ours. It can be repeated."""
     found = None if record.number else host.find_pull(record.base, record.head)
     if number := record.number or (found and found.number):
-        try:
+        with ignore_status(404, 405, 410, 412, 422):  # Somebody has closed, merged or deleted it.
             host.close(number)
-        except ForgeError as error:
-            if error.status not in (404, 405, 410, 412, 422):  # Somebody has closed, merged or deleted it.
-                raise
     tips = host.branches()
     for name, commit in ((record.head, record.head_commit), (record.base, record.base_commit)):
         if name in tips and (number or tips[name] == commit):

@@ -10,7 +10,7 @@ import pytest
 
 from calibrate.forge import client
 from calibrate.forge.client import Api, ForgeError
-from calibrate.forge.hosts import connect
+from calibrate.forge.connect import connect
 
 
 @contextmanager

@@ -12,6 +12,6 @@ def test_a_git_that_has_died_is_an_error_that_names_it(shop):
     with Blobs(Repository.find(shop.root)) as blobs:
         assert blobs("HEAD:shop.py") == AFTER.encode()
         blobs._process.kill()
-        blobs._process.proc.wait()
+        blobs._process.wait()
         with pytest.raises(CalibrationError, match="git could not read"):
             blobs("HEAD:shop.py")

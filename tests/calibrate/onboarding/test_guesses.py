@@ -16,7 +16,7 @@ from calibrate.onboarding.models import KNOWN_REVIEWERS
 from calibrate.onboarding.survey import GuessedTests, guess_tests, languages_in
 from calibrate.onboarding.workflows import workflow_for
 from calibrate.settings.options import Options
-from calibrate.system.creating import create_all
+from calibrate.system.atomic import create_all
 from tests.project import ROOT
 from tests.tools import program
 

@@ -75,7 +75,7 @@ def test_a_linked_folder_is_shared_and_cannot_be_emptied(shop):
     )
     assert seen.split() == [str(shop.root / "node_modules/dep/a.js"), "1", "@org", "dep"]
     assert shop.snapshot() == before
-    assert shop.run([], "--link", ".gitignore").refused("usage", "no folder", "--copy")
+    assert shop.run([], "--link", ".gitignore").refused("usage", "not a folder", "--copy")
 
 
 def test_the_recipe_gives_each_commit_its_own_dependencies(project):

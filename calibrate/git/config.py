@@ -1,9 +1,10 @@
-"""The user's git settings as a reviewer gets them: without those that change what a diff shows."""
+"""Config files that take the place of the user's, for a reviewer's git or for one call to a remote."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
-from calibrate.git.client import Git
+from calibrate.git.client import NO_USER_CONFIG, Git
 
 # Included files are listed with the rest, so the lines that name them are not needed.
 _WITHHELD = ("diff.", "color.", "pager.", "core.pager", "include.", "includeif.")
@@ -17,20 +18,20 @@ def plain_diff_environment(root: Path, file: Path) -> dict[str, str]:
     """
     fields = Git(root).names("config", "--list", "--show-scope", "-z")
     kept = (
-        config_entry(setting)
+        setting
         for scope, setting in zip(fields[::2], fields[1::2], strict=True)
         if scope != "local" and not setting.startswith(_WITHHELD)
     )
-    file.write_bytes(os.fsencode("".join(kept)))
-    return {
-        "GIT_CONFIG_GLOBAL": str(file),
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "GIT_CONFIG_COUNT": "0",
-        "GIT_PAGER": "cat",
-    }
+    return {**use_config(file, kept), "GIT_PAGER": "cat"}
 
 
-def config_entry(setting: str) -> str:
+def use_config(file: Path, settings: Iterable[str]) -> dict[str, str]:
+    """Write the settings, each a key, a line feed and a value. Returns the variables that make git use only them."""
+    file.write_bytes(os.fsencode("".join(map(_entry, settings))))
+    return {**NO_USER_CONFIG, "GIT_CONFIG_GLOBAL": str(file)}
+
+
+def _entry(setting: str) -> str:
     key, has_value, value = setting.partition("\n")
     group, _, name = key.rpartition(".")
     section, has_subsection, subsection = group.partition(".")

@@ -1,4 +1,4 @@
-"""The table of hosts."""
+"""The table of hosts, and how the options and the token pick one."""
 
 import os
 import re

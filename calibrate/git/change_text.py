@@ -27,7 +27,7 @@ class _File:
 
 
 @dataclass(frozen=True)
-class DescribedChange:
+class ChangeText:
     commits: str
     files: dict[str, _File]
 
