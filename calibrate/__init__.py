@@ -24,7 +24,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from calibrate.checkout.workplace import Checkout, Reviewer, Verifier
+    from calibrate.checkout.workspace import Checkout, Reviewer, Verifier
     from calibrate.errors import CalibrationError
     from calibrate.pipeline.api import run
     from calibrate.schema.finding import Finding
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 else:
     # Imported on first use: the command passes through here before it can handle Ctrl-C.
     _HOMES = {
-        "calibrate.checkout.workplace": ("Checkout", "Reviewer", "Verifier"),
+        "calibrate.checkout.workspace": ("Checkout", "Reviewer", "Verifier"),
         "calibrate.errors": ("CalibrationError",),
         "calibrate.pipeline.api": ("run",),
         "calibrate.schema.finding": ("Finding",),

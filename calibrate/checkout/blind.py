@@ -10,7 +10,7 @@ from calibrate.checkout.inline_tests import without_inline_tests
 from calibrate.checkout.planting import Planting
 from calibrate.checkout.prepare import Preparation, require_setup
 from calibrate.checkout.scratch import scratch
-from calibrate.checkout.workplace import Checkout, Workplace
+from calibrate.checkout.workspace import Checkout, Workspace
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change, hunks
 from calibrate.git.client import PLAIN_DIFF, Git, literal
@@ -26,7 +26,7 @@ _PLANT_SHAPE = re.compile(rb'"mutated"\s*:')
 @contextmanager
 def blind_checkout(
     change: Change, planting: Planting, options: CheckoutOptions, leases: Path, secret: Collection[str]
-) -> Iterator[Workplace]:
+) -> Iterator[Workspace]:
     """`secret` names files that hold the answers: the plants file or suite of this run."""
     repo = change.repo
     preparation = Preparation.of(repo, options)
@@ -48,7 +48,7 @@ def blind_checkout(
         require_setup(preparation.set_up(root, env, place.tag))
         checkout = Checkout(root, BASE_BRANCH, HEAD_BRANCH, diff)
         files = frozenset(change.entries.keys() - hidden)
-        yield Workplace(
+        yield Workspace(
             checkout,
             files,
             frozenset(changed),

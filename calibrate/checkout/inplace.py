@@ -7,7 +7,7 @@ from pathlib import Path
 from calibrate.checkout import inflight
 from calibrate.checkout.planting import Planting
 from calibrate.checkout.scratch import scratch
-from calibrate.checkout.workplace import Checkout, Workplace
+from calibrate.checkout.workspace import Checkout, Workspace
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
 from calibrate.git.client import PLAIN_DIFF, literal
@@ -28,7 +28,7 @@ def require_clean(repo: Repository) -> None:
 @contextmanager
 def in_place(
     change: Change, planting: Planting, leases: Path, warn: Callable[[str], None]
-) -> Iterator[Workplace]:
+) -> Iterator[Workspace]:
     repo, commit = change.repo, change.commit.id
     with inflight.owning(repo), scratch(leases) as place:
         require_clean(repo)
@@ -45,7 +45,7 @@ def in_place(
                 tracked = frozenset(repo.git.names("ls-files", "-z"))
                 changed = frozenset({*files, *change.files}) & tracked
                 checkout = Checkout(repo.root, commit, "HEAD", diff)
-                yield Workplace(
+                yield Workspace(
                     checkout, tracked, changed, place.path / "output", env, place.tag, frozenset(files)
                 )
         finally:

@@ -13,7 +13,7 @@ from calibrate.cli.protected_paths import Target, require_safe_outputs
 from calibrate.errors import CalibrationError, Exit
 from calibrate.render.checks import Result
 from calibrate.render.formats import BY_SUFFIX, RENDERERS
-from calibrate.render.terminal import scorecard
+from calibrate.render.scorecard import scorecard
 from calibrate.schema.failure import Failure
 from calibrate.schema.report import Report
 from calibrate.schema.unfinished import UNFINISHED

@@ -151,7 +151,7 @@ class Onboarding:
         require_writable(options)
         reviewer_for(
             ReviewerSetup(self._repo, options, Store.of(self._repo, None), self._listener)
-        ).rehearse()
+        ).check_ready()
         configure_judge(options, self._root, None)
         Preparation.of(self._repo, options)
         if was_there := os.path.lexists(self._root / SUITE_FILE):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from calibrate.checkout.workplace import Reviewer, Verifier
+from calibrate.checkout.workspace import Reviewer, Verifier
 from calibrate.pipeline.run import Run
 from calibrate.schema.report import Report
 from calibrate.settings.options import Options

@@ -97,7 +97,7 @@ class Batch:
             raise CalibrationError("reviewer-failed", attempts[0].error)
         # Output that could not be read may well be a review. It is kept, and is not paid for again unasked.
         is_unreadable = attempts[0].output == "unreadable"
-        if attempts[0].error and not (is_unreadable or self.reviewing.reviewer.works_elsewhere):
+        if attempts[0].error and not (is_unreadable or self.reviewing.reviewer.is_remote):
             attempts.append(self.reviewing.review(key, self.run))
         last, paid = attempts[-1], [*filter(None, [earlier]), *attempts]
         if last.error:

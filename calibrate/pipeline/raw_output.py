@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from calibrate.checkout.workplace import Workplace
+from calibrate.checkout.workspace import Workspace
 from calibrate.findings.files import FileIndex
 from calibrate.git.change import Change
 from calibrate.reviewers.adapter import Output
@@ -16,7 +16,7 @@ from mutants.apply import apply_edits
 _RAW_FIELDS = ("exit_code", "usage", "advice")
 
 
-def kept_output(output: Output, workplace: Workplace, seconds: float, diff_lines: int) -> StoredOutput:
+def kept_output(output: Output, workplace: Workspace, seconds: float, diff_lines: int) -> StoredOutput:
     return StoredOutput(
         **{name: getattr(output, name) for name in _RAW_FIELDS},
         text=_without_secrets(output.text),

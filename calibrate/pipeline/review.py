@@ -9,12 +9,12 @@ from pathlib import Path
 from calibrate.checkout.blind import blind_checkout
 from calibrate.checkout.inplace import in_place
 from calibrate.checkout.planting import Planting, place_plants
-from calibrate.checkout.workplace import Verifier, Workplace
+from calibrate.checkout.workspace import Verifier, Workspace
 from calibrate.errors import CalibrationError
 from calibrate.findings.files import FileIndex
 from calibrate.git.change import Change, Changes
 from calibrate.pipeline.raw_output import kept_output, read_again, reviewed
-from calibrate.reviewers.adapter import ReviewerAdapter, Ticket
+from calibrate.reviewers.adapter import ReviewerAdapter, ReviewId
 from calibrate.reviewers.reading import OutputReader
 from calibrate.schema.finding import Finding
 from calibrate.schema.review import Review, ReviewKey
@@ -59,7 +59,7 @@ class ReviewStage:
         review = read_again(blank, kept, change, self.reader)
         if review.error:
             return None
-        self.reviewer.release(Ticket(run.id, run.ticket(key)))
+        self.reviewer.release(ReviewId(run.id, run.ticket(key)))
         return review
 
     def rehearse(self, key: ReviewKey) -> None:
@@ -81,16 +81,16 @@ class ReviewStage:
 
     def _workplace(
         self, key: ReviewKey, change: Change, planting: Planting
-    ) -> AbstractContextManager[Workplace]:
+    ) -> AbstractContextManager[Workspace]:
         if self.options.in_place:
             return in_place(change, planting, self.leases, self.listener.warn)
         secret = [*self.answer_files, *self.plan.suite.cases[key.case].hidden]
         return blind_checkout(change, planting, self.options, self.leases, secret)
 
-    def _reviewed(self, blank: Review, workplace: Workplace, run: StoredRun) -> Review:
+    def _reviewed(self, blank: Review, workplace: Workspace, run: StoredRun) -> Review:
         diff_lines = _changed_lines(workplace.checkout.diff.read_bytes())
         started = time.monotonic()
-        ticket = Ticket(run.id, run.ticket(blank.key))
+        ticket = ReviewId(run.id, run.ticket(blank.key))
         output = self.reviewer(workplace, ticket)
         seconds = time.monotonic() - started if output.seconds is None else output.seconds
         kept = kept_output(output, workplace, seconds, diff_lines)
@@ -106,7 +106,7 @@ class ReviewStage:
         )
         return review.model_copy(update={"findings": tuple(findings)})
 
-    def _reproduced(self, finding: Finding, workplace: Workplace) -> bool | None:
+    def _reproduced(self, finding: Finding, workplace: Workspace) -> bool | None:
         try:
             return (
                 bool(self.verifier(finding, workplace.checkout)) if self.verifier and finding.repro else None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from calibrate.analysis.paired import smallest_drop
 from calibrate.checkout.planting import place_plants
-from calibrate.checkout.workplace import Reviewer, Verifier
+from calibrate.checkout.workspace import Reviewer, Verifier
 from calibrate.errors import CalibrationError
 from calibrate.judging.assessment import CONTROL_PLANTS
 from calibrate.judging.assessor import configure_assessor
@@ -85,7 +85,7 @@ class Run:
             listener.warnings.extend(stored.warnings)
         adapter = reviewer_for(ReviewerSetup(context.repo, options, context.store, listener, reviewer))
         check_workplace(context.repo, options, listener)
-        for doubt in adapter.doubts(options.in_place):
+        for doubt in adapter.setup_warnings(options.in_place):
             listener.warn(doubt)
         decisions = read_decisions(decisions_path(context.repo, options.decisions))
         judge = configure_judge(options, context.repo.cwd, context.store, own_judge)
@@ -145,7 +145,7 @@ class Run:
         """Also builds the first checkout, which tries `--copy` and `--setup-cmd`."""
         suite, facts = self.plan.suite, self.grader.judging.judge.facts
         keys = review_keys(suite, self.plan.setting)
-        self.reviewing.reviewer.rehearse()
+        self.reviewing.reviewer.check_ready()
         if keys and not self.context.options.in_place:
             self.reviewing.rehearse(keys[0])
         pairs = sum(len(suite.cases[key.case].plants) for key in keys if not key.baseline)
@@ -167,7 +167,7 @@ class Run:
         stored = self.context.store.new_run(setting.run_id)
         with stored.held():
             stored.save_plan(self.plan)
-            if len(keys) > 1 or self.reviewing.reviewer.works_elsewhere:
+            if len(keys) > 1 or self.reviewing.reviewer.is_remote:
                 listener.note(f"Run {stored.id}. If it stops, go on with --resume {stored.id}")
             try:
                 reviews = Batch(self.reviewing, stored, options, listener).review(keys)
@@ -189,7 +189,7 @@ class Run:
                     error.code, "\n".join([error.message, *_what_is_kept(stored)])
                 ) from None
             finally:
-                if left := self.reviewing.reviewer.left_open(stored.id):
+                if left := self.reviewing.reviewer.resume_hint(stored.id):
                     listener.note(left)
             stored.save_report(report)
         return report

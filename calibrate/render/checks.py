@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from calibrate.render import compare, rank, words
+from calibrate.render import rank, summary
+from calibrate.render.figures import change
 from calibrate.schema.comparison import Comparison
 from calibrate.schema.failure import Failure
 from calibrate.schema.ranking import RankedReviewer, Ranking
@@ -25,19 +26,19 @@ def checks_of(result: Result) -> list[Check]:
     if isinstance(result, Failure):
         return [Check("measurement", "error", f"Could not measure ({result.code}): {result.message}")]
     if isinstance(result, Report):
-        gates = [Check(gate.name, gate.result, words.gate_sentence(gate)) for gate in result.gates]
-        return gates or [Check("recall", "skipped", words.headline(result))]
+        gates = [Check(gate.name, gate.result, summary.gate_sentence(gate)) for gate in result.gates]
+        return gates or [Check("recall", "skipped", summary.headline(result))]
     if isinstance(result, Ranking):  # It gates nothing.
-        return [Check("ranking", "pass", result.summary), *(_standing(row) for row in result.reviewers)]
+        return [Check("ranking", "pass", result.summary), *(_rank_check(row) for row in result.reviewers)]
     checks = [Check("comparison", _STATES[result.verdict], result.summary)]
     for name, each in result.per_category.items():
         # An inconclusive category blocks nothing.
         state = "skipped" if each.verdict == "inconclusive" else _STATES[each.verdict]
-        moved = compare.change(each.recall_delta, each.recall_delta_interval)
+        moved = change(each.recall_delta, each.recall_delta_interval)
         checks.append(Check(f"{name} recall", state, f"{name} recall is {each.verdict}: {moved}"))
     return checks
 
 
-def _standing(row: RankedReviewer) -> Check:
+def _rank_check(row: RankedReviewer) -> Check:
     said = "; ".join(f"{name.lower()} {figure}" for name, figure in rank.figures(row).items())
     return Check(row.label, "pass", f"{row.label} has rank {row.rank}: {said}")

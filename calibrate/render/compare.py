@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from calibrate.render import words
-from calibrate.render.precision import precision_figure, span
-from calibrate.render.terminal import MOST_SHOWN, heading, line, more, plant_lines
+from calibrate.render.figures import change, span, spending
+from calibrate.render.plants import diff_legend
+from calibrate.render.precision import precision_figure
+from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more, plant_lines
 from calibrate.schema.comparison import Comparison, Side
 from calibrate.schema.naming import reviewer_name
 from calibrate.schema.scores import CheckedPrecision
@@ -24,10 +25,6 @@ def names(comparison: Comparison) -> list[str]:
     return [f"Old: {reviewer_name(comparison.old)}", f"New: {reviewer_name(comparison.new)}"]
 
 
-def change(delta: float, interval: tuple[float, float]) -> str:
-    return f"{delta * 100:+.0f} points ({interval[0] * 100:+.0f} to {interval[1] * 100:+.0f})"
-
-
 def side_by_side(comparison: Comparison) -> list[tuple[str, str, str]]:
     def cells(side: Side) -> dict[str, str]:
         return {
@@ -38,7 +35,7 @@ def side_by_side(comparison: Comparison) -> list[tuple[str, str, str]]:
                 )
             ),
             "Strict": percent(side.precision),
-            "Cost": words.spending(side.review_usage) or "not reported",
+            "Cost": spending(side.review_usage) or "not reported",
             "Time a review": f"{side.review_seconds / max(side.review_count, 1):.1f} s",
             "Failed reviews": f"{side.failed_reviews} of {side.review_count}",
         }
@@ -76,9 +73,8 @@ def comparison_lines(comparison: Comparison) -> Iterator[Text]:
     ):
         if plants:
             yield from heading(f"{title} ({len(plants)})")
-            yield line((f"  {words.diff_legend(plants)}", "dim"))
+            yield line((f"  {diff_legend(plants)}", "dim"))
         yield from (row for plant in plants[:MOST_SHOWN] for row in plant_lines(plant, plant.not_reviewed))
         yield from more(len(plants))
-    if comparison.warnings:  # All of them, or the old run's could crowd out the new run's.
-        yield from heading("Warnings")
-    yield from (line(f"  • {warning}") for warning in comparison.warnings)
+    # All of them, or the old run's could crowd out the new run's.
+    yield from listed("Warnings", comparison.warnings, cut=False)

@@ -4,9 +4,8 @@ import base64
 import hashlib
 from pathlib import Path
 
-from calibrate.render import compare, notes, plot, precision, rank, runs, trends, words
+from calibrate.render import compare, figures, plants, plot, precision, rank, runs, summary, trends
 from calibrate.render.checks import Result
-from calibrate.render.terminal import MARKS
 from calibrate.schema.comparison import Comparison
 from calibrate.schema.failure import Failure
 from calibrate.schema.ranking import Ranking
@@ -35,8 +34,9 @@ def html(result: Result | Trend) -> str:
     )
     style, script = ((_PAGE / name).read_text(encoding="utf-8") for name in ("page.css", "page.js"))
     environment.globals.update(
-        words=words,
-        notes=notes,
+        summary=summary,
+        figures=figures,
+        plant_text=plants,
         precision=precision,
         compare=compare,
         rank=rank,
@@ -47,7 +47,6 @@ def html(result: Result | Trend) -> str:
         dollars=dollars,
         duration=duration,
         clip=clip,
-        marks=MARKS,
     )
     # The policy lets these two run and nothing else load, should any text ever escape its escaping.
     policy = (

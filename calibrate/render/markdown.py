@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 
-from calibrate.render import compare, rank, words
+from calibrate.render import compare, rank, summary
 from calibrate.render.checks import Result
-from calibrate.render.marks import bullets, diff_block, fenced, inert, table
-from calibrate.render.notes import notes_on, with_status
-from calibrate.render.precision import likely_bugs, precision_figure, span
-from calibrate.render.terminal import MARKS
+from calibrate.render.figures import change, span
+from calibrate.render.markdown_text import bullets, diff_block, escape, fenced, table
+from calibrate.render.plants import notes_on, with_status
+from calibrate.render.precision import likely_bugs, precision_figure
 from calibrate.schema.comparison import Comparison
 from calibrate.schema.failure import Failure
 from calibrate.schema.ranking import Ranking
@@ -56,9 +56,9 @@ def _plants(title: str, plants: Sequence[tuple[Plant, bool]]) -> Iterator[str]:
     for plant, left_out in plants[:MOST_PLANTS]:
         notes = "".join(f" {note}" for note in notes_on(plant, left_out))
         entry = (
-            f"In {inert(f'{plant.file}:{plant.line}')} ({inert(plant.category, 60)}, "
+            f"In {escape(f'{plant.file}:{plant.line}')} ({escape(plant.category, 60)}, "
             f"{plant.proof}).{notes}\n\n{diff_block(plant)}"
-        ) + "".join(f"\n\nAnd in {inert(f'{e.file}:{e.line}')}:\n\n{diff_block(e)}" for e in plant.also)
+        ) + "".join(f"\n\nAnd in {escape(f'{e.file}:{e.line}')}:\n\n{diff_block(e)}" for e in plant.also)
         room -= len(entry.encode())
         if room < 0:
             break
@@ -68,9 +68,11 @@ def _plants(title: str, plants: Sequence[tuple[Plant, bool]]) -> Iterator[str]:
             [f"And {len(plants) - len(shown)} more in the full report."] if len(shown) < len(plants) else []
         )
         note = " ".join(_ORIGINS[past] for past in sorted({plant.in_commit for plant, _ in plants}))
-        yield "\n\n".join(
-            [f"<details><summary>{title} ({len(plants)})</summary>", note, *shown, *rest, "</details>"]
-        )
+        yield _folded(title, len(plants), note, *shown, *rest)
+
+
+def _folded(title: str, number: int, *blocks: str) -> str:
+    return "\n\n".join([f"<details><summary>{title} ({number})</summary>", *blocks, "</details>"])
 
 
 def _recall_rows(groups: dict[str, GroupScore]) -> list[list[str]]:
@@ -81,12 +83,12 @@ def _recall_rows(groups: dict[str, GroupScore]) -> list[list[str]]:
 
 
 def _run(report: Report) -> Iterator[str]:
-    yield f"### Reviewer calibration: {words.LABELS[report.verdict].lower()}"
-    yield f"**{inert(words.headline(report))}** {inert(words.blind_spots(report), 1000)}".rstrip()
+    yield f"### Reviewer calibration: {summary.LABELS[report.verdict].lower()}"
+    yield f"**{escape(summary.headline(report))}** {escape(summary.blind_spots(report), 1000)}".rstrip()
     if not report.reviews:
         return
     gates = sorted(report.gates, key=lambda gate: gate.result == "pass")
-    yield bullets([f"{MARKS[gate.result]} {words.gate_sentence(gate)}" for gate in gates])
+    yield bullets([f"{summary.MARKS[gate.result]} {summary.gate_sentence(gate)}" for gate in gates])
     head = ["Caught", "Recall", "95% interval"]
     for title, scores in (("Suite", report.per_suite), ("Category", report.per_category)):
         rows = zip(_recall_rows(dict(scores)), scores.values(), strict=True)
@@ -96,18 +98,18 @@ def _run(report: Report) -> Iterator[str]:
         yield table(["Source", *head], _recall_rows(report.per_source))
     if report.per_view:
         yield table(["View", *head], _recall_rows(report.per_view))
-    yield "\n".join(f"- **{name}:** {inert(fact)}" for name, fact in words.facts(report).items())
+    yield "\n".join(f"- **{name}:** {escape(fact)}" for name, fact in summary.facts(report).items())
     if report.warnings:
         yield f"**Warnings**\n\n{bullets(report.warnings)}"
     if found := likely_bugs(report):
         listed = bullets([f"{where}: {finding.text}" for finding, where in found])
-        yield f"<details><summary>Likely real bugs in your code ({len(found)})</summary>\n\n{listed}\n\n</details>"
+        yield _folded("Likely real bugs in your code", len(found), listed)
     yield from _plants("Missed", with_status(report, "missed"))
 
 
 def _comparison(comparison: Comparison) -> Iterator[str]:
     yield f"### Reviewer comparison: {compare.badge(comparison).lower()}"
-    yield f"**{inert(comparison.summary, 1000)}**"
+    yield f"**{escape(comparison.summary, 1000)}**"
     yield bullets(compare.changes(comparison))
     yield bullets(compare.names(comparison))
     yield table(["", "Old", "New"], compare.side_by_side(comparison))
@@ -119,7 +121,7 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
                 str(c.plants),
                 percent(c.old_recall),
                 percent(c.new_recall),
-                compare.change(c.recall_delta, c.recall_delta_interval),
+                change(c.recall_delta, c.recall_delta_interval),
                 c.verdict,
             ]
             for name, c in comparison.per_category.items()
@@ -133,7 +135,7 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
 
 def _ranking(ranking: Ranking) -> Iterator[str]:
     yield f"### Reviewer ranking: {count(len(ranking.reviewers), 'reviewer')}"
-    yield f"**{inert(ranking.summary, 1000)}**"
+    yield f"**{escape(ranking.summary, 1000)}**"
     letter = rank.letters(ranking)
     yield table(
         ["Rank", "Reviewer", *rank.figures(ranking.reviewers[0])],
@@ -147,7 +149,7 @@ def _ranking(ranking: Ranking) -> Iterator[str]:
         if rows:
             yield table(head, rows)
     if ranking.pairs:
-        yield f"The intervals of pairs are widened for their number. {inert(rank.together_sentence(ranking))}"
+        yield f"The intervals of pairs are widened for their number. {escape(rank.together_sentence(ranking))}"
     if ranking.warnings:
         yield f"**Warnings**\n\n{bullets(ranking.warnings)}"
     yield from _plants("Caught by none", [(plant, False) for plant in ranking.none_caught])

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from calibrate.render.marks import bullets, diff_block, fenced, inert, table
+from calibrate.render.figures import comma_list
+from calibrate.render.markdown_text import bullets, diff_block, escape, fenced, table
 from calibrate.schema.tuning import Brief, Cause, Miss, NearFinding
 from calibrate.system.text import count
 
@@ -26,7 +27,7 @@ _CAUSES: dict[Cause, tuple[str, str]] = {
     "left-out": ("Left the file out", "The reviewer said that it did not review these files."),
     "unreadable": (
         "Output could not be read",
-        "It was scored as no findings. Mend the format of the output before anything else.",
+        "It was scored as no findings. Fix the format of the output before anything else.",
     ),
 }
 _HOW_TO_READ = (
@@ -40,14 +41,14 @@ def brief_text(brief: Brief) -> str:
 
 
 def _blocks(brief: Brief) -> Iterator[str]:
-    yield f"# Misses of {inert(brief.reviewer)}"
+    yield f"# Misses of {escape(brief.reviewer)}"
     if brief.total:
         repeated = " at least once" if any(miss.judged > 1 for miss in brief.misses) else ""
-        yield f"Run {inert(brief.run_id)} missed {brief.missed} of {count(brief.total, 'plant')}{repeated}."
+        yield f"Run {escape(brief.run_id)} missed {brief.missed} of {count(brief.total, 'plant')}{repeated}."
         rows = [(name, str(each.missed), str(each.total)) for name, each in brief.per_category.items()]
         yield table(("Category", "Missed", "Plants"), rows)
     else:
-        yield f"Run {inert(brief.run_id)} has no judged plant to tell of."
+        yield f"Run {escape(brief.run_id)} has no judged plants."
     yield bullets(brief.notes)
     if brief.misses:
         yield _HOW_TO_READ
@@ -76,14 +77,14 @@ def _fitting(misses: Sequence[Miss]) -> dict[int, str]:
 
 
 def _entry(miss: Miss) -> Iterator[str]:
-    function = f", in {inert(miss.function, 80)}" if miss.function else ""
-    yield f"### {inert(miss.category, 60)}: {inert(miss.file, 160)}:{miss.planted_line}{function}"
+    function = f", in {escape(miss.function, 80)}" if miss.function else ""
+    yield f"### {escape(miss.category, 60)}: {escape(miss.file, 160)}:{miss.planted_line}{function}"
     often = f"Missed {miss.missed} of {miss.judged} times. " if miss.judged > 1 else ""
-    yield f"{often}The {'past bug' if miss.past_bug else 'bug'}: {inert(miss.defect)}"
+    yield f"{often}The {'past bug' if miss.past_bug else 'bug'}: {escape(miss.defect)}"
     yield _code(miss)
     yield diff_block(miss)
     for edit in miss.also[: _MOST_HUNKS - 1]:
-        yield f"Also at {inert(edit.file, 160)}:{edit.line}:\n\n{diff_block(edit)}"
+        yield f"Also at {escape(edit.file, 160)}:{edit.line}:\n\n{diff_block(edit)}"
     if rest := miss.also[_MOST_HUNKS - 1 :]:
         yield f"And {count(len(rest), 'more hunk')}."
     yield "\n".join(map(_quoted, miss.remarks))
@@ -97,6 +98,6 @@ def _code(miss: Miss) -> str:
 
 
 def _quoted(remark: NearFinding) -> str:
-    facts = ", ".join(filter(None, [remark.severity, "filtered out" if remark.filtered else None]))
-    judged = f"\n  - The judge: {inert(remark.reason, 200)}" if remark.reason else ""
-    return f"- It said{f' ({facts})' if facts else ''}: “{inert(remark.text)}”{judged}"
+    facts = comma_list(remark.severity, "filtered out" if remark.filtered else None)
+    judged = f"\n  - The judge: {escape(remark.reason, 200)}" if remark.reason else ""
+    return f"- It said{f' ({facts})' if facts else ''}: “{escape(remark.text)}”{judged}"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from calibrate.render.figures import span
 from calibrate.schema.report import FindingResult, Report
 from calibrate.schema.review import Assessment
 from calibrate.schema.scores import CheckedPrecision
@@ -9,10 +10,6 @@ from calibrate.scoring.similarity import grouped
 from calibrate.system.text import count, percent
 
 _EVIDENCE = {"decision": "a person", "later-fix": "a later fix", "model": "the assessor"}
-
-
-def span(interval: tuple[float, float] | None) -> str:
-    return f"{percent(interval[0])} to {percent(interval[1])}" if interval else "n/a"
 
 
 def precision_figure(score: CheckedPrecision) -> str:
@@ -40,7 +37,7 @@ def precision_facts(report: Report) -> dict[str, str]:
         strict += f"; a lower bound, up to {percent(report.located_precision)} by location alone"
     if not report.false_positives:
         return {"Precision": strict}
-    unchecked = f"{count(report.unchecked, 'unchecked finding')}"
+    unchecked = count(report.unchecked, "unchecked finding")
     if report.assessed_precision is None:
         truth = f"{span(report.precision_range)}, depending on {unchecked}"
     else:
@@ -52,7 +49,7 @@ def precision_facts(report: Report) -> dict[str, str]:
         (each.assessment.evidence, each.assessment.verdict) for each in report.findings if each.assessment
     )
     if evidence:
-        said["CheckedPrecision"] = "; ".join(
+        said["Checked"] = "; ".join(
             f"by {name}, {', '.join(f'{n} {verdict}' for (by, verdict), n in evidence.most_common() if by == kind)}"
             for kind, name in _EVIDENCE.items()
             if any(by == kind for by, _ in evidence)
@@ -71,7 +68,7 @@ def evidence_sentence(assessment: Assessment) -> str:
 
 
 def likely_bugs(report: Report) -> list[tuple[FindingResult, str]]:
-    """Each once, with where it is, those that still stand at HEAD first. A model's word on planted code is left out."""
+    """Each once, with where it is, those still at HEAD first. A model's word on planted code is left out."""
     planted = {(plant.review, plant.id) for plant in report.plants if not plant.in_commit}
 
     def is_likely(finding: FindingResult) -> bool:

@@ -1,17 +1,15 @@
 """A ranking, in words and tables that every format shares, and in the terminal."""
 
-from collections.abc import Callable, Iterator, Sequence
-from string import ascii_uppercase
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from calibrate.render import words
-from calibrate.render.compare import change
-from calibrate.render.precision import precision_figure, span
-from calibrate.render.terminal import MOST_SHOWN, heading, line, more, plant_lines
+from calibrate.render.figures import change, letter_for, span, with_interval
+from calibrate.render.plants import diff_legend
+from calibrate.render.precision import precision_figure
+from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more, plant_lines
 from calibrate.schema.ranking import RankedPair, RankedReviewer, Ranking
-from calibrate.schema.scores import Interval
 from calibrate.system.text import clip, count, dollars, duration, percent, printable
 
 Rows = list[list[str]]
@@ -19,11 +17,7 @@ Rows = list[list[str]]
 
 
 def letters(ranking: Ranking) -> dict[str, str]:
-    """By label. A letter fits a column's head and a point of a plot, where a command would not."""
-    return {
-        row.label: ascii_uppercase[index % 26] + (str(index // 26 + 1) if index >= 26 else "")
-        for index, row in enumerate(ranking.reviewers)
-    }
+    return {row.label: letter_for(index) for index, row in enumerate(ranking.reviewers)}
 
 
 def place(ranking: Ranking, row: RankedReviewer) -> str:
@@ -31,27 +25,15 @@ def place(ranking: Ranking, row: RankedReviewer) -> str:
     return f"{row.rank}, shared" if is_shared else str(row.rank)
 
 
-def between(interval: Interval | None, spell: Callable[[float], str]) -> str:
-    """Empty where it would say nothing."""
-    ends = dict.fromkeys(map(spell, interval or ()))
-    return " to ".join(ends) if len(ends) == 2 else ""
-
-
-def _with_interval(
-    value: float | None, interval: Interval | None, spell: Callable[[float | None], str]
-) -> str:
-    return f"{spell(value)} ({ends})" if (ends := between(interval, spell)) else spell(value)
-
-
 def figures(row: RankedReviewer) -> dict[str, str]:
     failed = f"; {row.failed_reviews} of {row.review_count} reviews failed" if row.failed_reviews else ""
     return {
-        "Recall": _with_interval(row.recall, row.recall_interval, percent) + failed,
+        "Recall": with_interval(row.recall, row.recall_interval, percent) + failed,
         "Precision": precision_figure(row) + (", failed its gate" if row.failed_precision_gate else ""),
-        "Strict": _with_interval(row.precision, row.precision_interval, percent),
+        "Strict": with_interval(row.precision, row.precision_interval, percent),
         "Findings a review": f"{row.findings_per_review:.1f}",
-        "Cost a review": _with_interval(row.cost_per_review, row.cost_interval, dollars),
-        "Time a review": _with_interval(row.seconds_per_review, row.seconds_interval, duration),
+        "Cost a review": with_interval(row.cost_per_review, row.cost_interval, dollars),
+        "Time a review": with_interval(row.seconds_per_review, row.seconds_interval, duration),
     }
 
 
@@ -113,12 +95,10 @@ def ranking_lines(ranking: Ranking) -> Iterator[Text]:
         yield from _columns(pair_rows(ranking))
         yield line(f"  {together_sentence(ranking)}")
     if plants := ranking.none_caught:
-        yield from heading(f"Caught by none ({words.diff_legend(plants)})")
+        yield from heading(f"Caught by none ({diff_legend(plants)})")
         yield from (row for plant in plants[:MOST_SHOWN] for row in plant_lines(plant))
         yield from more(len(plants))
-    if ranking.warnings:
-        yield from heading("Warnings")
-    yield from (line(f"  • {warning}") for warning in ranking.warnings)
+    yield from listed("Warnings", ranking.warnings, cut=False)
     yield from (line(), line((ranking.summary, "bold green")))  # By now the first line has scrolled away.
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from calibrate.render import words
-from calibrate.render.precision import evidence_sentence, span
-from calibrate.render.terminal import bar, heading, line, plant_lines, scorecard
+from calibrate.render.figures import place_of, span
+from calibrate.render.plants import Nearby, diff_legend, judge_answer
+from calibrate.render.precision import evidence_sentence
+from calibrate.render.scorecard import scorecard
+from calibrate.render.terminal import bar, heading, line, plant_lines
 from calibrate.schema.naming import reviewer_name
 from calibrate.schema.report import FindingResult, Report
 from calibrate.schema.stored import Hit, Pushed, RecordState, ShownOutput, StoreStatus, Trend
@@ -76,14 +78,14 @@ def pushed_lines(pushed: Pushed) -> Iterator[Text]:
 
 def whole_run(report: Report) -> Iterator[Text]:
     yield from scorecard(report)
-    nearby = words.Nearby(report)
-    yield from heading(f"Every plant ({words.diff_legend(report.plants)})")
+    nearby = Nearby(report)
+    yield from heading(f"Every plant ({diff_legend(report.plants)})")
     for plant in report.plants:
         yield line((f"  {plant.status}", "bold"))
         yield from plant_lines(plant)
         for finding, verdict in nearby(plant):
             yield _finding(finding)
-            yield line((f"      judge: {words.answer(verdict)}. {clip(verdict.reason, 500)}", "dim"))
+            yield line((f"      judge: {judge_answer(verdict)}. {clip(verdict.reason, 500)}", "dim"))
     if others := [finding for finding in report.findings if not finding.verdicts]:
         yield from heading("Findings near no plant")
         yield from map(_finding, others)
@@ -116,6 +118,6 @@ def _finding(finding: FindingResult) -> Text:
     checked = f" ({clip(evidence_sentence(finding.assessment), 500)})" if finding.assessment else ""
     return line(
         "    ",
-        (words.place_of(finding), "cyan"),
+        (place_of(finding), "cyan"),
         f" {finding.triage or finding.outcome}{checked}: {clip(finding.text, 4000)}",
     )

@@ -6,10 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
-from string import ascii_uppercase
 
+from calibrate.render.figures import letter_for, span
 from calibrate.render.plot import Mark, Plot
-from calibrate.render.precision import span
 from calibrate.schema.naming import reviewer_name
 from calibrate.schema.stored import RunSummary
 from calibrate.system.text import percent
@@ -62,7 +61,7 @@ def _panel(dated: Sequence[Dated], numbers: dict[str, int]) -> Panel:
     for at, run in dated:
         by_reviewer[reviewer_name(run)].append((at, run))
     series = [
-        Series(name, _key(numbers[name]), numbers[name] % _COLOURS, own)
+        Series(name, letter_for(numbers[name]), numbers[name] % _COLOURS, own)
         for name, own in sorted(by_reviewer.items(), key=lambda each: numbers[each[0]])
     ]
 
@@ -80,7 +79,7 @@ def _panel(dated: Sequence[Dated], numbers: dict[str, int]) -> Panel:
 
     lines = [[mark(own, *each) for each in own.runs] for own in series]
     ticks = [
-        (_inset(share), f"{first + length * share:{_spelling(length)}}")
+        (_inset(share), f"{first + length * share:{_date_format(length)}}")
         for share in ((0, 0.5, 1) if length else (0.5,))
     ]
     joins = tuple(pair for line in lines for pair in pairwise(line))
@@ -88,12 +87,7 @@ def _panel(dated: Sequence[Dated], numbers: dict[str, int]) -> Panel:
     return Panel(dated[-1][1], series, plot)
 
 
-def _key(number: int) -> str:
-    """A letter, since a figure would read as a rank."""
-    return f"{ascii_uppercase[number % 26]}{number // 26 + 1 if number >= 26 else ''}"
-
-
-def _spelling(length: timedelta) -> str:
+def _date_format(length: timedelta) -> str:
     if length >= timedelta(days=14):
         return "%Y-%m-%d"
     return "%b %d %H:%M" if length >= timedelta(minutes=10) else "%H:%M:%S"

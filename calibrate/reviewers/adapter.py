@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from calibrate.checkout.workplace import Reviewer, Workplace
+from calibrate.checkout.workspace import Reviewer, Workspace
 from calibrate.git.repository import Repository
 from calibrate.schema.finding import Finding, Usage
 from calibrate.settings.options import Options
@@ -35,7 +35,7 @@ class Output:
     """What to add to `crash` when the text does hold findings."""
 
 
-class Ticket(NamedTuple):
+class ReviewId(NamedTuple):
     """Names a review, and stays the same when its run is resumed."""
 
     run_id: str
@@ -56,16 +56,16 @@ class ReviewerSetup:
 class ReviewerAdapter(ABC):
     command: str | None = None
     """How reports name the reviewer."""
-    works_elsewhere = False
+    is_remote = False
     """Its review outlives a kill, and one that failed would fail again if it were asked for at once."""
 
     @abstractmethod
-    def __call__(self, workplace: Workplace, ticket: Ticket) -> Output: ...
+    def __call__(self, workspace: Workspace, review: ReviewId) -> Output: ...
 
-    def release(self, ticket: Ticket) -> None:  # noqa: B027
+    def release(self, review: ReviewId) -> None:  # noqa: B027
         """The output is stored, so whatever the call left elsewhere can go."""
 
-    def left_open(self, run_id: str) -> str:
+    def resume_hint(self, run_id: str) -> str:
         """What to tell of a run that stops early."""
         return ""
 
@@ -73,9 +73,9 @@ class ReviewerAdapter(ABC):
         """A fingerprint that changes when the reviewer does, as far as can be seen from here."""
         return None
 
-    def doubts(self, in_place: bool) -> Iterable[str]:
+    def setup_warnings(self, in_place: bool) -> Iterable[str]:
         """What looks wrong with the set-up, short of being sure."""
         return ()
 
-    def rehearse(self) -> None:  # noqa: B027
+    def check_ready(self) -> None:  # noqa: B027
         """`--dry-run`: raises for what would stop a real call."""

@@ -10,11 +10,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Self
 
-from calibrate.checkout.workplace import Workplace
+from calibrate.checkout.workspace import Workspace
 from calibrate.errors import CalibrationError
 from calibrate.findings.limits import MAX_OUTPUT_BYTES
 from calibrate.git.repository import Repository
-from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, Ticket
+from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, ReviewId
 from calibrate.reviewers.identity import identity
 from calibrate.settings.options import ReviewOptions
 from calibrate.system import process
@@ -24,7 +24,7 @@ from calibrate.system.text import redact_command, tail
 from mutants.languages import is_source
 
 _PLACEHOLDERS = ("base", "head", "diff", "output")
-_GOES_HOME = re.compile(rb"^[ \t]*(cd .*(\$0|\$\{0|BASH_SOURCE)|os\.chdir\(.*__file__)", re.MULTILINE)
+_CD_TO_OWN_FOLDER = re.compile(rb"^[ \t]*(cd .*(\$0|\$\{0|BASH_SOURCE)|os\.chdir\(.*__file__)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -42,29 +42,24 @@ class CommandReviewer(ReviewerAdapter):
         argv = user_command(options.review_cmd, "--review-cmd", repo.cwd)
         return cls(tuple(argv), repo, options, redact_command(options.review_cmd))
 
-    def __call__(self, workplace: Workplace, ticket: Ticket) -> Output:
-        checkout = workplace.checkout
+    def __call__(self, workspace: Workspace, review: ReviewId) -> Output:
+        checkout = workspace.checkout
         values = {
             "base": checkout.base,
             "head": checkout.head,
             "diff": str(checkout.diff),
-            "output": str(workplace.output),
+            "output": str(workspace.output),
         }
-        argv = fill_placeholders(
-            [
-                self.argv[0],
-                *(self._findable(word, before, workplace) for before, word in pairwise(self.argv)),
-            ],
-            values,
-        )
+        arguments = (self._resolve_file(word, before, workspace) for before, word in pairwise(self.argv))
+        argv = fill_placeholders([self.argv[0], *arguments], values)
         finished = process.run(
-            argv, cwd=checkout.root, env=workplace.env, timeout=self.options.review_timeout, tag=workplace.tag
+            argv, cwd=checkout.root, env=workspace.env, timeout=self.options.review_timeout, tag=workspace.tag
         )
         if finished.ending != "exited":
             hint = " Raise --review-timeout if it needs longer." if finished.ending == "timed-out" else ""
             shown = "" if finished.ending == "not-started" else tail(finished.stderr)
             return Output(failure=f"The reviewer {finished.describe()}.{hint}\n{shown}")
-        text = self._output(workplace, finished)
+        text = self._output(workspace, finished)
         # Beside {output}, stdout is only a log too.
         log = finished.stderr if text is finished.stdout else finished.stdout[-KEPT_STDERR:] + finished.stderr
         output = Output(text or b"", log=log, exit_code=finished.code)
@@ -87,37 +82,37 @@ class CommandReviewer(ReviewerAdapter):
     def identity(self) -> str:
         return identity(self.argv, self.repo.cwd)
 
-    def _findable(self, word: str, before: str, workplace: Workplace) -> str:
+    def _resolve_file(self, word: str, before: str, workspace: Workspace) -> str:
         """A file that the command names is the user's when the checkout lacks it, or when it is a setting.
 
         A prompt that an option names must be today's: the commit's own would differ from case to case.
         """
         option, equals, name = word.partition("=") if word.startswith("--") else ("", "", word)
         path = self.repo.relative(self.repo.cwd / name)
-        if not os.path.isfile(self.repo.cwd / name) or os.path.isabs(name) or path in workplace.withheld:
+        if not os.path.isfile(self.repo.cwd / name) or os.path.isabs(name) or path in workspace.withheld:
             return word
         is_setting = (
-            bool(equals or before.startswith("-")) and path not in workplace.planted and not is_source(name)
+            bool(equals or before.startswith("-")) and path not in workspace.planted and not is_source(name)
         )
-        if is_setting and path and (workplace.checkout.root / path).is_file():
-            is_setting = not filecmp.cmp(self.repo.cwd / name, workplace.checkout.root / path, shallow=False)
-        if not is_setting and os.path.lexists(workplace.checkout.root / name):
+        if is_setting and path and (workspace.checkout.root / path).is_file():
+            is_setting = not filecmp.cmp(self.repo.cwd / name, workspace.checkout.root / path, shallow=False)
+        if not is_setting and os.path.lexists(workspace.checkout.root / name):
             return word
-        found = path if path in workplace.files and not is_setting else os.path.abspath(self.repo.cwd / name)
+        found = path if path in workspace.files and not is_setting else os.path.abspath(self.repo.cwd / name)
         return f"{option}{equals}{found}"
 
-    def doubts(self, in_place: bool) -> Iterator[str]:
+    def setup_warnings(self, in_place: bool) -> Iterator[str]:
         for name in re.findall(r"(?<!\$)\{(\w+)\}", " ".join(self.argv)):
             near = difflib.get_close_matches(name.lower(), _PLACEHOLDERS, 1, 0.75)
             if near and name not in _PLACEHOLDERS:
-                yield f"{{{name}}} is no placeholder, and is passed as it is. Did you mean {{{near[0]}}}?"
+                yield f"{{{name}}} is not a placeholder, and is passed unchanged. Did you mean {{{near[0]}}}?"
         for word in () if in_place else self.argv[:3]:
             if os.path.isabs(word) and self.repo.relative(Path(word)) and os.path.isfile(word):
                 with open(word, "rb") as script:
-                    if _GOES_HOME.search(script.read(65536)):
-                        yield f"{word} changes to its own folder, which has no plants. It must stay put."
+                    if _CD_TO_OWN_FOLDER.search(script.read(65536)):
+                        yield f"{word} changes to its own folder, which has no plants. It must stay in the checkout."
 
-    def rehearse(self) -> None:
+    def check_ready(self) -> None:
         index = script_position(self.argv)
         script = self.argv[index] if index is not None and "-e" not in self.argv[:index] else ""
         if not (self.repo.root / script).exists():
@@ -125,10 +120,10 @@ class CommandReviewer(ReviewerAdapter):
                 "usage", f"--review-cmd runs `{script}`, which does not exist. Check its path."
             )
 
-    def _output(self, workplace: Workplace, finished: process.Finished) -> bytes | None:
+    def _output(self, workspace: Workspace, finished: process.Finished) -> bytes | None:
         if not any("{output}" in word for word in self.argv):
             return finished.stdout
-        if not workplace.output.is_file():
+        if not workspace.output.is_file():
             return None
-        with workplace.output.open("rb") as stream:
+        with workspace.output.open("rb") as stream:
             return stream.read(MAX_OUTPUT_BYTES + 1)

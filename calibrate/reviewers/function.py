@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Self
 
-from calibrate.checkout.workplace import Reviewer, Workplace
+from calibrate.checkout.workspace import Reviewer, Workspace
 from calibrate.findings.limits import MAX_FINDINGS
-from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, Ticket
+from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, ReviewId
 from calibrate.schema.finding import Finding
 
 
@@ -17,9 +17,9 @@ class FunctionReviewer(ReviewerAdapter):
     def of(cls, setup: ReviewerSetup) -> Self | None:
         return cls(setup.function) if setup.function else None
 
-    def __call__(self, workplace: Workplace, ticket: Ticket) -> Output:
+    def __call__(self, workspace: Workspace, review: ReviewId) -> Output:
         try:
-            result = self.function(workplace.checkout)
+            result = self.function(workspace.checkout)
             if isinstance(result, str | bytes):
                 return Output(result.encode(errors="replace") if isinstance(result, str) else result)
             findings = tuple(result)

@@ -11,8 +11,8 @@ from calibrate.analysis.misses import brief_of
 from calibrate.errors import CalibrationError
 from calibrate.schema.report import Report
 from calibrate.schema.stored import RunSummary
-from calibrate.serving.paging import Answer, as_text, page, plain, shortened, stretch
-from calibrate.serving.withholding import disclosure
+from calibrate.serving.held_out import disclosure
+from calibrate.serving.paging import Answer, as_text, page, plain, shortened, text_page
 from calibrate.store import browsing
 from calibrate.store.catalogue import Catalogue
 from calibrate.store.decisions import read_decisions, triaged
@@ -53,7 +53,7 @@ class Answers:
                     "bad-input",
                     f"Run {report.run_id} shows no plant or finding with that id. Leave `item` out.",
                 )
-            return stretch({**_source(runs), "runId": report.run_id}, as_text(found), offset)
+            return text_page({**_source(runs), "runId": report.run_id}, as_text(found), offset)
         items = told.shown.plants if section == "plants" else told.shown.findings
         head = {**_source(runs), "run": summary, "total": len(items)}
         if told.is_split:
@@ -111,7 +111,7 @@ class Answers:
             if self._link and time.monotonic() - self._failed_at >= PAUSE_SECONDS:
                 try:
                     self._link.sync()
-                except CalibrationError:  # The copy stands, and every answer carries the error.
+                except CalibrationError:  # The copy is used, and every answer carries the error.
                     self._failed_at = time.monotonic()
 
     def _current(self) -> Catalogue:

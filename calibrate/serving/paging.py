@@ -61,7 +61,7 @@ def page(head: Answer, key: str, items: Iterable[Any], offset: int, limit: int, 
     return {**head, key: taken, **_ending(next_offset, notes)}
 
 
-def stretch(head: Answer, text: str, offset: int) -> Answer:
+def text_page(head: Answer, text: str, offset: int) -> Answer:
     """`head`, and as much of `text` from `offset` as fits."""
     part = text[offset : offset + ROOM // 3]  # `text` is JSON, which at most doubles when it is quoted.
     end = offset + len(part)

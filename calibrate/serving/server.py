@@ -95,7 +95,7 @@ def build_server(answers: Answers) -> MCPServer:
     @tool
     def sync() -> CallToolResult:
         """Fetch the record now, and give the status. The other tools do that too, except for half a minute after
-        a failure. If it fails, the earlier copy stands and `record.lastError` says why. Nothing is ever pushed.
+        a failure. If it fails, the earlier copy is used and `record.lastError` says why. Nothing is ever pushed.
         """
         return _result(answers.sync)
 

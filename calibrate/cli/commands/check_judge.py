@@ -12,7 +12,7 @@ from calibrate.judging.assessor import configure_assessor
 from calibrate.judging.check_assessor import measure_assessor
 from calibrate.judging.check_judge import measure_judge
 from calibrate.judging.setup import configure_judge
-from calibrate.render.parts import assessor_check_lines, judge_check_lines
+from calibrate.render.check_judge import assessor_check_lines, judge_check_lines
 from calibrate.settings.config import load_options
 from calibrate.settings.options import (
     AssessOptions,

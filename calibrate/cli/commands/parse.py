@@ -16,7 +16,7 @@ from calibrate.git.change import Change
 from calibrate.git.repository import Repository
 from calibrate.judging.setup import configure_judge
 from calibrate.pipeline.readers import configure_reader
-from calibrate.render.parts import reading_lines
+from calibrate.render.findings import reading_lines
 from calibrate.reviewers.adapter import Output
 from calibrate.schema.documents import read_bytes
 from calibrate.scoring.filters import passes_filters

@@ -27,7 +27,7 @@ from calibrate.pipeline.rescore import (
     reread_reviews,
 )
 from calibrate.pipeline.rescore import rescore as rescore_reviews
-from calibrate.render.parts import forecast_lines
+from calibrate.render.plan import forecast_lines
 from calibrate.settings.config import load_options
 from calibrate.settings.options import AssessOptions, FilterOptions, GateOptions, JudgeOptions, ReadingOptions
 from calibrate.store.runs import Store, locate_run

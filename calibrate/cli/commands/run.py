@@ -11,7 +11,7 @@ from calibrate.cli.output import Outputs, emit
 from calibrate.errors import Exit
 from calibrate.models.command import prompt_text
 from calibrate.pipeline.run import Run
-from calibrate.render.parts import forecast_lines
+from calibrate.render.plan import forecast_lines
 from calibrate.settings import options as groups
 from calibrate.settings.config import load_options
 from judges.prompt import question

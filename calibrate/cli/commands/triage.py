@@ -12,7 +12,7 @@ from calibrate.cli.console import say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
-from calibrate.render.parts import finding_lines, groups_in, pending_lines
+from calibrate.render.findings import finding_lines, groups_in, pending_lines
 from calibrate.schema.decision import Decision, Reason, Unmatched
 from calibrate.schema.report import Report
 from calibrate.settings.config import load_options

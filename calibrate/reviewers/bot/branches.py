@@ -7,15 +7,15 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from calibrate.checkout.workplace import Workplace
+from calibrate.checkout.workspace import Workspace
 from calibrate.errors import CalibrationError
 from calibrate.git.change import hunk_headers
 from calibrate.git.client import NO_USER_CONFIG, Git, committing_as, literal
 from calibrate.git.repository import Repository
-from calibrate.reviewers.bot.message import harmless
+from calibrate.reviewers.bot.commit_message import sanitize_message
 
 # What would run the planted code, or call people and other bots to it. In lower case.
-_ACTIVE = GitIgnoreSpec.from_lines(
+_AUTOMATION = GitIgnoreSpec.from_lines(
     """/.github/workflows /.gitea/workflows /.forgejo/workflows *.gitlab-ci.yml /.gitlab/ci
     /.circleci /.buildkite /.semaphore /.tekton /.woodpecker* /.drone.* /.travis.yml /.cirrus.*
     appveyor.yml .appveyor.yml
@@ -25,12 +25,12 @@ _ACTIVE = GitIgnoreSpec.from_lines(
 _NOBODY = committing_as("Developer", "developer@example.com")
 
 
-def is_active(path: str) -> bool:
-    return _ACTIVE.match_file(path.lower())
+def is_automation(path: str) -> bool:
+    return _AUTOMATION.match_file(path.lower())
 
 
 @dataclass(frozen=True)
-class Settings:
+class BotFiles:
     """The bot's files, which are pushed as they are in the user's tree."""
 
     repo: Repository
@@ -38,11 +38,11 @@ class Settings:
     files: tuple[str, ...]
 
     @classmethod
-    def of(cls, repo: Repository, patterns: Sequence[str], named: Sequence[Path]) -> "Settings":
+    def of(cls, repo: Repository, patterns: Sequence[str], named: Sequence[Path]) -> "BotFiles":
         spec = GitIgnoreSpec.from_lines(patterns)
         listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
         files = [
-            path for path in spec.match_files(repo.git.names(*listing)) if not is_active(os.fspath(path))
+            path for path in spec.match_files(repo.git.names(*listing)) if not is_automation(os.fspath(path))
         ]
         for given in named:
             path = repo.relative(given)
@@ -57,7 +57,7 @@ class Settings:
         return cls(repo, spec, tuple(sorted(set(present))))
 
     def replaces(self, path: str) -> bool:
-        return is_active(path) or path in self.files or self.patterns.match_file(path)
+        return is_automation(path) or path in self.files or self.patterns.match_file(path)
 
 
 @dataclass(frozen=True)
@@ -68,14 +68,16 @@ class Commits:
     body: str
 
 
-def commits_for(workplace: Workplace, settings: Settings) -> Commits:
+def commits_for(workspace: Workspace, bot_files: BotFiles) -> Commits:
     """Real commits stay behind: their messages would close issues and call on people, and the base is shallow."""
-    checkout = workplace.checkout
+    checkout = workspace.checkout
     git = _git(checkout.root)
-    title, body = harmless(git("log", "-1", "--format=%B", checkout.head, "--").decode(errors="replace"))
-    brought = [path for path in settings.files if path not in workplace.withheld]
-    base = git.commit_tree(_tree(git, checkout.base, settings, brought), "Initial commit")
-    head = git.commit_tree(_tree(git, checkout.head, settings, brought), f"{title}\n\n{body}".strip(), base)
+    title, body = sanitize_message(
+        git("log", "-1", "--format=%B", checkout.head, "--").decode(errors="replace")
+    )
+    brought = [path for path in bot_files.files if path not in workspace.withheld]
+    base = git.commit_tree(_tree(git, checkout.base, bot_files, brought), "Initial commit")
+    head = git.commit_tree(_tree(git, checkout.head, bot_files, brought), f"{title}\n\n{body}".strip(), base)
     return Commits(base, head, title, body)
 
 
@@ -85,9 +87,9 @@ def first_commit(root: Path) -> str:
     return git.commit_tree(git.tree_with(None, "README.md", b"# Sandbox\n"), "Initial commit")
 
 
-def head_line(workplace: Workplace, path: str, base_line: int) -> int | None:
+def head_line(workspace: Workspace, path: str, base_line: int) -> int | None:
     """Where a line of the base is in the change, or what took its place."""
-    checkout = workplace.checkout
+    checkout = workspace.checkout
     sides = (f"{branch}:{path}" for branch in (checkout.base, checkout.head))
     try:
         headers = hunk_headers(_git(checkout.root), *sides)
@@ -109,13 +111,13 @@ def _git(root: Path, more: dict[str, str] | None = None) -> Git:
     )
 
 
-def _tree(git: Git, branch: str, settings: Settings, brought: Collection[str]) -> str:
+def _tree(git: Git, branch: str, bot_files: BotFiles, brought: Collection[str]) -> str:
     git("read-tree", branch)
-    gone = filter(settings.replaces, git.names("ls-files", "-z"))
+    gone = filter(bot_files.replaces, git.names("ls-files", "-z"))
     git("update-index", "--force-remove", "-z", "--stdin", stdin=_listed(gone))
     # This reads the user's files, and writes only to the checkout's own git directory.
-    places = {"GIT_DIR": str(git.directory / ".git"), "GIT_WORK_TREE": str(settings.repo.root)}
-    today = Git(settings.repo.root, {**git.env, **places})
+    places = {"GIT_DIR": str(git.directory / ".git"), "GIT_WORK_TREE": str(bot_files.repo.root)}
+    today = Git(bot_files.repo.root, {**git.env, **places})
     today("update-index", "--add", "--replace", "-z", "--stdin", stdin=_listed(brought))
     return git.text("write-tree")
 

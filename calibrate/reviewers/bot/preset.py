@@ -1,4 +1,4 @@
-"""How to call a bot, and the signs by which it says where it stands."""
+"""How to call a bot, and the signs by which it shows its progress."""
 
 import tomllib
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Where a bot stands, by what is on the pull request. Pure."""
+"""How far a bot has got, by what is on the pull request. Pure."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple

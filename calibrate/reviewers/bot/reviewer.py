@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Self
 
-from calibrate.checkout.workplace import Workplace
+from calibrate.checkout.workspace import Workspace
 from calibrate.errors import CalibrationError
 from calibrate.forge.client import ForgeError
 from calibrate.forge.connect import connect
 from calibrate.git.remote import is_address_of, push_new
-from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, Ticket
+from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, ReviewId
 from calibrate.reviewers.bot import sandbox
-from calibrate.reviewers.bot.branches import Settings, commits_for, first_commit, head_line
-from calibrate.reviewers.bot.message import branch_stem
+from calibrate.reviewers.bot.branches import BotFiles, commits_for, first_commit, head_line
+from calibrate.reviewers.bot.commit_message import branch_stem
 from calibrate.reviewers.bot.preset import preset_for
 from calibrate.reviewers.bot.progress import Progress, is_trigger, own_posts, progress_of
 from calibrate.schema.hosted import Collected, Post, PullRecord
@@ -30,7 +30,7 @@ _STORED = "`runs show --output` prints what it wrote."
 
 
 class BotReviewer(ReviewerAdapter):
-    works_elsewhere = True
+    is_remote = True
 
     def __init__(self, setup: ReviewerSetup, name: str) -> None:
         repo, options = setup.repo, setup.options
@@ -45,7 +45,7 @@ class BotReviewer(ReviewerAdapter):
             needed = "--forge github, gitlab or gitea" if options.sandbox else "--sandbox OWNER/NAME"
             raise CalibrationError("usage", f"--bot {name} needs {needed}: see docs/bots.md.")
         self._forge = preset.forge
-        self._settings = Settings.of(repo, preset.config, options.bot_files)
+        self._bot_files = BotFiles.of(repo, preset.config, options.bot_files)
         sandbox.require_no_remote(repo, options.sandbox)
         if options.record and is_address_of(options.record, options.sandbox):
             raise CalibrationError(
@@ -67,22 +67,22 @@ class BotReviewer(ReviewerAdapter):
     def identity(self) -> str:
         """The signs are left out: they change how it is watched, and not what it does."""
         digest = hashlib.sha256(repr((self.command, self._preset.logins, self._preset.trigger)).encode())
-        for path in self._settings.files:
-            digest.update(repr((path, (self._settings.repo.root / path).read_bytes())).encode())
+        for path in self._bot_files.files:
+            digest.update(repr((path, (self._bot_files.repo.root / path).read_bytes())).encode())
         return digest.hexdigest()[:16]
 
-    def doubts(self, in_place: bool) -> Iterator[str]:
+    def setup_warnings(self, in_place: bool) -> Iterator[str]:
         if self._options.copy_paths or self._options.link:
             yield "--copy and --link bring nothing to a bot, which sees only what is pushed. --bot-files does."
 
-    def __call__(self, workplace: Workplace, ticket: Ticket) -> Output:
+    def __call__(self, workspace: Workspace, review: ReviewId) -> Output:
         """A fault of the host ends the run: the review may be paid for and waiting, and must not be bought again."""
-        record = self._picked_up(ticket) or self._opened(workplace, ticket)
+        record = self._resumed_pull(review) or self._open_pull(workspace, review)
         if isinstance(record, Output):
             return record
-        record = self._triggered(record, ticket)
+        record = self._trigger(record, review)
         progress, posts = self._await(record)
-        placed = tuple(_on_head(post, workplace) for post in posts)
+        placed = tuple(_on_head(post, workspace) for post in posts)
         collected = Collected(
             clean=progress.state == "clean",
             has_clean_sign=bool(self._preset.clean),
@@ -95,13 +95,13 @@ class BotReviewer(ReviewerAdapter):
             seconds=_seconds(record, posts),
         )
 
-    def release(self, ticket: Ticket) -> None:
+    def release(self, review: ReviewId) -> None:
         try:
-            self._clear(ticket)
+            self._clear(review)
         except ForgeError as error:
             self._listener.note(f"A pull request is left open, for `recover` to close: {error.message}")
 
-    def left_open(self, run_id: str) -> str:
+    def resume_hint(self, run_id: str) -> str:
         left = sum(name.startswith(run_id) for name in self._pulls.tickets())
         return (
             f"{count(left, 'pull request')} may be open in {self._host.name}. `run --resume {run_id}` picks up "
@@ -110,31 +110,31 @@ class BotReviewer(ReviewerAdapter):
             else ""
         )
 
-    def _clear(self, ticket: Ticket) -> None:
-        if record := self._pulls.get(ticket.name):
+    def _clear(self, review: ReviewId) -> None:
+        if record := self._pulls.get(review.name):
             sandbox.clear(self._host, record)
-            self._pulls.forget(ticket.name)
+            self._pulls.forget(review.name)
 
-    def _picked_up(self, ticket: Ticket) -> PullRecord | None:
-        record = self._pulls.get(ticket.name)
+    def _resumed_pull(self, review: ReviewId) -> PullRecord | None:
+        record = self._pulls.get(review.name)
         if record is None or record.number:
             return record
         if pull := self._host.find_pull(record.base, record.head):
-            return self._noted(ticket, record, number=pull.number, since=pull.created_at)
-        self._clear(ticket)
+            return self._update(review, record, number=pull.number, since=pull.created_at)
+        self._clear(review)
         return None
 
-    def _opened(self, workplace: Workplace, ticket: Ticket) -> PullRecord | Output:
+    def _open_pull(self, workspace: Workspace, review: ReviewId) -> PullRecord | Output:
         if self._out_of_quota:
             return Output(failure=self._out_of_quota)
-        if hidden := sorted(filter(self._settings.replaces, workplace.planted)):
+        if hidden := sorted(filter(self._bot_files.replaces, workspace.planted)):
             return Output(
                 failure=f"{hidden[0]} holds a plant, and cannot be pushed with it. Leave it out: --exclude."
             )
-        self._give_default_branch(workplace)
-        commits, mark = commits_for(workplace, self._settings), secrets.token_hex(4)
+        self._give_default_branch(workspace)
+        commits, mark = commits_for(workspace, self._bot_files), secrets.token_hex(4)
         record = PullRecord(
-            run_id=ticket.run_id,
+            run_id=review.run_id,
             forge=self._forge,
             url=self._host.url,
             sandbox=self._host.name,
@@ -143,28 +143,28 @@ class BotReviewer(ReviewerAdapter):
             base_commit=commits.base,
             head_commit=commits.head,
         )
-        self._pulls.keep(ticket.name, record)
-        if complaint := self._push(workplace, {record.base: commits.base, record.head: commits.head}):
-            return Output(failure=f"The sandbox did not take the push.\n{tail(complaint)}")
+        self._pulls.keep(review.name, record)
+        if error := self._push(workspace, {record.base: commits.base, record.head: commits.head}):
+            return Output(failure=f"The sandbox did not take the push.\n{tail(error)}")
         pull = self._host.open_pull(record.base, record.head, commits.title, commits.body)
-        return self._noted(ticket, record, number=pull.number, since=pull.created_at)
+        return self._update(review, record, number=pull.number, since=pull.created_at)
 
-    def _give_default_branch(self, workplace: Workplace) -> None:
+    def _give_default_branch(self, workspace: Workspace) -> None:
         """The first branch of an empty repository becomes its default, and could not be deleted."""
         with self._first_push:
             if not self._has_default_branch and not self._host.branches():
-                complaint = self._push(workplace, {"main": first_commit(workplace.checkout.root)})
-                if complaint and not self._host.branches():
-                    raise ForgeError(f"The sandbox did not take a first commit.\n{tail(complaint)}")
+                error = self._push(workspace, {"main": first_commit(workspace.checkout.root)})
+                if error and not self._host.branches():
+                    raise ForgeError(f"The sandbox did not take a first commit.\n{tail(error)}")
             self._has_default_branch = True
 
-    def _push(self, workplace: Workplace, branches: dict[str, str]) -> bytes | None:
-        return push_new(workplace.checkout.root, self._host.git_url, self._host.git_authorization, branches)
+    def _push(self, workspace: Workspace, branches: dict[str, str]) -> bytes | None:
+        return push_new(workspace.checkout.root, self._host.git_url, self._host.git_authorization, branches)
 
-    def _noted(self, ticket: Ticket, record: PullRecord, **changes: object) -> PullRecord:
-        return self._pulls.keep(ticket.name, record.model_copy(update=changes))
+    def _update(self, review: ReviewId, record: PullRecord, **changes: object) -> PullRecord:
+        return self._pulls.keep(review.name, record.model_copy(update=changes))
 
-    def _triggered(self, record: PullRecord, ticket: Ticket) -> PullRecord:
+    def _trigger(self, record: PullRecord, review: ReviewId) -> PullRecord:
         if record.triggered:
             return record
         assert record.number
@@ -175,7 +175,7 @@ class BotReviewer(ReviewerAdapter):
             since = self._host.comment(record.number, preset.trigger)
         if preset.request and not own_posts(preset, there):
             self._host.request_review(record.number, preset.request)
-        return self._noted(ticket, record, triggered=True, since=since or record.since)
+        return self._update(review, record, triggered=True, since=since or record.since)
 
     def _await(self, record: PullRecord) -> tuple[Progress, tuple[Post, ...]]:
         """Comments get edited, so nothing counts until two reads agree."""
@@ -204,13 +204,13 @@ class BotReviewer(ReviewerAdapter):
             self._out_of_quota = f'The bot is out of quota: it said "{said}". Go on later, with --resume.'
             return self._out_of_quota
         if progress.state == "skipped":
-            return f'The bot made no whole review: it said "{said}". {_STORED}'
+            return f'The bot did not review the whole change: it said "{said}". {_STORED}'
         if progress.state != "waiting":
             return None
         waited = f"{self._options.review_timeout:g} s"
         if posts:
             return (
-                f"The bot did not finish in {waited}. See its own log, raise --review-timeout, or mend the "
+                f"The bot did not finish in {waited}. See its own log, raise --review-timeout, or fix the "
                 f"preset's signs. {_STORED}"
             )
         return (
@@ -219,18 +219,16 @@ class BotReviewer(ReviewerAdapter):
         )
 
 
-def _on_head(post: Post, workplace: Workplace) -> Post:
+def _on_head(post: Post, workspace: Workspace) -> Post:
     if not (post.on_base and post.path and post.line):
         return post
-    line = head_line(workplace, post.path, post.line)
+    line = head_line(workspace, post.path, post.line)
     return post.model_copy(update={"line": line, "end_line": None, "on_base": False})
 
 
 def _seconds(record: PullRecord, posts: Sequence[Post]) -> float | None:
     """By the host's clock, which knows nothing of our pauses, or of a run that was resumed the next day."""
     ends = [datetime.fromisoformat(post.at) for post in posts if post.at]
-    return (
-        max(0.0, (max(ends) - datetime.fromisoformat(record.since)).total_seconds())
-        if ends and record.since
-        else None
-    )
+    if not ends or not record.since:
+        return None
+    return max(0.0, (max(ends) - datetime.fromisoformat(record.since)).total_seconds())

@@ -7,7 +7,7 @@ from calibrate.analysis.pool import pool
 from calibrate.analysis.rank import rank
 from calibrate.errors import CalibrationError
 from calibrate.render.formats import RENDERERS
-from calibrate.render.terminal import scorecard
+from calibrate.render.scorecard import scorecard
 from calibrate.settings.options import GateOptions
 from tests.made import labelled
 

@@ -4,7 +4,7 @@ import pytest
 
 from calibrate.analysis.compare import compare
 from calibrate.errors import CalibrationError
-from calibrate.render.words import facts, next_steps
+from calibrate.render.summary import facts, next_steps
 from calibrate.schema.judging import AssessorInfo, ModelInfo
 from tests.made import finding, plant, report_of, review
 

@@ -5,7 +5,7 @@ import pytest
 from calibrate.analysis.compare import compare
 from calibrate.render.compare import comparison_lines
 from calibrate.render.formats import RENDERERS
-from calibrate.render.terminal import scorecard
+from calibrate.render.scorecard import scorecard
 from calibrate.schema.report import Report
 from tests.made import finding, plant, report_of, review
 
@@ -28,7 +28,7 @@ def test_a_file_left_out_and_a_fix_in_the_diff(kind, noted):
     for result in (new, compare(old, new, 0.1, False)):
         text = shown(result, kind)
         assert text.count("The reviewer said that it left this file out.") == noted
-        assert text.count("Its correct text stands among the removed lines of the diff.") == noted
+        assert text.count("Its correct text is among the removed lines of the diff.") == noted
         assert ("correct text of 1 plant" in text) == noted
 
 

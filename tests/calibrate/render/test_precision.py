@@ -47,15 +47,19 @@ def test_the_estimate_leads_and_real_bugs_are_listed(name):
     assert "Overflows" in text.lower().partition("likely real bugs")[2].title()
 
 
-def test_bugs_that_still_stand_come_first_and_a_planted_one_is_not_called_yours():
+def test_the_evidence_is_listed_under_a_plain_label():
+    assert "**Checked:** by a later fix, 1 valid" in shown("markdown", run_with(checked(50, "Overflows")))
+
+
+def test_bugs_that_are_still_there_come_first_and_a_planted_one_is_not_called_yours():
     report = run_with(
-        checked(50, "Mended since", at_head=False),
+        checked(50, "Fixed since", at_head=False),
         checked(70, "Still there today", at_head=True),
         checked(71, "Still there today, too", at_head=True),
         checked(90, "Made up", "invalid", at_head=True),
         checked(11, "An effect of the plant", evidence="model", p10=False),
     )
-    assert [each.text for each, _ in likely_bugs(report)] == ["Still there today", "Mended since"]
+    assert [each.text for each, _ in likely_bugs(report)] == ["Still there today", "Fixed since"]
 
 
 def test_assessments_order_the_queue_and_decide_nothing():

@@ -7,7 +7,7 @@ import pytest
 from calibrate.render.html import html
 from calibrate.render.markdown import markdown
 from calibrate.render.plan import plan_sentences
-from calibrate.render.terminal import scorecard
+from calibrate.render.scorecard import scorecard
 from calibrate.schema.suite import Case, Suite
 from mutants.plant import Edit
 from tests.made import plant, report_of, review

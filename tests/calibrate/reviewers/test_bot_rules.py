@@ -7,11 +7,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from calibrate.checkout.workplace import Checkout
+from calibrate.checkout.workspace import Checkout
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
-from calibrate.reviewers.bot.branches import head_line, is_active
-from calibrate.reviewers.bot.message import branch_stem, harmless
+from calibrate.reviewers.bot.branches import head_line, is_automation
+from calibrate.reviewers.bot.commit_message import branch_stem, sanitize_message
 from calibrate.reviewers.bot.preset import Preset, preset_for, presets
 from calibrate.reviewers.bot.progress import own_posts, progress_of
 from calibrate.reviewers.bot.sandbox import require_no_remote
@@ -63,8 +63,11 @@ def test_a_message_keeps_its_sense_and_loses_its_effects():
         "WIP: Round prices down (#12) [skip ci]\n\nFixes shop/real#3, as @ann asked in https://example.com/i/4.\n"
         "/merge\nCalls total() for SHOP-7.\n\nCo-authored-by: Ann <ann@example.com>\n"
     )
-    assert harmless(message) == ("Round prices down", ", as ann asked in \nmerge\nCalls total() for SHOP 7.")
-    assert harmless("#12") == ("Update the code", "")
+    assert sanitize_message(message) == (
+        "Round prices down",
+        ", as ann asked in \nmerge\nCalls total() for SHOP 7.",
+    )
+    assert sanitize_message("#12") == ("Update the code", "")
     assert (branch_stem("12 fixes: Ünïcode & all"), branch_stem("修正")) == ("fixes-n-code-all", "update")
 
 
@@ -76,7 +79,7 @@ PIECES = re.split(
 @given(st.lists(st.sampled_from([*PIECES, " "]), max_size=12).map("".join))
 @example("Mend #@1 and GH@-2")
 def test_no_message_calls_on_anyone(message):
-    title, body = harmless(message)
+    title, body = sanitize_message(message)
     for text in (title, body):
         assert not re.search(r"(?m)@|&commat;|[#!]\d|\bGH-\d|\b[A-Z]{2}-\d|\w://\S|^\s*/", text)
     assert title and not re.match(r"(?i)wip\b|draft\b", title)
@@ -90,8 +93,8 @@ def test_what_would_run_or_call_people_stays_behind():
         "docs/CODEOWNERS",
         "Jenkinsfile",
     ]
-    assert all(map(is_active, active))
-    assert not any(map(is_active, [".github/copilot-instructions.md", "src/workflows/a.py", "README.md"]))
+    assert all(map(is_automation, active))
+    assert not any(map(is_automation, [".github/copilot-instructions.md", "src/workflows/a.py", "README.md"]))
 
 
 @pytest.mark.parametrize(
@@ -116,9 +119,9 @@ def test_a_remote_is_no_sandbox(project, setting):
 def test_a_comment_on_removed_lines_lands_where_they_were(project):
     base = project.commit({"a.py": "one\ntwo\nthree\nfour\nfive\nsix\n"})
     head = project.commit({"a.py": "new\nnew\none\nthree\nFOUR\nfive\nsix\n"})
-    workplace = SimpleNamespace(checkout=Checkout(project.root, base, head, project.root))
-    assert [head_line(workplace, "a.py", line) for line in range(1, 7)] == [3, 3, 4, 5, 6, 7]
-    assert head_line(workplace, "gone.py", 1) is None
+    workspace = SimpleNamespace(checkout=Checkout(project.root, base, head, project.root))
+    assert [head_line(workspace, "a.py", line) for line in range(1, 7)] == [3, 3, 4, 5, 6, 7]
+    assert head_line(workspace, "gone.py", 1) is None
 
 
 def test_presets_are_valid_and_can_be_overridden(tmp_path):

@@ -19,7 +19,7 @@ _COMMAND = re.compile(r"(?m)^([ \t]*)/+")
 _MOST_TITLE, _MOST_BODY = 200, 10_000
 
 
-def harmless(message: str) -> tuple[str, str]:
+def sanitize_message(message: str) -> tuple[str, str]:
     """A title and a body."""
     text, earlier = message[:_MOST_BODY].replace("\r", "\n").replace("\0", ""), None
     while text != earlier:  # Taking one thing out may join two halves of another.

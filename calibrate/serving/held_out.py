@@ -23,7 +23,7 @@ class Disclosure:
 
 
 def disclosure(report: Report, splits: Sequence[StoredSplit]) -> Disclosure:
-    """A past bug stays in the code of a tuning run, so a finding is told only if it stands at a plant that is."""
+    """A past bug stays in the code of a tuning run, so a finding is told only if it points at a plant that is."""
     if not splits and report.part is None:
         return Disclosure(report, report, is_split=False)
     held = held_out_in(report, splits)

@@ -1,4 +1,4 @@
-"""What both workplaces give a reviewer."""
+"""What a reviewer is given, in a blind checkout or in place."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ Verifier = Callable[[Finding, Checkout], bool]
 
 
 @dataclass(frozen=True)
-class Workplace:
+class Workspace:
     checkout: Checkout
     files: frozenset[str]
     changed: frozenset[str]

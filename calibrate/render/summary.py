@@ -1,18 +1,13 @@
-"""What a report means, in plain sentences that every format shares."""
+"""A run's headline, gates, facts and next steps, in sentences that every format shares."""
 
-import difflib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-
-from calibrate.render.precision import precision_facts, span
-from calibrate.schema.finding import Finding, Usage
+from calibrate.render.figures import comma_list, span, spending
+from calibrate.render.precision import precision_facts
+from calibrate.schema.finding import Usage
 from calibrate.schema.gate import Gate
-from calibrate.schema.report import FindingResult, PlantResult, Report
-from calibrate.schema.review import PairVerdict
+from calibrate.schema.report import Report
 from calibrate.schema.scores import GroupScore
 from calibrate.scoring.figures import total_usage
 from calibrate.system.text import count, percent
-from mutants.plant import Edit, Plant
 
 LABELS = {
     "pass": "PASS",
@@ -21,8 +16,7 @@ LABELS = {
     "empty": "NOTHING TO MEASURE",
     "partial": "SHARD",
 }
-
-
+MARKS = {"pass": "✓", "fail": "✗", "inconclusive": "?"}
 SOURCE_PHRASES = {
     "operator": "made by operators, which are easier to catch than real bugs",
     "history": "from this repository's history of real bugs",
@@ -30,41 +24,14 @@ SOURCE_PHRASES = {
     "rules": "that break the team's rules, by a model's word",
     "authored": "from a plants file",
 }
-
-
 _UNCHECKED = (
     ", but only for findings that nothing has checked, which may be real bugs. Check them with `triage` or --assess, "
     "and gate with --precision-basis assessed"
 )
 
 
-def place_of(finding: Finding) -> str:
-    if finding.file is None:
-        return "unlocated"
-    end = f"-{finding.end_line}" if finding.end_line and finding.end_line != finding.line else ""
-    return f"{finding.file}:{finding.line}{end}" if finding.line else finding.file
-
-
-def spending(usage: Usage) -> str:
-    """Empty when nothing was reported."""
-    tokens = (usage.input_tokens or 0) + (usage.output_tokens or 0)
-    parts = [
-        "" if usage.cost_usd is None else f"${usage.cost_usd:,.2f}",
-        count(tokens, "token") if tokens else "",
-    ]
-    return ", ".join(filter(None, parts))
-
-
 def _may_be_higher(report: Report) -> bool:
     return report.recall_is_lower_bound and report.located_recall != report.recall
-
-
-def _up_to(value: float | None, located: float | None) -> str:
-    return (
-        "and location alone gives no more"
-        if value == located
-        else f"up to {percent(located)} by location alone"
-    )
 
 
 def headline(report: Report) -> str:
@@ -106,10 +73,6 @@ def floor_of(report: Report, metric: str, category: str | None, checked: bool = 
     return next((gate.floor for gate in gates if (gate.metric, gate.category) == (metric, category)), None)
 
 
-def answer(verdict: PairVerdict) -> str:
-    return {True: "identifies it", False: "does not identify it", None: "no answer"}[verdict.match]
-
-
 def gate_sentence(gate: Gate) -> str:
     if gate.metric == "independence":
         return "The reviewer and the judge are one model family, which --strict forbids; no review was run."
@@ -131,7 +94,10 @@ def gate_sentence(gate: Gate) -> str:
 def recall_sentence(report: Report) -> str:
     sentence = f"{percent(report.recall)}, 95% interval {span(report.recall_interval)}"
     if report.recall_is_lower_bound:
-        sentence += f"; a lower bound, {_up_to(report.recall, report.located_recall)}"
+        most = f"up to {percent(report.located_recall)} by location alone"
+        sentence += (
+            f"; a lower bound, {most if _may_be_higher(report) else 'and location alone gives no more'}"
+        )
     return sentence
 
 
@@ -154,13 +120,9 @@ def judge_sentence(report: Report) -> str:
 
 def cost_sentence(report: Report) -> str:
     judge = report.judge_usage
-    reviewer = ", ".join(
-        filter(None, [f"{sum(r.seconds for r in report.reviews):,.1f} s", spending(report.review_usage)])
-    )
+    reviewer = comma_list(f"{sum(r.seconds for r in report.reviews):,.1f} s", spending(report.review_usage))
     tokens = spending(Usage(input_tokens=judge.input_tokens, output_tokens=judge.output_tokens))
-    judging = ", ".join(
-        filter(None, [count(judge.calls, "call"), tokens, f"{judge.cached} cached" if judge.cached else ""])
-    )
+    judging = comma_list(count(judge.calls, "call"), tokens, f"{judge.cached} cached" if judge.cached else "")
     return f"reviewer {reviewer}; judge {judging}" if judge.calls or judge.cached else f"reviewer {reviewer}"
 
 
@@ -188,7 +150,7 @@ def facts(report: Report) -> dict[str, str]:
         )
     if readers := sorted({review.reader for review in report.reviews if review.reader}):
         spent = spending(total_usage(review.reader_usage for review in report.reviews))
-        said["Reader"] = ", ".join(filter(None, [f"prose was read by {' and '.join(readers)}", spent]))
+        said["Reader"] = comma_list(f"prose was read by {' and '.join(readers)}", spent)
     return {**said, "Judge": judge_sentence(report), "Spent": cost_sentence(report), "Run": report.run_id}
 
 
@@ -201,55 +163,6 @@ def breakdowns(report: Report) -> dict[str, dict[str, GroupScore]]:
     }
     by_view = {"By view": report.per_view} if report.per_view else {}
     return by_view | {title: groups for title, groups in tables.items() if len(groups) > 1}
-
-
-def diff_legend(plants: Iterable[Plant]) -> str:
-    """Nothing was planted for a past bug: the code had it, and its correct form was written later."""
-    past = {plant.in_commit for plant in plants}
-    if True not in past:
-        return "- correct, + planted"
-    return "- correct or the later fix, + the bug" if False in past else "- the later fix, + the bug"
-
-
-def diff_lines(edit: Edit) -> Iterator[tuple[str, str]]:
-    """A plant as (sign, line) pairs, from the correct code to the planted. Lines that only moved are context."""
-    old, new = (text.split("\n") if text else [] for text in (edit.original, edit.mutated))
-    bare = [[line.strip() for line in lines] for lines in (old, new)]
-    keys = bare if bare[0] != bare[1] else [old, new]
-    for tag, i, j, k, m in difflib.SequenceMatcher(None, keys[0], keys[1], autojunk=False).get_opcodes():
-        if tag == "equal":
-            gap = old[i].removesuffix(old[i].lstrip()) + "…"
-            yield from ((" ", line) for line in (old[i:j] if j - i <= 3 else [old[i], gap, old[j - 1]]))
-        else:
-            yield from (("-", line) for line in old[i:j])
-            yield from (("+", line) for line in new[k:m])
-
-
-def short_diff(edit: Edit, most: int) -> list[tuple[str, str]]:
-    """About `most` lines. Each sign keeps its share, or a long fix would crowd out the bug."""
-    rows = list(diff_lines(edit))
-    if len(rows) <= most:
-        return rows
-    kept: list[tuple[str, str]] = []
-    changed = [row for row in rows if row[0] != " "]
-    signs = {sign for sign, _ in changed}
-    for sign in sorted(signs, reverse=True):
-        own, share = [row for row in changed if row[0] == sign], most // len(signs)
-        kept += own if len(own) <= share else [*own[:share], (" ", "…")]
-    return kept
-
-
-class Nearby:
-    """The findings that locate each plant, with the judge's verdict on the pair."""
-
-    def __init__(self, report: Report) -> None:
-        self._pairs: dict[tuple[int, str], list[tuple[FindingResult, PairVerdict]]] = defaultdict(list)
-        for finding in report.findings:
-            for verdict in finding.verdicts:
-                self._pairs[finding.review, verdict.plant].append((finding, verdict))
-
-    def __call__(self, plant: PlantResult) -> list[tuple[FindingResult, PairVerdict]]:
-        return self._pairs.get((plant.review, plant.id), [])
 
 
 def next_steps(report: Report) -> list[str]:

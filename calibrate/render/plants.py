@@ -1,0 +1,80 @@
+"""A plant as every format shows it: its diff, its notes, and the findings near it."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from calibrate.schema.report import FindingResult, PlantResult, Report
+from calibrate.schema.review import PairVerdict
+from mutants.plant import Edit, Plant
+
+
+def notes_on(plant: Plant, left_out: bool = False) -> Iterator[str]:
+    if left_out:
+        yield "The reviewer said that it left this file out."
+    if plant.fix_in_diff:
+        yield "Its correct text is among the removed lines of the diff."
+
+
+def was_left_out(report: Report, plant: PlantResult) -> bool:
+    return plant.status == "missed" and plant.file in report.reviews[plant.review].not_reviewed
+
+
+def with_status(report: Report, status: str) -> list[tuple[PlantResult, bool]]:
+    """Each plant once however often it was reviewed, and whether any of those reviews left its file out."""
+    results = [plant for plant in report.plants if plant.status == status]
+    left_out = {(plant.commit, plant.id) for plant in results if was_left_out(report, plant)}
+    return [(plant, key in left_out) for key, plant in {(p.commit, p.id): p for p in results}.items()]
+
+
+def diff_legend(plants: Iterable[Plant]) -> str:
+    """Nothing was planted for a past bug: the code had it, and its correct form was written later."""
+    past = {plant.in_commit for plant in plants}
+    if True not in past:
+        return "- correct, + planted"
+    return "- correct or the later fix, + the bug" if False in past else "- the later fix, + the bug"
+
+
+def diff_lines(edit: Edit) -> Iterator[tuple[str, str]]:
+    """A plant as (sign, line) pairs, from the correct code to the planted. Lines that only moved are context."""
+    old, new = (text.split("\n") if text else [] for text in (edit.original, edit.mutated))
+    bare = [[line.strip() for line in lines] for lines in (old, new)]
+    keys = bare if bare[0] != bare[1] else [old, new]
+    for tag, i, j, k, m in difflib.SequenceMatcher(None, keys[0], keys[1], autojunk=False).get_opcodes():
+        if tag == "equal":
+            gap = old[i].removesuffix(old[i].lstrip()) + "…"
+            yield from ((" ", line) for line in (old[i:j] if j - i <= 3 else [old[i], gap, old[j - 1]]))
+        else:
+            yield from (("-", line) for line in old[i:j])
+            yield from (("+", line) for line in new[k:m])
+
+
+def short_diff(edit: Edit, most: int) -> list[tuple[str, str]]:
+    """About `most` lines. Each sign keeps its share, or a long fix would crowd out the bug."""
+    rows = list(diff_lines(edit))
+    if len(rows) <= most:
+        return rows
+    kept: list[tuple[str, str]] = []
+    changed = [row for row in rows if row[0] != " "]
+    signs = {sign for sign, _ in changed}
+    for sign in sorted(signs, reverse=True):
+        own, share = [row for row in changed if row[0] == sign], most // len(signs)
+        kept += own if len(own) <= share else [*own[:share], (" ", "…")]
+    return kept
+
+
+class Nearby:
+    """The findings that locate each plant, with the judge's verdict on the pair."""
+
+    def __init__(self, report: Report) -> None:
+        self._pairs: dict[tuple[int, str], list[tuple[FindingResult, PairVerdict]]] = defaultdict(list)
+        for finding in report.findings:
+            for verdict in finding.verdicts:
+                self._pairs[finding.review, verdict.plant].append((finding, verdict))
+
+    def __call__(self, plant: PlantResult) -> list[tuple[FindingResult, PairVerdict]]:
+        return self._pairs.get((plant.review, plant.id), [])
+
+
+def judge_answer(verdict: PairVerdict) -> str:
+    return {True: "identifies it", False: "does not identify it", None: "no answer"}[verdict.match]
