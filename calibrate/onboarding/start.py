@@ -27,15 +27,10 @@ from calibrate.schema.forecast import Forecast
 from calibrate.schema.onboarded import FileKind, Onboarded, SetUpFile, SuiteMix
 from calibrate.schema.suite import Suite
 from calibrate.settings.config import find_config, load_options
-from calibrate.settings.options import (
-    NAMES_A_JUDGE,
-    Options,
-    flag_name,
-)
+from calibrate.settings.options import NAMES_A_JUDGE, Options, flag_name
 from calibrate.settings.roles import JUDGE
 from calibrate.store.runs import Store
-from calibrate.system.atomic import save
-from calibrate.system.creating import create_all
+from calibrate.system.atomic import create_all, save
 from calibrate.system.listener import Listener
 from calibrate.system.text import redact_command
 
@@ -166,7 +161,7 @@ class Onboarding:
         require_writable(options)
         reviewer_for(
             ReviewerSetup(self._repo, options, Store.of(self._repo, None), self._listener)
-        ).rehearse()
+        ).check_ready()
         configure_judge(options, Models(options, self._root, None))
         Preparation.of(self._repo, options)
         if was_there := os.path.lexists(self._root / SUITE_FILE):

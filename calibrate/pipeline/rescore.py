@@ -26,13 +26,7 @@ from calibrate.schema.review import Review
 from calibrate.schema.run_info import RunInfo
 from calibrate.scoring.checked import require_baseline
 from calibrate.scoring.report import build_report, decided, reviews_of
-from calibrate.settings.options import (
-    NAMES_A_JUDGE,
-    FilterOptions,
-    GateOptions,
-    Options,
-    ReadingOptions,
-)
+from calibrate.settings.options import NAMES_A_JUDGE, FilterOptions, GateOptions, Options, ReadingOptions
 from calibrate.store.runs import StoredRun, new_run_id
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel

@@ -8,10 +8,7 @@ from calibrate.git.repository import Repository
 from calibrate.models.resolve import Models
 from calibrate.proving.bench import ProofSetup
 from calibrate.schema.suite import Suite
-from calibrate.settings.options import (
-    PlantOptions,
-    SuiteOptions,
-)
+from calibrate.settings.options import PlantOptions, SuiteOptions
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener
 

@@ -8,12 +8,7 @@ from calibrate.schema.gate import Gating
 from calibrate.schema.judging import Judging
 from calibrate.schema.review import JudgedFinding, Outcome, PlacedPlant, Review, ReviewInfo, Status
 from calibrate.schema.run_info import RunInfo
-from calibrate.schema.scores import (
-    Baseline,
-    Cost,
-    Noise,
-    Recall,
-)
+from calibrate.schema.scores import Baseline, Cost, Noise, Recall
 from mutants.record import Record
 
 Triage = Literal["pending", "published", "declined"]

@@ -11,14 +11,7 @@ from itertools import accumulate
 from mutants.outline import Outline, Span, Unit
 from mutants.text import decode
 from mutants.treesitter.outline_layout import UNNAMED, FileLayout
-from mutants.treesitter.outline_table import (
-    OutlineTable,
-    RawNode,
-    descendants,
-    is_comment,
-    is_name,
-    text_of,
-)
+from mutants.treesitter.outline_table import OutlineTable, RawNode, descendants, is_comment, is_name, text_of
 
 # Formatters add and remove these. The shape of the tree says all that they do.
 _LAYOUT = {",", ";", "(", ")", "'", '"', "\n", "parenthesized_expression", "formal_parameters"}

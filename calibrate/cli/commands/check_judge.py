@@ -13,7 +13,7 @@ from calibrate.judging.check_assessor import measure_assessor
 from calibrate.judging.check_judge import measure_judge
 from calibrate.judging.setup import configure_judge
 from calibrate.models.resolve import Models
-from calibrate.render.parts import assessor_check_lines, judge_check_lines
+from calibrate.render.check_judge import assessor_check_lines, judge_check_lines
 from calibrate.settings.config import load_options
 from calibrate.settings.options import NAMES_A_JUDGE, model_options
 from calibrate.settings.roles import ASSESSOR, JUDGE

@@ -11,11 +11,7 @@ from calibrate.errors import Exit
 from calibrate.pipeline.run import Run
 from calibrate.settings import options as groups
 from calibrate.settings.config import COMMAND_FIELDS, load_options
-from calibrate.settings.options import (
-    NAMES_A_JUDGE,
-    flag_name,
-    model_options,
-)
+from calibrate.settings.options import NAMES_A_JUDGE, flag_name, model_options
 from calibrate.settings.roles import ASSESSOR, JUDGE, READER
 from calibrate.system.commands import user_command
 

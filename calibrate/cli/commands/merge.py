@@ -9,9 +9,7 @@ from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
 from calibrate.cli.output import Outputs
 from calibrate.cli.stored_runs import find_store, kept, todays_decisions
 from calibrate.pipeline.merge import merge as merge_shards
-from calibrate.pipeline.rescore import (
-    gates_of,
-)
+from calibrate.pipeline.rescore import gates_of
 from calibrate.settings.config import load_options
 from calibrate.settings.options import GateOptions
 from calibrate.store.runs import load_report

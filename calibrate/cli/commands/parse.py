@@ -17,17 +17,12 @@ from calibrate.git.repository import Repository
 from calibrate.judging.setup import configure_judge
 from calibrate.models.resolve import Models
 from calibrate.pipeline.readers import configure_reader
-from calibrate.render.parts import reading_lines
+from calibrate.render.findings import reading_lines
 from calibrate.reviewers.adapter import Output
 from calibrate.schema.documents import read_bytes
 from calibrate.scoring.filters import passes_filters
 from calibrate.settings.config import load_options
-from calibrate.settings.options import (
-    NAMES_A_JUDGE,
-    FilterOptions,
-    ReadingOptions,
-    model_options,
-)
+from calibrate.settings.options import NAMES_A_JUDGE, FilterOptions, ReadingOptions, model_options
 from calibrate.settings.roles import JUDGE, READER
 from calibrate.store.runs import Store
 from calibrate.system.text import redact

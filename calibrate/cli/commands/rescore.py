@@ -20,15 +20,9 @@ from calibrate.judging.stage import JudgingStage
 from calibrate.models.resolve import Models
 from calibrate.pipeline.grading import Grader
 from calibrate.pipeline.readers import configure_reader
-from calibrate.pipeline.rescore import (
-    closed,
-    evidence,
-    forecast,
-    require_named_judge,
-    reread_reviews,
-)
+from calibrate.pipeline.rescore import closed, evidence, forecast, require_named_judge, reread_reviews
 from calibrate.pipeline.rescore import rescore as rescore_reviews
-from calibrate.render.parts import forecast_lines
+from calibrate.render.plan import forecast_lines
 from calibrate.settings.config import load_options
 from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions, ReadingOptions, model_options
 from calibrate.settings.roles import ASSESSOR, JUDGE, READER

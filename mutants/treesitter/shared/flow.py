@@ -4,15 +4,7 @@ import re
 from collections.abc import Iterator
 
 from mutants.treesitter.operator import REMOVE, NodeEdit, shared
-from mutants.treesitter.syntax import (
-    IFS,
-    SWITCHES,
-    bare,
-    called_name,
-    guard_exit,
-    is_loop,
-    statement_of,
-)
+from mutants.treesitter.syntax import IFS, SWITCHES, bare, called_name, guard_exit, is_loop, statement_of
 from mutants.treesitter.tree import Node
 
 _SHORTCUT = re.compile(r"\.(length|size|len|isEmpty|is_empty)\b|\blen\([^()]*\) == 0|[cC]ache")
