@@ -73,6 +73,13 @@ def versions_of(repo: Repository, commit: str, path: str, most: int) -> list[tup
     return [(entry[0], entry[1].removeprefix("\n")) for entry in entries if len(entry) > 2]
 
 
+def files_naming(repo: Repository, commit: str, words: Sequence[str], among: Sequence[str] = ()) -> list[str]:
+    """The commit's files that hold any of these whole words. `among` are pathspecs."""
+    patterns = (part for word in words for part in ("-e", word))
+    _, out, _ = repo.git.attempt("grep", "--no-color", "-lzwF", *patterns, commit, "--", *among)
+    return [name.partition(":")[2] for name in out.decode(errors="replace").split("\0") if name]
+
+
 def carried_over(
     repo: Repository, onto: bytes, old: bytes, new: bytes, conflicts: Literal["ours", "theirs"]
 ) -> bytes:

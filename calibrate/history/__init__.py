@@ -1,1 +1,1 @@
-"""The fixes in a repository's history, which give past bugs and bear out findings."""
+"""A repository's past fixes: finding, filtering, proving and labelling them, and tracing each bug to its origin."""

@@ -3,79 +3,74 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from calibrate.errors import CalibrationError
-from calibrate.history.describe import Description, describe, past_bug
+from calibrate.history.description import Description, describe
+from calibrate.history.file_versions import FileVersions
+from calibrate.history.filters import why_not_a_bug
 from calibrate.history.fix import Fix
 from calibrate.history.labelling import labels_of
-from calibrate.history.no_bug import why_no_bug
-from calibrate.history.proofs import Proofs, Unusable
-from calibrate.history.versions import FileVersions
-from calibrate.history.witness import Witnessed
-from calibrate.planning.job import PlanJob
-from calibrate.planning.planter_model import names_a_planter, planter_model
+from calibrate.history.proofs import Proofs, RegressionTest
+from calibrate.models.model import NamedModel
 from calibrate.proving.runners.runner import FailedTest
-from calibrate.schema.suite import Dropped
-from calibrate.system.pool import parallel
+from calibrate.system.listener import Listener
 from mutants.catalogue import Selection
-from mutants.plant import Edit, Plant
+from mutants.plant import Edit, Plant, plant_id
 
 
 @dataclass(frozen=True)
 class Bug:
     fix: Fix
-    witness: Witnessed | None
     description: Description
+    witness: RegressionTest | None = None
 
     def plant(self, edits: Sequence[Edit]) -> Plant:
-        return past_bug(
-            self.fix, self.description, edits, self.witness.failure.test if self.witness else None
+        """`edits` are the fix's hunks as they stand in one commit."""
+        first, *others = edits
+        return Plant(
+            **dict(first),
+            id=plant_id(first.file, first.line, first.original, first.mutated),
+            also=tuple(others),
+            source="history",
+            fixed_by=self.fix.commit,
+            category=self.description.category,
+            operator="history",
+            defect=self.description.defect,
+            function=self.fix.hunks[0].unit.name,
+            proof="witnessed" if self.witness else "unproven",
+            witnessed_by=self.witness.failure.test if self.witness else None,
         )
 
 
 def bugs_of(
-    job: PlanJob, fixes: Sequence[Fix], proofs: Proofs | None, versions: FileVersions
-) -> tuple[list[Bug], list[Dropped]]:
-    # Before the tests, which take long: a mistake in its options should not wait for them.
-    planter = planter_model(job, job.store.answers) if names_a_planter(job.options) else None
-    proven: list[tuple[Fix, Witnessed | None]] = []
+    fixes: Sequence[Fix],
+    proofs: Proofs | None,
+    versions: FileVersions,
+    selection: Selection,
+    listener: Listener,
+    model: NamedModel | None,
+    max_tokens: int,
+) -> tuple[list[Bug], dict[str, str]]:
+    """The bugs, and why each other fix is dropped. A model, if given, labels them in place of the rules."""
+    proven: list[tuple[Fix, RegressionTest | None]] = []
     reasons: dict[str, str] = {}
-    for fix, result in zip(fixes, _witnesses(job, fixes, proofs), strict=True):
-        if isinstance(result, Unusable | str):
-            reasons[fix.commit] = result if isinstance(result, str) else result.summary
+    for fix, result in zip(fixes, proofs.witnesses(fixes) if proofs else [None] * len(fixes), strict=True):
+        if isinstance(result, str):
+            reasons[fix.commit] = result
         else:
             proven.append((fix, result))
     failures = [(fix, witness.failure if witness else None) for fix, witness in proven]
-    labels = labels_of(job, planter, failures, versions) if planter else [None] * len(proven)
-    bugs, selection = [], Selection(job.options.categories)
+    labels = labels_of(model, max_tokens, failures, versions, listener) if model else [None] * len(proven)
+    bugs = []
     for (fix, witness), label in zip(proven, labels, strict=True):
         verdict = label or _by_rules(fix, witness.failure if witness else None, versions)
         if isinstance(verdict, str):
             reasons[fix.commit] = verdict
         elif selection.allows(verdict.category, "history"):
-            bugs.append(Bug(fix, witness, verdict))
+            bugs.append(Bug(fix, verdict, witness))
         else:
             reasons[fix.commit] = "left out by --categories"
-    return bugs, [Dropped(commit=commit, reason=reason) for commit, reason in reasons.items()]
+    return bugs, reasons
 
 
 def _by_rules(fix: Fix, failure: FailedTest | None, versions: FileVersions) -> Description | str:
     description = describe(fix, failure)
-    return why_no_bug(fix, description.category, failure, versions) or description
-
-
-def _witnesses(
-    job: PlanJob, fixes: Sequence[Fix], proofs: Proofs | None
-) -> Sequence[Witnessed | Unusable | str | None]:
-    if not proofs:
-        return [None] * len(fixes)
-    with job.listener.progress("Running the tests of fixes", len(fixes)) as advance:
-        results = parallel(proofs.witness, fixes, job.proof.jobs, advance)
-    if faults := [each for each in results if isinstance(each, Unusable)]:
-        if not any(isinstance(each, Witnessed) for each in results):
-            raise CalibrationError(
-                "setup-failed", f"{faults[-1].message}\nAfter a change that it cannot see, add --fresh."
-            )
-        job.listener.warn(
-            f"The tests do not work at {len(faults)} of {len(fixes)} fixes. The latest: {faults[-1].message}"
-        )
-    return results
+    return why_not_a_bug(fix, description.category, failure, versions) or description

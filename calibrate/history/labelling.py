@@ -6,17 +6,16 @@ from typing import Literal
 from pydantic import BaseModel
 
 from calibrate.errors import CalibrationError
-from calibrate.history.describe import Description
+from calibrate.history.description import Description
+from calibrate.history.file_versions import FileVersions
+from calibrate.history.filters import FEATURE
 from calibrate.history.fix import Fix
-from calibrate.history.no_bug import FEATURE
-from calibrate.history.versions import FileVersions
 from calibrate.models.model import NamedModel
-from calibrate.planning.job import PlanJob
-from calibrate.planning.planter_model import advice_for
 from calibrate.proving.runners.runner import FailedTest
+from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
 from calibrate.system.text import clip, count, redact
-from judges.chat import NoAnswer, Question
+from judges.chat import NoAnswer, OutOfTokens, Question
 from judges.prompt import fence, object_schema, read_object
 from mutants.catalogue import DEFINITIONS
 
@@ -64,27 +63,37 @@ class _Label(BaseModel):
 
 
 def labels_of(
-    job: PlanJob, model: NamedModel, bugs: Sequence[tuple[Fix, FailedTest | None]], versions: FileVersions
+    model: NamedModel,
+    max_tokens: int,
+    bugs: Sequence[tuple[Fix, FailedTest | None]],
+    versions: FileVersions,
+    listener: Listener,
 ) -> list[Description | str | None]:
     """For each bug, its description, why it is dropped, or None where the answer was of no use."""
 
     def ask(user: str) -> Description | str | NoAnswer:
         try:
-            return model.ask(Question(_SYSTEM, user, _SCHEMA, job.options.planter_max_tokens, None), _read)[0]
+            return model.ask(Question(_SYSTEM, user, _SCHEMA, max_tokens, None), _read)[0]
         except NoAnswer as error:
             if error.fatal:
                 message = f"The planter cannot describe past bugs: {error}\n{advice_for(error)}"
                 raise CalibrationError("setup-failed", message) from None
             return error
 
-    with job.listener.progress("Asking the planter about bugs", len(bugs)) as advance:
+    with listener.progress("Asking the planter about bugs", len(bugs)) as advance:
         answers = parallel(ask, [_evidence(*each, versions) for each in bugs], CALLS_AT_ONCE, advance)
     if errors := [each for each in answers if isinstance(each, NoAnswer)]:
-        job.listener.warn(
+        listener.warn(
             f"The planter gave no usable answer for {len(errors)} of {count(len(bugs), 'bug')}, so rules describe "
             f"those. The last: {errors[-1]}\n{advice_for(errors[-1])}"
         )
     return [None if isinstance(each, NoAnswer) else each for each in answers]
+
+
+def advice_for(error: Exception) -> str:
+    if isinstance(error, OutOfTokens):
+        return "Raise --planter-max-tokens, or lower --planter-effort."
+    return "Check it, and try again."
 
 
 def _read(text: str) -> Description | str:

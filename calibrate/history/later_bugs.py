@@ -8,21 +8,21 @@ from calibrate.git.blobs import Blobs
 from calibrate.git.change import Changes
 from calibrate.git.client import literal
 from calibrate.git.history import log
+from calibrate.git.path_filter import PathFilter
 from calibrate.git.repository import Repository
-from calibrate.history.describe import Description, describe, past_bug
-from calibrate.history.fix import Fix, Proposal
-from calibrate.history.message import reads_as_fix
-from calibrate.history.mining import fixes_among, proposals_in
-from calibrate.history.versions import FileVersions
+from calibrate.history.bugs import Bug
+from calibrate.history.commit_message import reads_as_fix
+from calibrate.history.description import Description, describe
+from calibrate.history.file_versions import FileVersions
+from calibrate.history.fix import Fix, FixCandidate
+from calibrate.history.mining import candidates_in, fixes_among
 from calibrate.schema.finding import Finding
 from calibrate.schema.review import PlacedPlant, Review
 from calibrate.schema.suite import Case
 from calibrate.scoring.score import in_commit_lines
-from calibrate.settings.options import PlantOptions
 from calibrate.store.memo import open_memo
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener
-from mutants.fixes.earlier import find_hunk
 from mutants.languages import has_outline
 from mutants.plant import Edit, Plant
 
@@ -46,12 +46,12 @@ def later_bugs(
         for plant in known
         if _COMMIT_ID.fullmatch(plant.fixed_by or "")
     }
-    proposals = _touching(repo, commits, [*filter(None, described)], set().union(*files)) if commits else []
-    if not proposals:
+    candidates = _touching(repo, commits, [*filter(None, described)], set().union(*files)) if commits else []
+    if not candidates:
         return [[] for _ in reviews]
     with open_memo(store.history) as memo:
         # A suite's fixes were proven by their tests, whatever their messages say. The others must say so.
-        mined = fixes_among(repo, proposals, PlantOptions(), True, memo, listener).fixes
+        mined, _ = fixes_among(repo, candidates, PathFilter(), True, memo, listener)
     fixes = [f for f in mined if f.commit in described or reads_as_fix(f.subject, f.message, witnessed=False)]
     with Blobs(repo) as blobs:
         versions, found = FileVersions(blobs), []
@@ -61,8 +61,8 @@ def later_bugs(
             plants = {
                 plant.id: plant
                 for fix in near
-                if (edits := _standing(versions, fix, review.commit, findings))
-                for plant in [past_bug(fix, described.get(fix.commit) or describe(fix, None), edits)]
+                if (edits := _edits_near(versions, fix, review.commit, findings))
+                for plant in [Bug(fix, described.get(fix.commit) or describe(fix, None)).plant(edits)]
             }
             case = Case(commit=review.commit, plants=tuple(plants.values())) if plants else None
             found.append(list(place_plants(changes[review.commit], case).plants) if case else [])
@@ -71,7 +71,7 @@ def later_bugs(
 
 def _touching(
     repo: Repository, commits: Sequence[str], tips: Sequence[str], paths: Set[str]
-) -> list[Proposal]:
+) -> list[FixCandidate]:
     """The changes to these files since the commits, oldest first."""
     _, base, _ = repo.git.attempt("merge-base", "--octopus", *commits)
     since = [
@@ -85,20 +85,15 @@ def _touching(
             "rev-list", "--full-history", *since, "HEAD", "--", *map(literal, sorted(paths))
         ).split()
     )
-    proposals = proposals_in(log(repo, "HEAD", since)[::-1]) if touched else []
+    candidates = candidates_in(log(repo, "HEAD", since)[::-1]) if touched else []
     return [
-        each for each in proposals if any(commit.id in touched for commit in (each.branch or [each.commit]))
+        each for each in candidates if any(commit.id in touched for commit in (each.branch or [each.commit]))
     ]
 
 
-def _standing(versions: FileVersions, fix: Fix, commit: str, findings: Sequence[Finding]) -> list[Edit]:
+def _edits_near(versions: FileVersions, fix: Fix, commit: str, findings: Sequence[Finding]) -> list[Edit]:
     """The fix's hunks in the reviewed commit, if that holds them all, and a finding points at one's function."""
-    edits = []
-    for hunk in fix.hunks:
-        outline = versions.outline(commit, hunk.edit.file)
-        if outline is None or (edit := find_hunk(hunk, outline, whole_function=False)) is None:
-            return []
-        edits.append(edit)
+    edits = versions.locate(fix, commit, whole_function=False)
     is_near = any(
         finding.file == edit.file
         and edit.function_lines

@@ -1,66 +1,45 @@
-"""From a range of commits to the fixes among them. What each commit gave is kept."""
+"""Finds the fixes among commits. The verdict on each commit is cached."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import partial
 
 from pydantic import TypeAdapter
 
 from calibrate.git.blobs import Blobs
-from calibrate.git.history import Logged, log, touched_by
+from calibrate.git.history import Logged, touched_by
+from calibrate.git.path_filter import PathFilter
 from calibrate.git.repository import Repository
-from calibrate.history.cache_key import READING, code_version
-from calibrate.history.fix import Fix, NoCase, Proposal, read_fix, sources_and_tests
-from calibrate.planning.commits import commit_range, selected_commits
-from calibrate.planning.job import PlanJob
-from calibrate.schema.suite import Dropped
-from calibrate.settings.options import PlantOptions
+from calibrate.history.code_version import code_version
+from calibrate.history.filters import Rejected, read_fix, sources_and_tests, without_repeats
+from calibrate.history.fix import Fix, FixCandidate
 from calibrate.store.memo import Memo, Shelf
 from calibrate.system.listener import Listener
 from calibrate.system.pool import on_all_cores
 
-DEFAULT_COMMITS = 1000
 MOST_BRANCH_COMMITS = 12
 # Neighbouring commits share most of their code, and so most of the work of parsing it.
 BATCH = 40
 
-_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
-
-_Found = Fix | str | None
+_Verdict = Fix | str | None
 """A fix, why it is none, or None for a merge that adds nothing to its commits."""
-
-
-@dataclass(frozen=True)
-class Mined:
-    fixes: list[Fix]
-    """Oldest first: no fix is an ancestor of an earlier one."""
-    dropped: list[Dropped]
-
-
-def mine(job: PlanJob, memo: Memo) -> Mined:
-    witnessed = bool(job.proof.options.witness_cmd)
-    return fixes_among(job.repo, proposals_in(_logged(job)), job.options, witnessed, memo, job.listener)
 
 
 def fixes_among(
     repo: Repository,
-    proposals: Sequence[Proposal],
-    options: PlantOptions,
+    candidates: Sequence[FixCandidate],
+    paths: PathFilter,
     witnessed: bool,
     memo: Memo,
     listener: Listener,
-) -> Mined:
-    shelf = Shelf[_Found](
-        memo, TypeAdapter(_Found), "fix", code_version(*READING), options.include, options.exclude, witnessed
-    )
-    verdicts = {_key(each): known[0] for each in proposals if (known := shelf.get(_key(each)))}
-    waiting = [each for each in proposals if _key(each) not in verdicts]
+) -> tuple[list[Fix], dict[str, str]]:
+    """The fixes, in the order given, and why each other commit is dropped."""
+    shelf = Shelf[_Verdict](memo, TypeAdapter(_Verdict), "fix", code_version(), paths, witnessed)
+    verdicts = {_key(each): known[0] for each in candidates if (known := shelf.get(_key(each)))}
+    waiting = [each for each in candidates if _key(each) not in verdicts]
     batches = [waiting[start : start + BATCH] for start in range(0, len(waiting), BATCH)]
-    work = partial(_read, repo, PlantOptions(include=options.include, exclude=options.exclude), witnessed)
+    work = partial(_read, repo, paths, witnessed)
     with (
         on_all_cores(work, batches) as results,
         listener.progress("Reading commits", len(waiting)) as advance,
@@ -68,42 +47,14 @@ def fixes_among(
         for found in results:
             shelf.put(found)
             verdicts |= found
-            advance(len(verdicts) - len(proposals) + len(waiting))
-    reverted = {commit for each in proposals for commit in _REVERTS.findall(each.commit.message)}
-    mined, seen = Mined([], []), set()
-    for proposal in proposals:
-        verdict = verdicts[_key(proposal)]
-        if isinstance(verdict, Fix):
-            first = verdict.hunks[0]
-            change = (first.edit.file, first.unit.name, first.buggy, first.fixed)
-            verdict = (
-                "was reverted"
-                if verdict.commit in reverted
-                else "repeats another fix"
-                if change in seen
-                else verdict
-            )
-            seen.add(change)
-        if isinstance(verdict, Fix):
-            mined.fixes.append(verdict)
-        elif verdict:
-            mined.dropped.append(Dropped(commit=proposal.commit.id, reason=verdict))
-    return mined
+            advance(len(verdicts) - len(candidates) + len(waiting))
+    filtered = without_repeats(candidates, (verdicts[_key(each)] for each in candidates))
+    by_commit = {each.commit.id: verdict for each, verdict in zip(candidates, filtered, strict=True)}
+    fixes = [each for each in by_commit.values() if isinstance(each, Fix)]
+    return fixes, {commit: each for commit, each in by_commit.items() if isinstance(each, str)}
 
 
-def _logged(job: PlanJob) -> list[Logged]:
-    """Oldest first. Merges come along, and do not count towards --last."""
-    since = job.commits.since
-    limit = job.commits.last or (None if since or job.commits.commits else DEFAULT_COMMITS)
-    bounds = commit_range(job)
-    wanted = selected_commits(job, limit)
-    logged = log(job.repo, bounds, [f"--max-count={3 * len(wanted)}"] if limit else [])
-    plain = [index for index, each in enumerate(logged) if len(each.parents) < 2][: len(wanted)]
-    start = datetime.combine(since, datetime.min.time(), UTC).timestamp() if since else 0
-    return [each for each in reversed(logged[: plain[-1] + 1] if plain else logged) if each.time >= start]
-
-
-def proposals_in(logged: Sequence[Logged]) -> list[Proposal]:
+def candidates_in(logged: Sequence[Logged]) -> list[FixCandidate]:
     by_id, children = {each.id: each for each in logged}, Counter(p for each in logged for p in each.parents)
 
     def branch(merge: Logged) -> tuple[Logged, ...]:
@@ -115,36 +66,36 @@ def proposals_in(logged: Sequence[Logged]) -> list[Proposal]:
             commit = by_id.get(commit.parents[0])
         return tuple(reversed(found)) if 2 <= len(found) <= MOST_BRANCH_COMMITS else ()
 
-    proposals = (Proposal(each, branch(each) if len(each.parents) == 2 else ()) for each in logged)
-    return [each for each in proposals if len(each.commit.parents) < 2 or each.branch]
+    candidates = (FixCandidate(each, branch(each) if len(each.parents) == 2 else ()) for each in logged)
+    return [each for each in candidates if len(each.commit.parents) < 2 or each.branch]
 
 
-def _key(proposal: Proposal) -> str:
+def _key(candidate: FixCandidate) -> str:
     """A shallow clone's last commit has no parent until the clone is deepened."""
-    return " ".join([proposal.commit.id, *proposal.commit.parents, *(each.id for each in proposal.branch)])
+    return " ".join([candidate.commit.id, *candidate.commit.parents, *(each.id for each in candidate.branch)])
 
 
 def _read(
-    repo: Repository, options: PlantOptions, witnessed: bool, proposals: Sequence[Proposal]
-) -> dict[str, _Found]:
+    repo: Repository, paths: PathFilter, witnessed: bool, candidates: Sequence[FixCandidate]
+) -> dict[str, _Verdict]:
     touched = touched_by(
-        repo, list(dict.fromkeys(commit for each in proposals for commit in (each.commit, *each.branch)))
+        repo, list(dict.fromkeys(commit for each in candidates for commit in (each.commit, *each.branch)))
     )
 
     def is_whole(commit: Logged) -> bool:
         """Whether it changes both source and a test."""
-        with suppress(NoCase):
+        with suppress(Rejected):
             return all(sources_and_tests(blobs, touched[commit.id]))
         return True
 
-    def verdict(proposal: Proposal) -> _Found:
-        files = touched[proposal.commit.id]
+    def verdict(candidate: FixCandidate) -> _Verdict:
+        files = touched[candidate.commit.id]
         try:
-            if proposal.branch and (any(map(is_whole, proposal.branch)) or not is_whole(proposal.commit)):
+            if candidate.branch and (any(map(is_whole, candidate.branch)) or not is_whole(candidate.commit)):
                 return None
-            return read_fix(blobs, proposal, files, options, witnessed)
-        except NoCase as reason:
+            return read_fix(blobs, candidate, files, paths, witnessed)
+        except Rejected as reason:
             return str(reason)
 
     with Blobs(repo) as blobs:
-        return {_key(each): verdict(each) for each in proposals}
+        return {_key(each): verdict(each) for each in candidates}

@@ -5,11 +5,15 @@ from bisect import bisect_left
 from contextlib import suppress
 from dataclasses import dataclass
 
+from pydantic import TypeAdapter
+
 from calibrate.errors import CommitError
 from calibrate.git.change import Change
 from calibrate.git.repository import Repository
+from calibrate.history.code_version import code_version
+from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix
-from calibrate.history.versions import FileVersions
+from calibrate.store.memo import Memo, Shelf
 from mutants.eligibility import is_test
 from mutants.fixes.earlier import find_hunk, same_unit
 from mutants.fixes.hunks import Hunk, faulty_fragments, significant
@@ -29,15 +33,24 @@ class Origin:
     """In that commit's lines and file names."""
 
 
-def first_written(versions: FileVersions, fix: Fix) -> Origin | None:
+class Origins:
+    def __init__(self, versions: FileVersions, memo: Memo) -> None:
+        self._versions = versions
+        self._cache = Shelf[Origin | None](memo, TypeAdapter(Origin | None), "origin", code_version())
+
+    def of(self, fix: Fix) -> Origin | None:
+        return self._cache.recall(fix.commit, lambda: _first_written(self._versions, fix))
+
+
+def _first_written(versions: FileVersions, fix: Fix) -> Origin | None:
     """None unless one commit wrote all of the fault, and its functions are the same code ever since."""
     histories = {path: versions.before(fix.commit, fix.parent, path) for path in fix.files}
-    firsts = []
+    places: list[tuple[str, str]] = []
     for hunk in fix.hunks:
-        firsts.append(_first_version(versions, fix, hunk, histories[hunk.edit.file]))
-        if firsts[-1] is None or firsts[0] is None or firsts[-1][0] != firsts[0][0]:
+        place = _first_version(versions, fix, hunk, histories[hunk.edit.file])
+        if place is None or (places and place[0] != places[0][0]):
             return None
-    places = list(filter(None, firsts))
+        places.append(place)
     with suppress(CommitError):
         if _size(versions.repo, places[0][0]) <= MOST_CHANGED_LINES:
             change = Change.of(versions.repo, places[0][0])

@@ -1,27 +1,33 @@
-"""Runs a fix's tests, at the fix and at earlier commits. Every result is kept."""
+"""A fix is proven by a test of its own that fails without it, for the bug's sake, and passes with it.
+
+The test runs at the fix and at earlier commits. Every result is cached.
+"""
 
 import json
+import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Literal
 
 from pydantic import TypeAdapter
 
+from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
-from calibrate.git.history import carried_over
-from calibrate.history.cache_key import code_version
+from calibrate.git.history import carried_over, files_naming
+from calibrate.history.code_version import code_version
+from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix
-from calibrate.history.versions import FileVersions
-from calibrate.history.witness import Unproven, Witnessed, failing_test, run_alone
-from calibrate.proving.bench import Bench, Files, ProofSetup
+from calibrate.proving.bench import Bench, Files, ProofSetup, time_limit
+from calibrate.proving.building import builds
 from calibrate.proving.environment import environment_of
 from calibrate.proving.project_tests import TestsUnusable
 from calibrate.proving.runners import witness_runner
-from calibrate.proving.runners.runner import BrokenWitness, Request
+from calibrate.proving.runners.runner import BrokenWitness, FailedTest, Request, require_passed
 from calibrate.store.memo import Memo, Shelf
+from calibrate.system.pool import parallel
 from calibrate.system.text import redact
 from mutants.eligibility import is_test
 from mutants.fixes.hunks import changed_units
@@ -29,9 +35,32 @@ from mutants.fixes.inline import with_tests_of
 
 MOST_DATA_READERS = 8
 
+PASS_BEFORE = "its tests pass before the fix too"
+MISSING_NAME = "its tests fail before the fix only for want of a new name"
+FAIL_AFTER = "its tests do not pass after the fix"
+UNBUILT = "its tests do not build before the fix, as for want of a new name"
+DIED = "its tests die before the fix, with no one test to blame"
+HANG = "its tests hang or run out of memory"
+
+# How Python, JavaScript, Ruby and PHP name what is not there. Elsewhere, such a test does not build.
+_MISSING_NAMES = (
+    re.compile(r"""(?:import name|attribute|argument|name|named|hasattr\(.*,) ['"]([\w.]+)['"]"""),
+    re.compile(r"(\w+)\)? is not (?:a function|a constructor|defined)"),
+    re.compile(
+        r"(?:undefined (?:local variable or )?(?:method|function|constant)|uninitialized constant) \W?([\w:]+)"
+    ),
+)
+
 
 @dataclass(frozen=True)
-class Unusable:
+class RegressionTest:
+    failure: FailedTest
+    seconds: float
+    """How long the fix's tests take when they pass."""
+
+
+@dataclass(frozen=True)
+class BrokenTests:
     """The tests do not work at all at this commit."""
 
     message: str
@@ -43,49 +72,102 @@ class Proofs(ExitStack):
         super().__init__()
         self._proof, self._versions, self._repo = proof, versions, versions.repo
         self._runner = witness_runner(proof.options)
-        depends_on = (
-            code_version("calibrate.proving", "calibrate.git", "mutants.fixes.inline", __name__),
-            environment_of(proof),
-        )
-        kind = TypeAdapter[Witnessed | Unusable | str](Witnessed | Unusable | str)
+        depends_on = (code_version(), environment_of(proof))
+        kind = TypeAdapter[RegressionTest | BrokenTests | str](RegressionTest | BrokenTests | str)
         self._at_fix = Shelf(memo, kind, "witness", *depends_on)
         self._earlier = Shelf(memo, TypeAdapter(bool), "earlier", *depends_on)
         self._idle: list[Bench] = []
         self._lock = threading.Lock()
 
-    def witness(self, fix: Fix) -> Witnessed | Unusable | str:
-        """The test that shows the bug, or why none does."""
-        return self._at_fix.recall(_key(fix), lambda: self._witness(fix))
+    def witnesses(self, fixes: Sequence[Fix]) -> list[RegressionTest | str]:
+        """For each fix, the test that shows its bug, or a fixed phrase that says why none does."""
 
-    def shows_at(self, fix: Fix, known: Witnessed, commit: str) -> bool:
+        def witness(fix: Fix) -> RegressionTest | BrokenTests | str:
+            return self._at_fix.recall(_key(fix), lambda: self._witness(fix))
+
+        with self._proof.listener.progress("Running the tests of fixes", len(fixes)) as advance:
+            results = parallel(witness, fixes, self._proof.jobs, advance)
+        if faults := [each for each in results if isinstance(each, BrokenTests)]:
+            if not any(isinstance(each, RegressionTest) for each in results):
+                raise CalibrationError(
+                    "setup-failed", f"{faults[-1].message}\nAfter a change that it cannot see, add --fresh."
+                )
+            self._proof.listener.warn(
+                f"The tests do not work at {len(faults)} of {len(fixes)} fixes. The latest: {faults[-1].message}"
+            )
+        return [each.summary if isinstance(each, BrokenTests) else each for each in results]
+
+    def shows_at(self, fix: Fix, known: RegressionTest, commit: str) -> bool:
         """Whether the test fails at that commit, and passes once this fix alone is made there."""
         return self._earlier.recall(
             f"shows {_key(fix)} {known.failure.test} {commit}", lambda: self._shows_at(fix, known, commit)
         )
 
-    def passes_at(self, fix: Fix, known: Witnessed, commit: str) -> bool:
+    def passes_at(self, fix: Fix, known: RegressionTest, commit: str) -> bool:
         """Whether the test passes at that commit as it is, so that the bug was not yet one."""
 
         def passes() -> bool:
             with self._bench(commit) as bench:
-                return bool(
-                    run_alone(bench, self._runner, self._test_files(fix, commit)[0], known, fix.sources)
-                )
+                return bool(self._run_alone(bench, self._test_files(fix, commit)[0], known, fix))
 
         return self._earlier.recall(f"passes {_key(fix)} {known.failure.test} {commit}", passes)
 
-    def _witness(self, fix: Fix) -> Witnessed | Unusable | str:
+    def _witness(self, fix: Fix) -> RegressionTest | BrokenTests | str:
         buggy = {path: self._versions.read(fix.parent, path) or b"" for path in fix.sources}
         for path in buggy.keys() & fix.inline_tests:
             buggy[path] = with_tests_of(path, buggy[path], self._versions.read(fix.commit, path))
         with self._bench(fix.commit) as bench:
             try:
-                return failing_test(bench, self._runner, buggy, self._its_tests(fix), self._new_names(fix))
-            except Unproven as reason:
-                return str(reason)
+                return self._failing_test(bench, fix, buggy)
             except BrokenWitness as error:
                 fault = TestsUnusable(bench.change, error)
-                return Unusable(redact(fault.message).encode(errors="replace").decode(), fault.summary)
+                return BrokenTests(redact(fault.message).encode(errors="replace").decode(), fault.summary)
+
+    def _failing_test(self, bench: Bench, fix: Fix, buggy: Files) -> RegressionTest | str:
+        """At the fix's commit. `buggy` holds its files as they were. Raises `BrokenWitness`."""
+        request = replace(self._its_tests(fix), own=list(buggy))
+        after = self._runner.run(bench, {}, request)
+        if request.functions and after.found_none:  # They serve tests in other files, or under other names.
+            request = replace(request, functions=None)
+            after = self._runner.run(bench, {}, request)
+        finished = after.finished or after.setup
+        assert finished is not None
+        if not (self._runner.names_tests and after.seconds):
+            require_passed(finished, bench.change, "after the fix")
+        if after.foreign_copy:
+            raise BrokenWitness(after.foreign_copy)
+        if not after.passed:
+            return FAIL_AFTER if finished.ending == "exited" else HANG
+        before = self._runner.run(bench, buggy, request, time_limit(finished.seconds))
+        if before.finished and before.finished.ending != "exited" and not before.failures:
+            return HANG
+        if before.built and not before.failures:
+            return PASS_BEFORE if before.all_passed else DIED
+        if not before.failures or not self._has_built(bench, buggy):
+            return UNBUILT
+        new_names = self._new_names(fix)
+        failures = [each for each in before.failures if not _lacks_a_name(each.output, new_names)]
+        fixed = [each for each in failures if each.test in after.passed]
+        if not fixed:
+            return FAIL_AFTER if failures else MISSING_NAME
+        return RegressionTest(replace(fixed[0], output=""), finished.seconds)
+
+    def _run_alone(self, bench: Bench, files: Files, known: RegressionTest, fix: Fix) -> bool | None:
+        """Whether the witness passes on these files; None when it does not run, or does not run on them."""
+        test = known.failure.test
+        # The checkout may be new, with nothing compiled yet.
+        run = self._runner.run(
+            bench, files, Request(tests=[test], own=fix.sources), 2 * time_limit(known.seconds)
+        )
+        if run.foreign_copy or not run.built or not (run.passed or self._has_built(bench, files)):
+            return None
+        if test in run.passed:
+            return True
+        return False if any(each.test == test for each in run.failures) else None
+
+    def _has_built(self, bench: Bench, files: Files) -> bool:
+        """A named test that ran shows that much. An exit code does not."""
+        return self._runner.names_tests or builds(bench, files)
 
     def _new_names(self, fix: Fix) -> set[str]:
         """To miss a name that the old code already used is the bug's own exception, so those are left out."""
@@ -115,30 +197,24 @@ class Proofs(ExitStack):
 
     def _readers_of(self, fix: Fix, data: Sequence[str]) -> list[str]:
         """The test files that name a data file or a helper, or else its folder."""
-        for part in ("name", "stem", "folder"):
-            paths = map(PurePosixPath, data)
-            words = [
-                word
-                for path in paths
-                for word in ("-e", path.parent.name if part == "folder" else getattr(path, part))
-            ]
-            _, out, _ = self._repo.git.attempt("grep", "--no-color", "-lzwF", *words, fix.commit, "--")
-            named = (name.partition(":")[2] for name in out.decode(errors="replace").split("\0"))
+        paths = [*map(PurePosixPath, data)]
+        for words in ([p.name for p in paths], [p.stem for p in paths], [p.parent.name for p in paths]):
+            named = files_naming(self._repo, fix.commit, words)
             readers = [path for path in named if self._runner.holds_tests(path) and is_test(path)]
             if 0 < len(readers) <= MOST_DATA_READERS:
                 return readers
         return []
 
-    def _shows_at(self, fix: Fix, known: Witnessed, commit: str) -> bool:
+    def _shows_at(self, fix: Fix, known: RegressionTest, commit: str) -> bool:
         # Where the fix clashes with that commit's code, it is the fix that gives way: no other comes in with it.
         fixed = {path: self._carried(fix, commit, path, "ours") for path in fix.sources}
         with self._bench(commit) as bench:
             for tests in self._test_files(fix, commit):
-                mended = {**tests, **fixed}
+                both = {**tests, **fixed}
                 for path in fixed.keys() & tests.keys():
-                    mended[path] = with_tests_of(path, fixed[path], tests[path])
-                if run_alone(bench, self._runner, mended, known, fix.sources):
-                    return run_alone(bench, self._runner, tests, known, fix.sources) is False
+                    both[path] = with_tests_of(path, fixed[path], tests[path])
+                if self._run_alone(bench, both, known, fix):
+                    return self._run_alone(bench, tests, known, fix) is False
         return False
 
     def _test_files(self, fix: Fix, commit: str) -> list[Files]:
@@ -179,3 +255,8 @@ class Proofs(ExitStack):
 
 def _key(fix: Fix) -> str:
     return json.dumps([fix.commit, fix.parent, fix.sources, fix.tests, fix.inline_tests])
+
+
+def _lacks_a_name(output: str, new_names: Set[str]) -> bool:
+    missing = (name for pattern in _MISSING_NAMES for name in pattern.findall(output))
+    return any(re.split(r"[.:]", name)[-1] in new_names for name in missing)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from calibrate.git.change import Change
-from calibrate.planning.files import is_wanted
 from calibrate.planning.job import PlanJob
 from calibrate.planning.removed import RemovedLines
 from calibrate.proving.authored import prove_authored
@@ -19,7 +18,7 @@ from mutants.plant import Exclusion, Plant
 def authored(job: PlanJob, change: Change, written: list[Plant]) -> Suite:
     options, commit = job.options, change.commit
     selection = Selection(options.categories)
-    wanted = [p for p in written if selection.allows(p.category, p.operator) and is_wanted(options, p.file)]
+    wanted = [p for p in written if selection.allows(p.category, p.operator) and job.paths.allows(p.file)]
     exclusions: list[Exclusion] = []
 
     def kept(outcomes: Iterable[Plant | Exclusion]) -> list[Plant]:

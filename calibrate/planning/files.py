@@ -3,29 +3,21 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
+from calibrate.git.path_filter import PathFilter
 from calibrate.settings.options import PlantOptions
 from mutants.eligibility import content_skip_reason, path_skip_reason
 from mutants.generate import SourceFile
 from mutants.plant import Skip
 
 
-def is_wanted(options: PlantOptions, path: str) -> bool:
-    """`--include` and `--exclude` take patterns as .gitignore does."""
-    included = not options.include or GitIgnoreSpec.from_lines(options.include).match_file(path)
-    return included and not GitIgnoreSpec.from_lines(options.exclude).match_file(path)
-
-
 def changed_sources(options: PlantOptions, change: Change) -> tuple[list[SourceFile], list[Skip]]:
     """The commit's source files with their changed lines, and why each other file is left out."""
+    paths = PathFilter(options.include, options.exclude)
     sources, skipped = [], []
     for path, changed in change.files.items():
-        reason = (
-            _skip_reason(change, path) if is_wanted(options, path) else "left out by --include or --exclude"
-        )
+        reason = _skip_reason(change, path) if paths.allows(path) else "left out by --include or --exclude"
         if reason is None and changed.old_blob == change.entries[path].blob:
             reason = "only its name or mode changed"
         if reason:

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
-from calibrate.planning.files import is_wanted
 from calibrate.planning.job import PlanJob
 from calibrate.schema.documents import load_versioned, problem_list
 from calibrate.schema.suite import Suite
@@ -27,7 +26,7 @@ def frozen(job: PlanJob, path: Path) -> Suite:
 
     def wanted(plant: Plant) -> bool:
         proven = plant.meets(job.proof.options.require_proof)
-        return proven and selection.allows(plant.category, plant.operator) and is_wanted(options, plant.file)
+        return proven and selection.allows(plant.category, plant.operator) and job.paths.allows(plant.file)
 
     cases = (case.model_copy(update={"plants": tuple(filter(wanted, case.plants))}) for case in suite.cases)
     return suite.model_copy(update={"cases": tuple(case for case in cases if case.plants)})

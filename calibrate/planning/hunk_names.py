@@ -3,7 +3,7 @@
 from calibrate.analysis.overlap import HunkNames
 from calibrate.git.blobs import Blobs
 from calibrate.git.repository import Repository
-from calibrate.history.versions import FileVersions
+from calibrate.history.file_versions import FileVersions
 from calibrate.schema.suite import Suite
 
 

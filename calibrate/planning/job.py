@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from calibrate.git.change import Changes
+from calibrate.git.path_filter import PathFilter
 from calibrate.git.repository import Repository
 from calibrate.proving.bench import ProofSetup
 from calibrate.schema.suite import Suite
@@ -27,6 +28,10 @@ class PlanJob:
     @property
     def repo(self) -> Repository:
         return self.changes.repo
+
+    @property
+    def paths(self) -> PathFilter:
+        return PathFilter(self.options.include, self.options.exclude)
 
 
 Source = Callable[[PlanJob], Suite]

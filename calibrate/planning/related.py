@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from calibrate.git.change import Change
+from calibrate.git.history import files_naming
 from mutants.eligibility import path_skip_reason
 from mutants.generate import SourceFile
 from mutants.languages import language_of, outline_of
@@ -19,14 +20,10 @@ def related_code(change: Change, sources: Sequence[SourceFile], limit: int) -> s
             if source.touches(unit.first, unit.last):
                 changed.add(name)
                 called |= calls
-    patterns = [word for name in sorted(changed | called)[:MOST_NAMES] for word in ("-e", name)]
-    if not patterns:
+    if not (names := sorted(changed | called)[:MOST_NAMES]):
         return ""
     kinds = sorted({f"*{suffix}" for source in sources for suffix in language_of(source.path).suffixes})
-    _, found, _ = change.repo.git.attempt(
-        "grep", "--no-color", "-lzwF", *patterns, change.commit.id, "--", *kinds
-    )
-    paths = (name.partition(":")[2] for name in found.decode(errors="replace").split("\0") if name)
+    paths = files_naming(change.repo, change.commit.id, names, kinds)
     usable = [path for path in paths if not (path_skip_reason(path) or change.unreadable_reason(path))]
     shown = {source.path: source for source in sources}
     callers, callees = [], []
@@ -52,11 +49,7 @@ def _functions(path: str, data: bytes) -> Iterator[tuple[Unit, str, set[str]]]:
     with suppress(Unreadable):
         outline = outline_of(path, data)
         for unit in outline.units:
-            yield (
-                unit,
-                outline.call_name(unit),
-                outline.calls(unit),
-            )
+            yield unit, outline.call_name(unit), outline.calls(unit)
 
 
 def _within(texts: Sequence[str], room: int) -> Iterator[str]:

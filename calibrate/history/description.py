@@ -1,15 +1,13 @@
-"""What kind of bug a fix mended, in words."""
+"""A past bug's category and its sentence for the judge, made by rules."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
+from calibrate.history.commit_message import gist
 from calibrate.history.fix import Fix
-from calibrate.history.message import gist
 from calibrate.proving.runners.runner import FailedTest
 from calibrate.system.text import clip, redact
 from mutants.catalogue import OTHER
 from mutants.fixes.shape import category_of
-from mutants.plant import Edit, Plant, plant_id
 
 _FAULTS = {
     "security": "hostile input can do harm",
@@ -53,21 +51,3 @@ def describe(fix: Fix, failure: FailedTest | None) -> Description:
     if failure:
         sentences.append(f"With the bug, `{clip(test, 100)}` fails ({summary}).")
     return Description(category, " ".join(sentences))
-
-
-def past_bug(fix: Fix, description: Description, edits: Sequence[Edit], test: str | None = None) -> Plant:
-    """`edits` are the fix's hunks as they stand in one commit, and `test` is its witness."""
-    first, *others = edits
-    return Plant(
-        **dict(first),
-        id=plant_id(first.file, first.line, first.original, first.mutated),
-        also=tuple(others),
-        source="history",
-        fixed_by=fix.commit,
-        category=description.category,
-        operator="history",
-        defect=description.defect,
-        function=fix.hunks[0].unit.name,
-        proof="witnessed" if test else "unproven",
-        witnessed_by=test,
-    )

@@ -42,7 +42,7 @@ _SAYS_CHANGE = re.compile(
 _LINTERS = (
     r"lint\w*|(go|es|ts|py|kt|golangci-)lint|(go )?vet|staticcheck|mypy|flake8|ruff|clippy|rubocop|checkstyle"
 )
-_MENDS_LINT = re.compile(
+_FIXES_LINT = re.compile(
     rf"fix\w* (the |some )*`?({_LINTERS})`? (errors?|warnings?|issues?)\W*$", re.IGNORECASE
 )
 _CHORES = re.compile(
@@ -78,7 +78,7 @@ def reads_as_fix(subject: str, message: str, *, witnessed: bool) -> bool:
         # A feature, too, "fixes" the issue that asked for it.
         return bool(_NAMES_A_BUG.search(_CHORES.sub("", f"{subject}\n{_without_references(message)}")))
     # The body of such a commit lists what was "fixed", in the linter's words.
-    return witnessed or (not _MENDS_LINT.match(title) and bool(_SAYS_FIX.search(_CHORES.sub("", message))))
+    return witnessed or (not _FIXES_LINT.match(title) and bool(_SAYS_FIX.search(_CHORES.sub("", message))))
 
 
 def hints_at_fix(text: str) -> bool:

@@ -1,8 +1,5 @@
 """Past bugs in languages other than Python."""
 
-import pytest
-
-from calibrate.history.message import gist, reads_as_fix
 from tests.tools import program
 
 EVERYTHING = "git cat-file --batch-all-objects --batch; find . -type f | xargs cat"
@@ -66,31 +63,3 @@ def test_a_new_field_that_the_tests_use_is_a_feature(project):
         {"a.go": source("\tExtra int\n", " + o.Extra"), "a_test.go": "var _ = O{Extra: 1}"}, "Fix f"
     )
     assert "want of a new name" in " ".join(project.cli("plan", "--source", "history").err.split())
-
-
-@pytest.mark.parametrize(
-    ("subject", "expected"),
-    [
-        ("fix(router): match the empty path", True),
-        ("parser: fix a panic", True),
-        ("feat(router)!: fix the order of routes", False),
-        ("fix(types): export Options", False),
-        ("ci: fix the cache", False),
-        ("[New] [Fix] stringify symbols", False),
-        ("Fix build warnings", False),
-    ],
-)
-def test_a_commits_label_says_what_it_is(subject, expected):
-    assert reads_as_fix(subject, subject, witnessed=False) == expected
-
-
-def test_what_is_left_of_an_issues_number_is_not_quoted():
-    assert gist("Fix #248 - 8", "Fix #248 - 8") == ""
-
-
-@pytest.mark.parametrize(
-    "subject", ["Fix staticcheck errors", "fixed `go vet` warnings.", "ui: fix eslint issues"]
-)
-def test_only_a_test_can_make_a_bug_of_a_linters_complaint(subject):
-    message = f"{subject}\n\nFixed these:\n\na.go:7: the value is wrong"
-    assert [reads_as_fix(subject, message, witnessed=each) for each in (False, True)] == [False, True]

@@ -1,27 +1,30 @@
-"""Kept results hold only for the code that made them."""
+"""The part of a cache key that changes with the code that made the result."""
 
 import hashlib
 import sys
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
+from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
 from mutants.languages import LANGUAGES
 
-READING = ("mutants", "calibrate.git", "calibrate.history", "calibrate.planning")
+# All that reads a fix or runs its tests.
+_PACKAGES = (
+    "mutants",
+    *(f"calibrate.{name}" for name in ("history", "proving", "checkout", "git", "system")),
+)
 
 
 @cache
-def code_version(*modules: str) -> str:
+def code_version(*more_packages: str) -> str:
     """Made from the source itself, so that nobody has to remember to raise it."""
     digest = hashlib.sha256(repr([sys.version, *_grammars()]).encode())
-    for module in modules:
-        spec = find_spec(module)
-        assert spec and spec.origin
-        file = Path(spec.origin)
-        for path in sorted(file.parent.rglob("*.py")) if spec.submodule_search_locations else [file]:
+    for package in (*_PACKAGES, *more_packages):
+        folder = Path(str(files(package)))
+        for path in sorted([*folder.rglob("*.py"), *folder.rglob("*.mjs")]):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]
 

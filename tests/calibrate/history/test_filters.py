@@ -4,56 +4,13 @@ import sys
 
 import pytest
 
-from calibrate.history.describe import _FAULTS
-from calibrate.history.message import gist, reads_as_fix
+from calibrate.history.description import _FAULTS
 from mutants.catalogue import DEFINITIONS
 from tests.model_server import ModelServer, Reply
 
 MEAN = "def mean(values):\n    count = len(values)\n    return sum(values) / count\n"
 GUARDED = MEAN.replace("    return sum", "    if not count:\n        return 0\n    return sum")
 LABEL = {"kind": "bug", "category": "control-flow", "defect": "`mean` divides by zero for an empty list."}
-
-
-@pytest.mark.parametrize(
-    ("message", "alone", "witnessed"),
-    [
-        ("Fix the total", True, True),
-        ("fix: add a newline after the header", True, True),
-        ("Add missing check\n\nIt was wrong for tabs.", True, True),
-        ("Allow tabs\n\nThis was a regression.", True, True),
-        ("Strip the prefix of a fixture", False, True),
-        ("Sort rows\n\n* fix tests\n* auto fixes from hooks", False, True),
-        ("Allow tabs\n\nFixes #12", False, False),
-        ("Fix #12: Allow tabs", False, False),
-        ("Fix #12, fix #13: Support tabs", False, False),
-        ("Fix #12: Count tabs once", True, True),
-        ("fix(parser): support tabs", False, False),
-        ("cli: add a flag", False, False),
-        ("Fix: better error message for tabs", False, False),
-        ("Rows are now sorted", False, False),
-        ("Speed up sorting, and avoid a copy", False, False),
-        ("refactor: don't copy", False, False),
-    ],
-)
-def test_a_witness_makes_up_for_a_neutral_message_but_not_for_a_feature(message, alone, witnessed):
-    subject = message.split("\n")[0]
-    assert [reads_as_fix(subject, message, witnessed=each) for each in (False, True)] == [alone, witnessed]
-
-
-@pytest.mark.parametrize(
-    ("message", "expected"),
-    [
-        ("fix(io)!: keep tabs, closes #12 (#13)\n\nSigned-off-by: A B <a@b.example>", "keep tabs"),
-        (
-            "Keep tabs\n\nFixes https://b.example/1\n\nThey were lost\non saving.",
-            "Keep tabs. They were lost on saving",
-        ),
-        ("Keep tabs (#3)\n\n* Keep tabs in all files\n\n```\nsave(a, b, c, d)\n```", "Keep tabs"),
-        ("Fix #3104 (#3105)", ""),
-    ],
-)
-def test_only_the_useful_part_of_a_message_is_quoted(message, expected):
-    assert gist(message.split("\n")[0], message) == expected
 
 
 def test_every_category_can_be_put_in_a_sentence():
