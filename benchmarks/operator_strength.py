@@ -19,7 +19,7 @@ from common import git
 
 from calibrate.git.change import hunks
 from calibrate.pipeline.context import Context
-from calibrate.proving.bench import Bench
+from calibrate.proving.checkout_pool import CheckoutPool
 from calibrate.proving.prover import Prover
 from calibrate.proving.runners import runner_for
 from calibrate.proving.runners.runner import Request
@@ -61,9 +61,9 @@ def sample(context: Context) -> list[Plant]:
     return [plant for plants in chosen.values() for plant in plants]
 
 
-def crashes_always(bench: Bench, argv: list[str], plant: Plant, tests: list[str] | None) -> bool:
+def crashes_always(pool: CheckoutPool, argv: list[str], plant: Plant, tests: list[str] | None) -> bool:
     """Every one of the nearest tests that reach the plant ends in an exception that is no failed assertion."""
-    probed = runner_for(argv).run(bench, bench.files_of(plant), Request(tests=tests and tests[:30]), 20)
+    probed = runner_for(argv).run(pool, pool.files_of(plant), Request(tests=tests and tests[:30]), 20)
     crashed = {each.test for each in probed.failures if each.error not in ("AssertionError", "Failed")}
     return not probed.built or (bool(crashed) and crashed >= probed.seconds.keys())
 
@@ -73,11 +73,11 @@ def run(clone: str, command: str, results: str) -> None:
     plants, lines = sample(context), defaultdict(set)
     for plant in plants:
         lines[plant.file].add(plant.line)
-    with Bench(context.proof, context.changes["HEAD"], reuse=True) as bench, open(results, "w") as out:
-        witness = Prover(bench, runner_for(argv), lines)
+    with CheckoutPool(context.proof, context.changes["HEAD"], reuse=True) as pool, open(results, "w") as out:
+        witness = Prover(pool, runner_for(argv), lines)
         for plant in plants:
             failed, stages = witness.trial(plant).outcome == "failed", witness.reaching(plant)
-            crash = failed and crashes_always(bench, argv, plant, stages[0].tests)
+            crash = failed and crashes_always(pool, argv, plant, stages[0].tests)
             facts = {"project": Path(clone).name, "failed": failed, "reached": bool(stages), "crash": crash}
             print(json.dumps({**plant.model_dump(), **facts}), file=out, flush=True)
 

@@ -19,7 +19,7 @@ import psutil
 from operator_strength import sample
 
 from calibrate.pipeline.context import Context
-from calibrate.proving.bench import Bench
+from calibrate.proving.checkout_pool import CheckoutPool
 from calibrate.proving.prover import Prover
 from calibrate.proving.runners import runner_for
 from calibrate.settings.options import Options
@@ -48,14 +48,14 @@ def measure(clone: str, command: str, step: str = "1") -> None:
     for plant in plants:
         lines[plant.file].add(plant.line)
     seconds, trials, loads = defaultdict(list), defaultdict(list), []
-    with Bench(context.proof, context.changes["HEAD"], reuse=True) as bench:
+    with CheckoutPool(context.proof, context.changes["HEAD"], reuse=True) as pool:
         # Behind another program, pytest always starts cold.
         commands = {"forked": argv, "cold": ["env", *argv]}
-        provers = {way: Prover(bench, runner_for(words), lines) for way, words in commands.items()}
+        provers = {way: Prover(pool, runner_for(words), lines) for way, words in commands.items()}
         plants = [plant for plant in plants if provers["cold"].reaching(plant)]
         for number, plant in enumerate(plants):
             if number * SUITE_RUNS // len(plants) == len(seconds["suite"]):
-                with bench.variant({}) as original, timed(seconds["suite"]):
+                with pool.checkout({}) as original, timed(seconds["suite"]):
                     original.run(argv)
             for way, prover in provers.items():
                 with timed(seconds[way]):

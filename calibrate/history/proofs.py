@@ -20,10 +20,10 @@ from calibrate.git.history import carried_over, files_naming
 from calibrate.history.code_version import code_version
 from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix
-from calibrate.proving.bench import Bench, Files, ProofSetup, time_limit
-from calibrate.proving.building import builds
-from calibrate.proving.environment import environment_of
+from calibrate.proving.build_check import builds
+from calibrate.proving.checkout_pool import CheckoutPool, Files, time_limit
 from calibrate.proving.project_tests import TestsUnusable
+from calibrate.proving.proof_setup import ProofSetup, environment_of
 from calibrate.proving.runners import witness_runner
 from calibrate.proving.runners.runner import BrokenWitness, FailedTest, Request, require_passed
 from calibrate.store.memo import Memo, Shelf
@@ -76,7 +76,7 @@ class Proofs(ExitStack):
         kind = TypeAdapter[RegressionTest | BrokenTests | str](RegressionTest | BrokenTests | str)
         self._at_fix = Shelf(memo, kind, "witness", *depends_on)
         self._earlier = Shelf(memo, TypeAdapter(bool), "earlier", *depends_on)
-        self._idle: list[Bench] = []
+        self._idle: list[CheckoutPool] = []
         self._lock = threading.Lock()
 
     def witnesses(self, fixes: Sequence[Fix]) -> list[RegressionTest | str]:
@@ -107,8 +107,8 @@ class Proofs(ExitStack):
         """Whether the test passes at that commit as it is, so that the bug was not yet one."""
 
         def passes() -> bool:
-            with self._bench(commit) as bench:
-                return bool(self._run_alone(bench, self._test_files(fix, commit)[0], known, fix))
+            with self._pool(commit) as pool:
+                return bool(self._run_alone(pool, self._test_files(fix, commit)[0], known, fix))
 
         return self._earlier.recall(f"passes {_key(fix)} {known.failure.test} {commit}", passes)
 
@@ -116,34 +116,34 @@ class Proofs(ExitStack):
         buggy = {path: self._versions.read(fix.parent, path) or b"" for path in fix.sources}
         for path in buggy.keys() & fix.inline_tests:
             buggy[path] = with_tests_of(path, buggy[path], self._versions.read(fix.commit, path))
-        with self._bench(fix.commit) as bench:
+        with self._pool(fix.commit) as pool:
             try:
-                return self._failing_test(bench, fix, buggy)
+                return self._failing_test(pool, fix, buggy)
             except BrokenWitness as error:
-                fault = TestsUnusable(bench.change, error)
+                fault = TestsUnusable(pool.change, error)
                 return BrokenTests(redact(fault.message).encode(errors="replace").decode(), fault.summary)
 
-    def _failing_test(self, bench: Bench, fix: Fix, buggy: Files) -> RegressionTest | str:
+    def _failing_test(self, pool: CheckoutPool, fix: Fix, buggy: Files) -> RegressionTest | str:
         """At the fix's commit. `buggy` holds its files as they were. Raises `BrokenWitness`."""
         request = replace(self._its_tests(fix), own=list(buggy))
-        after = self._runner.run(bench, {}, request)
+        after = self._runner.run(pool, {}, request)
         if request.functions and after.found_none:  # They serve tests in other files, or under other names.
             request = replace(request, functions=None)
-            after = self._runner.run(bench, {}, request)
+            after = self._runner.run(pool, {}, request)
         finished = after.finished or after.setup
         assert finished is not None
         if not (self._runner.names_tests and after.seconds):
-            require_passed(finished, bench.change, "after the fix")
+            require_passed(finished, pool.change, "after the fix")
         if after.foreign_copy:
             raise BrokenWitness(after.foreign_copy)
         if not after.passed:
             return FAIL_AFTER if finished.ending == "exited" else HANG
-        before = self._runner.run(bench, buggy, request, time_limit(finished.seconds))
+        before = self._runner.run(pool, buggy, request, time_limit(finished.seconds))
         if before.finished and before.finished.ending != "exited" and not before.failures:
             return HANG
         if before.built and not before.failures:
             return PASS_BEFORE if before.all_passed else DIED
-        if not before.failures or not self._has_built(bench, buggy):
+        if not before.failures or not self._has_built(pool, buggy):
             return UNBUILT
         new_names = self._new_names(fix)
         failures = [each for each in before.failures if not _lacks_a_name(each.output, new_names)]
@@ -152,22 +152,22 @@ class Proofs(ExitStack):
             return FAIL_AFTER if failures else MISSING_NAME
         return RegressionTest(replace(fixed[0], output=""), finished.seconds)
 
-    def _run_alone(self, bench: Bench, files: Files, known: RegressionTest, fix: Fix) -> bool | None:
+    def _run_alone(self, pool: CheckoutPool, files: Files, known: RegressionTest, fix: Fix) -> bool | None:
         """Whether the witness passes on these files; None when it does not run, or does not run on them."""
         test = known.failure.test
         # The checkout may be new, with nothing compiled yet.
         run = self._runner.run(
-            bench, files, Request(tests=[test], own=fix.sources), 2 * time_limit(known.seconds)
+            pool, files, Request(tests=[test], own=fix.sources), 2 * time_limit(known.seconds)
         )
-        if run.foreign_copy or not run.built or not (run.passed or self._has_built(bench, files)):
+        if run.foreign_copy or not run.built or not (run.passed or self._has_built(pool, files)):
             return None
         if test in run.passed:
             return True
         return False if any(each.test == test for each in run.failures) else None
 
-    def _has_built(self, bench: Bench, files: Files) -> bool:
+    def _has_built(self, pool: CheckoutPool, files: Files) -> bool:
         """A named test that ran shows that much. An exit code does not."""
-        return self._runner.names_tests or builds(bench, files)
+        return self._runner.names_tests or builds(pool, files)
 
     def _new_names(self, fix: Fix) -> set[str]:
         """To miss a name that the old code already used is the bug's own exception, so those are left out."""
@@ -208,13 +208,13 @@ class Proofs(ExitStack):
     def _shows_at(self, fix: Fix, known: RegressionTest, commit: str) -> bool:
         # Where the fix clashes with that commit's code, it is the fix that gives way: no other comes in with it.
         fixed = {path: self._carried(fix, commit, path, "ours") for path in fix.sources}
-        with self._bench(commit) as bench:
+        with self._pool(commit) as pool:
             for tests in self._test_files(fix, commit):
                 both = {**tests, **fixed}
                 for path in fixed.keys() & tests.keys():
                     both[path] = with_tests_of(path, fixed[path], tests[path])
-                if self._run_alone(bench, both, known, fix):
-                    return self._run_alone(bench, tests, known, fix) is False
+                if self._run_alone(pool, both, known, fix):
+                    return self._run_alone(pool, tests, known, fix) is False
         return False
 
     def _test_files(self, fix: Fix, commit: str) -> list[Files]:
@@ -234,23 +234,25 @@ class Proofs(ExitStack):
         return carried_over(self._repo, onto, old, new or b"", conflicts)
 
     @contextmanager
-    def _bench(self, commit: str) -> Iterator[Bench]:
+    def _pool(self, commit: str) -> Iterator[CheckoutPool]:
         """Neighbouring commits share most of their files, so a few checkouts go from one to the next."""
         with self._lock:
-            bench = next((each for each in self._idle if each.change.commit.id == commit), None)
-            if bench := bench or (self._idle[-1] if self._idle else None):
-                self._idle.remove(bench)
+            pool = next((each for each in self._idle if each.change.commit.id == commit), None)
+            if pool := pool or (self._idle[-1] if self._idle else None):
+                self._idle.remove(pool)
             else:
-                bench = self.enter_context(
-                    Bench(self._proof, Change.of(self._repo, commit), reuse=self._runner.reuses_checkouts)
+                pool = self.enter_context(
+                    CheckoutPool(
+                        self._proof, Change.of(self._repo, commit), reuse=self._runner.reuses_checkouts
+                    )
                 )
-        if bench.change.commit.id != commit:
-            bench.move_to(Change.of(self._repo, commit))
+        if pool.change.commit.id != commit:
+            pool.move_to(Change.of(self._repo, commit))
         try:
-            yield bench
+            yield pool
         finally:
             with self._lock:
-                self._idle.append(bench)
+                self._idle.append(pool)
 
 
 def _key(fix: Fix) -> str:

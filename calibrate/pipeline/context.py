@@ -9,7 +9,7 @@ from calibrate.checkout.scratch import sweep
 from calibrate.git.change import Changes
 from calibrate.git.repository import Repository
 from calibrate.planning.job import PlanJob
-from calibrate.proving.bench import ProofSetup
+from calibrate.proving.proof_setup import ProofSetup
 from calibrate.settings.options import Options
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener

@@ -31,8 +31,8 @@ from calibrate.pipeline.preflight import (
 from calibrate.pipeline.readers import configure_reader, setting_fields
 from calibrate.pipeline.resume import resumed_options, resumed_setting, storable
 from calibrate.pipeline.review import ReviewStage
-from calibrate.planning.frozen import require_commits
 from calibrate.planning.plan import plan
+from calibrate.planning.saved_suite import require_commits
 from calibrate.reviewers import reviewer_for
 from calibrate.reviewers.adapter import ReviewerAdapter, ReviewerSetup
 from calibrate.schema.forecast import Forecast

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from calibrate.errors import CalibrationError, CommitError
 from calibrate.git.change import Change
 from calibrate.planning.job import PlanJob
-from calibrate.schema.suite import Case, Dropped, Suite
+from calibrate.schema.suite import Dropped, Suite
 from calibrate.settings.options import DEFAULT_PLANTS
 from calibrate.system.text import tail
-from mutants.plant import Exclusion, Plant, Skip
+from mutants.plant import Plant
 
 CommitPlanner = Callable[[Change, Sequence[Plant]], Suite]
 """Plans one commit, given the plants chosen so far."""
@@ -35,29 +35,22 @@ def selected_commits(job: PlanJob, most: int | None) -> list[str]:
     return out.decode().split()
 
 
-def over_commits(job: PlanJob, planner: CommitPlanner) -> Suite:
+def _over_commits(job: PlanJob, planner: CommitPlanner) -> Suite:
     commits = selected_commits(job, job.commits.last)
-    cases: list[Case] = []
-    exclusions: list[Exclusion] = []
-    skipped: list[Skip] = []
+    parts: list[Suite] = []
     dropped: list[Dropped] = []
     faults: list[CalibrationError] = []
     with job.listener.progress("Planning commits", len(commits)) as advance:
         for done, commit in enumerate(commits, 1):
             try:
-                part = planner(job.changes[commit], [plant for case in cases for plant in case.plants])
+                parts.append(planner(job.changes[commit], [plant for part in parts for plant in part.plants]))
             except CommitError as fault:
                 faults.append(fault)
                 dropped.append(Dropped(commit=commit, reason=fault.summary))
             else:
-                cases += part.cases
-                exclusions += part.exclusions
-                skipped += part.skipped
-                dropped += part.dropped or (
-                    [] if part.cases else [Dropped(commit=commit, reason="nothing to plant")]
-                )
+                dropped += [] if parts[-1].cases else [Dropped(commit=commit, reason="nothing to plant")]
             advance(done)
-    if faults and not cases and not exclusions:
+    if faults and not any(part.cases or part.exclusions for part in parts):
         raise faults[0]
     if faults:
         job.listener.warn(
@@ -65,11 +58,11 @@ def over_commits(job: PlanJob, planner: CommitPlanner) -> Suite:
         )
     return Suite(
         seed=job.options.seed,
-        cases=tuple(cases),
+        cases=tuple(case for part in parts for case in part.cases),
         commits_seen=len(commits),
         dropped=tuple(dropped),
-        exclusions=tuple(dict.fromkeys(exclusions)),
-        skipped=tuple(dict.fromkeys(skipped)),
+        exclusions=tuple(dict.fromkeys(each for part in parts for each in part.exclusions)),
+        skipped=tuple(dict.fromkeys(each for part in parts for each in part.skipped)),
     )
 
 
@@ -80,7 +73,7 @@ def over_selection(job: PlanJob, planner: CommitPlanner) -> Suite:
         )
     options = job.options
     if job.commits.many_commits:
-        return over_commits(job, planner)
+        return _over_commits(job, planner)
     suite = planner(job.changes[options.commit], ())
     if 0 < len(suite.plants) < (wanted := job.commits.rounds * (options.plants or DEFAULT_PLANTS)):
         job.listener.note(f"Only {len(suite.plants)} of {wanted} plants fit in this change.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from calibrate.git.change import Changes
 from calibrate.git.path_filter import PathFilter
 from calibrate.git.repository import Repository
-from calibrate.proving.bench import ProofSetup
+from calibrate.proving.proof_setup import ProofSetup
 from calibrate.schema.suite import Suite
 from calibrate.settings.options import JudgeOptions, PlantOptions, SuiteOptions
 from calibrate.store.runs import Store

@@ -4,10 +4,9 @@ import difflib
 from collections.abc import Iterable, Sequence
 
 from calibrate.errors import CalibrationError
-from calibrate.planning.authored import authored
-from calibrate.planning.frozen import frozen
 from calibrate.planning.job import PlanJob
-from calibrate.planning.plants_file import read_plants_file
+from calibrate.planning.plants_file import authored_suite, read_plants_file
+from calibrate.planning.saved_suite import saved_suite
 from calibrate.planning.sources import SOURCES
 from calibrate.schema.suite import Dropped, Suite
 from calibrate.settings.options import DEFAULT_SOURCES
@@ -38,14 +37,14 @@ def _suite(job: PlanJob) -> Suite:
     if job.proof.options.witness_junit and not job.proof.options.witness_cmd:
         raise CalibrationError("usage", "--witness-junit names what your tests write: add --witness-cmd.")
     if job.commits.suite:
-        suite = frozen(job, job.commits.suite)
+        suite = saved_suite(job, job.commits.suite)
         _require_known_names(job, suite.plants)
         return suite
     if options.plants_file:
         change = job.changes[options.commit]
         written = read_plants_file(job.repo.cwd / options.plants_file, change)
         _require_known_names(job, written)
-        return authored(job, change, written)
+        return authored_suite(job, change, written)
     rules = read_rules(options.rules, job.repo.cwd) if "rules" in options.source else {}
     _require_known_names(job, [], [*map(category_of, rules)])
     if job.proof.options.require_proof == "witnessed" and not job.proof.options.witness_cmd:

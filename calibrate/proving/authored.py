@@ -3,9 +3,11 @@
 import os
 import shlex
 from collections.abc import Sequence
+from functools import partial
 
 from calibrate.git.change import Change
-from calibrate.proving.bench import Bench, ProofSetup
+from calibrate.proving.checkout_pool import CheckoutPool
+from calibrate.proving.proof_setup import ProofSetup
 from calibrate.proving.prover import Prover
 from calibrate.proving.runners import whole_command
 from calibrate.proving.runners.runner import BrokenWitness
@@ -24,13 +26,13 @@ def prove_authored(proof: ProofSetup, change: Change, plants: Sequence[Plant]) -
     if not witnesses:
         return list(plants)
     with (
-        Bench(proof, change) as bench,
+        CheckoutPool(proof, change) as pool,
         proof.listener.progress("Running witnesses", len(plants)) as advance,
     ):
         ready: dict[Witness, Prover | BrokenWitness] = {}
         for witness in witnesses:
             try:
-                ready[witness] = Prover(bench, whole_command(_argv(witness, change)), {})
+                ready[witness] = Prover(pool, whole_command(_argv(witness, change)), {})
             except BrokenWitness as error:
                 ready[witness] = error
         return parallel(
@@ -49,18 +51,16 @@ def _argv(witness: Witness, change: Change) -> list[str]:
 
 
 def _prove(plant: Plant, witness: Prover | BrokenWitness) -> Plant | Exclusion:
+    excluded = partial(Exclusion, file=plant.file, line=plant.line)
     if isinstance(witness, BrokenWitness):
-        reason = f"its witness is broken: it {witness}"
-        return Exclusion(file=plant.file, line=plant.line, kind="broken-witness", reason=reason)
+        return excluded(kind="broken-witness", reason=f"its witness is broken: it {witness}")
     trial = witness.trial(plant)
     if trial.outcome in ("failed", "unviable"):
         return trial.applied_to(plant)
     if trial.outcome != "survived":
-        return Exclusion(
-            file=plant.file, line=plant.line, kind="broken-witness", reason=_NO_PROOF[trial.outcome]
-        )
+        return excluded(kind="broken-witness", reason=_NO_PROOF[trial.outcome])
     reason = "its witness passes on the mutant too, so it does not tell them apart"
     if not witness.notices([plant.file]):
         reason += f"; it even passes with {plant.file} destroyed, so check that it loads the checkout's copy"
-        return Exclusion(file=plant.file, line=plant.line, kind="blind-witness", reason=reason)
-    return Exclusion(file=plant.file, line=plant.line, kind="equivalent", reason=reason)
+        return excluded(kind="blind-witness", reason=reason)
+    return excluded(kind="equivalent", reason=reason)

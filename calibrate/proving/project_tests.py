@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 from calibrate.errors import CommitError
 from calibrate.git.change import Change
-from calibrate.proving.bench import Bench, ProofSetup
+from calibrate.proving.checkout_pool import CheckoutPool
+from calibrate.proving.proof_setup import ProofSetup
 from calibrate.proving.prover import Prover
 from calibrate.proving.runners import witness_runner
 from calibrate.proving.runners.runner import BrokenWitness
@@ -41,10 +42,10 @@ def project_tests(
         yield None
         return
     runner = witness_runner(proof.options)
-    with Bench(proof, change, reuse=runner.reuses_checkouts) as bench:
+    with CheckoutPool(proof, change, reuse=runner.reuses_checkouts) as pool:
         try:
             with proof.listener.progress(f"Running the tests of {change.commit.id[:12]}, unplanted", 1):
-                witness = Prover(bench, runner, lines)
+                prover = Prover(pool, runner, lines)
         except BrokenWitness as error:
             raise TestsUnusable(change, error) from None
 
@@ -55,21 +56,21 @@ def project_tests(
             so_far = f", {witnessed} of {len(tried)} witnessed so far" if tried else ""
             with proof.listener.progress(f"Proving plants{so_far}", len(plants)) as advance:
                 results = parallel(
-                    lambda plant: witness.trial(plant).applied_to(plant), plants, proof.jobs, advance
+                    lambda plant: prover.trial(plant).applied_to(plant), plants, proof.jobs, advance
                 )
             tried.extend(results)
             return results
 
-        yield prove if _sees_the_files(proof, change, witness, list(lines)) else None
+        yield prove if _sees_the_files(proof, change, prover, list(lines)) else None
 
 
-def _sees_the_files(proof: ProofSetup, change: Change, witness: Prover, paths: list[str]) -> bool:
-    if witness.notices(paths):
+def _sees_the_files(proof: ProofSetup, change: Change, prover: Prover, paths: list[str]) -> bool:
+    if prover.notices(paths):
         return True
     sources = [
         path for path in change.entries if not (path_skip_reason(path) or change.unreadable_reason(path))
     ]
-    if set(sources) <= set(paths) or not witness.notices(sources):
+    if set(sources) <= set(paths) or not prover.notices(sources):
         raise TestsUnusable(
             change,
             "passes even with every source file of the checkout destroyed, so it tests another copy, or nothing. "

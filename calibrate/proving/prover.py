@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from calibrate.checkout.prepare import require_setup
-from calibrate.proving.bench import CANARY, Bench, Files, time_limit
-from calibrate.proving.building import unviable
+from calibrate.proving.build_check import unviable
+from calibrate.proving.checkout_pool import CANARY, CheckoutPool, Files, time_limit
 from calibrate.proving.runners.runner import (
     BrokenWitness,
     Request,
@@ -19,7 +19,7 @@ from mutants.apply import last_line
 from mutants.languages import language_of
 from mutants.plant import Exclusion, Plant
 
-MOST_UNSTEADY_TESTS = 3
+MOST_FLAKY_TESTS = 3
 
 
 @dataclass(frozen=True)
@@ -38,25 +38,25 @@ class Trial:
 
 
 class Prover:
-    def __init__(self, bench: Bench, runner: Runner, lines: Mapping[str, Set[int]]) -> None:
+    def __init__(self, pool: CheckoutPool, runner: Runner, lines: Mapping[str, Set[int]]) -> None:
         """Runs the original, noting who reaches the files of `lines`. Raises `BrokenWitness`."""
-        self._bench, self._runner = bench, runner
-        original = runner.run(bench, {}, Request(cover=list(lines), own=list(lines)))
+        self._pool, self._runner = pool, runner
+        original = runner.run(pool, {}, Request(cover=list(lines), own=list(lines)))
         require_setup(original.setup)
         assert original.finished is not None
         if original.found_none or (original.all_passed and not original.passed):
             raise BrokenWitness(
                 f"ran no test on the original. Name the tests in the command.\n{original.finished.last_words}"
             )
-        require_passed(original.finished, bench.change)
+        require_passed(original.finished, pool.change)
         if original.foreign_copy:
             raise BrokenWitness(original.foreign_copy)
         self._covered, self._tests = original.lines, list(original.seconds)
         self._seconds: dict[str, float] = {}
         self._note_times(original)
-        can_part = runner.selects_tests and len(self._tests) > 1
-        self._passes_alone = {} if can_part else dict.fromkeys(original.passed, True)
-        self._unsteady = self._fail_when_repeated(lines)
+        can_run_alone = runner.selects_tests and len(self._tests) > 1
+        self._passes_alone = {} if can_run_alone else dict.fromkeys(original.passed, True)
+        self._flaky = self._fail_when_repeated(lines)
 
     def notices(self, paths: Sequence[str]) -> bool:
         """The canary: whether the tests fail once these files are destroyed."""
@@ -68,7 +68,7 @@ class Prover:
         if not covered:
             # The file may still run in a child process, where coverage does not see it.
             return self._runner.unmeasured_stages(plant.file)
-        data = self._bench.change.read(plant.file)
+        data = self._pool.change.read(plant.file)
         lines = language_of(plant.file).statement_lines(data, plant.line, last_line(plant))
         numbers = sorted({number for line in lines for number in covered.get(line, ())})
         tests = [self._tests[number] for number in numbers if number >= 0]
@@ -77,7 +77,7 @@ class Prover:
         return [*stages, *([Request()] if at_import else [])]
 
     def trial(self, plant: Plant) -> Trial:
-        files = self._bench.files_of(plant)
+        files = self._pool.files_of(plant)
         for stage in self.reaching(plant):
             trial = self._try(files, stage)
             if trial.outcome != "survived":
@@ -85,8 +85,8 @@ class Prover:
         return Trial("survived")
 
     def _try(self, files: Files, stage: Request) -> Trial:
-        without = set(self._unsteady)
-        for _ in range(MOST_UNSTEADY_TESTS):
+        without = set(self._flaky)
+        for _ in range(MOST_FLAKY_TESTS):
             request = replace(stage, without=sorted(without), stop=True, confirm=True)
             results = self._run(files, request)
             if results.finished is None or results.finished.ending == "not-started":
@@ -129,7 +129,7 @@ class Prover:
         again = self._run({}, Request(tests=None if whole else [self._tests[n] for n in sorted(numbers)]))
         if again.finished and not self._runner.names_tests:
             require_passed(
-                again.finished, self._bench.change, "on the original after passing once, so it is flaky"
+                again.finished, self._pool.change, "on the original after passing once, so it is flaky"
             )
         self._note_times(again)  # Tracing is slow, so time limits are better set from this run.
         return frozenset(failure.test for failure in again.failures)
@@ -142,4 +142,4 @@ class Prover:
     def _run(self, files: Files, request: Request) -> Results:
         tests = self._seconds if request.tests is None else request.tests
         expected = self._overhead + sum(self._seconds.get(test, 0.0) for test in tests)
-        return self._runner.run(self._bench, files, request, time_limit(expected))
+        return self._runner.run(self._pool, files, request, time_limit(expected))

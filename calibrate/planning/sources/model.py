@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from calibrate.git.change import Change
-from calibrate.planning.choosing import from_candidates
 from calibrate.planning.commits import over_selection
 from calibrate.planning.job import PlanJob
+from calibrate.planning.plant_picker import from_candidates
 from calibrate.planning.planter import MOST_ANSWERS, Planter, candidate_of, checked_proposal
 from calibrate.schema.suite import Suite
 from calibrate.settings.options import DEFAULT_PLANTS

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from calibrate.git.change import Change
-from calibrate.planning.choosing import from_candidates
 from calibrate.planning.commits import over_selection
 from calibrate.planning.files import changed_sources, named_sources
 from calibrate.planning.job import PlanJob
+from calibrate.planning.plant_picker import from_candidates
 from calibrate.schema.suite import Scope, Suite
 from mutants.catalogue import Selection
 from mutants.generate import SourceFile, find_candidates

@@ -7,9 +7,9 @@ from calibrate.errors import CalibrationError, CommitError
 from calibrate.git.change import Change
 from calibrate.git.described import DescribedChange
 from calibrate.judging.classifier import Classifier
-from calibrate.planning.choosing import from_candidates
 from calibrate.planning.commits import over_selection
 from calibrate.planning.job import PlanJob
+from calibrate.planning.plant_picker import from_candidates
 from calibrate.planning.planter import Planter, candidate_of, checked_proposal
 from calibrate.schema.classification import RuleRow
 from calibrate.schema.suite import Suite

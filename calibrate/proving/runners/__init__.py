@@ -36,4 +36,4 @@ def witness_runner(options: ProofOptions) -> Runner:
 
 def whole_command(argv: Sequence[str]) -> Runner:
     """Runs the command as it is, whatever program it starts."""
-    return RUNNERS[-1](argv)
+    return ExitCodeRunner(argv)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from calibrate.proving.bench import CARGO_TARGET, Variant
-from calibrate.proving.runners.diagnostics import plain
-from calibrate.proving.runners.reporting import Ran, Reported, ReportingRunner, position
+from calibrate.proving.checkout_pool import CARGO_TARGET, ReadyCheckout
+from calibrate.proving.runners.compile_errors import plain
+from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult, position
 from calibrate.proving.runners.runner import Request
 
 _TARGET_FLAG = re.compile(r"--(lib|bins?|tests?|examples?|bench(es)?|doc|all-targets)(=.*)?")
@@ -23,6 +23,7 @@ _DOCUMENTATION = " -"
 
 class CargoRunner(ReportingRunner):
     name = "cargo test"
+    test_files = re.compile(r"\.rs$")
 
     @classmethod
     def accepts(cls, argv: Sequence[str]) -> bool:
@@ -30,33 +31,28 @@ class CargoRunner(ReportingRunner):
         words = [] if index is None else [word for word in argv[index + 1 :] if word[:1] not in "+-"]
         return words[:1] == ["test"]
 
-    def holds_tests(self, path: str) -> bool:
-        return path.endswith(".rs")
-
-    def report(self, variant: Variant, request: Request, timeout: float | None) -> Reported:
+    def report(self, checkout: ReadyCheckout, request: Request, timeout: float | None) -> TestReport:
         end = self.argv.index("--") if "--" in self.argv else len(self.argv)
+        cargo = _without_target(self.argv[:end])
         # Output that is not captured would stand in the middle of the results.
-        cargo, own = (
-            _without_target(self.argv[:end]),
-            [w for w in self.argv[end + 1 :] if w not in ("--nocapture", "--no-capture")],
-        )
+        own = [word for word in self.argv[end + 1 :] if word not in ("--nocapture", "--no-capture")]
         targets, filters = _selection(request)
         cargo += [] if any(map(_TARGET_FLAG.fullmatch, cargo)) else targets
         env = {
-            CARGO_TARGET: variant.env.get(CARGO_TARGET, str(variant.place.path / "target")),
+            CARGO_TARGET: checkout.env.get(CARGO_TARGET, str(checkout.scratch.path / "target")),
             "RUST_BACKTRACE": "0",
         }
         # Built first and with no limit of the mutant's, so that a slow build is never taken for a hang.
-        building = variant.run([*(word for word in cargo if word != "--doc"), "--no-run"], env=env)
+        building = checkout.run([*(word for word in cargo if word != "--doc"), "--no-run"], env=env)
         if not building.passed:
-            return Reported(building, built=False)
+            return TestReport(building, built=False)
         cargo += [] if request.stop or "--no-fail-fast" in cargo else ["--no-fail-fast"]
         layout = [] if any(word.startswith("--format") for word in own) else ["--format=pretty"]
-        finished = variant.run([*cargo, "--", *own, *layout, *filters], timeout, env)
+        finished = checkout.run([*cargo, "--", *own, *layout, *filters], timeout, env)
         output = plain(finished.stdout)
         tests = list(_tests(output))
         unbuilt = [each for each in tests if "Couldn't compile the test." in (each.failure or "")]
-        return Reported(finished, [each for each in tests if each not in unbuilt], not unbuilt)
+        return TestReport(finished, [each for each in tests if each not in unbuilt], not unbuilt)
 
 
 def _without_target(words: Sequence[str]) -> list[str]:
@@ -73,9 +69,8 @@ def _selection(request: Request) -> tuple[list[str], list[str]]:
     if request.tests is not None:
         if any(_DOCUMENTATION in test for test in request.tests):
             # Rustdoc splits a filter at its spaces.
-            return ["--doc"] if len(request.tests) == 1 else [], [
-                test.rstrip(" -").split()[-1] for test in request.tests
-            ]
+            filters = [test.rstrip(" -").split()[-1] for test in request.tests]
+            return ["--doc"] if len(request.tests) == 1 else [], filters
         return ["--tests"], ["--exact", *request.tests]
     if not request.files:
         return [], []
@@ -85,12 +80,12 @@ def _selection(request: Request) -> tuple[list[str], list[str]]:
     return targets, filters if all(map(str.isidentifier, filters)) else []
 
 
-def _tests(output: str) -> Iterator[Ran]:
+def _tests(output: str) -> Iterator[TestResult]:
     sections = re.findall(r"^---- (.+?) stdout ----$(.*?)(?=^---- |^failures:$|\Z)", output, re.M | re.S)
     said = dict(sections)
     for listing in _LISTING.findall(output):
         for name, result in _RESULT.findall(listing):
-            yield Ran(
+            yield TestResult(
                 _LINE.sub("", name), failure=_failure(said.get(name, "")) if result == "FAILED" else None
             )
 

@@ -4,8 +4,8 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
-from calibrate.proving.bench import Bench, Files
-from calibrate.proving.runners.diagnostics import shows_compile_error
+from calibrate.proving.checkout_pool import CheckoutPool, Files
+from calibrate.proving.runners.compile_errors import shows_compile_error
 from calibrate.proving.runners.runner import FailedTest, Request, Results, Runner, ending_of
 from calibrate.system.text import redact_command
 
@@ -17,20 +17,22 @@ class ExitCodeRunner(Runner):
     def accepts(cls, argv: Sequence[str]) -> bool:
         return True
 
-    def run(self, bench: Bench, files: Files, request: Request, timeout: float | None = None) -> Results:
-        first = self._once(bench, files, timeout)
+    def run(
+        self, pool: CheckoutPool, files: Files, request: Request, timeout: float | None = None
+    ) -> Results:
+        first = self._once(pool, files, timeout)
         if not (first.failures and request.confirm):
             return first
-        second = self._once(bench, files, timeout)
+        second = self._once(pool, files, timeout)
         return replace(first, failures=[replace(first.failures[0], flaky=True)]) if second.passed else second
 
-    def _once(self, bench: Bench, files: Files, timeout: float | None) -> Results:
-        with bench.variant(files) as variant:
-            finished = variant.run(self.argv, timeout) if variant.ready else None
+    def _once(self, pool: CheckoutPool, files: Files, timeout: float | None) -> Results:
+        with pool.checkout(files) as checkout:
+            finished = checkout.run(self.argv, timeout) if checkout.ready else None
         if finished is None or finished.ending == "not-started":
-            return Results(finished, variant.setup)
+            return Results(finished, checkout.setup)
         name, ending = redact_command(shlex.join(self.argv)), ending_of(finished)
-        results = Results(finished, variant.setup, seconds={name: finished.seconds})
+        results = Results(finished, checkout.setup, seconds={name: finished.seconds})
         if finished.passed:
             return replace(results, passed=[name])
         output = (finished.stdout + finished.stderr).decode(errors="replace")

@@ -10,9 +10,9 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
-from calibrate.proving.bench import Variant
-from calibrate.proving.runners.diagnostics import plain
-from calibrate.proving.runners.reporting import Ran, Reported, ReportingRunner, position
+from calibrate.proving.checkout_pool import ReadyCheckout
+from calibrate.proving.runners.compile_errors import plain
+from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult, position
 from calibrate.proving.runners.runner import Request
 from calibrate.system.process import Finished
 
@@ -27,18 +27,16 @@ _FRAMING = re.compile(r"\s*(=== [A-Z]+|--- (FAIL|PASS|SKIP):)")
 
 class GoRunner(ReportingRunner):
     name = "go test"
+    test_files = re.compile(r"_test\.go$")
 
     @classmethod
     def accepts(cls, argv: Sequence[str]) -> bool:
         return _arguments_start(argv) is not None
 
-    def holds_tests(self, path: str) -> bool:
-        return path.endswith("_test.go")
-
     def unmeasured_stages(self, source: str) -> list[Request]:
         return [Request(near=source), Request()] if source.endswith(".go") else [Request()]
 
-    def report(self, variant: Variant, request: Request, timeout: float | None) -> Reported:
+    def report(self, checkout: ReadyCheckout, request: Request, timeout: float | None) -> TestReport:
         start = _arguments_start(self.argv) or 0
         flags, packages, rest = _split(self.argv[start:])
         names = [name for _, name in request.functions or ()]
@@ -54,10 +52,10 @@ class GoRunner(ReportingRunner):
         # The limit is the test program's own, so that a slow build is never taken for a hang.
         flags += ["-json", "-count=1", *(["-failfast"] if request.stop else [])]
         flags += [f"-timeout={timeout:.0f}s"] if timeout else []
-        reported = _read(variant.run([*self.argv[:start], *flags, *packages, *rest]))
+        reported = _read(checkout.run([*self.argv[:start], *flags, *packages, *rest]))
         # The file's package may be of another module, which the command does not test.
         if request.near and "[setup failed]" in plain(reported.finished.stdout):
-            return Reported(replace(reported.finished, code=0))
+            return TestReport(replace(reported.finished, code=0))
         return reported
 
 
@@ -97,7 +95,7 @@ def _events(stdout: bytes) -> Iterator[dict[str, Any]]:
         yield event
 
 
-def _read(finished: Finished) -> Reported:
+def _read(finished: Finished) -> TestReport:
     said: dict[str, list[str]] = defaultdict(list)
     running: dict[str, set[str]] = defaultdict(set)
     tests, log, built = [], [], True
@@ -117,12 +115,12 @@ def _read(finished: Finished) -> Reported:
             running[package].discard(test)
             if action in ("pass", "fail") and finished.ending == "exited":
                 failure = _failure(said[test]) if action == "fail" else None
-                tests.append(Ran(test, event.get("Elapsed", 0.0), failure))
+                tests.append(TestResult(test, event.get("Elapsed", 0.0), failure))
         elif action == "fail" and not name and len(running[package]) == 1 and finished.ending == "exited":
             # The program died in this test, as on a stack overflow or a panic in another goroutine.
             last = running[package].pop()
-            tests.append(Ran(last, failure=_failure(said[last])))
-    return Reported(replace(finished, stdout="".join(log).encode(errors="replace")), tests, built)
+            tests.append(TestResult(last, failure=_failure(said[last])))
+    return TestReport(replace(finished, stdout="".join(log).encode(errors="replace")), tests, built)
 
 
 def _failure(said: Sequence[str]) -> str:

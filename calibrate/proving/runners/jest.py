@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from pydantic import ValidationError
 
-from calibrate.proving.bench import Variant
-from calibrate.proving.runners.reporting import Ran, Reported, ReportingRunner, files_asked, position
+from calibrate.proving.checkout_pool import ReadyCheckout
+from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult, files_asked, position
 from calibrate.proving.runners.runner import Request
 from mutants.record import Record
 
@@ -45,6 +45,7 @@ class _Report(Record):
 
 class _JsonRunner(ReportingRunner):
     programs: tuple[str, ...]
+    test_files = SCRIPT_TEST
 
     @classmethod
     def accepts(cls, argv: Sequence[str]) -> bool:
@@ -65,29 +66,26 @@ class _JsonRunner(ReportingRunner):
     @abstractmethod
     def command(self, files: Sequence[str], near: str | None, stop: bool) -> list[str]: ...
 
-    def holds_tests(self, path: str) -> bool:
-        return bool(SCRIPT_TEST.search(path))
-
     def unmeasured_stages(self, source: str) -> list[Request]:
         return [Request(near=source)]
 
-    def report(self, variant: Variant, request: Request, timeout: float | None) -> Reported:
-        report = variant.place.path / "report.json"
+    def report(self, checkout: ReadyCheckout, request: Request, timeout: float | None) -> TestReport:
+        report = checkout.scratch.path / "report.json"
         report.unlink(missing_ok=True)
-        files = [str(variant.root / path) for path in files_asked(request) or ()]
+        files = [str(checkout.root / path) for path in files_asked(request) or ()]
         # To stop early at a test that does not count would hide those that do.
         stop = request.stop and not request.without and request.tests is None
-        near = request.near and str(variant.root / request.near)
+        near = request.near and str(checkout.root / request.near)
         # The command's own choice of files may leave out tests that need a database. Ours would add to it.
         command = self.command([], None, stop) if self._chooses_files() else self.command(files, near, stop)
-        finished = variant.run([*command, "--passWithNoTests", f"--outputFile={report}"], timeout)
+        finished = checkout.run([*command, "--passWithNoTests", f"--outputFile={report}"], timeout)
         try:
             read = _Report.model_validate_json(report.read_bytes()).test_results
         except (OSError, ValidationError):
-            return Reported(finished)
+            return TestReport(finished)
         tests = [
-            Ran(
-                f"{os.path.relpath(file.name, variant.root)}::{each.titles}",
+            TestResult(
+                f"{os.path.relpath(file.name, checkout.root)}::{each.titles}",
                 (each.duration or 0) / 1000,
                 "\n".join(each.failure_messages or ()) if each.status == "failed" else None,
             )
@@ -100,7 +98,7 @@ class _JsonRunner(ReportingRunner):
         ]
         said = "\n".join([*unloaded, *(f"{each.test}: {each.failure}" for each in tests if each.failure)])
         finished = replace(finished, stderr=finished.stderr or said.encode(errors="replace"))
-        return Reported(finished, tests, built=not unloaded)
+        return TestReport(finished, tests, built=not unloaded)
 
 
 class JestRunner(_JsonRunner):

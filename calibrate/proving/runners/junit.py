@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from calibrate.proving.bench import Variant
-from calibrate.proving.runners.diagnostics import shows_compile_error
-from calibrate.proving.runners.reporting import Ran, Reported, ReportingRunner
+from calibrate.proving.checkout_pool import ReadyCheckout
+from calibrate.proving.runners.compile_errors import shows_compile_error
+from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult
 from calibrate.proving.runners.runner import BrokenWitness, Request
 
 
@@ -23,22 +23,22 @@ class JUnitRunner(ReportingRunner):
     def accepts(cls, argv: Sequence[str]) -> bool:
         return True
 
-    def report(self, variant: Variant, request: Request, timeout: float | None) -> Reported:
-        for stale in [path for path in self._files(variant.root) if list(_cases(path))]:
+    def report(self, checkout: ReadyCheckout, request: Request, timeout: float | None) -> TestReport:
+        for stale in [path for path in self._files(checkout.root) if list(_cases(path))]:
             stale.unlink()
-        finished = variant.run(self.argv, timeout)
-        cases = [case for path in self._files(variant.root) for case in _cases(path)]
+        finished = checkout.run(self.argv, timeout)
+        cases = [case for path in self._files(checkout.root) for case in _cases(path)]
         if finished.passed and not cases and request.own and not request.tests:
             raise BrokenWitness(
                 f"wrote no JUnit XML with a test in it at {self._pattern}. Check --witness-junit."
             )
-        tests = [test for case in cases if (test := _ran(case, variant.root))]
+        tests = [test for case in cases if (test := _ran(case, checkout.root))]
         # Some tools report a file that does not compile as a test that failed.
         unbuilt = [each for each in tests if shows_compile_error(f"{each.test}\n{each.failure}")]
         failed_early = (
             finished.ending == "exited" and not finished.passed and all(t.failure is None for t in tests)
         )
-        return Reported(
+        return TestReport(
             finished, [each for each in tests if each not in unbuilt], not (unbuilt or failed_early)
         )
 
@@ -56,7 +56,7 @@ def _cases(path: Path) -> Iterator[ElementTree.Element]:
         return iter(())
 
 
-def _ran(case: ElementTree.Element, root: Path) -> Ran | None:
+def _ran(case: ElementTree.Element, root: Path) -> TestResult | None:
     if case.find("skipped") is not None:
         return None
     test = "::".join(filter(None, [case.get("classname"), case.get("name")])).replace(f"{root}/", "")
@@ -64,5 +64,5 @@ def _ran(case: ElementTree.Element, root: Path) -> Ran | None:
     seconds = float(time[0]) if time else 0.0
     for fault in (*case.findall("failure"), *case.findall("error")):
         head = ": ".join(filter(None, [fault.get("type"), fault.get("message")]))
-        return Ran(test, seconds, f"{head}\n{fault.text or ''}")
-    return Ran(test, seconds)
+        return TestResult(test, seconds, f"{head}\n{fault.text or ''}")
+    return TestResult(test, seconds)

@@ -3,11 +3,11 @@
 import re
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from calibrate.proving.bench import Bench, Files, Variant
-from calibrate.proving.runners.diagnostics import plain
+from calibrate.proving.checkout_pool import CheckoutPool, Files, ReadyCheckout
+from calibrate.proving.runners.compile_errors import plain
 from calibrate.proving.runners.runner import FailedTest, Request, Results, Runner
 from calibrate.system.process import Finished
 from calibrate.system.text import clip, redact
@@ -16,7 +16,7 @@ _ERROR_KIND = re.compile(r"(?:[\w$]+\.)*(\w*(?:Error|Exception)|panic)\b")
 
 
 @dataclass(frozen=True)
-class Ran:
+class TestResult:
     """A test that was not skipped."""
 
     test: str
@@ -26,9 +26,9 @@ class Ran:
 
 
 @dataclass(frozen=True)
-class Reported:
+class TestReport:
     finished: Finished
-    tests: Sequence[Ran] = field(default_factory=list)
+    tests: Sequence[TestResult] = ()
     built: bool = True
 
 
@@ -36,36 +36,38 @@ class ReportingRunner(Runner):
     reuses_checkouts = True
 
     @abstractmethod
-    def report(self, variant: Variant, request: Request, timeout: float | None) -> Reported: ...
+    def report(self, checkout: ReadyCheckout, request: Request, timeout: float | None) -> TestReport: ...
 
-    def run(self, bench: Bench, files: Files, request: Request, timeout: float | None = None) -> Results:
-        with bench.variant(files) as variant:
-            if not variant.ready:
-                return Results(None, variant.setup)
-            results = _results(self.report(variant, request, timeout), request, variant)
+    def run(
+        self, pool: CheckoutPool, files: Files, request: Request, timeout: float | None = None
+    ) -> Results:
+        with pool.checkout(files) as checkout:
+            if not checkout.ready:
+                return Results(None, checkout.setup)
+            results = _results(self.report(checkout, request, timeout), request, checkout)
             if not (request.confirm and results.built and results.failures):
                 return results
             first, *others = results.failures
-            again = self.report(variant, Request(tests=[first.test]), timeout)
+            again = self.report(checkout, Request(tests=[first.test]), timeout)
             is_steady = any(each.test == first.test and each.failure is not None for each in again.tests)
             return replace(results, failures=[replace(first, flaky=not is_steady), *others])
 
 
-def _results(reported: Reported, request: Request, variant: Variant) -> Results:
+def _results(reported: TestReport, request: Request, checkout: ReadyCheckout) -> Results:
     """Tests of one name count as one, which passes only if all do."""
     finished, seconds = reported.finished, dict[str, float]()
     for each in reported.tests:
         seconds[each.test] = seconds.get(each.test, 0.0) + each.seconds
     failed = {each.test: each.failure for each in reported.tests if each.failure is not None}
     failures = [
-        _failed(test, failed[test], variant.root) for test in sorted(failed) if test not in request.without
+        _failed(test, failed[test], checkout.root) for test in sorted(failed) if test not in request.without
     ]
     if failed and reported.built and finished.ending == "exited":
         # Some commands exit with 0 whatever their tests do, and few can leave a test out.
         finished = replace(finished, code=(finished.code or 1) if failures else 0)
     return Results(
         finished,
-        variant.setup,
+        checkout.setup,
         built=reported.built,
         found_none=finished.passed and not seconds,
         seconds=seconds,
@@ -77,10 +79,8 @@ def _results(reported: Reported, request: Request, variant: Variant) -> Results:
 def _failed(test: str, said: str, root: Path) -> FailedTest:
     text = redact(plain(said)).replace(f"{root}/", "").encode(errors="replace").decode().strip()
     test = test.encode(errors="replace").decode()
-    kind, first_line = (
-        _ERROR_KIND.match(text),
-        re.sub(r"0x[0-9a-f]{6,}|(?<=@)[0-9a-f]{6,}", "…", text.partition("\n")[0]),
-    )
+    kind = _ERROR_KIND.match(text)
+    first_line = re.sub(r"0x[0-9a-f]{6,}|(?<=@)[0-9a-f]{6,}", "…", text.partition("\n")[0])
     return FailedTest(test, test, clip(first_line, 200) or "it failed", text, kind[1] if kind else "")
 
 

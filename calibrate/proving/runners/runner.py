@@ -1,12 +1,13 @@
 """The Runner seam: for a version of the tree and some tests, whether it built, and which passed and failed."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from calibrate.git.change import Change
-from calibrate.proving.advice import why_it_may_fail
-from calibrate.proving.bench import Bench, Files
+from calibrate.proving.checkout_pool import CheckoutPool, Files
+from calibrate.proving.failure_hints import why_it_may_fail
 from calibrate.system.process import Finished
 
 
@@ -76,6 +77,8 @@ class Runner(ABC):
     """Otherwise every run is the whole suite."""
     reuses_checkouts = False
     """Whether a checkout that has run one version of a file is fit to run another."""
+    test_files: re.Pattern[str] | None = None
+    """Matches the paths of files that have tests of their own, and are not their helpers or data."""
 
     def __init__(self, argv: Sequence[str]) -> None:
         self.argv = argv
@@ -85,12 +88,13 @@ class Runner(ABC):
     def accepts(cls, argv: Sequence[str]) -> bool: ...
 
     @abstractmethod
-    def run(self, bench: Bench, files: Files, request: Request, timeout: float | None = None) -> Results:
-        """Runs the tests on the bench's commit, with `files` replaced."""
+    def run(
+        self, pool: CheckoutPool, files: Files, request: Request, timeout: float | None = None
+    ) -> Results:
+        """Runs the tests on the pool's commit, with `files` replaced."""
 
     def holds_tests(self, path: str) -> bool:
-        """Whether a file has tests of its own, and is not their helper or data."""
-        return False
+        return bool(self.test_files and self.test_files.search(path))
 
     def stages(self, source: str, tests: Sequence[str], known: Sequence[str]) -> list[list[str]]:
         """The tests that reach a source file, split so that a cheap and likely few run first."""

@@ -12,7 +12,7 @@ import pytest
 
 from calibrate.errors import CalibrationError
 from calibrate.pipeline.context import Context
-from calibrate.proving.bench import CANARY, Bench
+from calibrate.proving.checkout_pool import CANARY, CheckoutPool
 from calibrate.proving.runners import runner_for
 from calibrate.proving.runners.runner import Request
 from calibrate.settings.options import Options
@@ -56,8 +56,8 @@ class Runs(ExitStack):
         """Commits a project, and gives the function that runs its tests."""
         self.project.commit({"shop.py": SHOP, "test_shop.py": TESTS, **files})
         context = Context.open(self.project.root, Options(), self.listener)
-        self.bench = self.enter_context(Bench(context.proof, context.changes["HEAD"], reuse=True))
-        return partial(runner_for(argv).run, self.bench)
+        self.pool = self.enter_context(CheckoutPool(context.proof, context.changes["HEAD"], reuse=True))
+        return partial(runner_for(argv).run, self.pool)
 
     @property
     def servers(self):
@@ -106,7 +106,7 @@ def test_new_settings_a_new_commit_and_a_lost_server_get_a_new_start(runs):
     unwanted = "[pytest]\naddopts = -k nothing\n"
     assert run({"pytest.ini": unwanted.encode()}, Request()).found_none
     runs.project.commit({"pytest.ini": unwanted})
-    runs.bench.move_to(Context.open(runs.project.root, Options(), Listener()).changes["HEAD"])
+    runs.pool.move_to(Context.open(runs.project.root, Options(), Listener()).changes["HEAD"])
     assert run({}, Request()).found_none
 
     run = runs.of({"pytest.ini": None})

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from calibrate.proving.runners import runner_for
-from calibrate.proving.runners.diagnostics import shows_compile_error
+from calibrate.proving.runners.compile_errors import shows_compile_error
 from tests.project import PLANTS
 from tests.tools import program
 

@@ -5,16 +5,15 @@ import json
 import os
 import re
 import shutil
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path, PurePosixPath
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from calibrate.errors import CalibrationError
-from calibrate.proving.bench import Bench, Files, Variant
-from calibrate.proving.runners.pytest.reach import function_of, stages
+from calibrate.proving.checkout_pool import CheckoutPool, Files, ReadyCheckout
+from calibrate.proving.runners.pytest.stages import stages
 from calibrate.proving.runners.pytest.warm import WarmStarts
 from calibrate.proving.runners.runner import FailedTest, Request, Results, Runner
 from calibrate.system.commands import script_position
@@ -33,7 +32,6 @@ _NO_PLUGINS = (
     "for each plant."
 )
 _NO_TESTS_COLLECTED = 5
-_TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 
 
 class _Failure(BaseModel):
@@ -56,6 +54,7 @@ class _Probed(BaseModel):
 class PytestRunner(Runner):
     name = "pytest"
     reuses_checkouts = True
+    test_files = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 
     def __init__(self, argv: Sequence[str]) -> None:
         super().__init__(argv)
@@ -65,15 +64,14 @@ class PytestRunner(Runner):
     def accepts(cls, argv: Sequence[str]) -> bool:
         return _position(argv) is not None
 
-    def holds_tests(self, path: str) -> bool:
-        return bool(_TEST_FILE.search(path))
-
     def stages(self, source: str, tests: Sequence[str], known: Sequence[str]) -> list[list[str]]:
-        return stages(source, tests, Counter(map(function_of, known)))
+        return stages(source, tests, known)
 
-    def run(self, bench: Bench, files: Files, request: Request, timeout: float | None = None) -> Results:
+    def run(
+        self, pool: CheckoutPool, files: Files, request: Request, timeout: float | None = None
+    ) -> Results:
         own = (path for path in request.own if path.endswith(".py"))
-        modules = {name: path for path in own if (name := _module_name(bench.change.entries, path))}
+        modules = {name: path for path in own if (name := _module_name(pool.change.entries, path))}
         functions = request.functions or ()
         all_tests = functions and all(name.rpartition(".")[2].startswith("test") for _, name in functions)
         asked = {
@@ -82,34 +80,39 @@ class PytestRunner(Runner):
             "cover": [path for path in request.cover if path.endswith(".py")],
             "modules": list(modules),
         }
-        with bench.variant(files) as variant:
-            if not variant.ready:
-                return Results(None, variant.setup)
-            asked["replaced"] = [str(variant.root / path) for path in files]
+        with pool.checkout(files) as checkout:
+            if not checkout.ready:
+                return Results(None, checkout.setup)
+            asked["replaced"] = [str(checkout.root / path) for path in files]
             try:
-                finished, probed = self._probe(bench, variant, files, asked, timeout)
+                finished, probed = self._probe(pool, checkout, files, asked, timeout)
             except ServerLost:
-                return self.run(bench, files, request, timeout)  # Cold, and in a checkout that is clean.
+                return self.run(pool, files, request, timeout)  # Cold, and in a checkout that is clean.
             if asked["cover"] and finished.passed and probed.built and probed.lines is None:
-                variant.proof.listener.warn(_NO_COVERAGE)
+                checkout.proof.listener.warn(_NO_COVERAGE)
             # A run that was stopped at a limit may not have come as far as a verdict on that.
             loaded = probed.built or finished.passed or finished.ending != "exited"
             return Results(
                 finished,
-                variant.setup,
+                checkout.setup,
                 built=loaded and not any(each.phase == "collect" for each in probed.failures),
                 found_none=finished.code == _NO_TESTS_COLLECTED,
                 seconds=probed.seconds,
                 passed=probed.passed,
                 failures=[_failed_test(each) for each in probed.failures if each.phase != "collect"],
                 lines=probed.lines or {},
-                foreign_copy=_foreign_copy(probed, modules, variant.root),
+                foreign_copy=_foreign_copy(probed, modules, checkout.root),
             )
 
     def _probe(
-        self, bench: Bench, variant: Variant, files: Files, asked: Mapping[str, object], timeout: float | None
+        self,
+        pool: CheckoutPool,
+        checkout: ReadyCheckout,
+        files: Files,
+        asked: Mapping[str, object],
+        timeout: float | None,
     ) -> tuple[Finished, _Probed]:
-        folder = variant.place.path / "probe"
+        folder = checkout.scratch.path / "probe"
         if not folder.exists():
             _install_probe(folder)
         result = folder / "result.json"
@@ -120,23 +123,23 @@ class PytestRunner(Runner):
         after = (_position(self.argv) or 0) + 1
         env = {
             "_PROBE_REQUEST": str(folder / "request.json"),
-            "PYTHONPATH": os.pathsep.join(filter(None, [variant.env["PYTHONPATH"], str(folder)])),
+            "PYTHONPATH": os.pathsep.join(filter(None, [checkout.env["PYTHONPATH"], str(folder)])),
             # Test ids and results must not depend on the order of a set.
-            "PYTHONHASHSEED": variant.env.get("PYTHONHASHSEED", "0"),
+            "PYTHONHASHSEED": checkout.env.get("PYTHONHASHSEED", "0"),
         }
         plugins = [word for name in _PLUGINS.values() for word in ("-p", name)]
         # `env PYTHONPATH=…` replaces ours, and the plugins would go with it.
         start = [f"{w}{os.pathsep}{folder}" if w.startswith("PYTHONPATH=") else w for w in self.argv[:after]]
         argv = [*start, *plugins, *self.argv[after:]]
         # Settings are read before the fork, and a new file may hide a module that is loaded by then.
-        only_code = all(path.endswith(".py") and path in bench.change.entries for path in files)
+        only_code = all(path.endswith(".py") and path in pool.change.entries for path in files)
         # The traced run vouches for the command, so it is always a real start.
         forks = _is_direct(self.argv[:after]) and only_code and not asked["cover"]
-        finished = self._warm.run(bench, variant, files, argv, env, timeout) if forks else None
-        finished = finished or variant.run(argv, timeout, env)
+        finished = self._warm.run(pool, checkout, files, argv, env, timeout) if forks else None
+        finished = finished or checkout.run(argv, timeout, env)
         try:
             return finished, _Probed.model_validate(json.loads(result.read_bytes()))
-        except (OSError, ValueError, ValidationError):
+        except (OSError, ValueError):
             if b"No module named '_calibration_" in finished.stderr:
                 raise CalibrationError("setup-failed", _NO_PLUGINS) from None
             return finished, _Probed()

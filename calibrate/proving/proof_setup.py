@@ -1,13 +1,17 @@
-"""What a proof depends on besides the commit, so that a kept one is not trusted once that has changed."""
+"""What a proof depends on besides the commit."""
 
 import os
 import re
 import shutil
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from calibrate.proving.bench import ProofSetup
+from calibrate.checkout.prepare import Preparation
+from calibrate.settings.options import ProofOptions
 from calibrate.system.commands import split_command
+from calibrate.system.listener import Listener
+from calibrate.system.pool import cores
 
 _VARIABLES = re.compile(
     r"PATH|LANG|LC_ALL|TZ|VIRTUAL_ENV|CONDA_PREFIX|(PYTHON|PYTEST_|NODE_|GO|CARGO_|RUST|JAVA_).*"
@@ -15,7 +19,20 @@ _VARIABLES = re.compile(
 _NOISE = {"PYTEST_CURRENT_TEST", "PYTEST_XDIST_WORKER", "PYTEST_XDIST_TESTRUNUID"}
 
 
+@dataclass(frozen=True)
+class ProofSetup:
+    options: ProofOptions
+    preparation: Preparation
+    leases: Path
+    listener: Listener
+
+    @property
+    def jobs(self) -> int:
+        return self.options.witness_jobs or min(8, cores())
+
+
 def environment_of(proof: ProofSetup) -> list[object]:
+    """For a cache key, so that a cached proof is not trusted once any of this has changed."""
     options, preparation = proof.options, proof.preparation
     repo = preparation.repo
     words = [*split_command(options.witness_cmd or "", "--witness-cmd"), *preparation.setup]

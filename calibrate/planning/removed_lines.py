@@ -19,7 +19,7 @@ class RemovedLines:
         self._lines_of = cache(lambda path: [_bare(line) for line in decode(change.read(path)).raw])
         self._added = cache(change.added_lines)
 
-    def hold(self, path: str, line: int) -> bool:
+    def has_line(self, path: str, line: int) -> bool:
         """Whether the text of this line of the commit is among them."""
         return self._lines_of(path)[line - 1] in self._removed
 
@@ -30,7 +30,7 @@ class RemovedLines:
         lost = [number for number, line in filled.items() if line not in new] or list(filled)
         shown = (
             bool(lost)
-            and all(self.hold(plant.file, number) for number in lost)
+            and all(self.has_line(plant.file, number) for number in lost)
             # The file of a plant outside the change is shown as new, without its removed lines.
             and lies_within(plant, self._added(plant.file))
         )

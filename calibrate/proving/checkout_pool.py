@@ -1,4 +1,4 @@
-"""Throwaway checkouts in which commands run on one variant of a commit."""
+"""Throwaway checkouts in which commands run on a commit with some files replaced."""
 
 import glob
 import os
@@ -8,16 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from queue import Empty, SimpleQueue
 
-from calibrate.checkout.prepare import Preparation, project_command
+from calibrate.checkout.prepare import project_command
 from calibrate.checkout.scratch import Scratch, scratch
 from calibrate.git.change import Change
 from calibrate.git.client import Git
 from calibrate.git.snapshot import Layout, write_snapshot
-from calibrate.settings.options import ProofOptions
+from calibrate.proving.proof_setup import ProofSetup
 from calibrate.system import process
 from calibrate.system.commands import child_environment
-from calibrate.system.listener import Listener
-from calibrate.system.pool import cores
 from mutants.apply import apply_edits
 from mutants.plant import Plant
 
@@ -32,25 +30,11 @@ Files = Mapping[str, bytes]
 
 
 @dataclass(frozen=True)
-class ProofSetup:
-    """What every proof needs."""
-
-    options: ProofOptions
-    preparation: Preparation
-    leases: Path
-    listener: Listener
-
-    @property
-    def jobs(self) -> int:
-        return self.options.witness_jobs or min(8, cores())
-
-
-@dataclass(frozen=True)
-class Variant:
+class ReadyCheckout:
     """A checkout that is ready for commands."""
 
     proof: ProofSetup
-    place: Scratch
+    scratch: Scratch
     git: Git
     env: dict[str, str]
     setup: process.Finished | None
@@ -73,21 +57,21 @@ class Variant:
             env={**self.env, **(env or {})},
             timeout=timeout or options.witness_timeout,
             memory_mb=options.witness_memory,
-            tag=self.place.tag,
+            tag=self.scratch.tag,
         )
 
 
-class Bench(ExitStack):
-    """Hands out variants of one commit. No bytecode is ever shared between two versions of a file."""
+class CheckoutPool(ExitStack):
+    """Hands out checkouts of one commit. No bytecode is ever shared between two versions of a file."""
 
     def __init__(self, proof: ProofSetup, change: Change, *, reuse: bool = False) -> None:
-        """`reuse` keeps checkouts, with the bytecode of unchanged files, from one variant to the next."""
+        """`reuse` keeps checkouts, with the bytecode of unchanged files, from one use to the next."""
         super().__init__()
         self.proof, self.change = proof, change
         self._preparation = proof.preparation
         # What a set-up command built cannot be told from what it built of the last plant.
         self._reuse = reuse and not self._preparation.setup
-        self._idle: SimpleQueue[Variant] = SimpleQueue()
+        self._idle: SimpleQueue[ReadyCheckout] = SimpleQueue()
 
     def files_of(self, *plants: Plant) -> Files:
         return {
@@ -98,7 +82,7 @@ class Bench(ExitStack):
         }
 
     @contextmanager
-    def variant(self, files: Files) -> Iterator[Variant]:
+    def checkout(self, files: Files) -> Iterator[ReadyCheckout]:
         """The commit with `files` replaced."""
         if not self._reuse or not all(map(self._can_write, files)):
             with self._fresh(files) as fresh:
@@ -114,11 +98,11 @@ class Bench(ExitStack):
             (kept.root / path).write_bytes(data)
         yield kept
         caches = ["__pycache__", *(["/target"] if CARGO_TARGET in kept.env else [])]
-        spared = [word for path in (*caches, *self._preparation.brought) for word in ("-e", path)]
+        protected = [word for path in (*caches, *self._preparation.brought) for word in ("-e", path)]
         # A checkout that the tests have wrecked is not used again.
         if (
             kept.git.attempt("reset", "-q", "--hard")[0] == 0
-            and kept.git.attempt("clean", "-qffdx", *spared)[0] == 0
+            and kept.git.attempt("clean", "-qffdx", *protected)[0] == 0
         ):
             for path in files:
                 _drop_bytecode(kept.root / path)
@@ -150,13 +134,13 @@ class Bench(ExitStack):
         )
 
     @contextmanager
-    def _fresh(self, files: Files) -> Iterator[Variant]:
+    def _fresh(self, files: Files) -> Iterator[ReadyCheckout]:
         with scratch(self.proof.leases) as place:
             root = place.path / "repo"
             git = write_snapshot(self.change, Layout(head=files, history=False), root)
             env = self._environment(root)
             self._preparation.copy_into(root)
-            yield Variant(self.proof, place, git, env, self._preparation.set_up(root, env, place.tag))
+            yield ReadyCheckout(self.proof, place, git, env, self._preparation.set_up(root, env, place.tag))
 
     def _environment(self, root: Path) -> dict[str, str]:
         env = child_environment(self.change.repo.cwd, root)
@@ -173,7 +157,7 @@ def time_limit(original_seconds: float) -> float:
 
 
 def _drop_bytecode(source: Path) -> None:
-    """Python trusts bytecode whose source has the same size and mtime, which two variants often do."""
+    """Python trusts bytecode whose source has the same size and mtime, which two mutants often do."""
     for stale in (source.parent / "__pycache__").glob(f"{glob.escape(source.stem)}.*"):
         with suppress(FileNotFoundError):
             stale.unlink()

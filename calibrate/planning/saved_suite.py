@@ -1,4 +1,4 @@
-"""Replays a frozen suite. No operator runs, so later versions of them cannot change it."""
+"""`--suite`: replays a saved suite. No operator runs, so later versions of them cannot change it."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from mutants.plant import Plant
 _PLANNING_ONLY = ("plants", "scope", "files", "seed", "rounds", "witness_cmd", "build_cmd", "source")
 
 
-def frozen(job: PlanJob, path: Path) -> Suite:
+def saved_suite(job: PlanJob, path: Path) -> Suite:
     options = job.options
     suite = load_versioned(Suite, job.repo.cwd / path, "suite")
     _require_whole_plants(suite, path)

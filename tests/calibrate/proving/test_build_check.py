@@ -6,7 +6,7 @@ import sys
 import tarfile
 
 from calibrate.pipeline.context import Context
-from calibrate.proving.advice import why_it_may_fail
+from calibrate.proving.failure_hints import why_it_may_fail
 from calibrate.settings.options import Options
 from calibrate.system.listener import Listener
 from tests.project import AFTER, PLANTS, ROOT

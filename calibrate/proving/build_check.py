@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from calibrate.checkout.prepare import require_setup
 from calibrate.errors import CommitError
 from calibrate.git.change import Change
-from calibrate.proving.bench import CANARY, Bench, Files, ProofSetup
+from calibrate.proving.checkout_pool import CANARY, CheckoutPool, Files
+from calibrate.proving.proof_setup import ProofSetup
 from calibrate.proving.runners.runner import BrokenWitness, require_passed
 from calibrate.system.commands import split_command
 from calibrate.system.pool import parallel
@@ -17,25 +18,23 @@ def unviable(plant: Plant, reason: str) -> Exclusion:
     return Exclusion(file=plant.file, line=plant.line, kind="unviable", reason=f"it is unviable: {reason}")
 
 
-def builds(bench: Bench, files: Files) -> bool:
+def builds(pool: CheckoutPool, files: Files) -> bool:
     """True when there is no command to say otherwise."""
-    if not (command := bench.proof.options.build_cmd):
+    if not (command := pool.proof.options.build_cmd):
         return True
-    with bench.variant(files) as variant:
-        return variant.ready and variant.run(split_command(command, "--build-cmd")).passed
+    with pool.checkout(files) as checkout:
+        return checkout.ready and checkout.run(split_command(command, "--build-cmd")).passed
 
 
 class Builder:
-    def __init__(self, bench: Bench) -> None:
-        self._bench = bench
+    def __init__(self, pool: CheckoutPool) -> None:
+        self._pool = pool
         self._builds: dict[str, bool] = {}
 
     def checked(self, plants: Sequence[Plant]) -> list[Plant | Exclusion]:
-        bench, new = self._bench, [plant for plant in plants if plant.id not in self._builds]
-        with bench.proof.listener.progress("Building plants", len(new)) as advance:
-            built = parallel(
-                lambda plant: builds(bench, bench.files_of(plant)), new, bench.proof.jobs, advance
-            )
+        pool, new = self._pool, [plant for plant in plants if plant.id not in self._builds]
+        with pool.proof.listener.progress("Building plants", len(new)) as advance:
+            built = parallel(lambda plant: builds(pool, pool.files_of(plant)), new, pool.proof.jobs, advance)
         self._builds.update(zip((plant.id for plant in new), built, strict=True))
         return [
             each if self._builds[each.id] else unviable(each, "--build-cmd fails on it") for each in plants
@@ -43,12 +42,12 @@ class Builder:
 
     def together(self, plants: Sequence[Plant]) -> list[Plant | Exclusion]:
         """Two that each build may not build as a pair, as when each takes away one of an import's two uses."""
-        bench = self._bench
-        if len(plants) < 2 or builds(bench, bench.files_of(*plants)):
+        pool = self._pool
+        if len(plants) < 2 or builds(pool, pool.files_of(*plants)):
             return list(plants)
         kept: list[Plant] = []
         for plant in plants:
-            if builds(bench, bench.files_of(*kept, plant)):
+            if builds(pool, pool.files_of(*kept, plant)):
                 kept.append(plant)
         reason = "--build-cmd fails on it beside the other plants of its review"
         return [each if each in kept else unviable(each, reason) for each in plants]
@@ -60,20 +59,20 @@ def builder_for(proof: ProofSetup, change: Change, paths: Sequence[str]) -> Iter
     if not proof.options.build_cmd or not paths:
         yield None
         return
-    with Bench(proof, change, reuse=True) as bench:
+    with CheckoutPool(proof, change, reuse=True) as pool:
         with (
             proof.listener.progress(f"Building {change.commit.id[:12]}, unplanted", 1),
-            bench.variant({}) as variant,
+            pool.checkout({}) as checkout,
         ):
-            require_setup(variant.setup)
-            finished = variant.run(split_command(proof.options.build_cmd, "--build-cmd"))
+            require_setup(checkout.setup)
+            finished = checkout.run(split_command(proof.options.build_cmd, "--build-cmd"))
         try:
             require_passed(finished, change)
         except BrokenWitness as error:
             message = f"--build-cmd cannot check plants in {change.commit.id[:12]}: it {error}"
             raise CommitError("setup-failed", message, "--build-cmd does not work at this commit") from None
-        if builds(bench, dict.fromkeys(paths, CANARY)):
+        if builds(pool, dict.fromkeys(paths, CANARY)):
             proof.listener.warn(
                 f"--build-cmd passes even with {', '.join(sorted(paths)[:3])} destroyed, so it checks no plant there."
             )
-        yield Builder(bench)
+        yield Builder(pool)

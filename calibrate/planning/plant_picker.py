@@ -1,4 +1,4 @@
-"""Chooses one review's plants, preferring those that the project's tests fail on."""
+"""Picks one review's plants, preferring those that the project's tests fail on."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -6,8 +6,8 @@ from itertools import chain
 
 from calibrate.git.change import Change
 from calibrate.planning.job import PlanJob
-from calibrate.planning.removed import RemovedLines
-from calibrate.proving.building import Builder, builder_for
+from calibrate.planning.removed_lines import RemovedLines
+from calibrate.proving.build_check import Builder, builder_for
 from calibrate.proving.project_tests import Prove, project_tests
 from calibrate.schema.suite import Case, Scope, Suite
 from calibrate.settings.options import DEFAULT_PLANTS, ProofOptions
@@ -18,7 +18,7 @@ from mutants.generate import examined
 from mutants.plant import Exclusion, Plant
 
 
-class ProvenSets:
+class PlantPicker:
     """Picks plant sets from one commit. No plant is tried twice or handed out twice."""
 
     def __init__(
@@ -78,15 +78,15 @@ class ProvenSets:
     def _witnessed(
         self, choose: Callable[..., list[Plant]], settled: list[Plant], prove: Prove, limit: int
     ) -> list[Plant]:
-        """Fill the set on hope, try the newcomers side by side, keep the proven, and fill it again."""
+        """Fill the set with untried plants, try those side by side, keep the proven, and fill it again."""
 
-        def hopeful(plant: Plant) -> bool:
+        def may_be_witnessed(plant: Plant) -> bool:
             known = self._tried.get(plant.id)
             return self._is_free(plant) and (known is None or known.proof == "witnessed")
 
         kept = settled
         while True:
-            chosen = [plant for plant in choose(keep=kept, accept=hopeful) if plant not in settled]
+            chosen = [plant for plant in choose(keep=kept, accept=may_be_witnessed) if plant not in settled]
             untried = self._built([plant for plant in chosen if plant.id not in self._tried])
             self._tried.update((plant.id, plant) for plant in self._viable(untried, prove))
             known = (self._tried[plant.id] for plant in chosen if plant.id in self._tried)
@@ -115,7 +115,7 @@ def from_candidates(
         [removed.marking(examined(each, change.read(each.file)) if examine else each) for each in candidates],
         seed=options.seed,
         first=job.gated_categories,
-        seems_easy=lambda each: each.line in added(each.file) and removed.hold(each.file, each.line),
+        seems_easy=lambda each: each.line in added(each.file) and removed.has_line(each.file, each.line),
     )
 
     def fits(plant: Plant) -> bool:
@@ -126,17 +126,15 @@ def from_candidates(
         builder_for(job.proof, change, list({each.file for each in candidates})) as builder,
         project_tests(job.proof, change, [(each.file, each.line) for each in candidates]) as prove,
     ):
-        plant_sets = ProvenSets(chooser, prove, builder, fits, job.proof.options)
+        picker = PlantPicker(chooser, prove, builder, fits, job.proof.options)
         sets: list[list[Plant]] = []
         for _ in range(job.commits.rounds):
-            sets.append(plant_sets.pick(options.plants or DEFAULT_PLANTS, [*earlier, *chain(*sets)]))
-    if plant_sets.gave_up:
+            sets.append(picker.pick(options.plants or DEFAULT_PLANTS, [*earlier, *chain(*sets)]))
+    if picker.gave_up:
         job.listener.note(
             f"Stopped looking for witnessed plants after {job.proof.options.witness_trials} (--witness-trials)."
         )
     cases = tuple(
         Case(commit=commit.id, subject=commit.subject, scope=scope, plants=tuple(s)) for s in sets if s
     )
-    return Suite(
-        seed=options.seed, cases=cases, exclusions=(*chooser.exclusions, *plant_sets.unviable.values())
-    )
+    return Suite(seed=options.seed, cases=cases, exclusions=(*chooser.exclusions, *picker.unviable.values()))
