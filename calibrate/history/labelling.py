@@ -6,15 +6,15 @@ from typing import Literal
 from pydantic import BaseModel
 
 from calibrate.errors import CalibrationError
-from calibrate.history.describe import Description
+from calibrate.history.description import Description
+from calibrate.history.file_versions import FileVersions
+from calibrate.history.filters import FEATURE
 from calibrate.history.fix import Fix
-from calibrate.history.no_bug import FEATURE
-from calibrate.history.versions import FileVersions
 from calibrate.models.model import Model
 from calibrate.models.resolve import advice_for
-from calibrate.planning.job import PlanJob
 from calibrate.proving.runners.runner import FailedTest
 from calibrate.settings.roles import PLANTER
+from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
 from calibrate.system.text import clip, count, redact
 from judges.chat import NoAnswer, Question
@@ -65,7 +65,10 @@ class _Label(BaseModel):
 
 
 def labels_of(
-    job: PlanJob, model: Model, bugs: Sequence[tuple[Fix, FailedTest | None]], versions: FileVersions
+    model: Model,
+    bugs: Sequence[tuple[Fix, FailedTest | None]],
+    versions: FileVersions,
+    listener: Listener,
 ) -> list[Description | str | None]:
     """For each bug, its description, why it is dropped, or None where the answer was of no use."""
 
@@ -78,10 +81,10 @@ def labels_of(
                 raise CalibrationError("setup-failed", message) from None
             return error
 
-    with job.listener.progress("Asking the planter about bugs", len(bugs)) as advance:
+    with listener.progress("Asking the planter about bugs", len(bugs)) as advance:
         answers = parallel(ask, [_evidence(*each, versions) for each in bugs], CALLS_AT_ONCE, advance)
     if errors := [each for each in answers if isinstance(each, NoAnswer)]:
-        job.listener.warn(
+        listener.warn(
             f"The planter gave no usable answer for {len(errors)} of {count(len(bugs), 'bug')}, so rules describe "
             f"those. The last: {errors[-1]}\n{advice_for(errors[-1], PLANTER)}"
         )

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from calibrate.git.change import Changes
+from calibrate.git.path_filter import PathFilter
 from calibrate.git.repository import Repository
 from calibrate.models.resolve import Models
-from calibrate.proving.bench import ProofSetup
+from calibrate.proving.proof_setup import ProofSetup
 from calibrate.schema.suite import Suite
 from calibrate.settings.options import PlantOptions, SuiteOptions
 from calibrate.store.runs import Store
@@ -28,6 +29,10 @@ class PlanJob:
     @property
     def repo(self) -> Repository:
         return self.changes.repo
+
+    @property
+    def paths(self) -> PathFilter:
+        return PathFilter(self.options.include, self.options.exclude)
 
 
 Source = Callable[[PlanJob], Suite]
