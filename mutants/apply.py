@@ -117,7 +117,7 @@ def _require_original(path: str, source: SourceText, edit: Edit) -> None:
     expected = split_lines(edit.original)
     found = source.lines[edit.line - 1 : last_line(edit)]
     if len(found) == len(expected) and all(
-        line == held or _encoding_of(source, index, line)
+        line == held or _quoted_encoding(source, index, line)
         for index, (line, held) in enumerate(zip(expected, found, strict=True), edit.line - 1)
     ):
         return
@@ -165,17 +165,24 @@ def _replacement(path: str, source: SourceText, edit: Edit) -> list[bytes]:
     return lines
 
 
-def _encoding_of(source: SourceText, index: int, stated: str) -> str | None:
-    """The one in which a plant's `original` is the file's own bytes. Plants spell stray bytes as Latin-1."""
+def _quoted_encoding(source: SourceText, index: int, quoted: str) -> str | None:
+    """The encoding in which a plant's `original` is exactly this line's bytes. Its `mutated` is written in it.
+
+    A stored plant does not name it. It is the file's own, except that stray bytes are quoted as Latin-1, and
+    that the first release heeded a coding line only in Python and read every other file as UTF-8.
+    """
     body = source.raw[index].rstrip(b"\r\n")
-    encodings = (source.encoding, "utf-8", "latin-1")
-    return next((name for name in encodings if body.decode(name, "surrogateescape") == stated), None)
+    for name in (source.encoding, "utf-8", "latin-1"):
+        with suppress(UnicodeError):
+            if body.decode(name, "surrogateescape") == quoted:
+                return name
+    return None
 
 
 def _encoded(source: SourceText, index: int, old: str, new: str) -> bytes | None:
     if new == old:
         return source.raw[index].rstrip(b"\r\n")
     with suppress(UnicodeError):
-        if encoding := _encoding_of(source, index, old):
+        if encoding := _quoted_encoding(source, index, old):
             return new.encode(encoding)
     return None

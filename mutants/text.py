@@ -9,8 +9,6 @@ from dataclasses import dataclass
 _LINE_END = re.compile(r"\r\n|\r|\n")
 # A plant is JSON, which cannot hold the surrogate that stands for a stray byte. It has the byte's own number.
 _STRAY_BYTES = {0xDC00 + byte: byte for byte in range(128, 256)}
-# Lines are split as bytes, so ASCII must stand for itself. These are what some encodings take for a shift.
-_SHIFTS = "#\\x+-~{\x1b$B"
 
 
 @dataclass(frozen=True)
@@ -31,25 +29,30 @@ def split_lines(text: str) -> list[str]:
 
 
 def decode(data: bytes) -> SourceText:
-    """Read UTF-8, or the encoding that a `# coding` line declares."""
+    """Read UTF-8, or the encoding that a `# coding` line declares. Any bytes can be read."""
     bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    raw = data[len(bom) :].splitlines(keepends=True)
-    encoding = "utf-8" if bom else _declared_encoding(raw)
-    text = data[len(bom) :].decode(encoding, "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
-    lines = text.split("\n")[: len(raw)]
-    if not text.isascii():
-        lines = [line if line.isascii() else line.translate(_STRAY_BYTES) for line in lines]
-    return SourceText(lines, raw, encoding, bom)
-
-
-def _declared_encoding(raw: list[bytes]) -> str:
+    body = data.removeprefix(bom)
+    raw = body.splitlines(keepends=True)
+    # Ruby also has coding lines, with names such as `binary` that Python lacks.
     with suppress(SyntaxError, LookupError, UnicodeError):
-        name, _ = tokenize.detect_encoding(
-            (line.decode("ascii", "replace").encode() for line in raw).__next__
-        )
-        if _SHIFTS.encode().decode(name) == _SHIFTS:
-            return name
-    return "utf-8"
+        # Python 3.11's `tokenize` refuses a first line that is not UTF-8, although its compiler does not.
+        head = (line.decode("ascii", "replace").encode() for line in raw)
+        encoding = "utf-8" if bom else tokenize.detect_encoding(head.__next__)[0]
+        lines = _lines(body, encoding)
+        # Edits are made to lines of bytes, which an encoding such as UTF-16 does not keep.
+        if len(lines) == len(raw):
+            return SourceText(lines, raw, encoding, bom)
+    return SourceText(_lines(body, "utf-8"), raw, "utf-8", bom)
+
+
+def _lines(body: bytes, encoding: str) -> list[str]:
+    text = body.decode(encoding, "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.removesuffix("\n").split("\n") if text else []
+    return (
+        lines
+        if text.isascii()
+        else [line if line.isascii() else line.translate(_STRAY_BYTES) for line in lines]
+    )
 
 
 def common_ends(old: list[str], new: list[str]) -> tuple[int, int]:

@@ -145,3 +145,19 @@ def test_a_coding_line_that_cannot_hold_is_passed_over(name):
 
 def test_a_coding_line_may_follow_text_in_that_coding():
     assert decode(b"# \xdf\n# coding: cp1251\nx = '\xdf'\n").lines[2] == "x = 'Я'"
+
+
+@pytest.mark.parametrize(
+    ("head", "encoding"),
+    [(b"# coding: euc-jp\n", "euc-jp"), (b"# coding: ascii\n", "utf-8"), (b"# encoding: binary\n", "utf-8")],
+)
+def test_a_stored_plant_is_written_as_it_was_quoted(head, encoding):
+    data = head + "a < '日本'\n".encode(encoding)
+    planted = apply_edits("a.rb", data, [edit(2, "a < '日本'", "a > '日本'")]).data
+    assert planted == data.replace(b"<", b">")
+
+
+@given(st.binary(), st.sampled_from([b"utf-16", b"utf-16-le", b"cp037", b"hz", b"iso2022_jp", b"shift_jis"]))
+def test_no_coding_line_moves_a_line(data, name):
+    source = decode(b"# coding: " + name + b"\nx = 1\n" + data)
+    assert len(source.lines) == len(source.raw)
