@@ -1,6 +1,7 @@
 """What a package needs to add operators of its own. Public, like `calibrate` itself."""
 
-from mutants.python.operator import REMOVE, Mutation, operator
+from mutants.operator import operator
+from mutants.python.mutation import REMOVE, Mutation
 from mutants.python.tree import Site
 
 __all__ = ["REMOVE", "Mutation", "Site", "operator"]

@@ -74,7 +74,9 @@ def path_skip_reason(path: str) -> str | None:
         return "vendored code"
     if _GENERATED_FILE.fullmatch(file.name) or directories & {"generated", "_generated", "__generated__"}:
         return "generated code"
-    return language_of(path).path_skip_reason(file)
+    return next(
+        (reason for reason, pattern in language_of(path).skipped if re.search(pattern, str(file))), None
+    )
 
 
 def content_skip_reason(path: str, data: bytes) -> str | None:

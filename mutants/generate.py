@@ -1,6 +1,6 @@
 """List the places in a change where a bug can be planted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -20,16 +20,20 @@ def find_candidates(
 
     `path_skip_reason` is the caller's to apply, before it reads a file.
     """
-    selection = selection or Selection()
-    candidates: list[Candidate] = []
-    skips: list[Skip] = []
-    for file in files:
-        for found in _found_in(file, selection):
-            if isinstance(found, Skip):
-                skips.append(found)
-            elif selection.allows(found.category, found.operator):
-                candidates.append(found)
-    return candidates, skips
+    found = [each for file in files for each in _found_in(file, selection or Selection())]
+    return [each for each in found if isinstance(each, Candidate)], [
+        each for each in found if isinstance(each, Skip)
+    ]
+
+
+def _found_in(file: SourceFile, selection: Selection) -> Iterable[Candidate | Skip]:
+    if reason := content_skip_reason(file.path, file.data) or (None if is_source(file.path) else NOT_SOURCE):
+        return [Skip(file=file.path, reason=reason)]
+    language = language_of(file.path)
+    operators = (*language.operators(), *language.added_operators())
+    return language.candidates(
+        file, [each for each in operators if selection.allows(each.category, each.name)]
+    )
 
 
 def examined(candidate: Candidate, data: bytes) -> Candidate:
@@ -40,12 +44,3 @@ def examined(candidate: Candidate, data: bytes) -> Candidate:
 def _render_and_examine(candidate: Candidate, data: bytes) -> Plant | Exclusion:
     result = candidate.render()
     return language_of(result.file).examine(data, result) if isinstance(result, Plant) else result
-
-
-def _found_in(file: SourceFile, selection: Selection) -> Iterator[Candidate | Skip]:
-    if reason := content_skip_reason(file.path, file.data):
-        yield Skip(file=file.path, reason=reason)
-    elif is_source(file.path):
-        yield from language_of(file.path).candidates(file, selection)
-    else:
-        yield Skip(file=file.path, reason=NOT_SOURCE)

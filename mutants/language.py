@@ -2,28 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
-from typing import Protocol
 
 from mutants.candidate import Candidate, SourceFile
-from mutants.catalogue import Selection
+from mutants.operator import Operator, operators_in
 from mutants.outline import Outline, Unreadable
 from mutants.plant import Edit, Exclusion, Plant, Problem, Skip
-
-
-class Documented(Protocol):
-    """An operator of any language, as far as the docs and the options know it."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def category(self) -> str: ...
-    @property
-    def summary(self) -> str: ...
-    @property
-    def fires(self) -> tuple[str, str]: ...
-    @property
-    def spares(self) -> str: ...
 
 
 class Language:
@@ -52,12 +35,10 @@ class Language:
     """The names of the files that list a project's dependencies and its version."""
     skip_mark: re.Pattern[str] | None = None
     """The comment that keeps plants off a line."""
+    operator_package = ""
+    """The package that holds its operators. It is imported only when they are needed."""
     has_outline = False
     """Past bugs and model-written plants need one."""
-
-    def path_skip_reason(self, path: PurePosixPath) -> str | None:
-        """Why this source file is not worth a plant, in ways particular to the language."""
-        return next((reason for reason, pattern in self.skipped if re.search(pattern, str(path))), None)
 
     def content_skip_reason(self, data: bytes) -> str | None:
         return None
@@ -88,15 +69,16 @@ class Language:
         """What an edit leaves behind that would give it away."""
         return None
 
-    def operators(self) -> Sequence[Documented]:
+    def operators(self) -> Sequence[Operator]:
         """The built-in ones."""
-        return ()
+        return operators_in(self.operator_package) if self.operator_package else ()
 
-    def added_operators(self) -> Sequence[Documented]:
+    def added_operators(self) -> Sequence[Operator]:
         """Those of other packages."""
         return ()
 
-    def candidates(self, source: SourceFile, selection: Selection) -> Iterator[Candidate | Skip]:
+    def candidates(self, source: SourceFile, operators: Sequence[Operator]) -> Iterator[Candidate | Skip]:
+        """The places in the wanted lines where these operators apply, and a skip for what cannot be edited."""
         return iter(())
 
     def examine(self, data: bytes, plant: Plant) -> Plant | Exclusion:

@@ -1,24 +1,18 @@
 """The table of languages."""
 
-from importlib import import_module
-
 from mutants.catalogue import CATEGORIES
 from mutants.go.language import Go
+from mutants.grammars.c import C
+from mutants.grammars.csharp import CSharp
+from mutants.grammars.kotlin import Kotlin
+from mutants.grammars.php import Php
+from mutants.grammars.ruby import Ruby
 from mutants.java.language import Java
 from mutants.javascript.language import JavaScript
 from mutants.language import Language
 from mutants.outline import Outline
 from mutants.python.language import Python
 from mutants.rust.language import Rust
-from mutants.treesitter.language import TreeSitterLanguage
-
-
-def _table(module: str) -> Language:
-    """A language that has no operators is the one class in its module of `mutants.grammars`."""
-    found = import_module(f"mutants.grammars.{module}")
-    [kind] = (each for each in TreeSitterLanguage.__subclasses__() if each.__module__ == found.__name__)
-    return kind()
-
 
 LANGUAGES: tuple[Language, ...] = (
     Python(),
@@ -26,11 +20,11 @@ LANGUAGES: tuple[Language, ...] = (
     Go(),
     Java(),
     Rust(),
-    _table("csharp"),
-    _table("kotlin"),
-    _table("ruby"),
-    _table("c"),
-    _table("php"),
+    CSharp(),
+    Kotlin(),
+    Ruby(),
+    C(),
+    Php(),
 )
 NOT_SOURCE = "not source in a supported language"
 

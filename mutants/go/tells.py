@@ -4,7 +4,7 @@ import re
 
 from mutants.go.scope import declaration, declares, is_read, references, scope_of
 from mutants.go.syntax import is_endless
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.syntax import bare, symbol
 from mutants.treesitter.tells import lost_nodes
 from mutants.treesitter.tree import Node
@@ -14,7 +14,7 @@ _PRODUCTS = ("*", "/", "%", "<<", ">>", "&", "&^")
 _TRAILING_COMMENT = re.compile(r"\S\s+(//|/\*)")
 
 
-def is_tell(edit: NodeEdit) -> bool:
+def is_tell(edit: Mutation) -> bool:
     lost = lost_nodes(edit)
     return any(_is_missed(name, lost) for name in lost) or any(
         check(edit) for check in (_assigns_itself, _changes_last_exit, _respaces, _realigns)
@@ -44,21 +44,21 @@ def _may_be_package(name: Node) -> bool:
     return is_qualifier and not declaration(name)
 
 
-def _assigns_itself(edit: NodeEdit) -> bool:
-    statement = next((up for up in edit.target.ancestors() if up.type == "assignment_statement"), None)
+def _assigns_itself(edit: Mutation) -> bool:
+    statement = edit.target.enclosing("assignment_statement")
     return bool(statement and bare(statement["right"]) is edit.target and statement["left"].text == edit.code)
 
 
-def _changes_last_exit(edit: NodeEdit) -> bool:
+def _changes_last_exit(edit: Mutation) -> bool:
     """An endless loop needs no `return` after it, and can have no code after it without a `break`."""
-    loop = next((up for up in edit.target.ancestors() if up.type == "for_statement"), None)
+    loop = edit.target.enclosing("for_statement")
     if not loop or not is_endless(loop):
         return False
     had = any(node.type == "break_statement" for each in edit.targets for node in each.walk())
     return had != bool(re.search(r"\bbreak\b", edit.code))
 
 
-def _respaces(edit: NodeEdit) -> bool:
+def _respaces(edit: Mutation) -> bool:
     """The spaces around arithmetic depend on how deep it stands, and on the operators beside it."""
     target, kept = edit.target, edit.replacement
     if not isinstance(kept, Node):
@@ -72,7 +72,7 @@ def _respaces(edit: NodeEdit) -> bool:
     return any(n.type == "binary_expression" and symbol(n) in _SUMS + _PRODUCTS for n in kept.walk())
 
 
-def _realigns(edit: NodeEdit) -> bool:
+def _realigns(edit: Mutation) -> bool:
     """Comments at the ends of neighbouring lines stand in one column."""
     lines, (first, last) = edit.target.tree.lines, edit.lines
     above, *own, below = (

@@ -1,1 +1,1 @@
-"""A table for each language that tree-sitter parses. That is all that past bugs and model-written plants need."""
+"""A table for each language that has no operators. That is all that past bugs and model-written plants need."""

@@ -1,47 +1,58 @@
 """Java, with its operators."""
 
 import re
-from collections.abc import Sequence
 
-from mutants.grammars.java import JavaGrammar
-from mutants.java.operators import common, exceptions, steps, threads, values
 from mutants.java.tells import would_not_compile
-from mutants.treesitter.operator import NodeEdit, NodeOperator, operators_in
-from mutants.treesitter.quiet import Quiet
+from mutants.treesitter.language import TreeSitterLanguage
+from mutants.treesitter.mutation import Mutation
+from mutants.treesitter.quiet import is_quiet
 from mutants.treesitter.syntax import LOGICAL, symbol
 from mutants.treesitter.tree import Node
 
-_QUIET = Quiet(
-    {"import_declaration", "annotation", "throw_statement", "assert_statement", "switch_label"},
-    re.compile(
-        r"(?!(Strict)?Math\.)((.*\.)?((?i:_?log(ger)?)|getLogger\(.*\)|System\.(out|err))\.\w+"
-        r"|(.*\.)?(log([A-Z]\w*)?|debug|trace|warn|printStackTrace|assert\w*))"
-    ),
+_QUIET_TYPES = {"import_declaration", "annotation", "throw_statement", "assert_statement", "switch_label"}
+_LOGGING = re.compile(
+    r"(?!(Strict)?Math\.)((.*\.)?((?i:_?log(ger)?)|getLogger\(.*\)|System\.(out|err))\.\w+"
+    r"|(.*\.)?(log([A-Z]\w*)?|debug|trace|warn|printStackTrace|assert\w*))"
 )
 # What these are given is a message, or a capacity that grows by itself.
 _QUIET_OBJECTS = re.compile(r"\w*(Exception|Error)|String(Builder|Buffer)|Array(List|Deque)|\w*Hash(Map|Set)")
 _SIMPLE = {"identifier", "field_access", "array_access", "method_invocation", "parenthesized_expression"}
 
 
-class Java(JavaGrammar):
+class Java(TreeSitterLanguage):
     """Nothing is planted in assertions, annotations, `throw` statements, `toString`, `hashCode` or the
     capacity of a collection. A plant is not made if it would leave an import, a variable or a method unused,
     a variable unassigned, a statement unreachable, or a `catch` of a checked exception that nothing throws.
     Types are read from the file alone, so a few plants do not compile: `--build-cmd` excludes those.
     """
 
+    names = ("Java",)
+    suffixes = (".java",)
+    extra = "java"
+    wheels = ("tree_sitter_java",)
+    functions = frozenset({"method_declaration", "constructor_declaration", "lambda_expression"})
+    classes = frozenset(
+        {"class_declaration", "interface_declaration", "enum_declaration", "record_declaration"}
+    )
+    groups = frozenset({"enum_body_declarations"})
+    imports = re.compile(r"(package|import)\b")
+    test_names = re.compile(r".*[a-z0-9](IT|TestCase)\.java")
+    test_folders = re.compile(r"[a-z]\w*Test|testFixtures")
+    skipped = (
+        ("generated code", r"(^|/)generated-\w+/"),
+        ("a build script", r"(^|/)(buildSrc|\.mvn)/"),
+    )
+    manifests = re.compile(r"(pom|changes)\.xml|.+\.gradle(\.kts)?|gradle\.(properties|lockfile)")
+    operator_package = "mutants.java.operators"
     blocks = frozenset({"block", "constructor_body", "switch_block_statement_group"})
     identifiers = frozenset({"identifier", "type_identifier"})
-
-    def operators(self) -> Sequence[NodeOperator]:
-        return operators_in(common, exceptions, steps, threads, values)
 
     def is_quiet(self, node: Node) -> bool:
         if node.type == "method_declaration":
             return node.text_of("name") in ("toString", "hashCode")
         if node.type == "argument_list" and node.parent and node.parent_type == "object_creation_expression":
             return bool(_QUIET_OBJECTS.fullmatch(node.parent.text_of("type").partition("<")[0]))
-        return _QUIET(node)
+        return node.type in _QUIET_TYPES or is_quiet(node, _LOGGING)
 
     def declares(self, name: Node) -> bool:
         if name.parent and name.parent_type == "scoped_identifier":
@@ -55,5 +66,5 @@ class Java(JavaGrammar):
         is_needless = kept.type in _SIMPLE or (in_condition and kept.type != "ternary_expression")
         return outer.type == "parenthesized_expression" and outer.role != "condition" and is_needless
 
-    def is_tell(self, edit: NodeEdit) -> bool:
+    def is_tell(self, edit: Mutation) -> bool:
         return would_not_compile(edit)

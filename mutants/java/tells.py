@@ -1,14 +1,14 @@
 """Edits that `javac` would refuse, because of how it follows the flow of a method."""
 
 from mutants.java.syntax import UNCHECKED, is_endless
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.syntax import is_loop, symbol
 from mutants.treesitter.tree import Node
 
 _ALWAYS_CATCHABLE = ("Exception", "Throwable")
 
 
-def would_not_compile(edit: NodeEdit) -> bool:
+def would_not_compile(edit: Mutation) -> bool:
     target = edit.target
     if not edit.code:
         return _loses_assignment(target) or _loses_way_out(target) or may_be_only_thrower(target)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.syntax import LOGICAL, arguments, bare, called_name, receiver, statements, symbol
 from mutants.treesitter.tree import Node
 
@@ -18,7 +18,7 @@ _TAG = re.compile(
 )
 
 
-def breaks_types(edit: NodeEdit) -> bool:
+def breaks_types(edit: Mutation) -> bool:
     if not (condition := _changed_condition(edit)):
         return False
     whole = condition
@@ -40,7 +40,7 @@ def breaks_types(edit: NodeEdit) -> bool:
     return False
 
 
-def _changed_condition(edit: NodeEdit) -> Node | None:
+def _changed_condition(edit: Mutation) -> Node | None:
     target = edit.target
     if target.type == "if_statement":
         return target["condition"]

@@ -3,14 +3,14 @@
 from functools import lru_cache
 
 from mutants.treesitter.layout import rewraps
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.syntax import LOGICAL, bare, symbol
 from mutants.treesitter.tree import Node, SyntaxTree
 
 _USUAL_WIDTHS = (80, 100, 120)
 
 
-def is_reformatted(edit: NodeEdit) -> bool:
+def is_reformatted(edit: Mutation) -> bool:
     target, kept = edit.target, edit.replacement
     if isinstance(kept, Node) and (kept.type == "parenthesized_expression" or _shortens_chain(target)):
         return True
@@ -26,7 +26,7 @@ def _shortens_chain(target: Node) -> bool:
     return any(line.lstrip().startswith((".", "?.")) for line in target.text.split("\n"))
 
 
-def _regroups(edit: NodeEdit) -> bool:
+def _regroups(edit: Mutation) -> bool:
     """`(a && b) || c` would lose its parentheses as `(a || b) || c`."""
     outer = edit.target.parent or edit.target
     is_grouped = outer.type == "parenthesized_expression" and symbol(outer.parent) in LOGICAL

@@ -1,1 +1,1 @@
-"""The Python front end. Its modules import libcst, except `compiled` and `regions`."""
+"""Python. libcst is slow to import, so what `language` imports at once uses only `ast`."""

@@ -14,8 +14,7 @@ from itertools import pairwise
 
 from mutants.outline import Unit, Unreadable
 from mutants.python import compiled
-
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+from mutants.python.ast_syntax import Function, line_span
 
 _LONG_STRING = re.compile(r'"{3}.*?"{3}' r"|'{3}.*?'{3}", re.DOTALL)
 _CLASS = re.compile(r"(?:@.*\n)*class (\w+).*:(?: *#.*)?\n\n*([ \t]+)(?=\S)")
@@ -81,7 +80,7 @@ def _parse(text: str) -> Chunk | None:
         return Chunk(
             text,
             tuple(_units(body, "")),
-            tuple(_unit(node.name, node) for node in body if isinstance(node, ast.ClassDef)),
+            tuple(Unit(node.name, *line_span(node)) for node in body if isinstance(node, ast.ClassDef)),
             tuple(_imports(body)),
             len(body),
         )
@@ -98,22 +97,17 @@ def _imports(body: list[ast.stmt]) -> Iterator[tuple[str, str]]:
             yield from _imports(node.body + node.orelse)
 
 
-def _unit(name: str, node: ast.stmt) -> Unit:
-    first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-    return Unit(name, first, node.end_lineno or first)
-
-
 def _units(body: list[ast.stmt], prefix: str) -> Iterator[Unit]:
     for node in body:
         if isinstance(node, ast.ClassDef):
             yield from _units(node.body, f"{prefix}{node.name}.")
-        elif isinstance(node, FUNCTIONS):
-            yield _unit(prefix + node.name, node)
+        elif isinstance(node, Function):
+            yield Unit(prefix + node.name, *line_span(node))
         elif not is_inert(node):
             stored = (
                 n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)
             )
-            yield _unit(prefix + next(stored, "module code"), node)
+            yield Unit(prefix + next(stored, "module code"), *line_span(node))
 
 
 def is_inert(node: ast.AST) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import libcst as cst
 
-from mutants.python.operator import REMOVE, Mutation
+from mutants.python.mutation import REMOVE, Mutation
 from mutants.python.syntax import statements
 from mutants.python.tree import Site
 

@@ -9,6 +9,7 @@ from typing import TypeVar, cast
 
 import libcst as cst
 
+from mutants.python.ast_syntax import Function, parameters
 from mutants.python.syntax import called_name, dotted_name
 from mutants.python.tree import Site
 
@@ -149,8 +150,8 @@ class _Index:
 def _index(module: ast.Module) -> _Index:
     index = _Index({}, {})
     for node in module.body:
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            index.defaults[node.name] = _defaults(node.args)
+        if isinstance(node, Function):
+            index.defaults[node.name] = _defaults(node)
         elif isinstance(node, ast.ClassDef):
             _index_class(node, index)
     return index
@@ -162,8 +163,8 @@ def _index_class(owner: ast.ClassDef, index: _Index) -> None:
     for node in owner.body:
         if isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name):
             fields[node.target.id] = node.value
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            index.defaults[owner.name if node.name == "__init__" else node.name] = _defaults(node.args)
+        elif isinstance(node, Function):
+            index.defaults[owner.name if node.name == "__init__" else node.name] = _defaults(node)
             for line in node.body if node.name == "__init__" else ():
                 target = line.targets[0] if isinstance(line, ast.Assign) else getattr(line, "target", None)
                 if isinstance(target, ast.Attribute) and getattr(target.value, "id", "") == "self":
@@ -172,8 +173,5 @@ def _index_class(owner: ast.ClassDef, index: _Index) -> None:
     index.attributes[owner.name] = (*fields, *assigned)
 
 
-def _defaults(arguments: ast.arguments) -> dict[str, ast.expr | None]:
-    positional = [*arguments.posonlyargs, *arguments.args]
-    padding = [None] * (len(positional) - len(arguments.defaults))
-    names = (argument.arg for argument in (*positional, *arguments.kwonlyargs))
-    return dict(zip(names, (*padding, *arguments.defaults, *arguments.kw_defaults), strict=True))
+def _defaults(function: Function) -> dict[str, ast.expr | None]:
+    return {parameter.arg: default for parameter, default in parameters(function)}

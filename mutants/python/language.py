@@ -3,12 +3,11 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import PurePosixPath
 
 from mutants.apply import apply_edits
 from mutants.candidate import Candidate, SourceFile
-from mutants.catalogue import Selection
-from mutants.language import Documented, Language
+from mutants.language import Language
+from mutants.operator import Operator
 from mutants.outline import Outline
 from mutants.plant import Edit, Exclusion, Plant, Problem, Skip
 from mutants.python import compiled
@@ -18,8 +17,6 @@ from mutants.python.regions import enclosing_function
 from mutants.python.tells import SKIP_MARK, layout_tell, lint_tell
 from mutants.text import decode
 
-_BUILD_SCRIPTS = {"setup.py", "noxfile.py", "versioneer.py"}
-
 
 class Python(Language):
     names = ("Python",)
@@ -27,13 +24,12 @@ class Python(Language):
     other_suffixes = (".pyi", ".pyw")
     test_names = re.compile(r"(conftest|tests?)\.py")
     skip_mark = SKIP_MARK
+    skipped = (
+        ("a build script", r"(^|/)(setup|noxfile|versioneer)\.py$"),
+        ("documentation settings", r"(^|/)docs?/([^/]+/)*conf\.py$"),
+    )
+    operator_package = "mutants.python.operators"
     has_outline = True
-
-    def path_skip_reason(self, path: PurePosixPath) -> str | None:
-        if path.name in _BUILD_SCRIPTS:
-            return "a build script"
-        is_settings = path.name == "conf.py" and {"doc", "docs"}.intersection(path.parent.parts)
-        return "documentation settings" if is_settings else None
 
     def outline(self, path: str, data: bytes) -> Outline:
         return PythonOutline(data)
@@ -70,22 +66,13 @@ class Python(Language):
         planted = apply_edits(edit.file, original, [edit]).data
         return layout_tell(decode(original).lines, edit) or lint_tell(original, planted)
 
-    def operators(self) -> Sequence[Documented]:
-        from mutants.python.operators import all_operators
-
-        return all_operators()
-
-    def added_operators(self) -> Sequence[Documented]:
+    def added_operators(self) -> Sequence[Operator]:
         return added_operators()
 
-    def candidates(self, source: SourceFile, selection: Selection) -> Iterator[Candidate | Skip]:
-        from mutants.python.front_end import python_candidates
-        from mutants.python.operators import all_operators
+    def candidates(self, source: SourceFile, operators: Sequence[Operator]) -> Iterator[Candidate | Skip]:
+        from mutants.python.candidates import python_candidates
 
-        operators = (*all_operators(), *added_operators())
-        return python_candidates(
-            source, [each for each in operators if selection.allows(each.category, each.name)]
-        )
+        return python_candidates(source, operators)
 
     def examine(self, data: bytes, plant: Plant) -> Plant | Exclusion:
         from mutants.python.worlds import examine

@@ -10,7 +10,8 @@ from functools import cached_property, lru_cache
 
 from mutants.outline import Outline, Unit
 from mutants.python import compiled
-from mutants.python.chunks import FUNCTIONS, chunks_of, is_inert
+from mutants.python.ast_syntax import Function
+from mutants.python.chunks import chunks_of, is_inert
 from mutants.python.regions import standalone
 from mutants.text import decode
 
@@ -42,10 +43,10 @@ class PythonOutline(Outline):
         return {unit.first + index: line for index, line in _code(self.text(unit.first, unit.last))}
 
     def fingerprint(self, unit: Unit) -> str:
-        return self._facts(unit).fingerprint
+        return _facts(self.text(unit.first, unit.last)).fingerprint
 
     def parameters(self, unit: Unit) -> int:
-        return self._facts(unit).parameters
+        return _facts(self.text(unit.first, unit.last)).parameters
 
     def calls(self, unit: Unit) -> set[str]:
         nodes = (
@@ -68,9 +69,6 @@ class PythonOutline(Outline):
     def call_name(self, unit: Unit) -> str:
         """A constructor is called by its class's name."""
         return unit.name.removesuffix(".__init__").rpartition(".")[2]
-
-    def _facts(self, unit: Unit) -> "_Facts":
-        return _facts(self.text(unit.first, unit.last))
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +94,7 @@ def _facts(text: str) -> _Facts:
     shape = text
     with suppress(RecursionError):
         shape = repr(_shape(body)) if body else text
-    arguments = ast.walk(body[0].args) if body and isinstance(body[0], FUNCTIONS) else ()
+    arguments = ast.walk(body[0].args) if body and isinstance(body[0], Function) else ()
     digest = hashlib.sha256(shape.encode(errors="replace")).hexdigest()[:16]
     return _Facts(digest, sum(isinstance(each, ast.arg) for each in arguments))
 
@@ -138,7 +136,7 @@ def _names(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Those that a chunk defines, and those that it uses."""
     defined, used = set(), set()
     for node in ast.walk(compiled.parse(text)):
-        if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+        if isinstance(node, Function | ast.ClassDef):
             defined.add(node.name)
         elif isinstance(node, ast.arg):
             defined.add(node.arg)

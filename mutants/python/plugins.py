@@ -2,23 +2,18 @@
 
 from functools import cache
 from importlib.metadata import entry_points
-from typing import TYPE_CHECKING
 
 from mutants.catalogue import BadOperator
-
-if TYPE_CHECKING:
-    from mutants.python.operator import Operator
+from mutants.operator import Operator
 
 ENTRY_POINT = "review_calibration.operators"
 
 
 @cache
-def added_operators() -> tuple["Operator", ...]:
+def added_operators() -> tuple[Operator, ...]:
     """An entry point names one operator, or a module of them."""
     found = []
     for point in sorted(entry_points(group=ENTRY_POINT), key=lambda point: point.name):
-        from mutants.python.operator import Operator  # libcst is slow to import
-
         try:
             loaded = point.load()
         except Exception as error:  # Another package's code may raise anything.

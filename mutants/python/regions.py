@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+from mutants.python.ast_syntax import Function, line_span
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,12 @@ def enclosing_function(tree: ast.Module, first: int, last: int) -> tuple[str, tu
     pending: list[tuple[ast.AST, tuple[str, ...]]] = [(tree, ())]
     while pending:
         node, names = pending.pop()
-        if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
-            start, end = _extent(node)
+        if isinstance(node, Function | ast.ClassDef):
+            start, end = line_span(node)
             if not start <= first <= last <= end:
                 continue
             names = (*names, node.name)
-            if isinstance(node, _FUNCTIONS):
+            if isinstance(node, Function):
                 found = ".".join(names), (start, end)
         pending += [(child, names) for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr)]
     return found
@@ -55,17 +55,12 @@ def _by_line(
     """Statements that share a line become one region, with None for the statement."""
     groups: list[tuple[ast.stmt | None, Region]] = []
     for statement in body:
-        first, last = _extent(statement)
+        first, last = line_span(statement)
         if groups and not _starts_its_line(statement, lines):
             groups[-1] = None, replace(groups[-1][1], last=last)
         else:
             groups.append((statement, Region(first, last, classes)))
     return groups
-
-
-def _extent(statement: ast.stmt) -> tuple[int, int]:
-    decorators: list[ast.expr] = getattr(statement, "decorator_list", [])
-    return (decorators[0] if decorators else statement).lineno, statement.end_lineno or statement.lineno
 
 
 def _starts_its_line(statement: ast.stmt, lines: list[str]) -> bool:

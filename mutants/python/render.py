@@ -4,10 +4,11 @@ import libcst as cst
 
 from mutants.apply import Drift, apply_edits, last_line, mutated_lines
 from mutants.authored import removes_code
+from mutants.operator import Operator
 from mutants.parent import shows_in_diff
-from mutants.plant import Edit, Exclusion, Plant, Problem, plant_id
+from mutants.plant import Edit, Exclusion, Plant, Problem
 from mutants.python import compiled
-from mutants.python.operator import Mutation, Operator
+from mutants.python.mutation import Mutation
 from mutants.python.precedence import fit
 from mutants.python.regions import standalone
 from mutants.python.tells import layout_tell, lint_tell, lint_tell_in_part
@@ -39,18 +40,8 @@ def render(site: Site, operator: Operator, mutation: Mutation) -> Plant | Exclus
             and removes_code(edit.original, edit.mutated)
         )
     )
-    return Plant(
-        id=plant_id(edit.file, edit.line, edit.original, edit.mutated),
-        file=edit.file,
-        line=edit.line,
-        original=edit.original,
-        mutated=edit.mutated,
-        function=site.function_name,
-        function_lines=function.lines if function and removes else None,
-        category=operator.category,
-        operator=operator.name,
-        defect=describe_edit(*_quotes(target, mutation, edit), mutation.effect),
-    )
+    defect = describe_edit(*_quotes(target, mutation, edit), mutation.effect)
+    return operator.plant(edit, defect, site.function_name, function.lines if function and removes else None)
 
 
 def edits_wanted_lines(site: Site, mutation: Mutation) -> bool:

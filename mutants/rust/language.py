@@ -1,36 +1,32 @@
 """Rust, with its operators."""
 
 import re
-from collections.abc import Sequence
+from itertools import takewhile
 
-from mutants.grammars.rust import RustGrammar
 from mutants.rust.layout import rustfmt_would_change
-from mutants.rust.operators import common, results, steps, values
 from mutants.rust.syntax import SIMPLE, is_pattern
 from mutants.rust.tells import would_warn
-from mutants.treesitter.operator import NodeEdit, NodeOperator, operators_in
-from mutants.treesitter.quiet import Quiet
+from mutants.treesitter.language import TreeSitterLanguage
+from mutants.treesitter.mutation import Mutation
+from mutants.treesitter.outline_table import RawNode, type_name
+from mutants.treesitter.quiet import is_quiet
 from mutants.treesitter.syntax import bare, called_name
 from mutants.treesitter.tree import Node
 
-_QUIET = Quiet(
-    {
-        "use_declaration",
-        "attribute_item",
-        "macro_definition",
-        "token_tree",
-        "type_arguments",
-        "array_type",
-        "const_item",
-    },
-    re.compile(r"(\w+::)*(trace|debug|info|warn|error|log|e?print(ln)?|dbg|(debug_)?assert\w*|unreachable)!"),
+_QUIET_TYPES = {
+    *("use_declaration", "attribute_item", "macro_definition", "const_item"),
+    *("token_tree", "type_arguments", "array_type"),
+}
+_LOGGING = re.compile(
+    r"(\w+::)*(trace|debug|info|warn|error|log|e?print(ln)?|dbg|(debug_)?assert\w*|unreachable)!"
 )
 _WORDING = re.compile(r"(\w+::)*(Debug for .*|Display for \w*(Error|Kind)\b.*)")
 _FAILS = re.compile(r"return\s+Err\(|Err\(.*\)\?|(\w+::)*bail!", re.DOTALL)
 _ITEMS = ("_item", "enum_variant")
+_TEST_ATTRIBUTE = re.compile(r"#\[\s*(cfg\(\s*(all\(\s*)?test\b|(\w+::)*(test|rstest|bench)\b)")
 
 
-class Rust(RustGrammar):
+class Rust(TreeSitterLanguage):
     """Nothing is planted in tests inside a source file, in macros, in `Debug`, in an error's `Display`, in
     `size_hint` or in a capacity. A plant is not made if `rustc` would warn of an unused import, variable,
     `mut`, field, function or variant, or of a useless comparison, or if `rustfmt` with its default widths
@@ -38,21 +34,37 @@ class Rust(RustGrammar):
     `--build-cmd` excludes those.
     """
 
+    names = ("Rust",)
+    suffixes = (".rs",)
+    extra = "rust"
+    wheels = ("tree_sitter_rust",)
+    functions = frozenset({"function_item", "closure_expression"})
+    classes = frozenset({"impl_item", "trait_item", "mod_item"})
+    prefixes = frozenset({"attribute_item"})
+    inert = frozenset({"inner_attribute_item"})
+    imports = re.compile(r"(pub(\(.*?\))? )?(use |extern crate |mod \w+;)")
+    test_mark = _TEST_ATTRIBUTE
+    test_names = re.compile(r"tests?\.rs")
+    test_folders = re.compile(r"benches|fuzz")
+    skipped = (("a build script", r"^(?!.*\bsrc/)(.*/)?build\.rs$"), ("build output", r"^target/"))
+    manifests = re.compile(r"Cargo\.(toml|lock)")
+    operator_package = "mutants.rust.operators"
     blocks = frozenset({"block"})
     identifiers = frozenset({"identifier", "type_identifier", "shorthand_field_identifier"})
-
-    def operators(self) -> Sequence[NodeOperator]:
-        return operators_in(common, results, steps, values)
 
     def is_quiet(self, node: Node) -> bool:
         if node.type == "impl_item":
             return bool(_WORDING.fullmatch(f"{node.text_of('trait')} for {node.text_of('type')}"))
         if node.type == "function_item":
             return node.text_of("name") == "size_hint"
-        return called_name(node) in ("with_capacity", "reserve", "reserve_exact") or _QUIET(node)
+        return (
+            called_name(node) in ("with_capacity", "reserve", "reserve_exact")
+            or node.type in _QUIET_TYPES
+            or is_quiet(node, _LOGGING)
+        )
 
     def declares(self, name: Node) -> bool:
-        if any(above.type == "use_declaration" for above in name.ancestors()):
+        if name.enclosing("use_declaration"):
             return name.role != "path"
         return is_pattern(name) or (name.role == "name" and name.parent_type.endswith(_ITEMS))
 
@@ -62,5 +74,17 @@ class Rust(RustGrammar):
     def fails(self, statement: Node) -> bool:
         return bool(_FAILS.match(bare(statement).text))
 
-    def is_tell(self, edit: NodeEdit) -> bool:
+    def is_tell(self, edit: Mutation) -> bool:
         return would_warn(edit) or rustfmt_would_change(edit)
+
+    def name_of(self, node: RawNode) -> str:
+        return (
+            type_name(node.child_by_field_name("type")) if node.type == "impl_item" else super().name_of(node)
+        )
+
+    def is_test_code(self, node: Node) -> bool:
+        if not node.type.endswith("_item") or node.parent is None:
+            return False
+        above = reversed(node.parent.children[: node.parent.children.index(node)])
+        attributes = takewhile(lambda each: each.type == "attribute_item" or each.is_comment, above)
+        return any(_TEST_ATTRIBUTE.match(each.text) for each in attributes)

@@ -3,7 +3,7 @@
 import re
 
 from mutants.treesitter.layout import rewraps
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.tree import Node
 
 _LINE = 100
@@ -17,7 +17,7 @@ _WIDTHS = {
 }
 
 
-def rustfmt_would_change(edit: NodeEdit) -> bool:
+def rustfmt_would_change(edit: Mutation) -> bool:
     target, code = edit.target, edit.code
     if not code:
         return _leaves_one_expression(target)

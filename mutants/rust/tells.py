@@ -3,7 +3,7 @@
 import re
 
 from mutants.rust.syntax import MUTATORS, UPDATES, is_pattern, next_method, root_of
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.syntax import is_loop
 from mutants.treesitter.tree import Node
 
@@ -20,7 +20,7 @@ _SCOPES = (
 )
 
 
-def would_warn(edit: NodeEdit) -> bool:
+def would_warn(edit: Mutation) -> bool:
     target = edit.target
     if _USELESS.fullmatch(edit.code) and target.type == "binary_expression":
         return True
@@ -97,7 +97,7 @@ def _scope(binding: Node) -> Node:
 
 def _binding(name: Node) -> Node | None:
     """The pattern that a variable's use refers to. A `let` does not yet hold in its own value."""
-    function = next((above for above in name.ancestors() if above.type == "function_item"), None)
+    function = name.enclosing("function_item")
     if not function or is_pattern(name):
         return None
     for other in reversed(function.mentions(name.text)):

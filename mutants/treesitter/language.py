@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterator, Sequence
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from mutants.apply import apply_edits
 from mutants.candidate import Candidate, SourceFile
-from mutants.catalogue import Selection
 from mutants.language import Language
+from mutants.operator import Operator
 from mutants.outline import Span, Unreadable
 from mutants.plant import Edit, Problem, Skip
 from mutants.text import decode
-from mutants.treesitter.operator import NodeOperator
+from mutants.treesitter.candidates import candidates_in
 from mutants.treesitter.outline import TreeSitterOutline
 from mutants.treesitter.outline_table import OutlineTable
-from mutants.treesitter.sites import candidates_in
-from mutants.treesitter.tree import SyntaxTree, parse
+from mutants.treesitter.tree import parse
+
+if TYPE_CHECKING:
+    import tree_sitter
 
 
 class TreeSitterLanguage(Language, OutlineTable):
@@ -28,29 +31,22 @@ class TreeSitterLanguage(Language, OutlineTable):
     has_outline = True
 
     def load(self, path: str) -> object:
+        """What the grammar's wheel gives to `tree_sitter.Language`."""
         return getattr(import_module(self.wheels[0]), self.entry)()
 
-    def operators(self) -> Sequence[NodeOperator]:
-        return ()
-
-    def parse(self, path: str, data: bytes) -> SyntaxTree:
-        """Raises `Unreadable`."""
+    def parser(self, path: str) -> "tree_sitter.Parser":
         try:
-            return parse(self, path, decode(data).lines)
+            import tree_sitter
+
+            return tree_sitter.Parser(tree_sitter.Language(self.load(path)))
         except ImportError:
-            raise self._missing_extra() from None
+            raise Unreadable(
+                f"{' and '.join(self.names)} {'need' if self.names[1:] else 'needs'} tree-sitter: install "
+                f'review-calibration with its `{self.extra}` extra, as in `pip install ".[{self.extra}]"`'
+            ) from None
 
     def outline(self, path: str, data: bytes) -> TreeSitterOutline:
-        try:
-            return TreeSitterOutline(self, path, data)
-        except ImportError:
-            raise self._missing_extra() from None
-
-    def _missing_extra(self) -> Unreadable:
-        return Unreadable(
-            f"{' and '.join(self.names)} {'need' if self.names[1:] else 'needs'} tree-sitter: install "
-            f'review-calibration with its `{self.extra}` extra, as in `pip install ".[{self.extra}]"`'
-        )
+        return TreeSitterOutline(self, path, data)
 
     def enclosing_function(self, path: str, data: bytes, first: int, last: int) -> tuple[str, Span] | None:
         try:
@@ -87,14 +83,14 @@ class TreeSitterLanguage(Language, OutlineTable):
         before, after = (self.outline(edit.file, data).unused_names(edit.line) for data in versions)
         return f"an unused name (`{min(after - before)}`)" if after - before else None
 
-    def candidates(self, source: SourceFile, selection: Selection) -> Iterator[Candidate | Skip]:
-        if not self.operators():
+    def candidates(self, source: SourceFile, operators: Sequence[Operator]) -> Iterator[Candidate | Skip]:
+        if not self.operator_package:
             reason = f"no operators are written for {' or '.join(self.names)}: use --source history or model"
             yield Skip(file=source.path, reason=reason)
             return
         try:
-            tree = self.parse(source.path, source.data)
+            tree = parse(self, source.path, decode(source.data).lines)
         except Unreadable as error:
             yield Skip(file=source.path, reason=str(error))
             return
-        yield from candidates_in(source, tree, self.operators(), selection, self.skip_mark)
+        yield from candidates_in(source, tree, operators, self.skip_mark)

@@ -1,12 +1,12 @@
 """What a formatter that fills lines, such as Prettier or rustfmt, would lay out anew."""
 
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.tree import Node
 
 _NEVER_JOINED = ("block", "body", "comment")
 
 
-def rewraps(edit: NodeEdit, width: int) -> bool:
+def rewraps(edit: Mutation, width: int) -> bool:
     """Whether the edit makes a line too long, or lets code that was split over lines fit on one."""
     target, code = edit.target, edit.code
     if not code or edit.until:

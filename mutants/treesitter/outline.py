@@ -11,14 +11,7 @@ from itertools import accumulate
 from mutants.outline import Outline, Span, Unit
 from mutants.text import decode
 from mutants.treesitter.outline_layout import UNNAMED, FileLayout
-from mutants.treesitter.outline_table import (
-    OutlineTable,
-    RawNode,
-    descendants,
-    is_comment,
-    is_name,
-    text_of,
-)
+from mutants.treesitter.outline_table import OutlineTable, RawNode, descendants, is_comment, is_name, text_of
 
 # Formatters add and remove these. The shape of the tree says all that they do.
 _LAYOUT = {",", ";", "(", ")", "'", '"', "\n", "parenthesized_expression", "formal_parameters"}
@@ -36,15 +29,13 @@ _IMPORT_WORDS = {"import", "export", "type", "use", "using", "pub", "static", "c
 
 
 class TreeSitterOutline(Outline):
-    """Raises `ImportError` without the grammar's extra."""
+    """Raises `Unreadable` without the grammar's extra."""
 
     def __init__(self, table: OutlineTable, path: str, data: bytes) -> None:
-        import tree_sitter
-
         self._table, self.lines = table, decode(data).lines
         encoded = [f"{line}\n".encode(errors="replace") for line in self.lines]
         self._data, self._starts = b"".join(encoded), [0, *accumulate(map(len, encoded))]
-        self._root = tree_sitter.Parser(tree_sitter.Language(table.load(path))).parse(self._data).root_node
+        self._root = table.parser(path).parse(self._data).root_node
         self._layout = layout = FileLayout(table, self._starts)
         layout.add(self._root)
         self.units, self.classes = layout.units, layout.classes

@@ -4,21 +4,22 @@ from dataclasses import replace
 
 from mutants.apply import Drift, apply_edits
 from mutants.candidate import SourceFile
+from mutants.operator import Operator
 from mutants.outline import Unreadable
 from mutants.parent import shows_in_diff
-from mutants.plant import Edit, Exclusion, Plant, plant_id
+from mutants.plant import Edit, Exclusion, Plant
 from mutants.text import common_ends
-from mutants.treesitter.operator import NodeEdit, NodeOperator
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.tree import Node, reparse
 from mutants.wording import describe_edit
 
 
-def edit_of(path: str, mutation: NodeEdit) -> Edit:
+def edit_of(path: str, mutation: Mutation) -> Edit:
     """The lines that change, before any check."""
     return _edit(path, _widened(mutation))
 
 
-def render(source: SourceFile, operator: NodeOperator, mutation: NodeEdit) -> Plant | Exclusion:
+def render(source: SourceFile, operator: Operator, mutation: Mutation) -> Plant | Exclusion:
     mutation = _widened(mutation)
     edit = _edit(source.path, mutation)
 
@@ -38,21 +39,13 @@ def render(source: SourceFile, operator: NodeOperator, mutation: NodeEdit) -> Pl
     if not shows_in_diff(source, edit):
         return excluded("it restores the parent's code, so the diff would not show it")
     function = target.function
-    return Plant(
-        id=plant_id(edit.file, edit.line, edit.original, edit.mutated),
-        file=edit.file,
-        line=edit.line,
-        original=edit.original,
-        mutated=edit.mutated,
-        function=target.function_name,
-        function_lines=function.lines if function and not code else None,
-        category=operator.category,
-        operator=operator.name,
-        defect=describe_edit(target.tree.data[target.start : mutation.end].decode(), code, mutation.effect),
+    defect = describe_edit(target.tree.data[target.start : mutation.end].decode(), code, mutation.effect)
+    return operator.plant(
+        edit, defect, target.function_name, function.lines if function and not code else None
     )
 
 
-def _widened(mutation: NodeEdit) -> NodeEdit:
+def _widened(mutation: Mutation) -> Mutation:
     """With any parentheses that only the target needed: `(a || []).length` gives `a.length`."""
     target, new, outer = mutation.target, mutation.replacement, mutation.target.parent
     is_spare = isinstance(new, Node) and target.tree.grammar.has_spare_parentheses(target, new)
@@ -61,7 +54,7 @@ def _widened(mutation: NodeEdit) -> NodeEdit:
     return mutation
 
 
-def _edit(path: str, mutation: NodeEdit) -> Edit:
+def _edit(path: str, mutation: Mutation) -> Edit:
     target, code, tree = mutation.target, mutation.code, mutation.target.tree
     first, last = mutation.lines
     if not code:
@@ -80,7 +73,7 @@ def _edit(path: str, mutation: NodeEdit) -> Edit:
     return Edit(file=path, line=first + head, original=original, mutated=mutated)
 
 
-def _fits(mutation: NodeEdit) -> bool:
+def _fits(mutation: Mutation) -> bool:
     """Whether the new code parses as one node or as whole statements, in an otherwise unchanged tree.
 
     That rules out lost precedence, and statements that join or part at an automatic semicolon.

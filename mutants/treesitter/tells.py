@@ -2,11 +2,11 @@
 
 import re
 
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.tree import Node
 
 
-def leaves_tell(mutation: NodeEdit) -> bool:
+def leaves_tell(mutation: Mutation) -> bool:
     target, kept = mutation.target, mutation.replacement
     if isinstance(kept, Node) and _looks_odd(target, kept):
         return True
@@ -16,7 +16,7 @@ def leaves_tell(mutation: NodeEdit) -> bool:
     return (not kept and not _can_vanish(mutation)) or target.tree.grammar.is_tell(mutation)
 
 
-def lost_nodes(mutation: NodeEdit) -> set[Node]:
+def lost_nodes(mutation: Mutation) -> set[Node]:
     """The names and comments that the edit takes out."""
     kept, identifiers = mutation.replacement, mutation.target.tree.grammar.identifiers
     old = (n for each in mutation.targets for n in each.walk() if n.is_comment or n.type in identifiers)
@@ -50,7 +50,7 @@ def _is_assigned(name: Node) -> bool:
     return place.role == "left" and place.parent is not None and name.tree.grammar.is_assignment(place.parent)
 
 
-def _can_vanish(mutation: NodeEdit) -> bool:
+def _can_vanish(mutation: Mutation) -> bool:
     """It has its lines to itself, no comment describes it, and its block does not end up empty."""
     statement, block, tree = mutation.target, mutation.target.parent, mutation.target.tree
     if not block or block.type not in tree.grammar.blocks:

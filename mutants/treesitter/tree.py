@@ -13,7 +13,7 @@ from mutants.outline import Unreadable
 if TYPE_CHECKING:
     import tree_sitter
 
-    from mutants.treesitter.operator import NodeEdit
+    from mutants.treesitter.mutation import Mutation
 
 MAX_DEPTH = 400
 
@@ -94,6 +94,10 @@ class Node:
             yield node
             node = node.parent
 
+    def enclosing(self, *types: str) -> "Node | None":
+        """The nearest ancestor of one of these types."""
+        return next((node for node in self.ancestors() if node.type in types), None)
+
     def walk(self) -> Iterator["Node"]:
         pending = [self]
         while pending:
@@ -147,8 +151,8 @@ class Grammar:
     """Those that a statement can be taken out of."""
     identifiers: Set[str] = frozenset({"identifier"})
 
-    def load(self, path: str) -> object:
-        """What the grammar's wheel gives to `tree_sitter.Language`."""
+    def parser(self, path: str) -> "tree_sitter.Parser":
+        """Raises `Unreadable` without the grammar's extra."""
         raise NotImplementedError
 
     def scope_name(self, scope: Node) -> str:
@@ -177,7 +181,7 @@ class Grammar:
         """Whether it leaves the function with an error."""
         return statement.type == "throw_statement"
 
-    def is_tell(self, edit: "NodeEdit") -> bool:
+    def is_tell(self, edit: "Mutation") -> bool:
         """Whether the language's compiler, linter or formatter would flag what the edit leaves."""
         return False
 
@@ -186,11 +190,11 @@ class Grammar:
         return False
 
 
-def parse(grammar: Grammar, path: str, lines: list[str], *, tolerant: bool = False) -> SyntaxTree:
-    """Raises `ImportError` without the grammar's extra, and `Unreadable` for source that cannot be read."""
+def parse(grammar: Grammar, path: str, lines: list[str]) -> SyntaxTree:
+    """Raises `Unreadable`."""
     data = "".join(f"{line}\n" for line in lines).encode()
-    tree = SyntaxTree(grammar, path, data, _parser(grammar, path).parse(data))
-    if tree.raw.root_node.has_error and not tolerant:
+    tree = SyntaxTree(grammar, path, data, grammar.parser(path).parse(data))
+    if tree.raw.root_node.has_error:
         raise Unreadable("has a syntax error, or syntax that tree-sitter cannot read")
     return _filled(tree, tree.raw.root_node)
 
@@ -205,7 +209,7 @@ def reparse(scope: Node, start: int, end: int, code: str) -> Node | None:
     ends = (start, end, start + len(new))
     points = (_point(text, offset) for text, offset in zip((data, old.data, data), ends, strict=True))
     edited.edit(*ends, *points)
-    tree = SyntaxTree(old.grammar, old.path, data, _parser(old.grammar, old.path).parse(data, edited))
+    tree = SyntaxTree(old.grammar, old.path, data, old.grammar.parser(old.path).parse(data, edited))
     raw: tree_sitter.Node | None = tree.raw.root_node
     if tree.raw.root_node.has_error:
         return None
@@ -219,12 +223,6 @@ def reparse(scope: Node, start: int, end: int, code: str) -> Node | None:
 
 def _point(data: bytes, offset: int) -> tuple[int, int]:
     return data.count(b"\n", 0, offset), offset - data.rfind(b"\n", 0, offset) - 1
-
-
-def _parser(grammar: Grammar, path: str) -> "tree_sitter.Parser":
-    import tree_sitter
-
-    return tree_sitter.Parser(tree_sitter.Language(grammar.load(path)))
 
 
 def _filled(tree: SyntaxTree, root: "tree_sitter.Node") -> SyntaxTree:

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from mutants.apply import apply_edits
 from mutants.generate import SourceFile, find_candidates
 from mutants.languages import known_categories
+from mutants.operator import operator
 from mutants.plant import Plant
-from mutants.python.front_end import python_candidates
-from mutants.python.operator import REMOVE, Mutation, operator
-from mutants.python.operators import all_operators
+from mutants.python.candidates import python_candidates
+from mutants.python.language import Python
+from mutants.python.mutation import REMOVE, Mutation
 
 pytestmark = pytest.mark.filterwarnings("error")
 BOUNDARY = "comparison-boundary"
@@ -33,7 +34,7 @@ def mutants_of(source, name):
     return [apply_edits("a.py", source.encode(), [plant]).data.decode() for plant in rendered(source, name)]
 
 
-@pytest.mark.parametrize("op", all_operators(), ids=lambda op: op.name)
+@pytest.mark.parametrize("op", Python().operators(), ids=lambda op: op.name)
 def test_operator_examples(op):
     before, after = map(function, op.fires)
     assert after in mutants_of(before, op.name)

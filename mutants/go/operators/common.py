@@ -3,13 +3,13 @@
 import re
 
 from mutants.go.syntax import compared_with_nil, tests_error
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared import calls, expressions, flow
 from mutants.treesitter.shared.equivalents import boundary_is_harmless
 from mutants.treesitter.syntax import guard_exit, symbol
 
 
-def _is_suspect(edit: NodeEdit) -> bool:
+def _is_suspect(edit: Mutation) -> bool:
     """`go vet` knows that `x != 1 || x != 2` always holds."""
     left, right = edit.target["left"], edit.target["right"]
     return (
@@ -19,12 +19,12 @@ def _is_suspect(edit: NodeEdit) -> bool:
     )
 
 
-def _has_own_operator(edit: NodeEdit) -> bool:
+def _has_own_operator(edit: Mutation) -> bool:
     """Checks of `nil`, of an error and of `ok` are for the operators that know what follows from them."""
     return any(compared_with_nil(node) or node.text == "ok" for node in edit.target["condition"].walk())
 
 
-def _does_nothing_at_boundary(edit: NodeEdit) -> bool:
+def _does_nothing_at_boundary(edit: Mutation) -> bool:
     """As `if len(b) > n { b = b[:n] }` does, or `if len(b) > 0 { write(b) }`."""
     node, check = edit.target, edit.target.parent
     if not check or check.type != "if_statement" or check.get("alternative"):

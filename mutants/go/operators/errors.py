@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from mutants.go.scope import declaration, references
 from mutants.go.syntax import compared_with_nil, returned_error, tests_error
-from mutants.treesitter.operator import NodeEdit, operator
+from mutants.operator import operator
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.syntax import bare, called_name, guard_exit, statements
 from mutants.treesitter.tree import Node
 
@@ -44,7 +45,7 @@ def _declares_another(assignment: Node) -> bool:
     fires=("n, err := parse(text)\nif err != nil {\n\treturn err\n}\nuse(n)", "n, _ := parse(text)\nuse(n)"),
     spares="n, err := parse(text)\nif err != nil {\n\treturn err\n}\nerr = use(n)\nreturn err",
 )
-def ignored_error(node: Node) -> Iterator[NodeEdit]:
+def ignored_error(node: Node) -> Iterator[Mutation]:
     """The error of a call is thrown away, with its check."""
     condition, assignment = node["condition"], _checked_assignment(node)
     if not assignment or not tests_error(condition) or not (error := compared_with_nil(condition, "!=")):
@@ -60,9 +61,9 @@ def ignored_error(node: Node) -> Iterator[NodeEdit]:
     effect = f"a failure of `{called_name(call)}` goes unnoticed and the code carries on"
     first, until = (node, None) if node.holds(assignment) else (assignment, node)
     if all(value.text == "_" for value in values):
-        yield NodeEdit(first, call.text, effect, until)
+        yield Mutation(first, call.text, effect, until)
     elif _declares_another(assignment) and (until or assignment.type == "assignment_statement"):
-        yield NodeEdit(first, assignment.with_text((last, "_")), effect, until)
+        yield Mutation(first, assignment.with_text((last, "_")), effect, until)
 
 
 @operator(
@@ -74,13 +75,13 @@ def ignored_error(node: Node) -> Iterator[NodeEdit]:
     ),
     spares="func run() error {\n\tif err := save(); err == nil {\n\t\treturn err\n\t}\n\treturn send()\n}",
 )
-def swallowed_error(node: Node) -> Iterator[NodeEdit]:
+def swallowed_error(node: Node) -> Iterator[Mutation]:
     """`nil` is returned in place of the error."""
     condition, body = node["condition"], statements(node["consequence"])
     if body and tests_error(condition) and (error := compared_with_nil(condition, "!=")):
         returned = returned_error(body[-1])
         if returned and returned.mentions(error.text):
-            yield NodeEdit(returned, "nil", "the caller is told that all went well")
+            yield Mutation(returned, "nil", "the caller is told that all went well")
 
 
 @operator(
@@ -89,7 +90,7 @@ def swallowed_error(node: Node) -> Iterator[NodeEdit]:
     fires=("user, ok := value.(*User)\nif !ok {\n\treturn\n}\nuse(user)", "user := value.(*User)\nuse(user)"),
     spares="_, ok := users[id]\nif !ok {\n\treturn\n}\nuse(id)",
 )
-def dropped_ok(node: Node) -> Iterator[NodeEdit]:
+def dropped_ok(node: Node) -> Iterator[Mutation]:
     """The `ok` of a type assertion, a map lookup or a receive is not checked."""
     assignment = _checked_assignment(node)
     if not assignment or node.holds(assignment) or len(assignment["left"].parts) != 2:
@@ -102,4 +103,4 @@ def dropped_ok(node: Node) -> Iterator[NodeEdit]:
     }.get(bare(assignment["right"]).type)
     is_checked = node["condition"].text == f"!{ok.text}" and _is_only_for(node, ok)
     if effect and is_checked and value.text != "_" and _declares_another(assignment):
-        yield NodeEdit(assignment, assignment.with_text((assignment["left"], value.text)), effect, node)
+        yield Mutation(assignment, assignment.with_text((assignment["left"], value.text)), effect, node)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from mutants.go.syntax import between
-from mutants.treesitter.operator import REMOVE, NodeEdit, operator
+from mutants.operator import operator
+from mutants.treesitter.mutation import REMOVE, Mutation
 from mutants.treesitter.syntax import callee
 from mutants.treesitter.tree import Node
 
@@ -34,12 +35,12 @@ def _section(lock: Node) -> tuple[Node, list[Node]] | None:
     fires=("s.mu.Lock()\ndefer s.mu.Unlock()\ns.count++", "s.count++"),
     spares="s.mu.Lock()\nif s.done {\n\ts.mu.Unlock()\n\treturn\n}\ns.mu.Unlock()",
 )
-def dropped_lock(node: Node) -> Iterator[NodeEdit]:
+def dropped_lock(node: Node) -> Iterator[Mutation]:
     """Shared state is used without its lock."""
     if section := _section(node):
         unlock, held = section
         code = REMOVE if unlock.type == "defer_statement" else between(held[0], held[-1])
-        yield NodeEdit(node, code, "goroutines race on the state that the lock protects", unlock)
+        yield Mutation(node, code, "goroutines race on the state that the lock protects", unlock)
 
 
 @operator(
@@ -51,7 +52,7 @@ def dropped_lock(node: Node) -> Iterator[NodeEdit]:
     ),
     spares="s.mu.Lock()\ns.count++\ns.mu.Unlock()",
 )
-def read_lock_for_write(node: Node) -> Iterator[NodeEdit]:
+def read_lock_for_write(node: Node) -> Iterator[Mutation]:
     """State is written under `RLock`. The file must show that the mutex has one."""
     read_lock = node.text.replace(".Lock()", ".RLock()")
     if read_lock == node.text or not (section := _section(node)) or read_lock.encode() not in node.tree.data:
@@ -59,7 +60,7 @@ def read_lock_for_write(node: Node) -> Iterator[NodeEdit]:
     unlock, held = section
     if any(_writes(each) for statement in held for each in statement.walk()):
         middle = between(node, unlock).removeprefix(node.text).removesuffix("Unlock()")
-        yield NodeEdit(node, f"{read_lock}{middle}RUnlock()", "several goroutines can write at once", unlock)
+        yield Mutation(node, f"{read_lock}{middle}RUnlock()", "several goroutines can write at once", unlock)
 
 
 def _writes(node: Node) -> bool:
@@ -74,7 +75,7 @@ def _writes(node: Node) -> bool:
     fires=("start(&wg)\nwg.Wait()\nreport()", "start(&wg)\nreport()"),
     spares="for s.busy {\n\ts.cond.Wait()\n}",
 )
-def dropped_synchronisation(node: Node) -> Iterator[NodeEdit]:
+def dropped_synchronisation(node: Node) -> Iterator[Mutation]:
     """A `WaitGroup` is not waited for."""
     if re.fullmatch(r"[\w.]*(wg|WG|[gG]roup)\.Wait\(\)", node.text):
-        yield NodeEdit(node, REMOVE, "the code goes on before the goroutines have finished")
+        yield Mutation(node, REMOVE, "the code goes on before the goroutines have finished")

@@ -3,7 +3,7 @@
 import re
 
 from mutants.java.syntax import is_endless, null_tested, type_of
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared import calls, equivalents, expressions, flow
 from mutants.treesitter.syntax import arguments, bare, is_loop, receiver, symbol
 
@@ -11,29 +11,29 @@ _NEVER_NEGATIVE = re.compile(r".*\b(size|length)(\(\))? (>=|<) 0")
 _IN_MEMORY = re.compile(r"(String|CharArray)(Reader|Writer)|ByteArray\w+Stream")
 
 
-def _is_no_boundary(edit: NodeEdit) -> bool:
+def _is_no_boundary(edit: Mutation) -> bool:
     """A size is never below zero, and linters say so."""
     return bool(_NEVER_NEGATIVE.fullmatch(edit.code)) or equivalents.boundary_is_harmless(edit)
 
 
-def _is_shortcut_or_null_check(edit: NodeEdit) -> bool:
+def _is_shortcut_or_null_check(edit: Mutation) -> bool:
     condition = edit.target["condition"]
     return equivalents.guard_is_shortcut(edit) or any(null_tested(condition, sign) for sign in ("==", "!="))
 
 
-def _fails_anyway(edit: NodeEdit) -> bool:
+def _fails_anyway(edit: Mutation) -> bool:
     """Without its check, a null mostly throws a little later. An `AssertionError` is an assertion."""
     tests = [node for node in edit.target["condition"].walk() if node.type == "binary_expression"]
     only_null = tests and all(symbol(test) == "||" or null_tested(test, "==") for test in tests)
     return bool(only_null) or "AssertionError" in edit.target.text
 
 
-def _is_in_endless_loop(edit: NodeEdit) -> bool:
+def _is_in_endless_loop(edit: Mutation) -> bool:
     """The method may have no `return` after it."""
     return is_endless(next(filter(is_loop, edit.target.ancestors())))
 
 
-def _is_of_another_class(edit: NodeEdit) -> bool:
+def _is_of_another_class(edit: Mutation) -> bool:
     owner = receiver(edit.target.parent or edit.target)
     kind = type_of(owner) if owner else ""
     return not re.match(r"$|String|(Array|Linked)?(List|Deque)<", kind) or bool(
@@ -41,12 +41,12 @@ def _is_of_another_class(edit: NodeEdit) -> bool:
     )
 
 
-def _is_in_memory(edit: NodeEdit) -> bool:
+def _is_in_memory(edit: Mutation) -> bool:
     owner = receiver(bare(edit.target))
     return bool(owner and _IN_MEMORY.fullmatch(type_of(owner)))
 
 
-def _is_not_text(edit: NodeEdit) -> bool:
+def _is_not_text(edit: Mutation) -> bool:
     """Another class's method of the same name may give another type."""
     return type_of(arguments(edit.target)[0]) not in ("", "String")
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from mutants.java.syntax import UNCHECKED, assigned, completes, declaration, indent_of, modifiers, unwrapped
 from mutants.java.tells import may_be_only_thrower
-from mutants.treesitter.operator import REMOVE, NodeEdit, operator
+from mutants.operator import operator
+from mutants.treesitter.mutation import REMOVE, Mutation
 from mutants.treesitter.tree import Node
 
 _CLEAN_UP = re.compile(r"\.(close\w*|shutdown\w*|release|unlock|disconnect|dispose|delete\w*)\(")
@@ -25,7 +26,7 @@ _EMPTY = {
     ),
     spares="Object data;\ntry {\n  data = load();\n} catch (IOException e) {\n  throw e;\n}\nreturn data;",
 )
-def swallowed_exception(node: Node) -> Iterator[NodeEdit]:
+def swallowed_exception(node: Node) -> Iterator[Mutation]:
     """A handler carries on, or returns an empty value, where it should throw."""
     steps, attempt, function = node["body"].parts, node.parent, node.function
     if not (steps and attempt and function) or steps[-1].type != "throw_statement":
@@ -41,9 +42,9 @@ def swallowed_exception(node: Node) -> Iterator[NodeEdit]:
     if completes(attempt["body"]) or result == "void":
         if not any(map(_gives_first_value, attempt["body"].walk())):
             name = node.parts[0].text_of("name")
-            yield NodeEdit(steps[-1], REMOVE if steps[1:] else f"{name}.printStackTrace();", effect)
+            yield Mutation(steps[-1], REMOVE if steps[1:] else f"{name}.printStackTrace();", effect)
     elif result:
-        yield NodeEdit(steps[-1], f"return {_EMPTY.get(result, 'null')};", effect)
+        yield Mutation(steps[-1], f"return {_EMPTY.get(result, 'null')};", effect)
 
 
 def _gives_first_value(node: Node) -> bool:
@@ -63,12 +64,12 @@ def _gives_first_value(node: Node) -> bool:
     ),
     spares="try { load(); } catch (IOException | SQLException e) { reset(); }",
 )
-def narrowed_exception(node: Node) -> Iterator[NodeEdit]:
+def narrowed_exception(node: Node) -> Iterator[Mutation]:
     """A handler of several exceptions lacks an unchecked one."""
     for lost in node.parts if node.parts[1:] and "\n" not in node.text else ():
         if UNCHECKED.fullmatch(lost.text):
             kept = " | ".join(kind.text for kind in node.parts if kind is not lost)
-            yield NodeEdit(node, kept, f"`{lost.text}` is not handled")
+            yield Mutation(node, kept, f"`{lost.text}` is not handled")
 
 
 @operator(
@@ -77,7 +78,7 @@ def narrowed_exception(node: Node) -> Iterator[NodeEdit]:
     fires=("try (Reader in = open()) {\n  return in.read();\n}", "Reader in = open();\nreturn in.read();"),
     spares="try (Reader in = new StringReader(text)) {\n  return in.read();\n}",
 )
-def lost_with(node: Node) -> Iterator[NodeEdit]:
+def lost_with(node: Node) -> Iterator[Mutation]:
     """A resource is opened without try-with-resources, and never closed."""
     resources, body = node["resources"].parts, node["body"]
     opening = resources[0].text
@@ -88,10 +89,10 @@ def lost_with(node: Node) -> Iterator[NodeEdit]:
         return
     if not body.later_siblings():
         if code := unwrapped(node, body):
-            yield NodeEdit(node, f"{opening};\n{indent_of(node)}{code}", effect)
+            yield Mutation(node, f"{opening};\n{indent_of(node)}{code}", effect)
     elif body.text.startswith("{\n"):
         rest = node.tree.data[body.start + 1 : node.end].decode()
-        yield NodeEdit(node, f"try {{\n{indent_of(body.parts[0])}{opening};{rest}", effect)
+        yield Mutation(node, f"try {{\n{indent_of(body.parts[0])}{opening};{rest}", effect)
 
 
 @operator(
@@ -100,10 +101,10 @@ def lost_with(node: Node) -> Iterator[NodeEdit]:
     fires=("try {\n  send(link);\n} finally {\n  link.close();\n}", "send(link);\nlink.close();"),
     spares="try {\n  return send(link);\n} finally {\n  link.close();\n}",
 )
-def lost_finally(node: Node) -> Iterator[NodeEdit]:
+def lost_finally(node: Node) -> Iterator[Mutation]:
     """The clean-up follows the work, not in a `finally`, so an exception skips it."""
     body, clause = node.parts[:2]
     can_throw = any(step.type == "method_invocation" for step in body.walk())
     cleans_up = clause.type == "finally_clause" and _CLEAN_UP.search(clause.text)
     if cleans_up and can_throw and completes(body) and (code := unwrapped(node, body, clause.parts[0])):
-        yield NodeEdit(node, code, "an exception skips the clean-up")
+        yield Mutation(node, code, "an exception skips the clean-up")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from mutants.java.syntax import assigned, is_field, modifiers, unwrapped
-from mutants.treesitter.operator import REMOVE, NodeEdit, operator
+from mutants.operator import operator
+from mutants.treesitter.mutation import REMOVE, Mutation
 from mutants.treesitter.syntax import arguments, bare, callee
 from mutants.treesitter.tree import Node
 
@@ -28,12 +29,12 @@ def _without(listed: Node, keyword: str) -> str:
     ),
     spares="private int count;\nprivate synchronized void add() { count++; }",
 )
-def dropped_lock(node: Node) -> Iterator[NodeEdit]:
+def dropped_lock(node: Node) -> Iterator[Mutation]:
     """A method or a block that uses shared state is not `synchronized`."""
     if node.type == "synchronized_statement":
         is_held = "synchronized" in modifiers(node.function)
         if not is_held and (code := unwrapped(node, node["body"])):
-            yield NodeEdit(node, code, _RACE)
+            yield Mutation(node, code, _RACE)
     # The callers of a private method may hold the lock already.
     elif "synchronized" in (found := modifiers(node)) and "private" not in found:
         code = _without(node.children[0], "synchronized")
@@ -41,7 +42,7 @@ def dropped_lock(node: Node) -> Iterator[NodeEdit]:
             is_field(name) for name in node.walk() if name.type in ("identifier", "field_access")
         )
         if uses_state and "synchronized" not in code:
-            yield NodeEdit(node.children[0], code, _RACE)
+            yield Mutation(node.children[0], code, _RACE)
 
 
 @operator(
@@ -53,7 +54,7 @@ def dropped_lock(node: Node) -> Iterator[NodeEdit]:
     ),
     spares="private volatile boolean done;\nA() { done = true; }",
 )
-def dropped_volatile(node: Node) -> Iterator[NodeEdit]:
+def dropped_volatile(node: Node) -> Iterator[Mutation]:
     """A field that one thread sets for others to read is not `volatile`."""
     if "volatile" not in modifiers(node) or not node.parent:
         return
@@ -64,7 +65,7 @@ def dropped_volatile(node: Node) -> Iterator[NodeEdit]:
         if (place := assigned(step)) and place.text.removeprefix("this.") == name
     )
     if "volatile" not in code and any(each and each.type != "constructor_declaration" for each in writers):
-        yield NodeEdit(node.children[0], code, f"another thread may never see a change of `{name}`")
+        yield Mutation(node.children[0], code, f"another thread may never see a change of `{name}`")
 
 
 @operator(
@@ -73,7 +74,7 @@ def dropped_volatile(node: Node) -> Iterator[NodeEdit]:
     fires=("queue.add(job);\nqueue.notifyAll();", "queue.add(job);"),
     spares="queue.add(job);\nlistener.notify(job);",
 )
-def dropped_synchronisation(node: Node) -> Iterator[NodeEdit]:
+def dropped_synchronisation(node: Node) -> Iterator[Mutation]:
     """A `notifyAll()`, `countDown()` or `unlock()` is missing, or an interrupt is not restored."""
     if _SIGNAL.fullmatch(callee(bare(node))) and not arguments(bare(node)):
-        yield NodeEdit(node, REMOVE, "the signal is lost, so a thread goes on waiting or running")
+        yield Mutation(node, REMOVE, "the signal is lost, so a thread goes on waiting or running")

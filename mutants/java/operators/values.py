@@ -14,7 +14,8 @@ from mutants.java.syntax import (
     type_of,
     unwrapped,
 )
-from mutants.treesitter.operator import REMOVE, NodeEdit, operator
+from mutants.operator import operator
+from mutants.treesitter.mutation import REMOVE, Mutation
 from mutants.treesitter.syntax import bare, called_name, callee, guard_exit, receiver, symbol
 from mutants.treesitter.tree import Node
 
@@ -39,7 +40,7 @@ def _may_be_new(text: Node) -> bool:
     fires=('return !"admin".equals(role.trim());', 'return "admin" != role.trim();'),
     spares='return user.role().equals("admin");',
 )
-def identity_for_equals(node: Node) -> Iterator[NodeEdit]:
+def identity_for_equals(node: Node) -> Iterator[Mutation]:
     """Strings are compared with `==`, not with `equals`."""
     left, right = receiver(node), only_argument(node)
     if called_name(node) != "equals" or not left or not right or "\n" in node.text:
@@ -47,7 +48,7 @@ def identity_for_equals(node: Node) -> Iterator[NodeEdit]:
     are_strings = {type_of(left), type_of(right)} - {"", "Object"} == {"String"}
     if are_strings and not symbol(right) and (_may_be_new(left) or _may_be_new(right)):
         target, sign = (node.parent, "!=") if node.parent and symbol(node.parent) == "!" else (node, "==")
-        yield NodeEdit(target, f"{left.text} {sign} {right.text}", "equal strings count as different objects")
+        yield Mutation(target, f"{left.text} {sign} {right.text}", "equal strings count as different objects")
 
 
 @operator(
@@ -56,10 +57,10 @@ def identity_for_equals(node: Node) -> Iterator[NodeEdit]:
     fires=("return name.equalsIgnoreCase(header);", "return name.equals(header);"),
     spares='return name.equalsIgnoreCase("*");',
 )
-def case_sensitive_comparison(node: Node) -> Iterator[NodeEdit]:
+def case_sensitive_comparison(node: Node) -> Iterator[Mutation]:
     """`equals` stands for `equalsIgnoreCase`."""
     if called_name(node) == "equalsIgnoreCase" and not re.search(r'[ (]"[\W\d_]*"[.)]', f" {node.text}"):
-        yield NodeEdit(node, node.with_text((node["name"], "equals")), "text in another case does not match")
+        yield Mutation(node, node.with_text((node["name"], "equals")), "text in another case does not match")
 
 
 @operator(
@@ -68,12 +69,12 @@ def case_sensitive_comparison(node: Node) -> Iterator[NodeEdit]:
     fires=("return user != null && user.active;", "return user.active;"),
     spares="return user != null && enabled;",
 )
-def dropped_none_clause(node: Node) -> Iterator[NodeEdit]:
+def dropped_none_clause(node: Node) -> Iterator[Mutation]:
     """The null check that protects the rest of a condition is missing."""
     if comparison := {"&&": "!=", "||": "=="}.get(symbol(node)):
         value = null_tested(node["left"], comparison)
         if value and dereferences(node["right"], value):
-            yield NodeEdit(node, node["right"], f"it throws when `{value.text}` is null")
+            yield Mutation(node, node["right"], f"it throws when `{value.text}` is null")
 
 
 @operator(
@@ -82,7 +83,7 @@ def dropped_none_clause(node: Node) -> Iterator[NodeEdit]:
     fires=('if (user == null) return "";\nreturn user.name;', "return user.name;"),
     spares="if (user == null) return null;\nreturn user;",
 )
-def dropped_none_guard(node: Node) -> Iterator[NodeEdit]:
+def dropped_none_guard(node: Node) -> Iterator[Mutation]:
     """The `if` that keeps null from the code that follows it, or from its own body, is missing."""
     if node.get("alternative"):
         return
@@ -91,12 +92,12 @@ def dropped_none_guard(node: Node) -> Iterator[NodeEdit]:
         fills = (place := assigned(step)) and place.text == value.text
         leaves = step.type in ("return_statement", "continue_statement")
         if (fills or leaves) and user and dereferences(user, value):
-            yield NodeEdit(node, REMOVE, f"it throws when `{value.text}` is null")
+            yield Mutation(node, REMOVE, f"it throws when `{value.text}` is null")
     elif (value := null_tested(node["condition"], "!=")) and (step := guard_exit(node)):
         body = node["consequence"]
         is_call = step.type == "method_invocation" and dereferences(body, value)
         if is_call and (code := unwrapped(node, body)):
-            yield NodeEdit(node, code, f"it throws when `{value.text}` is null")
+            yield Mutation(node, code, f"it throws when `{value.text}` is null")
 
 
 @operator(
@@ -105,14 +106,14 @@ def dropped_none_guard(node: Node) -> Iterator[NodeEdit]:
     fires=("return user == null ? 0 : user.age;", "return user.age;"),
     spares="return name == null ? null : name;",
 )
-def dropped_default(node: Node) -> Iterator[NodeEdit]:
+def dropped_default(node: Node) -> Iterator[Mutation]:
     """The fallback for a null value is forgotten."""
     branches = (node["consequence"], node["alternative"])
     for comparison, (kept, fallback) in (("!=", branches), ("==", branches[::-1])):
         if value := null_tested(node["condition"], comparison):
             is_replaced = kept.text == value.text and fallback.type != "null_literal"
             if is_replaced or dereferences(kept, value):
-                yield NodeEdit(node, bare(kept), f"a null `{value.text}` gets no fallback")
+                yield Mutation(node, bare(kept), f"a null `{value.text}` gets no fallback")
 
 
 @operator(
@@ -125,7 +126,7 @@ def dropped_default(node: Node) -> Iterator[NodeEdit]:
     ),
     spares="private int[] ids;\npublic int size() { return ids.clone().length; }",
 )
-def dropped_copy(node: Node) -> Iterator[NodeEdit]:
+def dropped_copy(node: Node) -> Iterator[Mutation]:
     """A field is handed out, or an argument is kept, without a defensive copy."""
     if called_name(node) == "clone":
         source = receiver(node)
@@ -141,7 +142,7 @@ def dropped_copy(node: Node) -> Iterator[NodeEdit]:
     else:
         return
     if wanted and wanted == type_of(source):
-        yield NodeEdit(node, source, "the caller shares the object's own data, and can change it")
+        yield Mutation(node, source, "the caller shares the object's own data, and can change it")
 
 
 @operator(
@@ -150,10 +151,10 @@ def dropped_copy(node: Node) -> Iterator[NodeEdit]:
     fires=("byte[] data = read();\nreturn data[0] & 0xFF;", "byte[] data = read();\nreturn data[0];"),
     spares="byte[] data = read();\nreturn (byte) (data[0] & 0xFF);",
 )
-def dropped_byte_mask(node: Node) -> Iterator[NodeEdit]:
+def dropped_byte_mask(node: Node) -> Iterator[Mutation]:
     """A byte is widened without `& 0xFF`, and keeps its sign."""
     is_masked = symbol(node) == "&" and node["right"].text.lower() in ("0xff", "255")
     # A cast, or a shift into the top byte, loses the sign again.
     is_cut = re.search(r"\(byte\)|<< *(24|56)", node.tree.lines[node.lines[0] - 1])
     if is_masked and not is_cut and type_of(node["left"]) == "byte":
-        yield NodeEdit(node, node["left"], "a byte above 127 counts as negative")
+        yield Mutation(node, node["left"], "a byte above 127 counts as negative")

@@ -3,13 +3,13 @@
 import re
 
 from mutants.javascript.syntax import is_typed
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared import calls, expressions, flow
 from mutants.treesitter.shared.equivalents import boundary_is_harmless
 from mutants.treesitter.syntax import called_name, callee, is_loop, symbol
 
 
-def _overruns_quietly(edit: NodeEdit) -> bool:
+def _overruns_quietly(edit: Mutation) -> bool:
     """Past the end of a string, `charCodeAt` gives `NaN` and `charAt` nothing, which seldom changes a result."""
     tests = (edit.target, edit.target.parent or edit.target)
     test = next((node for node in tests if symbol(node) in ("<", "<=", ">", ">=")), None)
@@ -17,27 +17,27 @@ def _overruns_quietly(edit: NodeEdit) -> bool:
     return bool(guarded and re.search(r"\.(charCodeAt|charAt|codePointAt)\(", guarded.text))
 
 
-def _only_skips_empty(edit: NodeEdit) -> bool:
+def _only_skips_empty(edit: Mutation) -> bool:
     """`items.length > 0` mostly saves work, unless an item is then taken by its index."""
     found = re.fullmatch(r"(.+)\.(length|size) > 0", edit.target.text)
     check = next((above for above in edit.target.ancestors() if above.type.endswith("_statement")), None)
     return bool(found and check and check.type == "if_statement" and f"{found[1]}[" not in check.text)
 
 
-def _starts_a_loop_past_the_end(edit: NodeEdit) -> bool:
+def _starts_a_loop_past_the_end(edit: Mutation) -> bool:
     """A loop that counts down would first meet `undefined`, which it often passes over."""
     in_head = any(above.role == "initializer" for above in edit.target.ancestors())
     return in_head and edit.target.text.endswith(".length - 1")
 
 
-def _folds_header_name(edit: NodeEdit) -> bool:
+def _folds_header_name(edit: Mutation) -> bool:
     """`Headers` gives its names in lower case."""
     loops = (up.text_of("right") if is_loop(up) else callee(up) for up in edit.target.ancestors())
     over_names = any(re.search(r"headers\.(forEach|keys|entries)\b", loop) for loop in loops)
     return over_names and called_name(edit.target) == "toLowerCase"
 
 
-def _may_mix_types(edit: NodeEdit) -> bool:
+def _may_mix_types(edit: Mutation) -> bool:
     """A key and its value, or a version and its range, seldom have one type."""
     return is_typed(edit.target) and called_name(edit.target) in ("set", "setHeader", "satisfies")
 

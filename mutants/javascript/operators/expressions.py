@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from mutants.javascript.syntax import SIMPLE, is_typed
-from mutants.treesitter.operator import NodeEdit, operator
+from mutants.operator import operator
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared.expressions import swap
 from mutants.treesitter.syntax import called_name, is_tested, symbol
 from mutants.treesitter.tree import Node
@@ -20,7 +21,7 @@ _NULLS = ("null", "undefined")
     fires=("return options.retries ?? 3", "return options.retries || 3"),
     spares="return options.retries ?? 0",
 )
-def nullish_as_or(node: Node) -> Iterator[NodeEdit]:
+def nullish_as_or(node: Node) -> Iterator[Mutation]:
     """`||` stands for `??`, so that 0, false or an empty string is replaced by the default."""
     if re.fullmatch(r"true|-?[1-9][\d_.]*|Infinity", node["right"].text) and symbol(node["left"]) != "??":
         yield from swap(node, {"??": "||"}, "an explicit 0 or false is replaced by the default")
@@ -32,11 +33,11 @@ def nullish_as_or(node: Node) -> Iterator[NodeEdit]:
     fires=("return (options.tags || []).length", "return options.tags.length"),
     spares="return options.tags ?? undefined",
 )
-def dropped_default(node: Node) -> Iterator[NodeEdit]:
+def dropped_default(node: Node) -> Iterator[Mutation]:
     """The fallback for a missing value is forgotten."""
     if symbol(node) not in ("||", "??") or node["left"].type not in SIMPLE or is_tested(node):
         return
-    spread = any(above.type == "spread_element" for above in node.ancestors())
+    spread = node.enclosing("spread_element")
     if (
         node["right"].type in ("array", "object", "string", "number")
         and not spread
@@ -44,7 +45,7 @@ def dropped_default(node: Node) -> Iterator[NodeEdit]:
     ):
         effect = "a missing value no longer gets its default"
         if not is_typed(node):
-            yield NodeEdit(node, node["left"], effect)
+            yield Mutation(node, node["left"], effect)
         elif "?." not in node["left"].text and _may_be_missing(node["left"]):
             outer = node.parent if node.parent and node.parent_type == "parenthesized_expression" else node
             yield _asserted(outer, node["left"].text, "", effect)
@@ -56,7 +57,7 @@ def dropped_default(node: Node) -> Iterator[NodeEdit]:
     fires=("return user && user.name", "return user.name"),
     spares="return ready && user.name",
 )
-def dropped_none_clause(node: Node) -> Iterator[NodeEdit]:
+def dropped_none_clause(node: Node) -> Iterator[Mutation]:
     """A property is read without the check that its owner exists."""
     left, right = node["left"], node["right"]
     if symbol(left) in ("!=", "!==") and left["right"].text in _NULLS:
@@ -64,7 +65,7 @@ def dropped_none_clause(node: Node) -> Iterator[NodeEdit]:
     if symbol(node) == "&&" and right.text.startswith(f"{left.text}."):
         effect = f"it throws when `{left.text}` is null or undefined"
         rest = right.text.removeprefix(left.text)
-        yield _asserted(node, left.text, rest, effect) if is_typed(node) else NodeEdit(node, right, effect)
+        yield _asserted(node, left.text, rest, effect) if is_typed(node) else Mutation(node, right, effect)
 
 
 @operator(
@@ -73,13 +74,13 @@ def dropped_none_clause(node: Node) -> Iterator[NodeEdit]:
     fires=("return user?.name", "return user.name"),
     spares="return user.name",
 )
-def dropped_optional_chain(node: Node) -> Iterator[NodeEdit]:
+def dropped_optional_chain(node: Node) -> Iterator[Mutation]:
     """`.` stands for `?.`."""
     mark, owner = node.get("optional_chain"), node["object"].text
     if mark and "?." not in owner and not _is_known(node["object"]):
         plain, effect = node.with_text((mark, ".")), "it throws when the object is null or undefined"
         rest = plain.removeprefix(owner)
-        yield _asserted(node, owner, rest, effect) if is_typed(node) else NodeEdit(node, plain, effect)
+        yield _asserted(node, owner, rest, effect) if is_typed(node) else Mutation(node, plain, effect)
 
 
 def _is_known(value: Node) -> bool:
@@ -98,9 +99,9 @@ def _is_known(value: Node) -> bool:
     )
 
 
-def _asserted(target: Node, value: str, rest: str, effect: str) -> NodeEdit:
+def _asserted(target: Node, value: str, rest: str, effect: str) -> Mutation:
     """With the `!` that quiets the type checker. Tree-sitter binds it too loosely, so it is not shown that."""
-    return NodeEdit(target, f"{value}!{rest}", effect, reads_like=value + rest)
+    return Mutation(target, f"{value}!{rest}", effect, reads_like=value + rest)
 
 
 def _may_be_missing(value: Node) -> bool:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from mutants.javascript.syntax import is_typed
-from mutants.treesitter.operator import NodeEdit, operator
+from mutants.operator import operator
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.tree import Node
 
 
@@ -13,7 +14,7 @@ from mutants.treesitter.tree import Node
     fires=("await save(a)\nawait publish(a)", "save(a)\nawait publish(a)"),
     spares="await save(a)",
 )
-def dropped_await(node: Node) -> Iterator[NodeEdit]:
+def dropped_await(node: Node) -> Iterator[Mutation]:
     """A promise is not awaited."""
     function, value = node.function, node.parts[0]
     if (
@@ -29,6 +30,6 @@ def dropped_await(node: Node) -> Iterator[NodeEdit]:
         other.type == "await_expression" and other is not node and other.function is function
         for other in function.walk()
     ):
-        yield NodeEdit(
+        yield Mutation(
             node, value, "the code goes on before the promise settles, and misses its result or error"
         )

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from mutants.operator import operator
 from mutants.python.editing import is_removable, later_in_block
-from mutants.python.operator import REMOVE, Mutation, operator
+from mutants.python.mutation import REMOVE, Mutation
 from mutants.python.roles import check_role, guard_role
 from mutants.python.syntax import dotted_name, statements
 from mutants.python.tree import Site

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from mutants.operator import operator
 from mutants.python.editing import in_place_of, is_removable, without_guard
-from mutants.python.operator import REMOVE, Mutation, operator
+from mutants.python.mutation import REMOVE, Mutation
 from mutants.python.roles import call_role, guard_role
 from mutants.python.syntax import dotted_name, statements
 from mutants.python.tree import Site

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from mutants.python.operator import Mutation, operator
+from mutants.operator import operator
+from mutants.python.mutation import Mutation
 from mutants.python.precedence import negated
 from mutants.python.syntax import called_name, is_none, sole_comparison, with_comparator
 from mutants.python.tree import Site

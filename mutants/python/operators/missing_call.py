@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from mutants.operator import operator
 from mutants.python.editing import unwrapped
 from mutants.python.facts import declared_kind
-from mutants.python.operator import REMOVE, Mutation, operator
+from mutants.python.mutation import REMOVE, Mutation
 from mutants.python.roles import call_of, call_role
 from mutants.python.syntax import called_name, dotted_name
 from mutants.python.tree import Site

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import libcst as cst
 
-from mutants.python.editing import is_removable
-from mutants.python.operator import REMOVE, Mutation, operator
+from mutants.operator import operator
+from mutants.python.editing import is_removable, later_in_block, without_argument
+from mutants.python.mutation import REMOVE, Mutation
 from mutants.python.precedence import negated
 from mutants.python.syntax import (
     called_name,
@@ -85,19 +86,17 @@ def none_check_as_truthiness(node: cst.Comparison, site: Site) -> Iterator[Mutat
 def dropped_none_guard(node: cst.If, site: Site) -> Iterator[Mutation]:
     """An `if x is None:` that leaves early, or fills in `x`, is missing, and `x` is then used."""
     check = _none_check(node.test)
-    block = site.parent
-    if not check or not check[1] or node.orelse or not block or not isinstance(block.node, cst.IndentedBlock):
+    if not check or not check[1] or node.orelse or not isinstance(site.parent_node, cst.IndentedBlock):
         return
     name = dotted_name(check[0])
     last = statements(node.body)[-1]
     leaves = isinstance(last, cst.Return | cst.Raise | cst.Continue | cst.Break)
     fills = isinstance(last, cst.Assign) and dotted_name(last.targets[0].target) == name
-    later = site.tree.sites[site.stop : block.stop]
     if (
         name
         and is_removable(site)
         and (leaves or fills)
-        and any(dotted_name(use.node) == name and _needs_a_value(use) for use in later)
+        and any(dotted_name(use.node) == name and _needs_a_value(use) for use in later_in_block(site))
     ):
         yield Mutation(node, REMOVE, f"the code after it runs on when `{name}` is None")
 
@@ -143,10 +142,7 @@ def dropped_default(node: cst.BooleanOperation | cst.Call, site: Site) -> Iterat
         if isinstance(node.operator, cst.Or) and isinstance(node.right, _LITERALS) and not never_none:
             yield Mutation(node, node.left, "a missing value is passed on in place of the fallback")
     elif dotted_name(node.func).endswith(".get") and len(node.args) == 2 and has_plain_arguments(node):
-        key, default = node.args
+        default = node.args[1]
         if isinstance(default.value, _LITERALS):
-            only_key = key.with_changes(
-                comma=default.comma, whitespace_after_arg=default.whitespace_after_arg
-            )
             effect = "a missing key gives None in place of the default"
-            yield Mutation(node, node.with_changes(args=[only_key]), effect, default.value)
+            yield Mutation(node, without_argument(node, 1), effect, default.value)

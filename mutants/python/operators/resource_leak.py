@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from mutants.operator import operator
 from mutants.python.editing import in_place_of
-from mutants.python.operator import REMOVE, Mutation, operator
+from mutants.python.mutation import REMOVE, Mutation
 from mutants.python.quiet import is_output
 from mutants.python.roles import call_role
 from mutants.python.syntax import called_name, statements

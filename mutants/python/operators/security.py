@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from mutants.operator import operator
 from mutants.python.editing import unwrapped, with_values, without_argument, without_guard
-from mutants.python.operator import REMOVE, Mutation, operator
+from mutants.python.mutation import REMOVE, Mutation
 from mutants.python.roles import Role, call_role, check_role, guard_role
 from mutants.python.syntax import called_name, dotted_name, has_plain_arguments
 from mutants.python.tree import Site

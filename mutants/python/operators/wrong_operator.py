@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import libcst as cst
 
+from mutants.operator import operator
 from mutants.python.facts import declared_kind
+from mutants.python.mutation import Mutation
 from mutants.python.names import suggests_sequence
-from mutants.python.operator import Mutation, operator
 from mutants.python.syntax import called_name, dotted_name, respelled, sole_comparison, with_comparator
 from mutants.python.tree import Site
 

@@ -4,10 +4,7 @@ from mutants.plant import Exclusion, Plant
 from mutants.python.worlds.coverage import covered_reason
 from mutants.python.worlds.difference import Rewrite, find_difference
 from mutants.python.worlds.idioms import harmless_reason
-from mutants.python.worlds.model import MODELLED
 from mutants.python.worlds.search import find_example
-
-__all__ = ["MODELLED", "examine"]
 
 
 def examine(data: bytes, plant: Plant) -> Plant | Exclusion:

@@ -5,10 +5,10 @@ import itertools
 import math
 from collections import Counter
 
+from mutants.python.ast_syntax import bound_names, has_effects, integer, parameters, same
 from mutants.python.worlds.difference import Rewrite, sole_difference
 from mutants.python.worlds.interpreter import OPERATORS
-from mutants.python.worlds.scope import Namespace, parameters
-from mutants.python.worlds.syntax import bound_names, has_effects, integer, same
+from mutants.python.worlds.scope import Namespace
 
 _MAX_WORLDS = 512
 _ORDER = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)

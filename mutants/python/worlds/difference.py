@@ -1,15 +1,15 @@
 """Find what a plant changes: one expression, or one removed statement."""
 
 import ast
-import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
 from mutants.apply import last_line, mutated_lines
 from mutants.plant import Edit
+from mutants.python import compiled
+from mutants.python.ast_syntax import Function, line_span, same
 from mutants.python.worlds.scope import Namespace
-from mutants.python.worlds.syntax import Function, same
 from mutants.text import decode, split_lines
 
 Use = Literal["truth", "items", "value"]
@@ -56,7 +56,7 @@ def find_difference(data: bytes, edit: Edit) -> Difference | None:
     if scope is None:
         return None
     # Parsing only the enclosing function keeps the cost independent of the file's size.
-    top, bottom = _span(scope)
+    top, bottom = line_span(scope)
     lines = [*module.lines[top - 1 : first - 1], *mutated_lines(edit), *module.lines[last:bottom]]
     tree = _parse(["if 1:", *lines] if scope.col_offset else lines)
     if tree is None or len(tree.body) != 1:
@@ -117,18 +117,13 @@ def _descend(module: Namespace, scope: ast.stmt, planted: ast.stmt) -> Differenc
     return None
 
 
-def _span(statement: ast.stmt) -> tuple[int, int]:
-    top = min(node.lineno for node in [statement, *getattr(statement, "decorator_list", ())])
-    return top, statement.end_lineno or top
-
-
 def _scope(tree: ast.Module, first: int, last: int) -> ast.stmt | None:
     found = None
     pending: list[ast.AST] = list(tree.body)
     while pending:
         node = pending.pop()
         if isinstance(node, ast.stmt):
-            top, bottom = _span(node)
+            top, bottom = line_span(node)
             if top > first or bottom < last:
                 continue
             if found is None or isinstance(node, Function):
@@ -147,7 +142,6 @@ def _read(data: bytes) -> Namespace | None:
 
 def _parse(lines: list[str]) -> ast.Module | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse("\n".join(lines) + "\n")
-    except (SyntaxError, ValueError, MemoryError, RecursionError):
+        return compiled.parse("\n".join(lines) + "\n")
+    except compiled.UNREADABLE:
         return None

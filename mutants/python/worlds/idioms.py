@@ -3,9 +3,9 @@
 import ast
 import re
 
+from mutants.python.ast_syntax import Function, chain, has_effects, integer, is_none, same
 from mutants.python.worlds.difference import Difference, Rewrite, sole_difference
 from mutants.python.worlds.kinds import kinds_in
-from mutants.python.worlds.syntax import Function, chain, has_effects, integer, is_none, same
 
 _TIES = ({ast.Lt, ast.LtE}, {ast.Gt, ast.GtE})
 _CACHE = re.compile(r"cache|memo(?!ry)", re.IGNORECASE)

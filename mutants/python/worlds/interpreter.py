@@ -5,9 +5,9 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from mutants.python.ast_syntax import chain
 from mutants.python.worlds.model import BUILTINS, METHOD_OWNERS, OBJECT, TYPES, Unsupported
 from mutants.python.worlds.scope import Namespace
-from mutants.python.worlds.syntax import chain
 
 UNKNOWN = "()"
 """The world's key for the one value that all unknown calls share, so that no two are assumed to differ."""

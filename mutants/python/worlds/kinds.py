@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
+from mutants.python.ast_syntax import chain, is_none, parameters
 from mutants.python.worlds.model import METHOD_OWNERS, TYPES
-from mutants.python.worlds.scope import parameters
-from mutants.python.worlds.syntax import chain, is_none
 
 _SEQUENCES = ("list", "str")
 _ANNOTATIONS = {

@@ -24,11 +24,6 @@ METHOD_OWNERS = {
     for method in " ".join(_METHODS.values()).split()
 }
 
-MODELLED: tuple[str, ...] = (
-    *sorted([*BUILTINS, "isinstance"]),
-    *(f"{owner}.{method}" for owner, names in _METHODS.items() for method in names.split()),
-)
-
 
 class Unsupported(Exception):
     """The interpreter does not know what Python would do, so this world shows nothing."""

@@ -4,8 +4,8 @@ import ast
 from collections import Counter
 from functools import cached_property
 
+from mutants.python.ast_syntax import Function, bound_names, chain
 from mutants.python.worlds.model import BUILTINS, METHOD_OWNERS, TYPES
-from mutants.python.worlds.syntax import Function, bound_names, chain
 
 
 class Namespace:
@@ -57,13 +57,3 @@ class Namespace:
                 foreign = owner in ("self", "cls", *TYPES) or owner.partition(".")[0] in self.imported
                 return not foreign and method not in self.defined
         return False
-
-
-def parameters(function: ast.AST) -> list[tuple[ast.arg, ast.expr | None]]:
-    """Each named parameter with its default."""
-    if not isinstance(function, Function):
-        return []
-    args = function.args
-    positional = [*args.posonlyargs, *args.args]
-    defaults = [None] * (len(positional) - len(args.defaults)) + [*args.defaults, *args.kw_defaults]
-    return list(zip([*positional, *args.kwonlyargs], defaults, strict=True))

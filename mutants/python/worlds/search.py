@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from mutants.python.ast_syntax import chain, integer
 from mutants.python.worlds.difference import Rewrite, sole_difference
 from mutants.python.worlds.interpreter import UNKNOWN, Interpreter, plain
 from mutants.python.worlds.kinds import kinds_in
 from mutants.python.worlds.model import OBJECT, Unsupported
 from mutants.python.worlds.scope import Namespace
-from mutants.python.worlds.syntax import chain, integer
 
 _MAX_WORLDS = 200
 _MAX_EXAMPLE = 400

@@ -3,7 +3,7 @@
 import re
 
 from mutants.rust.syntax import NUMBER, UPDATES, next_method
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared import calls, equivalents, expressions, flow
 from mutants.treesitter.syntax import (
     arguments,
@@ -19,23 +19,23 @@ _COPIED = re.compile(rf"{NUMBER}|bool|char|&(?!mut |'\w+ mut ).*")
 _ON_ANY_TEXT = re.compile(r"to_(owned|string)|is_empty|len|parse|chars|contains|(starts|ends)_with|split\w*")
 
 
-def _moves_a_value(edit: NodeEdit) -> bool:
+def _moves_a_value(edit: Mutation) -> bool:
     return not _COPIED.fullmatch(parameter_types(edit.target.function)[edit.code])
 
 
-def _changes_what_follows(edit: NodeEdit) -> bool:
+def _changes_what_follows(edit: Mutation) -> bool:
     """A `loop` changes its type when it gains a `break`, and a step to the next item would be left unread."""
     block = statement_of(edit.target).parent
     has_step = block is not None and any(bare(part).type in UPDATES for part in block.parts)
     return has_step or next(filter(is_loop, edit.target.ancestors())).type == "loop_expression"
 
 
-def _appends_text(edit: NodeEdit) -> bool:
+def _appends_text(edit: Mutation) -> bool:
     """A `String` takes a `&str` with `+=`, but not with `=`."""
     return edit.target["right"].type in ("string_literal", "reference_expression")
 
 
-def _may_change_type(edit: NodeEdit) -> bool:
+def _may_change_type(edit: Mutation) -> bool:
     """`trim` makes a `&str` of a `String`, and `to_lowercase` the reverse."""
     call, name = edit.target, called_name(edit.target)
     if name == "abs" or _ON_ANY_TEXT.fullmatch(next_method(call).partition("::")[0]):
@@ -45,7 +45,7 @@ def _may_change_type(edit: NodeEdit) -> bool:
     return not (name.startswith("trim") and parameter_types(call.function).get(edit.code) == "&str")
 
 
-def _may_lack_counterpart(edit: NodeEdit) -> bool:
+def _may_lack_counterpart(edit: Mutation) -> bool:
     """Iterators and the project's own types have some of these methods, but not both of a pair."""
     call = next(above for above in edit.target.ancestors() if above.type == "call_expression")
     owner, given = receiver(call), arguments(call)

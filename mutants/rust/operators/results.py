@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from mutants.operator import operator
 from mutants.rust.syntax import NUMBER, method_owner, result_type
-from mutants.treesitter.operator import NodeEdit, operator
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.syntax import called_name, called_node, callee
 from mutants.treesitter.tree import Node
 
@@ -26,16 +27,16 @@ def _can_fail(node: Node) -> bool:
     ),
     spares='fn fmt(f: &mut Formatter) -> fmt::Result { f.write_str("a")?; Ok(()) }',
 )
-def swallowed_result(node: Node) -> Iterator[NodeEdit]:
+def swallowed_result(node: Node) -> Iterator[Mutation]:
     """A failure is thrown away with `let _ =`, or a number that does not parse becomes zero."""
     value, statement = node.parts[0], node.parent
     if not statement or not _can_fail(node) or "\n" in node.text or callee(value) == "Err":
         return
     source = method_owner(value, _EXPLAINS) or value
     if re.fullmatch(rf".*\.parse::<({NUMBER})>|({NUMBER})::from_str(_radix)?", callee(source)):
-        yield NodeEdit(node, f"{source.text}.unwrap_or_default()", "text that is no number counts as zero")
+        yield Mutation(node, f"{source.text}.unwrap_or_default()", "text that is no number counts as zero")
     elif statement.type == "expression_statement" and source is value and value.type != "identifier":
-        yield NodeEdit(statement, f"let _ = {value.text};", "a failure is ignored and the code carries on")
+        yield Mutation(statement, f"let _ = {value.text};", "a failure is ignored and the code carries on")
 
 
 @operator(
@@ -44,12 +45,12 @@ def swallowed_result(node: Node) -> Iterator[NodeEdit]:
     fires=("fn load() -> Result<u8> { Ok(read()?) }", "fn load() -> Result<u8> { Ok(read().unwrap()) }"),
     spares="fn load() -> Result<u8> { Ok(read().map_err(wrap)?) }",
 )
-def unwrap_for_try(node: Node) -> Iterator[NodeEdit]:
+def unwrap_for_try(node: Node) -> Iterator[Mutation]:
     """`unwrap()` stands for `?`."""
     value = node.parts[0]
     is_used = node.parent_type != "expression_statement"
     if _can_fail(node) and is_used and not method_owner(value, _EXPLAINS) and "\n" not in node.text:
-        yield NodeEdit(node, f"{value.text}.unwrap()", "it panics where it should tell the caller")
+        yield Mutation(node, f"{value.text}.unwrap()", "it panics where it should tell the caller")
 
 
 @operator(
@@ -59,7 +60,7 @@ def unwrap_for_try(node: Node) -> Iterator[NodeEdit]:
     fires=("return ports.get(name).unwrap_or(&80);", "return ports.get(name).unwrap();"),
     spares="return line.split(',').next().unwrap_or(line);",
 )
-def dropped_default(node: Node) -> Iterator[NodeEdit]:
+def dropped_default(node: Node) -> Iterator[Mutation]:
     """`unwrap()` stands for a default, or for the error that a missing value should give."""
     is_tried = node.type == "try_expression"
     call = node.parts[0] if is_tried else node
@@ -67,7 +68,7 @@ def dropped_default(node: Node) -> Iterator[NodeEdit]:
     # Splitting always gives a first part.
     if owner and not re.search(r"split\w*\(.*\)\s*\.(next|last)\(\)$", owner.text):
         head = node.tree.data[node.start : called_node(call).start].decode()
-        yield NodeEdit(node, f"{head}unwrap()", "it panics when the value is missing")
+        yield Mutation(node, f"{head}unwrap()", "it panics when the value is missing")
 
 
 @operator(
@@ -76,8 +77,8 @@ def dropped_default(node: Node) -> Iterator[NodeEdit]:
     fires=("return user.is_some();", "return user.is_none();"),
     spares="return user.is_some_and(active);",
 )
-def inverted_none_check(node: Node) -> Iterator[NodeEdit]:
+def inverted_none_check(node: Node) -> Iterator[Mutation]:
     """`is_some` is confused with `is_none`, or `is_ok` with `is_err`."""
     if method_owner(node, "|".join(_OPPOSITES)):
         new = node.with_text((called_node(node), _OPPOSITES[called_name(node)]))
-        yield NodeEdit(node, new, "the test is inverted")
+        yield Mutation(node, new, "the test is inverted")

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from mutants.operator import operator
 from mutants.rust.syntax import MUTATORS, method_owner, root_of
-from mutants.treesitter.operator import REMOVE, NodeEdit, operator
+from mutants.treesitter.mutation import REMOVE, Mutation
 from mutants.treesitter.syntax import bare, called_name
 from mutants.treesitter.tree import Node
 
@@ -19,12 +20,12 @@ _SIGNAL = re.compile(r".*\.(notify_(one|all|waiters)\(\)|unpark\(\)|join\(\)\.(u
     fires=("check(&order);\nself.orders.push(order);", "check(&order);"),
     spares="let mut orders = load();\norders.sort();\nreturn orders;",
 )
-def dropped_call(node: Node) -> Iterator[NodeEdit]:
+def dropped_call(node: Node) -> Iterator[Mutation]:
     """A call that is made for its effect, such as `push`, `insert` or `sort`, is missing."""
     call = bare(node)
     owner = method_owner(call, MUTATORS.pattern)
     if owner and not re.search(r"cache|pool|memo", owner.text):
-        yield NodeEdit(node, REMOVE, f"`{called_name(call)}` is never called, so its effect is missing")
+        yield Mutation(node, REMOVE, f"`{called_name(call)}` is never called, so its effect is missing")
 
 
 @operator(
@@ -33,12 +34,12 @@ def dropped_call(node: Node) -> Iterator[NodeEdit]:
     fires=("send(item);\nself.sent += 1;", "send(item);"),
     spares="send(item);\nself.last = item;",
 )
-def dropped_state_update(node: Node) -> Iterator[NodeEdit]:
+def dropped_state_update(node: Node) -> Iterator[Mutation]:
     """A field that counts or flags something is not updated."""
     step = bare(node)
     is_flag = step.type == "assignment_expression" and step.text_of("right") == "true"
     if (is_flag or step.type == "compound_assignment_expr") and root_of(step["left"]).type == "self":
-        yield NodeEdit(node, REMOVE, f"`{step.text_of('left')}` keeps its old value")
+        yield Mutation(node, REMOVE, f"`{step.text_of('left')}` keeps its old value")
 
 
 @operator(
@@ -47,12 +48,12 @@ def dropped_state_update(node: Node) -> Iterator[NodeEdit]:
     fires=("let _permit = slots.acquire().await;\nwork();", "let _ = slots.acquire().await;\nwork();"),
     spares="let _unused = slots.count();\nwork();",
 )
-def dropped_lock(node: Node) -> Iterator[NodeEdit]:
+def dropped_lock(node: Node) -> Iterator[Mutation]:
     """A guard is dropped at once. A standard lock is not taken at all, since `rustc` refuses `let _` for it."""
     if _GUARD.fullmatch(node.text_of("pattern")) and node.later_siblings() and "span" not in node.text:
         is_standard = _STD_LOCK.search(node.text)
         code = REMOVE if is_standard else node.with_text((node["pattern"], "_"))
-        yield NodeEdit(node, code, "the code after it runs without the guard")
+        yield Mutation(node, code, "the code after it runs without the guard")
 
 
 @operator(
@@ -61,13 +62,13 @@ def dropped_lock(node: Node) -> Iterator[NodeEdit]:
     fires=("ready.store(true, Ordering::Release);", "ready.store(true, Ordering::Relaxed);"),
     spares="count.fetch_add(1, Ordering::SeqCst);\nfence(Ordering::Acquire);",
 )
-def relaxed_ordering(node: Node) -> Iterator[NodeEdit]:
+def relaxed_ordering(node: Node) -> Iterator[Mutation]:
     """An atomic that publishes other data is `Relaxed`. `SeqCst` is spared, as it is often more than is needed."""
     call = node.parent.parent if node.parent else None
     is_paired = re.fullmatch(r"(\w+::)*Ordering::(Acquire|Release|AcqRel)", node.text)
     if is_paired and call and method_owner(call, r"load|store|swap|fetch_\w+"):
         new = node.with_text((node["name"], "Relaxed"))
-        yield NodeEdit(node, new, "another thread may see the atomic change before the data that it guards")
+        yield Mutation(node, new, "another thread may see the atomic change before the data that it guards")
 
 
 @operator(
@@ -76,7 +77,7 @@ def relaxed_ordering(node: Node) -> Iterator[NodeEdit]:
     fires=("queue.push(job);\nready.notify_one();", "queue.push(job);"),
     spares='queue.push(job);\nnames.join(",");',
 )
-def dropped_synchronisation(node: Node) -> Iterator[NodeEdit]:
+def dropped_synchronisation(node: Node) -> Iterator[Mutation]:
     """A `notify_one()`, `notify_all()` or a thread's `join()` is missing."""
     if _SIGNAL.fullmatch(node.text):
-        yield NodeEdit(node, REMOVE, "a thread is not woken, or not waited for")
+        yield Mutation(node, REMOVE, "a thread is not woken, or not waited for")

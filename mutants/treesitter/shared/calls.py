@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from mutants.treesitter.operator import NodeEdit, shared
+from mutants.treesitter.mutation import Mutation
+from mutants.treesitter.shared import shared
 from mutants.treesitter.syntax import (
     CALLS,
     arguments,
@@ -24,15 +25,15 @@ _PLAIN = {
 
 
 @shared("wrong-operator", *CALLS)
-def min_for_max(node: Node, *, callees: str) -> Iterator[NodeEdit]:
+def min_for_max(node: Node, *, callees: str) -> Iterator[Mutation]:
     """The minimum and the maximum are confused."""
     new = {"min": "max", "max": "min", "Min": "Max", "Max": "Min"}.get(called_name(node))
     if new and arguments(node) and re.fullmatch(callees, callee(node), re.DOTALL):
-        yield NodeEdit(node, node.with_text((called_node(node), new)), "the wrong extreme is taken")
+        yield Mutation(node, node.with_text((called_node(node), new)), "the wrong extreme is taken")
 
 
 @shared("wrong-variable", *CALLS)
-def sibling_method(node: Node, *, pairs: dict[str, str]) -> Iterator[NodeEdit]:
+def sibling_method(node: Node, *, pairs: dict[str, str]) -> Iterator[Mutation]:
     """A built-in is confused with its counterpart, such as a test of the start with a test of the end."""
     name = called_name(node)
     new = pairs.get(name) or next((first for first, second in pairs.items() if second == name), None)
@@ -40,11 +41,11 @@ def sibling_method(node: Node, *, pairs: dict[str, str]) -> Iterator[NodeEdit]:
     only_presence = "index" in name.lower() and node.parent_type in ("binary_expression", "unary_expression")
     if new and not only_presence and (owner := receiver(node)):
         shown = " ".join(owner.text.split())[-60:]
-        yield NodeEdit(called_node(node), new, f"`{new}` is called on `{shown}`, with another result")
+        yield Mutation(called_node(node), new, f"`{new}` is called on `{shown}`, with another result")
 
 
 @shared("wrong-argument", *CALLS)
-def swapped_arguments(node: Node, *, ordered: str = "") -> Iterator[NodeEdit]:
+def swapped_arguments(node: Node, *, ordered: str = "") -> Iterator[Mutation]:
     """Two arguments are swapped: parameters of one type, or those of a built-in where order matters."""
     given = arguments(node)
     if len(given) < 2 or _SYMMETRIC.fullmatch(called_name(node)):
@@ -56,24 +57,24 @@ def swapped_arguments(node: Node, *, ordered: str = "") -> Iterator[NodeEdit]:
         alike = first.text in types and types[first.text] == types.get(second.text)
         if first.text != second.text and (alike or (is_known and is_plain)):
             swapped = node.with_text((first, second.text), (second, first.text))
-            yield NodeEdit(node, swapped, "the arguments are in the wrong order")
+            yield Mutation(node, swapped, "the arguments are in the wrong order")
 
 
 @shared("missing-call", *CALLS)
-def dropped_normalisation(node: Node, *, methods: str = "", functions: str = "") -> Iterator[NodeEdit]:
+def dropped_normalisation(node: Node, *, methods: str = "", functions: str = "") -> Iterator[Mutation]:
     """A value is used without being trimmed, case-folded or put in order."""
     name, given = called_name(node), arguments(node)
     if not name or node.parent_type == "expression_statement":
         return
     if re.fullmatch(methods, name) and not given and (owner := receiver(node)):
-        yield NodeEdit(node, owner, f"the value is used without `{name}()`")
+        yield Mutation(node, owner, f"the value is used without `{name}()`")
     elif re.fullmatch(functions, callee(node)) and given:
-        yield NodeEdit(node, given[0], f"the value is used without `{name}()`")
+        yield Mutation(node, given[0], f"the value is used without `{name}()`")
 
 
 @shared("security", *CALLS)
-def dropped_escaping(node: Node, *, names: str) -> Iterator[NodeEdit]:
+def dropped_escaping(node: Node, *, names: str) -> Iterator[Mutation]:
     """A value is used without being escaped, sanitised or redacted."""
     given, used = arguments(node), node.parent_type != "expression_statement"
     if used and re.fullmatch(names, called_name(node)) and len(given) == 1 and given[0].type in _PLAIN:
-        yield NodeEdit(node, given[0], f"the raw value gets through without `{called_name(node)}`")
+        yield Mutation(node, given[0], f"the raw value gets through without `{called_name(node)}`")

@@ -2,7 +2,7 @@
 
 import re
 
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.syntax import IFS, bare, guard_exit, is_loop, statements, symbol
 from mutants.treesitter.tree import Node
 
@@ -12,7 +12,7 @@ _SAME_OBJECT = re.compile(r"this == \w+|\w+ == this|.*ptr(_|::)eq\(.*")
 _NOTHING = re.compile(r"return( (Ok\()?(0|\(\))\)?)?;?")
 
 
-def boundary_is_harmless(edit: NodeEdit) -> bool:
+def boundary_is_harmless(edit: Mutation) -> bool:
     """Whether the two sides cannot be equal, or both ways do the same when they are."""
     test = edit.target
     left, right = test["left"].text, test["right"].text
@@ -41,7 +41,7 @@ def _were_told_apart(test: Node, sides: set[str]) -> bool:
     return False
 
 
-def guard_is_shortcut(edit: NodeEdit) -> bool:
+def guard_is_shortcut(edit: Mutation) -> bool:
     """The same object is equal to itself anyway, and there is nothing to do for a count of zero."""
     guard = bare(edit.target)
     condition, leaves = bare(guard["condition"]).text, guard_exit(guard)

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from mutants.treesitter.operator import NodeEdit, shared
+from mutants.treesitter.mutation import Mutation
+from mutants.treesitter.shared import shared
 from mutants.treesitter.syntax import LOGICAL, bare, is_loop, is_tested, parameter_types, symbol
 from mutants.treesitter.tree import Node
 
@@ -14,14 +15,14 @@ _UPDATES = (
 )
 
 
-def swap(node: Node, table: dict[str, str], effect: str) -> Iterator[NodeEdit]:
+def swap(node: Node, table: dict[str, str], effect: str) -> Iterator[Mutation]:
     """The node with another operator."""
     if new := table.get(symbol(node)):
-        yield NodeEdit(node, node.with_text((node["operator"], new)), effect)
+        yield Mutation(node, node.with_text((node["operator"], new)), effect)
 
 
 @shared("off-by-one", _BINARY)
-def comparison_boundary(node: Node) -> Iterator[NodeEdit]:
+def comparison_boundary(node: Node) -> Iterator[Mutation]:
     """A comparison includes its boundary where it should not, or the reverse."""
     if not _is_clamp(node):
         table = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
@@ -43,28 +44,28 @@ def _is_clamp(node: Node) -> bool:
 
 
 @shared("off-by-one", _BINARY)
-def dropped_offset(node: Node) -> Iterator[NodeEdit]:
+def dropped_offset(node: Node) -> Iterator[Mutation]:
     """A `+ 1` or `- 1` is forgotten."""
     if symbol(node) in ("+", "-") and node["right"].text == "1" and "string" not in node["left"].type:
-        yield NodeEdit(node, node["left"], "the value is off by one")
+        yield Mutation(node, node["left"], "the value is off by one")
 
 
 @shared("logic-inversion", "unary_expression")
-def dropped_not(node: Node) -> Iterator[NodeEdit]:
+def dropped_not(node: Node) -> Iterator[Mutation]:
     """A `!` is forgotten."""
     inner = node.parts[0]
     if symbol(node) == "!" and "!" not in (symbol(inner), symbol(node.parent)) and is_tested(node):
-        yield NodeEdit(node, bare(inner), "the condition is inverted")
+        yield Mutation(node, bare(inner), "the condition is inverted")
 
 
 @shared("logic-inversion", _BINARY)
-def inverted_comparison(node: Node) -> Iterator[NodeEdit]:
+def inverted_comparison(node: Node) -> Iterator[Mutation]:
     """Equality is tested where inequality was meant, or the reverse."""
     yield from swap(node, {"===": "!==", "!==": "===", "==": "!=", "!=": "=="}, "the test is inverted")
 
 
 @shared("wrong-operator", _BINARY)
-def and_for_or(node: Node, *, anywhere: bool = False) -> Iterator[NodeEdit]:
+def and_for_or(node: Node, *, anywhere: bool = False) -> Iterator[Mutation]:
     """`&&` and `||` are confused in a condition."""
     is_alone = not any(symbol(near) in LOGICAL for near in (node.parent, *node.parts))
     if is_alone and (anywhere or is_tested(node)):
@@ -73,7 +74,7 @@ def and_for_or(node: Node, *, anywhere: bool = False) -> Iterator[NodeEdit]:
 
 
 @shared("wrong-operator", _BINARY)
-def wrong_arithmetic(node: Node) -> Iterator[NodeEdit]:
+def wrong_arithmetic(node: Node) -> Iterator[Mutation]:
     """A number is added where it should be subtracted, or the reverse."""
     if symbol(node) not in ("+", "-") or node["right"].text in ("0", "1"):
         return
@@ -98,7 +99,7 @@ def _joins_text(node: Node) -> bool:
 
 
 @shared("wrong-operator", *_UPDATES)
-def wrong_update(node: Node) -> Iterator[NodeEdit]:
+def wrong_update(node: Node) -> Iterator[Mutation]:
     """A value is overwritten where it should accumulate."""
     # Outside a loop, a local may well still hold its empty starting value.
     if any(map(is_loop, node.ancestors())) or bare(node["left"]).type != "identifier":
@@ -106,7 +107,7 @@ def wrong_update(node: Node) -> Iterator[NodeEdit]:
 
 
 @shared("wrong-variable", "identifier")
-def similar_name(node: Node) -> Iterator[NodeEdit]:
+def similar_name(node: Node) -> Iterator[Mutation]:
     """A parameter is used in place of another of the same declared type."""
     parent = node.parent
     is_read = node.parent_type in ("arguments", "argument_list", _BINARY) or node.role == "index"
@@ -115,5 +116,5 @@ def similar_name(node: Node) -> Iterator[NodeEdit]:
         beside = {part.text for part in parent.walk()}
         for name in (name for name in types if types[name] == types[node.text] and name not in beside):
             if not name.startswith("_"):
-                yield NodeEdit(node, name, f"the value of `{name}` is used where `{node.text}` is meant")
+                yield Mutation(node, name, f"the value of `{name}` is used where `{node.text}` is meant")
                 return

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from mutants.apply import apply_edits
 from mutants.candidate import SourceFile
-from mutants.catalogue import Selection
 from mutants.eligibility import content_skip_reason, path_skip_reason
 from mutants.javascript.language import JavaScript
 from mutants.plant import Plant
@@ -18,7 +17,7 @@ LANGUAGE = JavaScript()
 
 
 def javascript_candidates(source):
-    return LANGUAGE.candidates(source, Selection())
+    return LANGUAGE.candidates(source, LANGUAGE.operators())
 
 
 def wrap(body):

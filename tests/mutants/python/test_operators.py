@@ -8,10 +8,10 @@ from mutants.candidate import SourceFile
 from mutants.generate import find_candidates
 from mutants.plant import Edit, Plant
 from mutants.python import compiled
-from mutants.python.front_end import python_candidates
-from mutants.python.operators import all_operators
+from mutants.python.candidates import python_candidates
+from mutants.python.language import Python
 from mutants.python.tells import layout_tell, lint_tell, lint_tell_in_part
-from mutants.reference import PAGE, reference
+from tests.mutants.operator_docs import PAGE, reference
 from tests.project import ROOT
 
 HEAD = "import hmac, os\n__all__ = ['hmac', 'os']\n"
@@ -22,7 +22,7 @@ def function(body, head=HEAD):
 
 
 def rendered(source, name=None):
-    found = python_candidates(SourceFile("a.py", source.encode()))
+    found = python_candidates(SourceFile("a.py", source.encode()), Python().operators())
     return [candidate.render() for candidate in found if name in (None, candidate.operator)]
 
 
@@ -32,11 +32,11 @@ def planted(source, plant):
 
 def test_the_reference_is_current():
     page = (ROOT / PAGE).read_text(encoding="utf-8")
-    assert page == reference(), "run `python -m mutants.reference`"
+    assert page == reference(), "run `python -m tests.mutants.operator_docs`"
 
 
 def test_there_are_enough_operators_with_names_of_their_own():
-    operators = all_operators()
+    operators = Python().operators()
     assert len({op.name for op in operators}) == len(operators) >= 40
     assert len({op.category for op in operators}) == 12
 

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 
 from mutants.languages import language_of
 from mutants.plant import Exclusion, Plant
-from mutants.python.worlds import MODELLED
 
 
 def examine(data, plant):
@@ -105,7 +104,6 @@ def test_leaves_alone_what_it_cannot_read_or_is_witnessed():
     assert verdict(look("a = b > 1", ">", "<", file="m.js")) == "unproven"
     assert verdict(look("a = (b > 1", ">", "<")) == "unproven"
     assert verdict(look("a = len(b) > 0", ">", "!=", proof="witnessed")) == "witnessed"
-    assert {"len", "str.strip", "dict.get"} <= set(MODELLED)
 
 
 def combine(leaves, forms, most):

@@ -2,7 +2,6 @@
 
 from mutants.apply import apply_edits
 from mutants.candidate import SourceFile
-from mutants.catalogue import Selection
 from mutants.languages import language_of
 from mutants.plant import Plant, Skip
 
@@ -32,7 +31,9 @@ def wrap(path, body):
 def planted(path, text, name=None):
     """The file with each plant that the operator of this name, or any, makes in it."""
     data = text.encode()
-    found = list(language_of(path).candidates(SourceFile(path, data), Selection((), (name,) if name else ())))
+    language = language_of(path)
+    operators = [each for each in language.operators() if name in (None, each.name)]
+    found = list(language.candidates(SourceFile(path, data), operators))
     assert not any(isinstance(each, Skip) for each in found), found
     results = [each.render() for each in found]
     return [apply_edits(path, data, [each]).data.decode() for each in results if isinstance(each, Plant)]

@@ -2,8 +2,8 @@ import pytest
 
 from mutants.catalogue import CATEGORIES
 from mutants.languages import LANGUAGES, language_of
-from mutants.reference import SECOND_PAGE, second_reference
 from mutants.treesitter.language import TreeSitterLanguage
+from tests.mutants.operator_docs import SECOND_PAGE, second_reference
 from tests.mutants.treesitter.examples import WRAPPERS, planted, wrap
 from tests.project import ROOT
 
@@ -42,4 +42,4 @@ def test_every_language_with_operators_is_tested_and_varied():
 
 def test_the_second_page_of_the_reference_is_current():
     page = (ROOT / SECOND_PAGE).read_text(encoding="utf-8")
-    assert page == second_reference(), "run `python -m mutants.reference`"
+    assert page == second_reference(), "run `python -m tests.mutants.operator_docs`"

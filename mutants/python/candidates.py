@@ -1,6 +1,5 @@
 """Python source in, candidates out."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -8,12 +7,12 @@ import libcst as cst
 
 from mutants.candidate import Candidate, SourceFile
 from mutants.catalogue import BadOperator
+from mutants.operator import Operator, by_node_type
 from mutants.outline import Unreadable
 from mutants.plant import Skip
 from mutants.python import compiled
 from mutants.python.depth import is_too_deep
-from mutants.python.operator import Mutation, Operator
-from mutants.python.operators import all_operators
+from mutants.python.mutation import Mutation
 from mutants.python.plugins import added_operators
 from mutants.python.quiet import QUIET_RULES
 from mutants.python.regions import Region, find_regions
@@ -23,12 +22,9 @@ from mutants.python.tree import PythonFile, RegionTree, Site
 from mutants.text import decode
 
 _TOO_DEEP = "nested too deeply to parse safely"
-_Dispatch = dict[type[cst.CSTNode], list[Operator]]
 
 
-def python_candidates(
-    source: SourceFile, operators: Sequence[Operator] | None = None
-) -> Iterator[Candidate | Skip]:
+def python_candidates(source: SourceFile, operators: Sequence[Operator]) -> Iterator[Candidate | Skip]:
     """The candidates in the wanted lines, and a skip for each part that cannot be edited."""
     lines = decode(source.data).lines
     try:
@@ -41,11 +37,7 @@ def python_candidates(
         # libcst reads newer syntax than the running Python, so let it try the whole file.
         module, regions = None, [Region(1, len(lines))]
 
-    dispatch: _Dispatch = defaultdict(list)
-    for operator in all_operators() if operators is None else operators:
-        for node_type in operator.node_types:
-            dispatch[node_type].append(operator)
-    file = PythonFile(source, lines, module)
+    file, dispatch = PythonFile(source, lines, module), by_node_type(operators)
     for region in regions:
         if not source.touches(region.first, region.last):
             continue
@@ -56,7 +48,9 @@ def python_candidates(
             yield Skip(file=source.path, reason=f"lines {region.first}-{region.last}: {cause}")
 
 
-def _region_candidates(file: PythonFile, region: Region, dispatch: _Dispatch) -> list[Candidate]:
+def _region_candidates(
+    file: PythonFile, region: Region, dispatch: dict[type | str, list[Operator]]
+) -> list[Candidate]:
     if is_too_deep("\n".join(file.lines[region.first - 1 : region.last])):
         raise Unreadable(_TOO_DEEP)
     candidates = []

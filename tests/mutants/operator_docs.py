@@ -1,4 +1,4 @@
-"""Write the operator reference from the operators themselves: `python -m mutants.reference`."""
+"""Write the operator reference from the operators themselves: `python -m tests.mutants.operator_docs`."""
 
 import html
 import inspect
@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mutants.catalogue import CATEGORIES
-from mutants.language import Documented, Language
+from mutants.language import Language
 from mutants.languages import LANGUAGES
-from mutants.treesitter.operator import NodeOperator
+from mutants.operator import Operator
 
 PAGE = Path("docs/operators.md")
 SECOND_PAGE = Path("docs/operators-java-rust.md")
@@ -39,8 +39,8 @@ The tables read as those in [Operators](operators.md). `python -m mutants.refere
 
 
 def reference() -> str:
-    shared: dict[str, Documented] = {}
-    for operator in (operator for each in LANGUAGES for operator in each.operators() if _is_shared(operator)):
+    shared: dict[str, Operator] = {}
+    for operator in (operator for each in LANGUAGES for operator in each.operators() if operator.is_shared):
         shared.setdefault(operator.name, operator)
     first, *others = (each for each in LANGUAGES if _ON_SECOND_PAGE.isdisjoint(each.names))
     sections = (
@@ -57,23 +57,19 @@ def second_reference() -> str:
     return "\n".join((_SECOND_INTRODUCTION, *(row for each in languages for row in _section(each))))
 
 
-def _is_shared(operator: Documented) -> bool:
-    return isinstance(operator, NodeOperator) and operator.is_shared
-
-
 def _section(language: Language) -> Iterator[str]:
     if operators := language.operators():
         yield f"## {' and '.join(language.names)}\n"
-        if shared := ", ".join(f"`{each.name}`" for each in operators if _is_shared(each)):
+        if shared := ", ".join(f"`{each.name}`" for each in operators if each.is_shared):
             listed = f"[Shared operators](operators.md#shared): {shared}."
             yield textwrap.fill(listed, 110, break_on_hyphens=False) + "\n"
             # The docstring of the language's class says what else it spares.
             if notes := type(language).__doc__:
                 yield inspect.cleandoc(notes) + "\n"
-        yield from _tables([each for each in operators if not _is_shared(each)])
+        yield from _tables([each for each in operators if not each.is_shared])
 
 
-def _tables(operators: Sequence[Documented]) -> Iterator[str]:
+def _tables(operators: Sequence[Operator]) -> Iterator[str]:
     for category in CATEGORIES:
         if rows := [_row(operator) for operator in operators if operator.category == category]:
             yield f"### {category}\n"
@@ -81,7 +77,7 @@ def _tables(operators: Sequence[Documented]) -> Iterator[str]:
             yield "\n".join(rows) + "\n"
 
 
-def _row(operator: Documented) -> str:
+def _row(operator: Operator) -> str:
     summary = " ".join(operator.summary.split()).replace("|", "\\|")
     examples = map(_code, (*operator.fires, operator.spares))
     return f"| `{operator.name}` | {summary} | {' | '.join(examples)} |"

@@ -60,3 +60,19 @@ def bound_names(root: ast.AST) -> Iterator[str]:
                 yield node.name
             case ast.MatchMapping() if node.rest:
                 yield node.rest
+
+
+def parameters(function: ast.AST) -> list[tuple[ast.arg, ast.expr | None]]:
+    """Each named parameter with its default."""
+    if not isinstance(function, Function):
+        return []
+    args = function.args
+    positional = [*args.posonlyargs, *args.args]
+    defaults = [None] * (len(positional) - len(args.defaults)) + [*args.defaults, *args.kw_defaults]
+    return list(zip([*positional, *args.kwonlyargs], defaults, strict=True))
+
+
+def line_span(statement: ast.stmt) -> tuple[int, int]:
+    """Its first and last line, with its decorators."""
+    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+    return first, statement.end_lineno or first

@@ -1,30 +1,22 @@
 """The places in a syntax tree where operators apply."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from mutants.apply import last_line
 from mutants.candidate import Candidate, SourceFile
-from mutants.catalogue import Selection
-from mutants.treesitter.operator import NodeEdit, NodeOperator
+from mutants.operator import Operator, by_node_type
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.render import edit_of, render
 from mutants.treesitter.tells import leaves_tell
 from mutants.treesitter.tree import Node, SyntaxTree
 
 
 def candidates_in(
-    source: SourceFile,
-    tree: SyntaxTree,
-    operators: Sequence[NodeOperator],
-    selection: Selection,
-    skip_mark: re.Pattern[str],
+    source: SourceFile, tree: SyntaxTree, operators: Sequence[Operator], skip_mark: re.Pattern[str]
 ) -> Iterator[Candidate]:
-    dispatch: dict[str, list[NodeOperator]] = defaultdict(list)
-    for operator in operators:
-        for node_type in operator.node_types if selection.allows(operator.category, operator.name) else ():
-            dispatch[node_type].append(operator)
+    dispatch = by_node_type(operators)
     for node in _plantable_nodes(source, tree):
         for operator in dispatch.get(node.type, ()):
             for mutation in operator.mutate(node):
@@ -44,7 +36,7 @@ def _plantable_nodes(source: SourceFile, tree: SyntaxTree) -> Iterator[Node]:
             pending.extend(reversed(node.parts))
 
 
-def _wanted_line(source: SourceFile, mutation: NodeEdit, skip_mark: re.Pattern[str]) -> int | None:
+def _wanted_line(source: SourceFile, mutation: Mutation, skip_mark: re.Pattern[str]) -> int | None:
     """The mutation's first line, unless it is outside the wanted lines, on a marked one, or leaves a tell."""
     first, last = mutation.lines
     if any(map(skip_mark.search, mutation.target.tree.lines[first - 1 : last])) or leaves_tell(mutation):
