@@ -32,14 +32,14 @@ class Chooser:
         # Seeded with text, because an integer seed loses its sign.
         draw = random.Random(str(seed))
         draw.shuffle(self._candidates)
-        # Ties are broken by lot, or the name with the most candidates would nearly always lead.
+        # Ties are broken at random, or the name with the most candidates would nearly always lead.
         names = sorted({name for each in self._candidates for name in (each.category, each.operator)})
-        self._lot = {name: draw.random() for name in names}
+        self._tiebreak = {name: draw.random() for name in names}
         self._first = first
         self._easy = set(filter(seems_easy, self._candidates))
-        self._homes: dict[str, set[tuple[str, str | None]]] = {}
+        self._functions: dict[str, set[tuple[str, str | None]]] = {}
         for each in self._candidates:
-            self._homes.setdefault(each.category, set()).add((each.file, each.function))
+            self._functions.setdefault(each.category, set()).add((each.file, each.function))
         self._rendered: dict[Candidate, Plant | Exclusion] = {}
 
     @property
@@ -67,31 +67,31 @@ class Chooser:
         def turn(name: str) -> tuple[int, int, int, float]:
             planted = sum(name in (plant.category, plant.operator) for plant in plants)
             # A category that fits in only a function or two must get there before another takes them.
-            return planted, tally[name], min(len(self._homes.get(name, ())), 3), self._lot[name]
+            return planted, tally[name], min(len(self._functions.get(name, ())), 3), self._tiebreak[name]
 
         def take(
-            operators: dict[str, deque[Candidate]], share_function: bool, easy: bool, modest: bool = False
+            operators: dict[str, deque[Candidate]], share_function: bool, easy: bool, leave_room: bool = False
         ) -> bool:
             for operator in sorted(operators, key=turn):
                 while operators[operator]:
                     plant = self._fitting(operators[operator].popleft(), plants, share_function)
                     if not plant or (plant.fix_in_diff and not easy):
                         continue
-                    if accept(plant) and not (modest and self._crowds_out_others(plant)):
+                    if accept(plant) and not (leave_room and self._crowds_out_others(plant)):
                         plants.append(plant)
                         return True
             return False
 
-        def give_each_one(categories: Iterable[str], easy: bool, modest: bool) -> None:
+        def give_each_one(categories: Iterable[str], easy: bool, leave_room: bool) -> None:
             for share_function in (False, True):
                 queues = self._queues(easy)
                 for category in categories:
                     if category in queues and len(plants) < count and not turn(category)[0]:
-                        take(queues[category], share_function, easy, modest)
+                        take(queues[category], share_function, easy, leave_room)
 
         def fill(easy: bool) -> None:
-            if len(set().union(*self._homes.values())) < count:
-                give_each_one(sorted(self._homes, key=turn), easy, modest=True)
+            if len(set().union(*self._functions.values())) < count:
+                give_each_one(sorted(self._functions, key=turn), easy, leave_room=True)
             for share_function in (False, True):
                 queues = self._queues(easy)
                 while queues and len(plants) < count:
@@ -101,7 +101,7 @@ class Chooser:
 
         # A named category needs its plant more than the plants need a function each.
         for easy in (False, True):
-            give_each_one(self._first, easy, modest=False)
+            give_each_one(self._first, easy, leave_room=False)
         fill(easy=False)
         if easy_too and len(plants) < count:
             fill(easy=True)
@@ -109,7 +109,7 @@ class Chooser:
 
     def _crowds_out_others(self, plant: Plant) -> bool:
         """Removed code claims its whole function, which is a waste where several categories could share it."""
-        sharers = sum((plant.file, plant.function) in homes for homes in self._homes.values())
+        sharers = sum((plant.file, plant.function) in functions for functions in self._functions.values())
         return plant.function_lines is not None and sharers > 3
 
     def _queues(self, easy: bool) -> _Queues:

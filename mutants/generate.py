@@ -37,7 +37,7 @@ def _found_in(file: SourceFile, selection: Selection) -> Iterable[Candidate | Sk
 
 
 def examined(candidate: Candidate, data: bytes) -> Candidate:
-    """The candidate, with the small-worlds proof added to its rendering."""
+    """The candidate, with the check for an equivalent mutant added to its rendering."""
     return replace(candidate, render=partial(_render_and_examine, candidate, data))
 
 

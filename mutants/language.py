@@ -65,7 +65,7 @@ class Language:
         """Whether the planted text is not valid, or is the same code as the original."""
         return None
 
-    def tell(self, original: bytes, edit: Edit) -> str | None:
+    def giveaway(self, original: bytes, edit: Edit) -> str | None:
         """What an edit leaves behind that would give it away."""
         return None
 

@@ -75,7 +75,7 @@ def _fault(source: SourceFile, plant: Plant) -> str | None:
         return "it adds a comment, which could give it away"
     if not shows_in_diff(source, plant):
         return "it restores the parent's code, so the diff would not show it"
-    return language.tell(source.data, plant)
+    return language.giveaway(source.data, plant)
 
 
 def _misplaced(outline: Outline, plant: Plant) -> str | None:

@@ -9,7 +9,7 @@ from calibrate.cli.app import build_app
 
 LAZY_IMPORTS = (
     *("git", "jinja2", "markdown_it", "pyflakes.checker", "calibrate.forge.comments"),
-    *("mutants.python.candidates", "mutants.python.worlds", "tests.forked"),
+    *("mutants.python.candidates", "mutants.python.equivalence", "tests.forked"),
     *("anthropic.resources.messages", "openai.resources.chat", "openai.resources.responses"),
 )
 

@@ -81,7 +81,7 @@ def comments_in(code: str, language: Language) -> set[str]:
     return {each["comment"].strip() for each in found if each["comment"]}
 
 
-def respelled(code: str, language: Language) -> Iterator[tuple[list[str], int]]:
+def python_spelling(code: str, language: Language) -> Iterator[tuple[list[str], int]]:
     """Each statement's tokens and indentation. A block's head ends in a colon, and nothing closes it."""
     for words, indent in _statements(code, language):
         text = " ".join(" ".join(words).split())

@@ -17,7 +17,7 @@ _BRANCH = re.compile(r"(if|elif|else|case)\b")
 _RAISES = re.compile(r"^(raise|assert)\b|\b(raise_\w+|fail) \(")
 _NONE_TEST = re.compile(r"(is|is not|==|!=) None\b")
 _ONLY_NONE_TEST = re.compile(rf"(el)?if \(? ?{_PATH} {_NONE_TEST.pattern}( \))? :")
-_TELLS = re.compile(
+_MESSAGE = re.compile(
     r"\braise\b|\b(\w*(Error|Exception|error)|warn|warning|info|debug) \(|^(msg|message) =|\blog \. Print"
 )
 _STORES = re.compile(
@@ -28,7 +28,7 @@ _CALL = re.compile(rf"({_NAME}) \(")
 _KEYWORDS = {"if", "elif", "and", "or", "not", "in", "is", "return", "else", "for", "while", "yield", "with"}
 
 # Wherever a fix brings these in, they are what it is about.
-_TELLING = {
+_DECISIVE = {
     "security": re.compile(
         r"\b(escape_?html|html \. escape|shlex \. quote|\w*saniti[sz]e\w*|compare_digest) \(", re.I
     ),
@@ -37,12 +37,12 @@ _TELLING = {
     "error-handling": re.compile(r"^except\b|\bsuppress \("),
 }
 # Matched against "removed tokens => added tokens". They say what a fix is about only when it does nothing else.
-_SLIPS = {
+_SMALL_EDITS = {
     "off-by-one": r"< => <=|<= => <|> => >=|>= => >| => [-+] 1|[-+] 1 => |-? ?[012] => -? ?[012]",
     "logic-inversion": r" => not|not => |== => !=|!= => ==|True => False|False => True|any => all|all => any",
     "wrong-operator": rf"{_OPERATOR} => {_OPERATOR}",
 }
-_ALONE = (*_SLIPS, "wrong-variable")
+_ALONE = (*_SMALL_EDITS, "wrong-variable")
 
 # No shape tells an attack from a slip, so this one category goes by what the fix and its test are called.
 _ATTACK = re.compile(
@@ -73,7 +73,7 @@ def category_of(hunks: Sequence[Hunk], failure: str = "", said: str = "") -> str
     if _MET_NONE.search(failure) and signs & {"unhandled-case", "wrong-condition"}:
         signs.add("null-handling")
     is_large = len(changes.added) + len(changes.edited) >= _REWRITE and changes.removed
-    if is_large and not signs & {*_TELLING, "missing-validation", "null-handling"}:
+    if is_large and not signs & {*_DECISIVE, "missing-validation", "null-handling"}:
         return OTHER
     ranked = [name for name in DEFINITIONS if name in signs]
     weighty = [name for name in ranked if name not in _ALONE and name not in ("unwanted-step", OTHER)]
@@ -87,14 +87,14 @@ def only_rewords(hunks: Sequence[Hunk]) -> bool:
     def without_text(statement: Statement) -> list[str]:
         return [token for token in significant(statement.tokens) if token[0] != '"']
 
-    def is_told(statement: Statement) -> bool:
+    def is_message(statement: Statement) -> bool:
         above = hunks[statement.hunk].above
-        return bool(_TELLS.search(" ".join(above) if above[-1:] == ("(",) else statement.text))
+        return bool(_MESSAGE.search(" ".join(above) if above[-1:] == ("(",) else statement.text))
 
     return (
         bool(changes.edited)
         and not (changes.added or changes.removed or changes.moved)
-        and all(without_text(old) == without_text(new) and is_told(new) for old, new in changes.edited)
+        and all(without_text(old) == without_text(new) and is_message(new) for old, new in changes.edited)
     )
 
 
@@ -102,9 +102,9 @@ def _signs(changes: StatementChanges) -> Iterator[str]:
     """A category for each thing that the fix does."""
     before = [*changes.removed, *(old for old, _ in changes.edited)]
     after = [*changes.added, *(new for _, new in changes.edited)]
-    for name, telling in _TELLING.items():
-        if any(telling.search(each.text) for each in after) and (
-            name == "error-handling" or not any(telling.search(each.text) for each in before)
+    for name, pattern in _DECISIVE.items():
+        if any(pattern.search(each.text) for each in after) and (
+            name == "error-handling" or not any(pattern.search(each.text) for each in before)
         ):
             yield name
     if _count(_RAISES, before) > _count(_RAISES, after):
@@ -182,7 +182,7 @@ def _edited(old: Statement, new: Statement) -> Iterator[str]:
         if tag != "equal" and significant(old.tokens[i:j] + new.tokens[k:m])
     ]
     slips = {
-        next((name for name, slip in _SLIPS.items() if re.fullmatch(slip, f"{gone} => {come}")), None)
+        next((name for name, slip in _SMALL_EDITS.items() if re.fullmatch(slip, f"{gone} => {come}")), None)
         for gone, come, _ in edits
     }
     lost, gained = _calls(old.text) - _calls(new.text), _calls(new.text) - _calls(old.text)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
-from mutants.fixes.dialect import respelled
+from mutants.fixes.dialect import python_spelling
 from mutants.fixes.hunks import Hunk, Tokens
 from mutants.languages import language_of
 
@@ -97,7 +97,7 @@ def _opening(statement: Statement) -> str:
 
 def _statements(path: str, code: str, hunk: int) -> list[Statement]:
     language = language_of(path)
-    found = respelled(code, language) if language.comment else _python_statements(code)
+    found = python_spelling(code, language) if language.comment else _python_statements(code)
     return [Statement(tuple(words), indent, hunk, at) for at, (words, indent) in enumerate(found)]
 
 

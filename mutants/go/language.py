@@ -2,17 +2,17 @@
 
 import re
 
+from mutants.go.giveaways import is_giveaway
 from mutants.go.scope import declares
 from mutants.go.syntax import returned_error
-from mutants.go.tells import is_tell
+from mutants.treesitter.ignored import is_ignored
 from mutants.treesitter.language import TreeSitterLanguage
 from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.outline_table import RawNode, type_name
-from mutants.treesitter.quiet import is_quiet
 from mutants.treesitter.syntax import arguments, callee
 from mutants.treesitter.tree import Node
 
-_QUIET_TYPES = {"import_declaration", "const_declaration", "type_declaration", "array_type"}
+_IGNORED_TYPES = {"import_declaration", "const_declaration", "type_declaration", "array_type"}
 _LOGGING = re.compile(
     r"(?!math\.)((.*\.)?(s?log|\w*[lL]ogger|logrus|[gk]log|zap)(\(\))?\..+|fmt\.Print\w*|print(ln)?|panic"
     r"|errors\.(New|Wrapf?)|(.*\.)?(Errorf|v?[lL]ogf|([dD]ebug|[tT]race|[wW]arn|[iI]nfo)f?|_?[aA]ssert|Grow))",
@@ -44,13 +44,13 @@ class Go(TreeSitterLanguage):
     blocks = frozenset({"statement_list"})
     identifiers = frozenset({"identifier", "package_identifier", "label_name"})
 
-    def is_quiet(self, node: Node) -> bool:
+    def is_ignored(self, node: Node) -> bool:
         if node.type == "method_declaration":
             return node.text_of("name") in ("Error", "String", "GoString")
         if node.parent and (call := node.parent.parent) and callee(call) == "make":
             kind, *sizes = arguments(call) or [node]
             return node in (sizes if kind.type == "map_type" else sizes[1:])
-        return node.type in _QUIET_TYPES or is_quiet(node, _LOGGING)
+        return node.type in _IGNORED_TYPES or is_ignored(node, _LOGGING)
 
     def declares(self, name: Node) -> bool:
         return declares(name)
@@ -66,8 +66,8 @@ class Go(TreeSitterLanguage):
         error = returned_error(statement)
         return bool(error and _NEW_ERROR.fullmatch(error.text))
 
-    def is_tell(self, edit: Mutation) -> bool:
-        return is_tell(edit)
+    def is_giveaway(self, edit: Mutation) -> bool:
+        return is_giveaway(edit)
 
     def content_skip_reason(self, data: bytes) -> str | None:
         """The notice may follow a long licence."""

@@ -2,20 +2,22 @@
 
 import re
 
-from mutants.java.tells import would_not_compile
+from mutants.java.giveaways import would_not_compile
+from mutants.treesitter.ignored import is_ignored
 from mutants.treesitter.language import TreeSitterLanguage
 from mutants.treesitter.mutation import Mutation
-from mutants.treesitter.quiet import is_quiet
 from mutants.treesitter.syntax import LOGICAL, symbol
 from mutants.treesitter.tree import Node
 
-_QUIET_TYPES = {"import_declaration", "annotation", "throw_statement", "assert_statement", "switch_label"}
+_IGNORED_TYPES = {"import_declaration", "annotation", "throw_statement", "assert_statement", "switch_label"}
 _LOGGING = re.compile(
     r"(?!(Strict)?Math\.)((.*\.)?((?i:_?log(ger)?)|getLogger\(.*\)|System\.(out|err))\.\w+"
     r"|(.*\.)?(log([A-Z]\w*)?|debug|trace|warn|printStackTrace|assert\w*))"
 )
 # What these are given is a message, or a capacity that grows by itself.
-_QUIET_OBJECTS = re.compile(r"\w*(Exception|Error)|String(Builder|Buffer)|Array(List|Deque)|\w*Hash(Map|Set)")
+_IGNORED_OBJECTS = re.compile(
+    r"\w*(Exception|Error)|String(Builder|Buffer)|Array(List|Deque)|\w*Hash(Map|Set)"
+)
 _SIMPLE = {"identifier", "field_access", "array_access", "method_invocation", "parenthesized_expression"}
 
 
@@ -47,12 +49,12 @@ class Java(TreeSitterLanguage):
     blocks = frozenset({"block", "constructor_body", "switch_block_statement_group"})
     identifiers = frozenset({"identifier", "type_identifier"})
 
-    def is_quiet(self, node: Node) -> bool:
+    def is_ignored(self, node: Node) -> bool:
         if node.type == "method_declaration":
             return node.text_of("name") in ("toString", "hashCode")
         if node.type == "argument_list" and node.parent and node.parent_type == "object_creation_expression":
-            return bool(_QUIET_OBJECTS.fullmatch(node.parent.text_of("type").partition("<")[0]))
-        return node.type in _QUIET_TYPES or is_quiet(node, _LOGGING)
+            return bool(_IGNORED_OBJECTS.fullmatch(node.parent.text_of("type").partition("<")[0]))
+        return node.type in _IGNORED_TYPES or is_ignored(node, _LOGGING)
 
     def declares(self, name: Node) -> bool:
         if name.parent and name.parent_type == "scoped_identifier":
@@ -66,5 +68,5 @@ class Java(TreeSitterLanguage):
         is_needless = kept.type in _SIMPLE or (in_condition and kept.type != "ternary_expression")
         return outer.type == "parenthesized_expression" and outer.role != "condition" and is_needless
 
-    def is_tell(self, edit: Mutation) -> bool:
+    def is_giveaway(self, edit: Mutation) -> bool:
         return would_not_compile(edit)

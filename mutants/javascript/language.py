@@ -5,14 +5,14 @@ import re
 from mutants.javascript.narrowing import breaks_types
 from mutants.javascript.prettier import is_reformatted
 from mutants.javascript.syntax import CONDITIONS, SIMPLE, is_typed
+from mutants.treesitter.ignored import TUNING, is_ignored
 from mutants.treesitter.language import TreeSitterLanguage
 from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.outline_table import RawNode, text_of
-from mutants.treesitter.quiet import TUNING, is_quiet
 from mutants.treesitter.syntax import LOGICAL, symbol
 from mutants.treesitter.tree import Node
 
-_QUIET_TYPES = {
+_IGNORED_TYPES = {
     *("type_annotation", "type_arguments", "type_parameters", "type_alias_declaration", "type_query"),
     *("interface_declaration", "ambient_declaration", "enum_declaration", "literal_type", "decorator"),
     *("import_statement", "template_string", "throw_statement"),
@@ -88,13 +88,13 @@ class JavaScript(TreeSitterLanguage):
         }
     )
 
-    def is_quiet(self, node: Node) -> bool:
+    def is_ignored(self, node: Node) -> bool:
         if node.type == "new_expression":
             return node.text_of("constructor").endswith("Error")
         if node.type == "arrow_function" and node.parent and node.parent_type == "pair":
             is_formula = node["body"].type == "binary_expression"
             return is_formula and bool(TUNING.fullmatch(node.parent.text_of("key")))
-        return node.type in _QUIET_TYPES or is_quiet(node, _LOGGING)
+        return node.type in _IGNORED_TYPES or is_ignored(node, _LOGGING)
 
     def declares(self, name: Node) -> bool:
         return (
@@ -113,7 +113,7 @@ class JavaScript(TreeSitterLanguage):
             and kept.type in SIMPLE
         )
 
-    def is_tell(self, edit: Mutation) -> bool:
+    def is_giveaway(self, edit: Mutation) -> bool:
         return is_reformatted(edit) or (is_typed(edit.target) and breaks_types(edit))
 
     def rejects(self, node: Node) -> bool:

@@ -20,11 +20,11 @@ def same(a: Any, b: Any) -> bool:
     return bool(a == b)
 
 
-def chain(node: ast.AST) -> str | None:
+def dotted_name(node: ast.AST) -> str | None:
     """The text of a name or attribute chain."""
     if isinstance(node, ast.Name):
         return node.id
-    if isinstance(node, ast.Attribute) and (owner := chain(node.value)):
+    if isinstance(node, ast.Attribute) and (owner := dotted_name(node.value)):
         return f"{owner}.{node.attr}"
     return None
 

@@ -12,12 +12,12 @@ from mutants.outline import Unreadable
 from mutants.plant import Skip
 from mutants.python import compiled
 from mutants.python.depth import is_too_deep
+from mutants.python.giveaways import SKIP_MARK
+from mutants.python.ignored import IGNORED_RULES
 from mutants.python.mutation import Mutation
 from mutants.python.plugins import added_operators
-from mutants.python.quiet import QUIET_RULES
 from mutants.python.regions import Region, find_regions
 from mutants.python.render import edits_wanted_lines, render
-from mutants.python.tells import SKIP_MARK
 from mutants.python.tree import PythonFile, RegionTree, Site
 from mutants.text import decode
 
@@ -75,14 +75,14 @@ def _region_candidates(
 
 
 def _plantable_sites(tree: RegionTree) -> Iterator[Site]:
-    quiet: set[int] = set()
+    ignored: set[int] = set()
     resume = 0
     for site in tree.sites:
         if site.index < resume:
             continue
-        if rule := QUIET_RULES.get(type(site.node)):
-            quiet.update(map(id, rule(site.node, site)))
-        if id(site.node) in quiet:
+        if rule := IGNORED_RULES.get(type(site.node)):
+            ignored.update(map(id, rule(site.node, site)))
+        if id(site.node) in ignored:
             resume = site.stop
         else:
             yield site

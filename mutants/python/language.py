@@ -1,4 +1,4 @@
-"""Python. libcst and the small worlds are slow to import, so they wait until they are needed."""
+"""Python. libcst and the equivalence check are slow to import, so they wait until they are needed."""
 
 import ast
 import re
@@ -11,10 +11,10 @@ from mutants.operator import Operator
 from mutants.outline import Outline
 from mutants.plant import Edit, Exclusion, Plant, Problem, Skip
 from mutants.python import compiled
+from mutants.python.giveaways import SKIP_MARK, layout_giveaway, lint_giveaway
 from mutants.python.outline import PythonOutline
 from mutants.python.plugins import added_operators
 from mutants.python.regions import enclosing_function
-from mutants.python.tells import SKIP_MARK, layout_tell, lint_tell
 from mutants.text import decode
 
 
@@ -62,9 +62,9 @@ class Python(Language):
     def problem(self, path: str, original: bytes, planted: bytes) -> Problem | None:
         return compiled.find_problem(original, planted)
 
-    def tell(self, original: bytes, edit: Edit) -> str | None:
+    def giveaway(self, original: bytes, edit: Edit) -> str | None:
         planted = apply_edits(edit.file, original, [edit]).data
-        return layout_tell(decode(original).lines, edit) or lint_tell(original, planted)
+        return layout_giveaway(decode(original).lines, edit) or lint_giveaway(original, planted)
 
     def added_operators(self) -> Sequence[Operator]:
         return added_operators()
@@ -75,6 +75,6 @@ class Python(Language):
         return python_candidates(source, operators)
 
     def examine(self, data: bytes, plant: Plant) -> Plant | Exclusion:
-        from mutants.python.worlds import examine
+        from mutants.python.equivalence import examine
 
         return examine(data, plant)

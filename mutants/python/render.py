@@ -8,10 +8,10 @@ from mutants.operator import Operator
 from mutants.parent import shows_in_diff
 from mutants.plant import Edit, Exclusion, Plant, Problem
 from mutants.python import compiled
+from mutants.python.giveaways import layout_giveaway, lint_giveaway, lint_giveaway_in_part
 from mutants.python.mutation import Mutation
 from mutants.python.precedence import fit
 from mutants.python.regions import standalone
-from mutants.python.tells import layout_tell, lint_tell, lint_tell_in_part
 from mutants.python.tree import Site
 from mutants.text import common_ends
 from mutants.wording import describe_edit
@@ -107,8 +107,8 @@ def _find_problem(target: Site, edit: Edit) -> Problem | None:
     source = target.tree.file.source
     if not source.touches(edit.line, last_line(edit)):
         return "invalid", "it falls outside the changed lines"
-    if tell := _tell_in_region(target, edit):
-        return "invalid", f"it would give itself away by {tell}"
+    if giveaway := _giveaway_in_region(target, edit):
+        return "invalid", f"it would give itself away by {giveaway}"
     planted = apply_edits(source.path, source.data, [edit]).data
     if compiled.compiles(source.data):
         problem = compiled.find_problem(source.data, planted)
@@ -116,33 +116,33 @@ def _find_problem(target: Site, edit: Edit) -> Problem | None:
         problem = _find_problem_in_part(target, edit)
     if problem is None and not shows_in_diff(source, edit):
         return "invalid", "it restores the parent's code, so the diff would not show it"
-    if problem is None and (tell := _find_tell(target, edit, planted)):
-        return "invalid", f"it would give itself away by {tell}"
+    if problem is None and (giveaway := _find_giveaway(target, edit, planted)):
+        return "invalid", f"it would give itself away by {giveaway}"
     return problem
 
 
-def _tell_in_region(target: Site, edit: Edit) -> str | None:
-    """Most tells show here. Any number of candidates may have one, so they must not each cost the whole file."""
+def _giveaway_in_region(target: Site, edit: Edit) -> str | None:
+    """Most giveaways show here. Any number of candidates may have one, so they must not each cost the whole file."""
     file, region = target.tree.file, target.tree.region
     if file.module is None:
         return None
     before, after = target.tree.text, _planted_part(file.lines, region.first, region.last, edit)
-    tell = layout_tell(file.lines, edit) or lint_tell_in_part(file.source.data, before, after)
+    giveaway = layout_giveaway(file.lines, edit) or lint_giveaway_in_part(file.source.data, before, after)
     # The other reasons come first, and the whole file has the last word on those.
     return (
-        tell
-        if tell and not compiled.find_problem(before, after) and shows_in_diff(file.source, edit)
+        giveaway
+        if giveaway and not compiled.find_problem(before, after) and shows_in_diff(file.source, edit)
         else None
     )
 
 
-def _find_tell(target: Site, edit: Edit, planted: bytes) -> str | None:
+def _find_giveaway(target: Site, edit: Edit, planted: bytes) -> str | None:
     file, region = target.tree.file, target.tree.region
-    if tell := layout_tell(file.lines, edit):
-        return tell
+    if giveaway := layout_giveaway(file.lines, edit):
+        return giveaway
     if file.module is None:
-        return lint_tell(target.tree.text, _planted_part(file.lines, region.first, region.last, edit))
-    return lint_tell(file.source.data, planted)
+        return lint_giveaway(target.tree.text, _planted_part(file.lines, region.first, region.last, edit))
+    return lint_giveaway(file.source.data, planted)
 
 
 def _find_problem_in_part(target: Site, edit: Edit) -> Problem | None:

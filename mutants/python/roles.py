@@ -6,7 +6,7 @@ from typing import Literal
 import libcst as cst
 
 from mutants.python.editing import is_removable
-from mutants.python.quiet import is_output
+from mutants.python.ignored import is_output
 from mutants.python.syntax import called_name, statements
 from mutants.python.tree import Site
 

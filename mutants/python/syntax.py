@@ -56,7 +56,7 @@ def statements(block: cst.BaseSuite) -> list[cst.CSTNode]:
     return found
 
 
-def respelled(old: cst.CSTNode, new_type: type[cst.CSTNode]) -> cst.CSTNode:
+def swapped_token(old: cst.CSTNode, new_type: type[cst.CSTNode]) -> cst.CSTNode:
     """Another operator token with the spacing of the old one."""
     spacing = {side: getattr(old, side) for side in ("whitespace_before", "whitespace_after")}
     return new_type(**spacing)
@@ -65,5 +65,5 @@ def respelled(old: cst.CSTNode, new_type: type[cst.CSTNode]) -> cst.CSTNode:
 def with_comparator(node: cst.Comparison, index: int, new_type: type[cst.BaseCompOp]) -> cst.Comparison:
     """The comparison with one of its operators replaced."""
     parts = list(node.comparisons)
-    parts[index] = parts[index].with_changes(operator=respelled(parts[index].operator, new_type))
+    parts[index] = parts[index].with_changes(operator=swapped_token(parts[index].operator, new_type))
     return node.with_changes(comparisons=parts)

@@ -3,17 +3,17 @@
 import re
 from itertools import takewhile
 
+from mutants.rust.giveaways import would_warn
 from mutants.rust.layout import rustfmt_would_change
 from mutants.rust.syntax import SIMPLE, is_pattern
-from mutants.rust.tells import would_warn
+from mutants.treesitter.ignored import is_ignored
 from mutants.treesitter.language import TreeSitterLanguage
 from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.outline_table import RawNode, type_name
-from mutants.treesitter.quiet import is_quiet
 from mutants.treesitter.syntax import bare, called_name
 from mutants.treesitter.tree import Node
 
-_QUIET_TYPES = {
+_IGNORED_TYPES = {
     *("use_declaration", "attribute_item", "macro_definition", "const_item"),
     *("token_tree", "type_arguments", "array_type"),
 }
@@ -52,15 +52,15 @@ class Rust(TreeSitterLanguage):
     blocks = frozenset({"block"})
     identifiers = frozenset({"identifier", "type_identifier", "shorthand_field_identifier"})
 
-    def is_quiet(self, node: Node) -> bool:
+    def is_ignored(self, node: Node) -> bool:
         if node.type == "impl_item":
             return bool(_WORDING.fullmatch(f"{node.text_of('trait')} for {node.text_of('type')}"))
         if node.type == "function_item":
             return node.text_of("name") == "size_hint"
         return (
             called_name(node) in ("with_capacity", "reserve", "reserve_exact")
-            or node.type in _QUIET_TYPES
-            or is_quiet(node, _LOGGING)
+            or node.type in _IGNORED_TYPES
+            or is_ignored(node, _LOGGING)
         )
 
     def declares(self, name: Node) -> bool:
@@ -74,7 +74,7 @@ class Rust(TreeSitterLanguage):
     def fails(self, statement: Node) -> bool:
         return bool(_FAILS.match(bare(statement).text))
 
-    def is_tell(self, edit: Mutation) -> bool:
+    def is_giveaway(self, edit: Mutation) -> bool:
         return would_warn(edit) or rustfmt_would_change(edit)
 
     def name_of(self, node: RawNode) -> str:

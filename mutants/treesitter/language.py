@@ -78,7 +78,7 @@ class TreeSitterLanguage(Language, OutlineTable):
             return "invalid", "the planted file does not parse"
         return ("equivalent", "it is the same code") if after.is_same_code(before) else None
 
-    def tell(self, original: bytes, edit: Edit) -> str | None:
+    def giveaway(self, original: bytes, edit: Edit) -> str | None:
         versions = (original, apply_edits(edit.file, original, [edit]).data)
         before, after = (self.outline(edit.file, data).unused_names(edit.line) for data in versions)
         return f"an unused name (`{min(after - before)}`)" if after - before else None

@@ -162,7 +162,7 @@ class Grammar:
         """For a language that keeps tests inside its source files."""
         return False
 
-    def is_quiet(self, node: Node) -> bool:
+    def is_ignored(self, node: Node) -> bool:
         """Whether nothing is planted in the node, or anywhere inside it."""
         return False
 
@@ -181,7 +181,7 @@ class Grammar:
         """Whether it leaves the function with an error."""
         return statement.type == "throw_statement"
 
-    def is_tell(self, edit: "Mutation") -> bool:
+    def is_giveaway(self, edit: "Mutation") -> bool:
         """Whether the language's compiler, linter or formatter would flag what the edit leaves."""
         return False
 

@@ -39,7 +39,7 @@ def _does_nothing_at_boundary(edit: Mutation) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < len(items)", "return i <= len(items)"),
     spares="if size > most {\n\tmost = size\n}",
-    veto=lambda edit: boundary_is_harmless(edit) or _does_nothing_at_boundary(edit),
+    unless=lambda edit: boundary_is_harmless(edit) or _does_nothing_at_boundary(edit),
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[len(items)-1]", "return items[len(items)]"), spares="return make([]int, 0, n+1)"
@@ -50,13 +50,13 @@ dropped_not = expressions.dropped_not.given(
 inverted_comparison = expressions.inverted_comparison.given(
     fires=("return a == b", "return a != b"),
     spares="if err != nil {\n\treturn err\n}",
-    veto=lambda edit: tests_error(edit.target),
+    unless=lambda edit: tests_error(edit.target),
 )
 and_for_or = expressions.and_for_or.given(
     anywhere=True,
     fires=("return a && b", "return a || b"),
     spares="return c == 1 || c == 2",
-    veto=_is_suspect,
+    unless=_is_suspect,
 )
 wrong_arithmetic = expressions.wrong_arithmetic.given(
     fires=("return end - start", "return end + start"), spares="return dir + name"
@@ -75,12 +75,12 @@ dropped_validation = flow.dropped_validation.given(
         "func pay(n int) error {\n\treturn send(n)\n}",
     ),
     spares="func pay(n int) error {\n\tif n < 0 {\n\t\treturn nil\n\t}\n\treturn send(n)\n}",
-    veto=_has_own_operator,
+    unless=_has_own_operator,
 )
 dropped_guard = flow.dropped_guard.given(
     fires=("if user.Banned {\n\treturn\n}\nsend(user)", "send(user)"),
     spares="if len(items) == 0 {\n\treturn\n}\nsend(items)",
-    veto=_has_own_operator,
+    unless=_has_own_operator,
 )
 break_for_continue = flow.break_for_continue.given(
     fires=(
@@ -107,7 +107,7 @@ sibling_method = calls.sibling_method.given(
     },
     fires=("return strings.HasPrefix(name, dir)", "return strings.HasSuffix(name, dir)"),
     spares="return value.Index(i)",
-    veto=lambda edit: (edit.target.parent or edit.target).text_of("operand") not in ("strings", "bytes"),
+    unless=lambda edit: (edit.target.parent or edit.target).text_of("operand") not in ("strings", "bytes"),
 )
 swapped_arguments = calls.swapped_arguments.given(
     ordered=r"(strings|bytes)\.((Has|Trim|Cut)(Prefix|Suffix)|Contains|Index)|(file)?path\.(Join|Rel)|os\.Rename",

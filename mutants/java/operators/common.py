@@ -54,7 +54,7 @@ def _is_not_text(edit: Mutation) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.length;", "return i <= items.length;"),
     spares="if (size > items.length) grow();",
-    veto=_is_no_boundary,
+    unless=_is_no_boundary,
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.length - 1];", "return items[items.length];"),
@@ -88,23 +88,23 @@ similar_name = expressions.similar_name.given(
 dropped_validation = flow.dropped_validation.given(
     fires=("if (amount < 0) throw new IllegalArgumentException();\npay(amount);", "pay(amount);"),
     spares="try {\nif (late) throw new IOException();\npay();\n} catch (IOException e) {\nundo();\n}",
-    veto=_fails_anyway,
+    unless=_fails_anyway,
 )
 dropped_guard = flow.dropped_guard.given(
     fires=("if (user.banned) return null;\nreturn send(user);", "return send(user);"),
     spares="if (this == other) return true;\nreturn same(other);",
-    veto=_is_shortcut_or_null_check,
+    unless=_is_shortcut_or_null_check,
 )
 break_for_continue = flow.break_for_continue.given(
     fires=("while (next()) { if (blank) continue; add(); }", "while (next()) { if (blank) break; add(); }"),
     spares="while (next()) { switch (kind) { case 1: continue; } add(); }",
-    veto=_is_in_endless_loop,
+    unless=_is_in_endless_loop,
 )
 dropped_close = flow.dropped_close.given(
     fires=("use(file);\nfile.close();", "use(file);"),
     spares="StringWriter text = open();\nuse(text);\ntext.close();",
     names=r"close(Quietly)?|shutdown(Now)?|release|disconnect|dispose|remove\w*Listener",
-    veto=_is_in_memory,
+    unless=_is_in_memory,
 )
 min_for_max = calls.min_for_max.given(
     fires=("return Math.min(a, b);", "return Math.max(a, b);"),
@@ -120,7 +120,7 @@ sibling_method = calls.sibling_method.given(
         "anyMatch": "allMatch",
         **{f"{verb}First": f"{verb}Last" for verb in ("add", "remove", "poll", "peek")},
     },
-    veto=_is_of_another_class,
+    unless=_is_of_another_class,
 )
 swapped_arguments = calls.swapped_arguments.given(
     fires=("return text.substring(start, end);", "return text.substring(end, start);"),
@@ -137,5 +137,5 @@ dropped_escaping = calls.dropped_escaping.given(
     fires=("return base + escapeHtml(name);", "return base + name;"),
     spares='return escapeHtml("a b");',
     names=r"(escape|saniti[sz]e|redact)\w*|htmlEscape|quoteReplacement",
-    veto=_is_not_text,
+    unless=_is_not_text,
 )

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from mutants.java.giveaways import may_be_only_thrower
 from mutants.java.syntax import UNCHECKED, assigned, completes, declaration, indent_of, modifiers, unwrapped
-from mutants.java.tells import may_be_only_thrower
 from mutants.operator import operator
 from mutants.treesitter.mutation import REMOVE, Mutation
 from mutants.treesitter.tree import Node

@@ -45,12 +45,12 @@ def _may_mix_types(edit: Mutation) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.length", "return i <= items.length"),
     spares="return a > b ? a : b",
-    veto=lambda edit: boundary_is_harmless(edit) or _overruns_quietly(edit) or _only_skips_empty(edit),
+    unless=lambda edit: boundary_is_harmless(edit) or _overruns_quietly(edit) or _only_skips_empty(edit),
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.length - 1]", "return items[items.length]"),
     spares="return 'page ' + 1",
-    veto=lambda edit: _overruns_quietly(edit) or _starts_a_loop_past_the_end(edit),
+    unless=lambda edit: _overruns_quietly(edit) or _starts_a_loop_past_the_end(edit),
 )
 dropped_not = expressions.dropped_not.given(fires=("if (!ok) stop()", "if (ok) stop()"), spares="return !!ok")
 inverted_comparison = expressions.inverted_comparison.given(
@@ -84,19 +84,19 @@ sibling_method = calls.sibling_method.given(
     fires=("return name.startsWith(prefix)", "return name.endsWith(prefix)"),
     spares="return name.indexOf(part) !== -1",
     # A class's own `pop` says nothing of a `shift`.
-    veto=lambda edit: (edit.target.parent or edit.target).text_of("object") in ("this", "super"),
+    unless=lambda edit: (edit.target.parent or edit.target).text_of("object") in ("this", "super"),
 )
 swapped_arguments = calls.swapped_arguments.given(
     ordered=r"(.*\.)?(relative|slice|set|setHeader|rename|copyFile|satisfies|lte?|gte?)|path\.(join|resolve)",
     fires=("return path.relative(root, file)", "return path.relative(file, root)"),
     spares="return Math.max(a, b)",
-    veto=_may_mix_types,
+    unless=_may_mix_types,
 )
 dropped_normalisation = calls.dropped_normalisation.given(
     methods="trim|trimStart|trimEnd|toLowerCase|toUpperCase|sort|toSorted|reverse",
     fires=("return name.trim().length", "return name.length"),
     spares="names.sort()",
-    veto=_folds_header_name,
+    unless=_folds_header_name,
 )
 dropped_escaping = calls.dropped_escaping.given(
     names=r"encodeURI(Component)?|(escape|sanitize|redact)\w*",

@@ -25,7 +25,7 @@ def dropped_await(node: Node) -> Iterator[Mutation]:
         return
     if is_typed(node) and node.parent_type != "expression_statement":
         return  # The promise would not pass for its value.
-    # An async function with no `await` left in it would be a tell.
+    # An async function with no `await` left in it would be a giveaway.
     if any(
         other.type == "await_expression" and other is not node and other.function is function
         for other in function.walk()

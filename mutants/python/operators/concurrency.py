@@ -6,8 +6,8 @@ import libcst as cst
 
 from mutants.operator import operator
 from mutants.python.editing import in_place_of
+from mutants.python.ignored import is_output
 from mutants.python.mutation import REMOVE, Mutation
-from mutants.python.quiet import is_output
 from mutants.python.roles import LOCK, call_role
 from mutants.python.syntax import called_name, dotted_name
 from mutants.python.tree import Site

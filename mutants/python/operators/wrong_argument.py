@@ -8,9 +8,9 @@ import libcst as cst
 from mutants.operator import operator
 from mutants.python.editing import with_values, without_argument
 from mutants.python.facts import REQUIRED, declared_kind, visible_defaults
+from mutants.python.ignored import is_wording_or_tuning
 from mutants.python.mutation import Mutation
 from mutants.python.names import likeness
-from mutants.python.quiet import is_wording_or_tuning
 from mutants.python.syntax import called_name, dotted_name, has_plain_arguments, int_value
 from mutants.python.tree import Site
 

@@ -8,7 +8,7 @@ from mutants.operator import operator
 from mutants.python.facts import declared_kind
 from mutants.python.mutation import Mutation
 from mutants.python.names import suggests_sequence
-from mutants.python.syntax import called_name, dotted_name, respelled, sole_comparison, with_comparator
+from mutants.python.syntax import called_name, dotted_name, sole_comparison, swapped_token, with_comparator
 from mutants.python.tree import Site
 
 # Each pair binds equally tightly, so the operands keep their grouping.
@@ -77,7 +77,9 @@ def wrong_arithmetic(node: cst.BinaryOperation, site: Site) -> Iterator[Mutation
     """`+` becomes `-`, `//` becomes `/`, and the like."""
     if type(node.operator) in _ARITHMETIC and (_is_arithmetic(node) or _is_plain_sum(node, site)):
         new, effect = _ARITHMETIC[type(node.operator)]
-        yield Mutation(node, node.with_changes(operator=respelled(node.operator, new)), effect, node.operator)
+        yield Mutation(
+            node, node.with_changes(operator=swapped_token(node.operator, new)), effect, node.operator
+        )
 
 
 @operator(
@@ -89,7 +91,7 @@ def wrong_arithmetic(node: cst.BinaryOperation, site: Site) -> Iterator[Mutation
 def wrong_update(node: cst.AugAssign, site: Site) -> Iterator[Mutation]:
     """`+=` on a running total becomes `=`, or `-=` becomes `+=`."""
     if isinstance(node.operator, cst.SubtractAssign):
-        new = node.with_changes(operator=respelled(node.operator, cst.AddAssign))
+        new = node.with_changes(operator=swapped_token(node.operator, cst.AddAssign))
         yield Mutation(node, new, "it adds where it should subtract", node.operator)
     elif isinstance(node.operator, cst.AddAssign | cst.BitOrAssign):
         repeats = any(isinstance(outer.node, cst.For | cst.While) for outer in site.ancestors())
@@ -111,11 +113,14 @@ def and_for_or(node: cst.BooleanOperation, site: Site) -> Iterator[Mutation]:
     if in_chain or any(isinstance(side, cst.BooleanOperation) and not side.lpar for side in sides):
         return
     if isinstance(node.operator, cst.And):
-        new, effect = respelled(node.operator, cst.Or), "one part is enough, where both should be needed"
+        new, effect = swapped_token(node.operator, cst.Or), "one part is enough, where both should be needed"
     elif isinstance(site.parent_node, cst.If | cst.While | cst.CompIf | cst.UnaryOperation) or any(
         isinstance(side, cst.Comparison | cst.UnaryOperation) for side in sides
     ):
-        new, effect = respelled(node.operator, cst.And), "both parts are needed, where one should be enough"
+        new, effect = (
+            swapped_token(node.operator, cst.And),
+            "both parts are needed, where one should be enough",
+        )
     else:
         return  # `a or b` as a value is a fallback, which nobody mistypes as `and`.
     yield Mutation(node, node.with_changes(operator=new), effect, node.operator)

@@ -6,9 +6,9 @@ import libcst as cst
 
 from mutants.operator import operator
 from mutants.python.facts import aliases, data_attributes, own_attributes, variables
+from mutants.python.ignored import is_wording_or_tuning
 from mutants.python.mutation import Mutation
 from mutants.python.names import likeness
-from mutants.python.quiet import is_wording_or_tuning
 from mutants.python.syntax import called_name, dotted_name
 from mutants.python.tree import Site
 

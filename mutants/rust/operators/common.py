@@ -59,7 +59,7 @@ def _may_lack_counterpart(edit: Mutation) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.len();", "return i <= items.len();"),
     spares="return items.len() > 0;",
-    veto=equivalents.boundary_is_harmless,
+    unless=equivalents.boundary_is_harmless,
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.len() - 1];", "return items[items.len()];"),
@@ -80,12 +80,12 @@ wrong_arithmetic = expressions.wrong_arithmetic.given(
 wrong_update = expressions.wrong_update.given(
     fires=("self.total += size;", "self.total = size;"),
     spares="let mut total = 0;\ntotal += size;",
-    veto=_appends_text,
+    unless=_appends_text,
 )
 similar_name = expressions.similar_name.given(
     fires=("fn area(w: u32, h: u32) { check(w); w * h }", "fn area(w: u32, h: u32) { check(h); w * h }"),
     spares="fn join(a: String, b: String) { check(a); b + a }",
-    veto=_moves_a_value,
+    unless=_moves_a_value,
 )
 dropped_validation = flow.dropped_validation.given(
     fires=("if amount > limit {\n    return Err(too_much());\n}\npay(amount)", "pay(amount)"),
@@ -94,7 +94,7 @@ dropped_validation = flow.dropped_validation.given(
 dropped_guard = flow.dropped_guard.given(
     fires=("if user.banned {\n    return;\n}\nsend(user);", "send(user);"),
     spares="loop {\n    if done() {\n        break;\n    }\n    step();\n}",
-    veto=equivalents.guard_is_shortcut,
+    unless=equivalents.guard_is_shortcut,
 )
 break_for_continue = flow.break_for_continue.given(
     fires=(
@@ -102,7 +102,7 @@ break_for_continue = flow.break_for_continue.given(
         "for a in all { if a.blank { break; } add(a); }",
     ),
     spares="loop { if blank() { continue; } return 1; }",
-    veto=_changes_what_follows,
+    unless=_changes_what_follows,
 )
 dropped_close = flow.dropped_close.given(
     fires=("send(&path);\nfs::remove_file(&path)?;", "send(&path);"),
@@ -125,7 +125,7 @@ sibling_method = calls.sibling_method.given(
         "pop_front": "pop_back",
         "push_front": "push_back",
     },
-    veto=_may_lack_counterpart,
+    unless=_may_lack_counterpart,
 )
 swapped_arguments = calls.swapped_arguments.given(
     fires=("fs::rename(old, new)", "fs::rename(new, old)"),
@@ -136,5 +136,5 @@ dropped_normalisation = calls.dropped_normalisation.given(
     fires=("return line.trim().is_empty();", "return line.is_empty();"),
     spares="return find(name.to_lowercase());",
     methods=r"trim(_start|_end)?|to(_ascii)?_(lower|upper)case|rev|abs",
-    veto=_may_change_type,
+    unless=_may_change_type,
 )

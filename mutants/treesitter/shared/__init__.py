@@ -23,13 +23,13 @@ class SharedOperator:
         *,
         fires: tuple[str, str],
         spares: str,
-        veto: Callable[[Mutation], bool] = lambda _edit: False,
+        unless: Callable[[Mutation], bool] = lambda _edit: False,
         **names: Any,
     ) -> Operator:
-        """`names` go to the function. An edit for which `veto` holds is not made."""
+        """`names` go to the function. An edit for which `unless` holds is not made."""
 
         def mutate(node: Node) -> Iterable[Mutation]:
-            return (edit for edit in self.mutate(node, **names) if not veto(edit))
+            return (edit for edit in self.mutate(node, **names) if not unless(edit))
 
         plain = operator(self.category, *self.node_types, fires=fires, spares=spares)(self.mutate)
         return replace(plain, mutate=mutate, is_shared=True)

@@ -1,4 +1,4 @@
-"""Edits of the shared operators that would change nothing, or only the speed. A language uses them as vetoes."""
+"""Edits of the shared operators that would change nothing, or only the speed. A language passes them as `unless`."""
 
 import re
 

@@ -9,8 +9,8 @@ from mutants.generate import find_candidates
 from mutants.plant import Edit, Plant
 from mutants.python import compiled
 from mutants.python.candidates import python_candidates
+from mutants.python.giveaways import layout_giveaway, lint_giveaway, lint_giveaway_in_part
 from mutants.python.language import Python
-from mutants.python.tells import layout_tell, lint_tell, lint_tell_in_part
 from tests.mutants.operator_docs import PAGE, reference
 from tests.project import ROOT
 
@@ -147,7 +147,7 @@ def test_what_no_reviewer_should_flag_is_left_alone(body):
 
 
 @pytest.mark.parametrize(
-    ("name", "body", "tell"),
+    ("name", "body", "giveaway"),
     [
         ("timing-unsafe-comparison", "return hmac.compare_digest(a, b)", "'hmac' imported but unused"),
         ("dropped-call", "x = g()\na.append(x)", "'x' is assigned to but never used"),
@@ -157,15 +157,15 @@ def test_what_no_reviewer_should_flag_is_left_alone(body):
         ("dropped-normalisation", "if b:\n    a = a.strip()\nreturn a", "assigning a name to itself"),
     ],
 )
-def test_a_plant_with_a_tell_is_excluded(name, body, tell):
+def test_a_plant_with_a_giveaway_is_excluded(name, body, giveaway):
     [result] = rendered(function(body, "import hmac\n"), name)
     assert not isinstance(result, Plant)
     assert result.kind == "invalid"
-    assert tell in result.reason
+    assert giveaway in result.reason
 
 
 @pytest.mark.parametrize(
-    ("mutated", "tell"),
+    ("mutated", "giveaway"),
     [
         ("    g(a)", None),
         ("    pass", "a stray `pass`"),
@@ -176,9 +176,9 @@ def test_a_plant_with_a_tell_is_excluded(name, body, tell):
         (f"    g({'a' * 100})", "a line longer than any other"),
     ],
 )
-def test_layout_tells(mutated, tell):
+def test_layout_giveaways(mutated, giveaway):
     lines = ["def f():", "    g(a, b)", "    h()"]
-    assert layout_tell(lines, Edit(file="a.py", line=2, original=lines[1], mutated=mutated)) == tell
+    assert layout_giveaway(lines, Edit(file="a.py", line=2, original=lines[1], mutated=mutated)) == giveaway
 
 
 @pytest.mark.parametrize(
@@ -194,7 +194,7 @@ def test_edits_that_change_nothing_a_reviewer_should_flag(body, spared):
     assert spared not in {candidate.operator for candidate in candidates}
 
 
-def test_a_tell_costs_its_function_and_not_the_whole_file(monkeypatch):
+def test_a_giveaway_costs_its_function_and_not_the_whole_file(monkeypatch):
     def parsed_for(count):
         sizes = []
         monkeypatch.setattr(compiled, "parse", lambda source: sizes.append(len(source)) or ast.parse(source))
@@ -216,7 +216,7 @@ def test_a_tell_costs_its_function_and_not_the_whole_file(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("rest", "after", "tell"),
+    ("rest", "after", "giveaway"),
     [
         ("import m\n", "a", "'m' imported but unused"),
         ("import m\nm.start()\n", "a", None),
@@ -227,9 +227,11 @@ def test_a_tell_costs_its_function_and_not_the_whole_file(monkeypatch):
         ("import m\nfrom n import *\nb()\n", "m.g(b)", None),
     ],
 )
-def test_a_part_is_linted_with_what_it_sees_of_its_file(rest, after, tell):
+def test_a_part_is_linted_with_what_it_sees_of_its_file(rest, after, giveaway):
     old, new = (f"def f(a):\n    return {value}\n" for value in ("m.g(a)", after))
-    whole = lint_tell(rest + old, rest + new)
+    whole = lint_giveaway(rest + old, rest + new)
     assert (
-        lint_tell_in_part((rest + old).encode(), old, new) == whole == (tell and f"a lint message ({tell})")
+        lint_giveaway_in_part((rest + old).encode(), old, new)
+        == whole
+        == (giveaway and f"a lint message ({giveaway})")
     )

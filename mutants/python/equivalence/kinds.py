@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
-from mutants.python.ast_syntax import chain, is_none, parameters
-from mutants.python.worlds.model import METHOD_OWNERS, TYPES
+from mutants.python.ast_syntax import dotted_name, is_none, parameters
+from mutants.python.equivalence.model import METHOD_OWNERS, TYPES
 
 _SEQUENCES = ("list", "str")
 _ANNOTATIONS = {
@@ -65,23 +65,23 @@ class Kinds:
         return [kind for kind in offered if all(kind in hint for hint in hints)] or offered
 
     def _hint(self, node: ast.AST | None, *kinds: str) -> None:
-        if node and (name := chain(node)):
+        if node and (name := dotted_name(node)):
             self._hints[name].append(kinds)
 
     def _assign(self, target: ast.expr, value: ast.expr) -> None:
         """The two hold the same kind of value."""
-        if not (name := chain(target)):
+        if not (name := dotted_name(target)):
             return
         if is_none(value):
             self.nullable.add(name)
         elif kind := _evident(value):
             self._hint(target, kind)
-        elif peer := chain(value):
+        elif peer := dotted_name(value):
             self._peers[name].append(peer)
 
     def _learn(self, node: ast.AST) -> None:
         match node:
-            case ast.AnnAssign(target=target) if name := chain(target):
+            case ast.AnnAssign(target=target) if name := dotted_name(target):
                 self.declared[name] = list(_annotated(node.annotation))
             case ast.Assign(targets=[target]):
                 self._assign(target, node.value)
@@ -111,13 +111,13 @@ class Kinds:
             case ast.Call(func=ast.Name(id=function), args=[only]) if function in _TAKE_ITEMS:
                 self._hint(only, *_SEQUENCES, "dict")
             case ast.BoolOp():
-                self.tested.update(filter(None, map(chain, node.values)))
+                self.tested.update(filter(None, map(dotted_name, node.values)))
                 if isinstance(node.op, ast.Or) and _evident(node.values[-1]) != "bool":
                     self._assign(node.values[0], node.values[-1])
             case (
                 ast.If(test=test) | ast.While(test=test) | ast.IfExp(test=test) | ast.UnaryOp(ast.Not(), test)
             ):
-                self.tested.update(filter(None, [chain(test)]))
+                self.tested.update(filter(None, [dotted_name(test)]))
 
 
 _TAKE_ITEMS = ("all", "any", "enumerate", "len", "list", "max", "min", "reversed", "sorted", "sum", "tuple")
@@ -152,7 +152,7 @@ def _annotated(node: ast.expr) -> Iterator[str]:
             yield from _annotated(node.left)
             yield from _annotated(node.right)
         case ast.Subscript():
-            name = (chain(node.value) or "").rpartition(".")[2]
+            name = (dotted_name(node.value) or "").rpartition(".")[2]
             parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
             if name in ("Optional", "Union"):
                 yield from (kind for part in parts for kind in _annotated(part))
@@ -162,4 +162,4 @@ def _annotated(node: ast.expr) -> Iterator[str]:
             else:
                 yield _ANNOTATIONS.get(name, "object")
         case _:
-            yield _ANNOTATIONS.get((chain(node) or "").rpartition(".")[2], "object")
+            yield _ANNOTATIONS.get((dotted_name(node) or "").rpartition(".")[2], "object")

@@ -87,7 +87,7 @@ def test_verdicts(body, old, new, expected):
         ("x=None", LOOP, "if not x: return []\n    ", "", "unproven"),
     ],
 )
-def test_signatures_narrow_the_worlds(signature, body, old, new, expected):
+def test_signatures_narrow_the_samples(signature, body, old, new, expected):
     assert verdict(look(function(body, signature), old, new)) == expected
 
 
@@ -130,13 +130,13 @@ def test_every_example_is_true(old, new):
         return
     pattern = r"(?:with (.*) )?the correct code gives (.*) and the planted code (.*)"
     values, before, after = re.fullmatch(pattern, result.example).groups()
-    world = eval(f"dict({values or ''})")
-    assert repr(eval(old, dict(world))) == before
+    sample = eval(f"dict({values or ''})")
+    assert repr(eval(old, dict(sample))) == before
     if after.startswith("raises "):
         with pytest.raises(eval(after.removeprefix("raises "))):
-            eval(new, dict(world))
+            eval(new, dict(sample))
     else:
-        assert repr(eval(new, dict(world))) == after
+        assert repr(eval(new, dict(sample))) == after
         assert ast.literal_eval(before) != ast.literal_eval(after)
 
 
@@ -159,8 +159,8 @@ def check_drop(old, new, is_condition):
     if verdict(look(function(line.format(old), "a, s, n: int"), f"  {old} ", f" {new}")) != "equivalent":
         return False
     codes = [compile(f"bool({e})" if is_condition else e, "", "eval") for e in (old, new)]
-    for world in itertools.product([None, 0, 0.5, 1, ""], [None, "", "a", [1, 2], [0] * 3], [-1, 0, 1, 2]):
-        assert behaviour(codes[0], *world) == behaviour(codes[1], *world), (old, new, world)
+    for sample in itertools.product([None, 0, 0.5, 1, ""], [None, "", "a", [1, 2], [0] * 3], [-1, 0, 1, 2]):
+        assert behaviour(codes[0], *sample) == behaviour(codes[1], *sample), (old, new, sample)
     return True
 
 

@@ -4,9 +4,9 @@ import re
 
 from mutants.go.scope import declaration, declares, is_read, references, scope_of
 from mutants.go.syntax import is_endless
+from mutants.treesitter.giveaways import lost_nodes
 from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.syntax import bare, symbol
-from mutants.treesitter.tells import lost_nodes
 from mutants.treesitter.tree import Node
 
 _SUMS = ("+", "-", "|", "^")
@@ -14,7 +14,7 @@ _PRODUCTS = ("*", "/", "%", "<<", ">>", "&", "&^")
 _TRAILING_COMMENT = re.compile(r"\S\s+(//|/\*)")
 
 
-def is_tell(edit: Mutation) -> bool:
+def is_giveaway(edit: Mutation) -> bool:
     lost = lost_nodes(edit)
     return any(_is_missed(name, lost) for name in lost) or any(
         check(edit) for check in (_assigns_itself, _changes_last_exit, _respaces, _realigns)

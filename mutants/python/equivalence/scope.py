@@ -4,8 +4,8 @@ import ast
 from collections import Counter
 from functools import cached_property
 
-from mutants.python.ast_syntax import Function, bound_names, chain
-from mutants.python.worlds.model import BUILTINS, METHOD_OWNERS, TYPES
+from mutants.python.ast_syntax import Function, bound_names, dotted_name
+from mutants.python.equivalence.model import BUILTINS, METHOD_OWNERS, TYPES
 
 
 class Namespace:
@@ -46,12 +46,12 @@ class Namespace:
                 second = call.args[1]
                 types = second.elts if isinstance(second, ast.Tuple) else [second]
                 return all(map(self.is_builtin, [call.func, *types])) and all(
-                    chain(t) in TYPES for t in types
+                    dotted_name(t) in TYPES for t in types
                 )
             case ast.Name(id=name):
                 return name in BUILTINS and self.is_builtin(call.func)
             case ast.Attribute(value=receiver, attr=method) if method in METHOD_OWNERS:
-                owner = chain(receiver)
+                owner = dotted_name(receiver)
                 if owner is None:
                     return isinstance(receiver, ast.Constant) or method not in self.defined
                 foreign = owner in ("self", "cls", *TYPES) or owner.partition(".")[0] in self.imported

@@ -26,7 +26,7 @@ METHOD_OWNERS = {
 
 
 class Unsupported(Exception):
-    """The interpreter does not know what Python would do, so this world shows nothing."""
+    """The interpreter does not know what Python would do, so this sample shows nothing."""
 
 
 class _Object:

@@ -1,10 +1,10 @@
-"""Small worlds: compare a plant's old and new expression on made-up values. No user code is run."""
+"""Find equivalent mutants, by comparing the old and the new expression on made-up values. No user code is run."""
 
 from mutants.plant import Exclusion, Plant
-from mutants.python.worlds.coverage import covered_reason
-from mutants.python.worlds.difference import Rewrite, find_difference
-from mutants.python.worlds.idioms import harmless_reason
-from mutants.python.worlds.search import find_example
+from mutants.python.equivalence.difference import Rewrite, find_difference
+from mutants.python.equivalence.exhaustive import equivalence_reason
+from mutants.python.equivalence.idioms import harmless_reason
+from mutants.python.equivalence.search import find_example
 
 
 def examine(data: bytes, plant: Plant) -> Plant | Exclusion:
@@ -18,7 +18,7 @@ def examine(data: bytes, plant: Plant) -> Plant | Exclusion:
         reason = harmless_reason(difference)
         example = None
         if isinstance(difference, Rewrite) and not reason:
-            reason = covered_reason(difference)
+            reason = equivalence_reason(difference)
             example = None if reason else find_example(difference)
     except RecursionError:
         return plant

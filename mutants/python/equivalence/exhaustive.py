@@ -1,4 +1,4 @@
-"""Show two expressions equal where a few worlds cover every case."""
+"""Show two expressions equal where a few samples cover every case."""
 
 import ast
 import itertools
@@ -6,16 +6,16 @@ import math
 from collections import Counter
 
 from mutants.python.ast_syntax import bound_names, has_effects, integer, parameters, same
-from mutants.python.worlds.difference import Rewrite, sole_difference
-from mutants.python.worlds.interpreter import OPERATORS
-from mutants.python.worlds.scope import Namespace
+from mutants.python.equivalence.difference import Rewrite, sole_difference
+from mutants.python.equivalence.interpreter import OPERATORS
+from mutants.python.equivalence.scope import Namespace
 
-_MAX_WORLDS = 512
+_MAX_SAMPLES = 512
 _ORDER = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 _NEGATIONS: dict[type, ast.cmpop] = {ast.IsNot: ast.Is(), ast.NotIn: ast.In()}
 
 
-def covered_reason(difference: Rewrite) -> str | None:
+def equivalence_reason(difference: Rewrite) -> str | None:
     """Why the expressions are equal, trying each smaller part that holds the whole difference."""
     old: ast.AST = difference.old
     new: ast.AST = difference.new
@@ -88,12 +88,12 @@ class _Cases:
         after = self._formula(new)
         if self.effects and max(most, *self.counts.values()) > 1:
             return False  # A call can change what a repeated test gives.
-        if math.prod(map(len, self.domains.values())) > _MAX_WORLDS:
+        if math.prod(map(len, self.domains.values())) > _MAX_SAMPLES:
             return False
-        worlds = (dict(zip(self.domains, v, strict=True)) for v in itertools.product(*self.domains.values()))
-        return all(self._run(before, world) == self._run(after, world) for world in worlds)
+        samples = (dict(zip(self.domains, v, strict=True)) for v in itertools.product(*self.domains.values()))
+        return all(self._run(before, sample) == self._run(after, sample) for sample in samples)
 
-    def _run(self, formula: ast.expr, world: dict[str, int]) -> tuple[bool, list[str]]:
+    def _run(self, formula: ast.expr, sample: dict[str, int]) -> tuple[bool, list[str]]:
         tested: dict[str, None] = {}
 
         def holds(node: ast.expr) -> bool:
@@ -104,7 +104,7 @@ class _Cases:
                     return not holds(node.operand)
                 case ast.Compare(ast.Name(key), [op], [ast.Constant(bound)]):
                     tested[key] = None
-                    return bool(OPERATORS[type(op)](world[key], bound))
+                    return bool(OPERATORS[type(op)](sample[key], bound))
             raise AssertionError(node)
 
         return holds(formula), [key for key in tested if self.effects or key not in self.inert]

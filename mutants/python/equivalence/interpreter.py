@@ -1,16 +1,16 @@
-"""Evaluate an expression in one world, within fixed bounds on steps and sizes."""
+"""Evaluate an expression on one sample of values, within fixed bounds on steps and sizes."""
 
 import ast
 import operator
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from mutants.python.ast_syntax import chain
-from mutants.python.worlds.model import BUILTINS, METHOD_OWNERS, OBJECT, TYPES, Unsupported
-from mutants.python.worlds.scope import Namespace
+from mutants.python.ast_syntax import dotted_name
+from mutants.python.equivalence.model import BUILTINS, METHOD_OWNERS, OBJECT, TYPES, Unsupported
+from mutants.python.equivalence.scope import Namespace
 
 UNKNOWN = "()"
-"""The world's key for the one value that all unknown calls share, so that no two are assumed to differ."""
+"""The sample's key for the one value that all unknown calls share, so that no two are assumed to differ."""
 MAX_SIZE = 200
 _MAX_STEPS = 500
 _MAX_BITS = 80
@@ -46,8 +46,8 @@ Locals = dict[str, Any]
 class Interpreter:
     """One evaluation. Raises what Python would raise, or `Unsupported`."""
 
-    def __init__(self, module: Namespace, world: Mapping[str, Any], unknowns: Mapping[ast.AST, str]) -> None:
-        self.module, self.world, self.unknowns = module, world, unknowns
+    def __init__(self, module: Namespace, sample: Mapping[str, Any], unknowns: Mapping[ast.AST, str]) -> None:
+        self.module, self.sample, self.unknowns = module, sample, unknowns
         self.read: dict[str, Any] = {}
         """The made-up values that the result depends on."""
         self.steps = 0
@@ -113,22 +113,22 @@ class Interpreter:
         raise Unsupported
 
     def _look_up(self, node: ast.Name | ast.Attribute, local: Locals) -> Any:
-        text = chain(node)
+        text = dotted_name(node)
         if text in local:
             return local[text]
-        if text is None or text.partition(".")[0] in local or text not in self.world:
+        if text is None or text.partition(".")[0] in local or text not in self.sample:
             raise Unsupported
         self._require_owners(text)
-        self.read[text] = self.world[text]
-        return self.world[text]
+        self.read[text] = self.sample[text]
+        return self.sample[text]
 
     def _require_owners(self, text: str) -> None:
-        """`a.b` exists only in the worlds where `a` is an object."""
+        """`a.b` exists only in the samples where `a` is an object."""
         owner = text.rpartition(".")[0]
         if not owner:
             return
         self._require_owners(owner)
-        value = self.world.get(owner, OBJECT)
+        value = self.sample.get(owner, OBJECT)
         if value is None:
             self.read[owner] = None
             raise AttributeError
@@ -136,15 +136,15 @@ class Interpreter:
             raise Unsupported
 
     def _unknown(self, node: ast.expr, local: Locals) -> Any:
-        names = {text for part in ast.walk(node) if (text := chain(part))}
+        names = {text for part in ast.walk(node) if (text := dotted_name(part))}
         if not names.isdisjoint(local):
             raise Unsupported  # It may give another value on each turn of the loop.
-        if isinstance(node, ast.Call) and (callee := chain(node.func)):
+        if isinstance(node, ast.Call) and (callee := dotted_name(node.func)):
             self._require_owners(callee)
-        if any(self.world.get(name, OBJECT) is None for name in names):
+        if any(self.sample.get(name, OBJECT) is None for name in names):
             raise Unsupported  # It may well raise on None.
-        self.read[self.unknowns[node]] = self.world[UNKNOWN]
-        return self.world[UNKNOWN]
+        self.read[self.unknowns[node]] = self.sample[UNKNOWN]
+        return self.sample[UNKNOWN]
 
     def _compare(self, node: ast.Compare, local: Locals) -> bool:
         left = self.value(node.left, local)
@@ -180,11 +180,11 @@ class Interpreter:
             if receiver is not None and type(receiver).__name__ not in METHOD_OWNERS[node.func.attr]:
                 raise Unsupported
             function = getattr(receiver, node.func.attr)
-        elif chain(node.func) == "isinstance":
+        elif dotted_name(node.func) == "isinstance":
             types = tuple(TYPES[part.id] for part in ast.walk(node.args[1]) if isinstance(part, ast.Name))
             return isinstance(self._known(node.args[0], local), types)
         else:
-            function = BUILTINS[chain(node.func) or ""]
+            function = BUILTINS[dotted_name(node.func) or ""]
         args = [
             self._comprehension(arg, local) if isinstance(arg, ast.GeneratorExp) else self._known(arg, local)
             for arg in node.args

@@ -6,14 +6,14 @@ from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.tree import Node
 
 
-def leaves_tell(mutation: Mutation) -> bool:
+def leaves_giveaway(mutation: Mutation) -> bool:
     target, kept = mutation.target, mutation.replacement
     if isinstance(kept, Node) and _looks_odd(target, kept):
         return True
     lost = lost_nodes(mutation)
     if any(node.is_comment or _leaves_unused(node, lost) for node in lost):
         return True
-    return (not kept and not _can_vanish(mutation)) or target.tree.grammar.is_tell(mutation)
+    return (not kept and not _can_vanish(mutation)) or target.tree.grammar.is_giveaway(mutation)
 
 
 def lost_nodes(mutation: Mutation) -> set[Node]:

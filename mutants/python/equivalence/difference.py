@@ -9,7 +9,7 @@ from mutants.apply import last_line, mutated_lines
 from mutants.plant import Edit
 from mutants.python import compiled
 from mutants.python.ast_syntax import Function, line_span, same
-from mutants.python.worlds.scope import Namespace
+from mutants.python.equivalence.scope import Namespace
 from mutants.text import decode, split_lines
 
 Use = Literal["truth", "items", "value"]

@@ -1,4 +1,4 @@
-"""Make up worlds, and look for one in which the two expressions differ."""
+"""Make up samples, and look for one in which the two expressions differ."""
 
 import ast
 import builtins
@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from mutants.python.ast_syntax import chain, integer
-from mutants.python.worlds.difference import Rewrite, sole_difference
-from mutants.python.worlds.interpreter import UNKNOWN, Interpreter, plain
-from mutants.python.worlds.kinds import kinds_in
-from mutants.python.worlds.model import OBJECT, Unsupported
-from mutants.python.worlds.scope import Namespace
+from mutants.python.ast_syntax import dotted_name, integer
+from mutants.python.equivalence.difference import Rewrite, sole_difference
+from mutants.python.equivalence.interpreter import UNKNOWN, Interpreter, plain
+from mutants.python.equivalence.kinds import kinds_in
+from mutants.python.equivalence.model import OBJECT, Unsupported
+from mutants.python.equivalence.scope import Namespace
 
-_MAX_WORLDS = 200
+_MAX_SAMPLES = 200
 _MAX_EXAMPLE = 400
 _MAX_LITERAL = 40
 _PYTHON_ERRORS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
@@ -40,14 +40,14 @@ class _Inputs:
 
     def _collect(self, node: ast.AST) -> None:
         children = list(ast.iter_child_nodes(node))
-        if name := chain(node):
+        if name := dotted_name(node):
             self.names.append(name)
             self.owners.update(_owners(name))
             self.literals.append(self.module.constants.get(name))
             return
         if self._is_unknown(node):
             self.unknowns[node] = ast.unparse(node)
-            self.owners.update(owner for part in ast.walk(node) for owner in _owners(chain(part) or ""))
+            self.owners.update(owner for part in ast.walk(node) for owner in _owners(dotted_name(part) or ""))
             return
         if isinstance(node, ast.Call):
             children[:1] = [node.func.value] if isinstance(node.func, ast.Attribute) else []
@@ -68,8 +68,8 @@ def find_example(difference: Rewrite) -> str | None:
         return None
     unknowns = old.unknowns | new.unknowns
     crash = None
-    for world in _worlds(_pools(difference, old, new)):
-        correct, planted = (Interpreter(difference.module, world, unknowns) for _ in range(2))
+    for sample in _samples(_pools(difference, old, new)):
+        correct, planted = (Interpreter(difference.module, sample, unknowns) for _ in range(2))
         try:
             before = _outcome(correct, difference.old, difference)
             if isinstance(before, _Raised):
@@ -191,12 +191,12 @@ def _values_by_kind(literals: list[object]) -> dict[str, list[Any]]:
     }
 
 
-def _worlds(pools: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
-    if math.prod(map(len, pools.values())) <= _MAX_WORLDS:
+def _samples(pools: dict[str, list[Any]]) -> Iterator[dict[str, Any]]:
+    if math.prod(map(len, pools.values())) <= _MAX_SAMPLES:
         for values in itertools.product(*pools.values()):
             yield dict(zip(pools, values, strict=True))
         return
     chance = random.Random(0)  # The same plant always gets the same example.
     yield {name: pool[0] for name, pool in pools.items()}
-    for _ in range(_MAX_WORLDS):
+    for _ in range(_MAX_SAMPLES):
         yield {name: chance.choice(pool) for name, pool in pools.items()}

@@ -3,9 +3,9 @@
 import ast
 import re
 
-from mutants.python.ast_syntax import Function, chain, has_effects, integer, is_none, same
-from mutants.python.worlds.difference import Difference, Rewrite, sole_difference
-from mutants.python.worlds.kinds import kinds_in
+from mutants.python.ast_syntax import Function, dotted_name, has_effects, integer, is_none, same
+from mutants.python.equivalence.difference import Difference, Rewrite, sole_difference
+from mutants.python.equivalence.kinds import kinds_in
 
 _TIES = ({ast.Lt, ast.LtE}, {ast.Gt, ast.GtE})
 _CACHE = re.compile(r"cache|memo(?!ry)", re.IGNORECASE)
@@ -74,14 +74,14 @@ def _is_empty_shortcut(difference: Difference, test: ast.expr, result: ast.expr 
     match test:
         case ast.UnaryOp(ast.Not(), items):
             # `not items` also guards against None, which a loop does not survive.
-            if not (name := chain(items)) or kinds_in(difference.scope).may_be_none(name):
+            if not (name := dotted_name(items)) or kinds_in(difference.scope).may_be_none(name):
                 return False
             if "." in name and _is_ever_none(name, difference):
                 return False
-            if name in {chain(target) for target in _call_results(difference.scope)}:
+            if name in {dotted_name(target) for target in _call_results(difference.scope)}:
                 return False
         case ast.Compare(ast.Call(function, [items]), [ast.Eq()], [zero]) if integer(zero) == 0:
-            if not (chain(items) and difference.module.is_builtin(function, "len")):
+            if not (dotted_name(items) and difference.module.is_builtin(function, "len")):
                 return False
         case _:
             return False
@@ -125,7 +125,7 @@ def _is_cache_look_up(test: ast.expr, result: ast.expr | None, following: list[a
             pass
         case _:
             return False
-    if not _CACHE.search(chain(cache) or ""):
+    if not _CACHE.search(dotted_name(cache) or ""):
         return False
     match following:
         case [*_, ast.Assign(targets, value), ast.Return(returned)]:

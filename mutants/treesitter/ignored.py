@@ -19,7 +19,7 @@ _VALUES = {"binary_expression", "ternary_expression", *CALLS}
 _ARITHMETIC = re.compile(r"number|binary_expression|\w*(int|integer|float|floating_point)_literal")
 
 
-def is_quiet(node: Node, logging: re.Pattern[str]) -> bool:
+def is_ignored(node: Node, logging: re.Pattern[str]) -> bool:
     """`logging` matches the callees that log, print or assert."""
     if _is_logging(node, logging):
         return True

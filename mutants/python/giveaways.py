@@ -30,14 +30,14 @@ _CONTEXT = 3
 _USUAL_WIDTH = 100
 
 
-def layout_tell(lines: list[str], edit: Edit) -> str | None:
+def layout_giveaway(lines: list[str], edit: Edit) -> str | None:
     """What the edit leaves behind in the text of a file with these lines."""
     above, below = lines[: edit.line - 1], lines[last_line(edit) :]
     old, new = edit.original.split("\n"), mutated_lines(edit)
     before, after = ("\n".join([*above[-_CONTEXT:], *part, *below[:_CONTEXT]]) for part in (old, new))
-    for tell, pattern in _ODD_LAYOUT.items():
+    for giveaway, pattern in _ODD_LAYOUT.items():
         if len(pattern.findall(after)) > len(pattern.findall(before)):
-            return tell
+            return giveaway
     if _is_off_the_grid(new) and not _is_off_the_grid(old):
         return "broken indentation"
     if max(map(len, new), default=0) > max(_USUAL_WIDTH, *map(len, lines)):
@@ -61,7 +61,7 @@ def _code_words(lines: list[str]) -> set[str]:
     return {word.lower() for line in lines for word in _WORD.findall(_COMMENT.sub("", line))}
 
 
-def lint_tell(original: str | bytes, planted: str | bytes) -> str | None:
+def lint_giveaway(original: str | bytes, planted: str | bytes) -> str | None:
     """A pyflakes message that only the planted source has. None also when this Python cannot read it."""
     try:
         added = _messages(planted) - _original_messages(original)
@@ -70,8 +70,8 @@ def lint_tell(original: str | bytes, planted: str | bytes) -> str | None:
     return f"a lint message ({next(iter(added))})" if added else None
 
 
-def lint_tell_in_part(original: bytes, before: str, after: str) -> str | None:
-    """A tell that shows in one part of a file, at a cost that does not grow with the file. None settles nothing."""
+def lint_giveaway_in_part(original: bytes, before: str, after: str) -> str | None:
+    """A giveaway that shows in one part of a file, at a cost that does not grow with the file. None settles nothing."""
     try:
         file = _surroundings(original)
         words = Counter(_NAME.findall(before))

@@ -102,7 +102,7 @@ def _is_constant(node: cst.BaseExpression) -> bool:
 
 
 # Each rule gives the node itself, or those of its children, in which nothing is planted.
-QUIET_RULES: dict[type[cst.CSTNode], Callable[[Any, Site], Iterable[cst.CSTNode]]] = {
+IGNORED_RULES: dict[type[cst.CSTNode], Callable[[Any, Site], Iterable[cst.CSTNode]]] = {
     **dict.fromkeys((cst.Annotation, cst.TypeAlias, cst.TypeParameters, cst.Assert), _whole),
     **dict.fromkeys((cst.FormattedStringExpression, cst.TemplatedStringExpression), _whole),
     **dict.fromkeys((cst.Assign, cst.AnnAssign, cst.AugAssign), _assignment),
