@@ -3,13 +3,13 @@
 import re
 
 from mutants.go.syntax import compared_with_nil, tests_error
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared import calls, expressions, flow
 from mutants.treesitter.shared.equivalents import boundary_is_harmless
 from mutants.treesitter.syntax import guard_exit, symbol
 
 
-def _is_suspect(edit: NodeEdit) -> bool:
+def _is_suspect(edit: Mutation) -> bool:
     """`go vet` knows that `x != 1 || x != 2` always holds."""
     left, right = edit.target["left"], edit.target["right"]
     return (
@@ -19,12 +19,12 @@ def _is_suspect(edit: NodeEdit) -> bool:
     )
 
 
-def _has_own_operator(edit: NodeEdit) -> bool:
+def _has_own_operator(edit: Mutation) -> bool:
     """Checks of `nil`, of an error and of `ok` are for the operators that know what follows from them."""
     return any(compared_with_nil(node) or node.text == "ok" for node in edit.target["condition"].walk())
 
 
-def _does_nothing_at_boundary(edit: NodeEdit) -> bool:
+def _does_nothing_at_boundary(edit: Mutation) -> bool:
     """As `if len(b) > n { b = b[:n] }` does, or `if len(b) > 0 { write(b) }`."""
     node, check = edit.target, edit.target.parent
     if not check or check.type != "if_statement" or check.get("alternative"):
@@ -39,7 +39,7 @@ def _does_nothing_at_boundary(edit: NodeEdit) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < len(items)", "return i <= len(items)"),
     spares="if size > most {\n\tmost = size\n}",
-    veto=lambda edit: boundary_is_harmless(edit) or _does_nothing_at_boundary(edit),
+    unless=lambda edit: boundary_is_harmless(edit) or _does_nothing_at_boundary(edit),
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[len(items)-1]", "return items[len(items)]"), spares="return make([]int, 0, n+1)"
@@ -50,13 +50,13 @@ dropped_not = expressions.dropped_not.given(
 inverted_comparison = expressions.inverted_comparison.given(
     fires=("return a == b", "return a != b"),
     spares="if err != nil {\n\treturn err\n}",
-    veto=lambda edit: tests_error(edit.target),
+    unless=lambda edit: tests_error(edit.target),
 )
 and_for_or = expressions.and_for_or.given(
     anywhere=True,
     fires=("return a && b", "return a || b"),
     spares="return c == 1 || c == 2",
-    veto=_is_suspect,
+    unless=_is_suspect,
 )
 wrong_arithmetic = expressions.wrong_arithmetic.given(
     fires=("return end - start", "return end + start"), spares="return dir + name"
@@ -75,12 +75,12 @@ dropped_validation = flow.dropped_validation.given(
         "func pay(n int) error {\n\treturn send(n)\n}",
     ),
     spares="func pay(n int) error {\n\tif n < 0 {\n\t\treturn nil\n\t}\n\treturn send(n)\n}",
-    veto=_has_own_operator,
+    unless=_has_own_operator,
 )
 dropped_guard = flow.dropped_guard.given(
     fires=("if user.Banned {\n\treturn\n}\nsend(user)", "send(user)"),
     spares="if len(items) == 0 {\n\treturn\n}\nsend(items)",
-    veto=_has_own_operator,
+    unless=_has_own_operator,
 )
 break_for_continue = flow.break_for_continue.given(
     fires=(
@@ -107,7 +107,7 @@ sibling_method = calls.sibling_method.given(
     },
     fires=("return strings.HasPrefix(name, dir)", "return strings.HasSuffix(name, dir)"),
     spares="return value.Index(i)",
-    veto=lambda edit: (edit.target.parent or edit.target).text_of("operand") not in ("strings", "bytes"),
+    unless=lambda edit: (edit.target.parent or edit.target).text_of("operand") not in ("strings", "bytes"),
 )
 swapped_arguments = calls.swapped_arguments.given(
     ordered=r"(strings|bytes)\.((Has|Trim|Cut)(Prefix|Suffix)|Contains|Index)|(file)?path\.(Join|Rel)|os\.Rename",

@@ -3,7 +3,7 @@
 import re
 
 from mutants.java.syntax import is_endless, null_tested, type_of
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared import calls, equivalents, expressions, flow
 from mutants.treesitter.syntax import arguments, bare, is_loop, receiver, symbol
 
@@ -11,29 +11,29 @@ _NEVER_NEGATIVE = re.compile(r".*\b(size|length)(\(\))? (>=|<) 0")
 _IN_MEMORY = re.compile(r"(String|CharArray)(Reader|Writer)|ByteArray\w+Stream")
 
 
-def _is_no_boundary(edit: NodeEdit) -> bool:
+def _is_no_boundary(edit: Mutation) -> bool:
     """A size is never below zero, and linters say so."""
     return bool(_NEVER_NEGATIVE.fullmatch(edit.code)) or equivalents.boundary_is_harmless(edit)
 
 
-def _is_shortcut_or_null_check(edit: NodeEdit) -> bool:
+def _is_shortcut_or_null_check(edit: Mutation) -> bool:
     condition = edit.target["condition"]
     return equivalents.guard_is_shortcut(edit) or any(null_tested(condition, sign) for sign in ("==", "!="))
 
 
-def _fails_anyway(edit: NodeEdit) -> bool:
+def _fails_anyway(edit: Mutation) -> bool:
     """Without its check, a null mostly throws a little later. An `AssertionError` is an assertion."""
     tests = [node for node in edit.target["condition"].walk() if node.type == "binary_expression"]
     only_null = tests and all(symbol(test) == "||" or null_tested(test, "==") for test in tests)
     return bool(only_null) or "AssertionError" in edit.target.text
 
 
-def _is_in_endless_loop(edit: NodeEdit) -> bool:
+def _is_in_endless_loop(edit: Mutation) -> bool:
     """The method may have no `return` after it."""
     return is_endless(next(filter(is_loop, edit.target.ancestors())))
 
 
-def _is_of_another_class(edit: NodeEdit) -> bool:
+def _is_of_another_class(edit: Mutation) -> bool:
     owner = receiver(edit.target.parent or edit.target)
     kind = type_of(owner) if owner else ""
     return not re.match(r"$|String|(Array|Linked)?(List|Deque)<", kind) or bool(
@@ -41,12 +41,12 @@ def _is_of_another_class(edit: NodeEdit) -> bool:
     )
 
 
-def _is_in_memory(edit: NodeEdit) -> bool:
+def _is_in_memory(edit: Mutation) -> bool:
     owner = receiver(bare(edit.target))
     return bool(owner and _IN_MEMORY.fullmatch(type_of(owner)))
 
 
-def _is_not_text(edit: NodeEdit) -> bool:
+def _is_not_text(edit: Mutation) -> bool:
     """Another class's method of the same name may give another type."""
     return type_of(arguments(edit.target)[0]) not in ("", "String")
 
@@ -54,7 +54,7 @@ def _is_not_text(edit: NodeEdit) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.length;", "return i <= items.length;"),
     spares="if (size > items.length) grow();",
-    veto=_is_no_boundary,
+    unless=_is_no_boundary,
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.length - 1];", "return items[items.length];"),
@@ -88,23 +88,23 @@ similar_name = expressions.similar_name.given(
 dropped_validation = flow.dropped_validation.given(
     fires=("if (amount < 0) throw new IllegalArgumentException();\npay(amount);", "pay(amount);"),
     spares="try {\nif (late) throw new IOException();\npay();\n} catch (IOException e) {\nundo();\n}",
-    veto=_fails_anyway,
+    unless=_fails_anyway,
 )
 dropped_guard = flow.dropped_guard.given(
     fires=("if (user.banned) return null;\nreturn send(user);", "return send(user);"),
     spares="if (this == other) return true;\nreturn same(other);",
-    veto=_is_shortcut_or_null_check,
+    unless=_is_shortcut_or_null_check,
 )
 break_for_continue = flow.break_for_continue.given(
     fires=("while (next()) { if (blank) continue; add(); }", "while (next()) { if (blank) break; add(); }"),
     spares="while (next()) { switch (kind) { case 1: continue; } add(); }",
-    veto=_is_in_endless_loop,
+    unless=_is_in_endless_loop,
 )
 dropped_close = flow.dropped_close.given(
     fires=("use(file);\nfile.close();", "use(file);"),
     spares="StringWriter text = open();\nuse(text);\ntext.close();",
     names=r"close(Quietly)?|shutdown(Now)?|release|disconnect|dispose|remove\w*Listener",
-    veto=_is_in_memory,
+    unless=_is_in_memory,
 )
 min_for_max = calls.min_for_max.given(
     fires=("return Math.min(a, b);", "return Math.max(a, b);"),
@@ -120,7 +120,7 @@ sibling_method = calls.sibling_method.given(
         "anyMatch": "allMatch",
         **{f"{verb}First": f"{verb}Last" for verb in ("add", "remove", "poll", "peek")},
     },
-    veto=_is_of_another_class,
+    unless=_is_of_another_class,
 )
 swapped_arguments = calls.swapped_arguments.given(
     fires=("return text.substring(start, end);", "return text.substring(end, start);"),
@@ -137,5 +137,5 @@ dropped_escaping = calls.dropped_escaping.given(
     fires=("return base + escapeHtml(name);", "return base + name;"),
     spares='return escapeHtml("a b");',
     names=r"(escape|saniti[sz]e|redact)\w*|htmlEscape|quoteReplacement",
-    veto=_is_not_text,
+    unless=_is_not_text,
 )

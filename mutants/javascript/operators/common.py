@@ -3,13 +3,13 @@
 import re
 
 from mutants.javascript.syntax import is_typed
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared import calls, expressions, flow
 from mutants.treesitter.shared.equivalents import boundary_is_harmless
 from mutants.treesitter.syntax import called_name, callee, is_loop, symbol
 
 
-def _overruns_quietly(edit: NodeEdit) -> bool:
+def _overruns_quietly(edit: Mutation) -> bool:
     """Past the end of a string, `charCodeAt` gives `NaN` and `charAt` nothing, which seldom changes a result."""
     tests = (edit.target, edit.target.parent or edit.target)
     test = next((node for node in tests if symbol(node) in ("<", "<=", ">", ">=")), None)
@@ -17,27 +17,27 @@ def _overruns_quietly(edit: NodeEdit) -> bool:
     return bool(guarded and re.search(r"\.(charCodeAt|charAt|codePointAt)\(", guarded.text))
 
 
-def _only_skips_empty(edit: NodeEdit) -> bool:
+def _only_skips_empty(edit: Mutation) -> bool:
     """`items.length > 0` mostly saves work, unless an item is then taken by its index."""
     found = re.fullmatch(r"(.+)\.(length|size) > 0", edit.target.text)
     check = next((above for above in edit.target.ancestors() if above.type.endswith("_statement")), None)
     return bool(found and check and check.type == "if_statement" and f"{found[1]}[" not in check.text)
 
 
-def _starts_a_loop_past_the_end(edit: NodeEdit) -> bool:
+def _starts_a_loop_past_the_end(edit: Mutation) -> bool:
     """A loop that counts down would first meet `undefined`, which it often passes over."""
     in_head = any(above.role == "initializer" for above in edit.target.ancestors())
     return in_head and edit.target.text.endswith(".length - 1")
 
 
-def _folds_header_name(edit: NodeEdit) -> bool:
+def _folds_header_name(edit: Mutation) -> bool:
     """`Headers` gives its names in lower case."""
     loops = (up.text_of("right") if is_loop(up) else callee(up) for up in edit.target.ancestors())
     over_names = any(re.search(r"headers\.(forEach|keys|entries)\b", loop) for loop in loops)
     return over_names and called_name(edit.target) == "toLowerCase"
 
 
-def _may_mix_types(edit: NodeEdit) -> bool:
+def _may_mix_types(edit: Mutation) -> bool:
     """A key and its value, or a version and its range, seldom have one type."""
     return is_typed(edit.target) and called_name(edit.target) in ("set", "setHeader", "satisfies")
 
@@ -45,12 +45,12 @@ def _may_mix_types(edit: NodeEdit) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.length", "return i <= items.length"),
     spares="return a > b ? a : b",
-    veto=lambda edit: boundary_is_harmless(edit) or _overruns_quietly(edit) or _only_skips_empty(edit),
+    unless=lambda edit: boundary_is_harmless(edit) or _overruns_quietly(edit) or _only_skips_empty(edit),
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.length - 1]", "return items[items.length]"),
     spares="return 'page ' + 1",
-    veto=lambda edit: _overruns_quietly(edit) or _starts_a_loop_past_the_end(edit),
+    unless=lambda edit: _overruns_quietly(edit) or _starts_a_loop_past_the_end(edit),
 )
 dropped_not = expressions.dropped_not.given(fires=("if (!ok) stop()", "if (ok) stop()"), spares="return !!ok")
 inverted_comparison = expressions.inverted_comparison.given(
@@ -84,19 +84,19 @@ sibling_method = calls.sibling_method.given(
     fires=("return name.startsWith(prefix)", "return name.endsWith(prefix)"),
     spares="return name.indexOf(part) !== -1",
     # A class's own `pop` says nothing of a `shift`.
-    veto=lambda edit: (edit.target.parent or edit.target).text_of("object") in ("this", "super"),
+    unless=lambda edit: (edit.target.parent or edit.target).text_of("object") in ("this", "super"),
 )
 swapped_arguments = calls.swapped_arguments.given(
     ordered=r"(.*\.)?(relative|slice|set|setHeader|rename|copyFile|satisfies|lte?|gte?)|path\.(join|resolve)",
     fires=("return path.relative(root, file)", "return path.relative(file, root)"),
     spares="return Math.max(a, b)",
-    veto=_may_mix_types,
+    unless=_may_mix_types,
 )
 dropped_normalisation = calls.dropped_normalisation.given(
     methods="trim|trimStart|trimEnd|toLowerCase|toUpperCase|sort|toSorted|reverse",
     fires=("return name.trim().length", "return name.length"),
     spares="names.sort()",
-    veto=_folds_header_name,
+    unless=_folds_header_name,
 )
 dropped_escaping = calls.dropped_escaping.given(
     names=r"encodeURI(Component)?|(escape|sanitize|redact)\w*",

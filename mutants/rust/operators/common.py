@@ -3,7 +3,7 @@
 import re
 
 from mutants.rust.syntax import NUMBER, UPDATES, next_method
-from mutants.treesitter.operator import NodeEdit
+from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared import calls, equivalents, expressions, flow
 from mutants.treesitter.syntax import (
     arguments,
@@ -19,23 +19,23 @@ _COPIED = re.compile(rf"{NUMBER}|bool|char|&(?!mut |'\w+ mut ).*")
 _ON_ANY_TEXT = re.compile(r"to_(owned|string)|is_empty|len|parse|chars|contains|(starts|ends)_with|split\w*")
 
 
-def _moves_a_value(edit: NodeEdit) -> bool:
+def _moves_a_value(edit: Mutation) -> bool:
     return not _COPIED.fullmatch(parameter_types(edit.target.function)[edit.code])
 
 
-def _changes_what_follows(edit: NodeEdit) -> bool:
+def _changes_what_follows(edit: Mutation) -> bool:
     """A `loop` changes its type when it gains a `break`, and a step to the next item would be left unread."""
     block = statement_of(edit.target).parent
     has_step = block is not None and any(bare(part).type in UPDATES for part in block.parts)
     return has_step or next(filter(is_loop, edit.target.ancestors())).type == "loop_expression"
 
 
-def _appends_text(edit: NodeEdit) -> bool:
+def _appends_text(edit: Mutation) -> bool:
     """A `String` takes a `&str` with `+=`, but not with `=`."""
     return edit.target["right"].type in ("string_literal", "reference_expression")
 
 
-def _may_change_type(edit: NodeEdit) -> bool:
+def _may_change_type(edit: Mutation) -> bool:
     """`trim` makes a `&str` of a `String`, and `to_lowercase` the reverse."""
     call, name = edit.target, called_name(edit.target)
     if name == "abs" or _ON_ANY_TEXT.fullmatch(next_method(call).partition("::")[0]):
@@ -45,7 +45,7 @@ def _may_change_type(edit: NodeEdit) -> bool:
     return not (name.startswith("trim") and parameter_types(call.function).get(edit.code) == "&str")
 
 
-def _may_lack_counterpart(edit: NodeEdit) -> bool:
+def _may_lack_counterpart(edit: Mutation) -> bool:
     """Iterators and the project's own types have some of these methods, but not both of a pair."""
     call = next(above for above in edit.target.ancestors() if above.type == "call_expression")
     owner, given = receiver(call), arguments(call)
@@ -59,7 +59,7 @@ def _may_lack_counterpart(edit: NodeEdit) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.len();", "return i <= items.len();"),
     spares="return items.len() > 0;",
-    veto=equivalents.boundary_is_harmless,
+    unless=equivalents.boundary_is_harmless,
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.len() - 1];", "return items[items.len()];"),
@@ -80,12 +80,12 @@ wrong_arithmetic = expressions.wrong_arithmetic.given(
 wrong_update = expressions.wrong_update.given(
     fires=("self.total += size;", "self.total = size;"),
     spares="let mut total = 0;\ntotal += size;",
-    veto=_appends_text,
+    unless=_appends_text,
 )
 similar_name = expressions.similar_name.given(
     fires=("fn area(w: u32, h: u32) { check(w); w * h }", "fn area(w: u32, h: u32) { check(h); w * h }"),
     spares="fn join(a: String, b: String) { check(a); b + a }",
-    veto=_moves_a_value,
+    unless=_moves_a_value,
 )
 dropped_validation = flow.dropped_validation.given(
     fires=("if amount > limit {\n    return Err(too_much());\n}\npay(amount)", "pay(amount)"),
@@ -94,7 +94,7 @@ dropped_validation = flow.dropped_validation.given(
 dropped_guard = flow.dropped_guard.given(
     fires=("if user.banned {\n    return;\n}\nsend(user);", "send(user);"),
     spares="loop {\n    if done() {\n        break;\n    }\n    step();\n}",
-    veto=equivalents.guard_is_shortcut,
+    unless=equivalents.guard_is_shortcut,
 )
 break_for_continue = flow.break_for_continue.given(
     fires=(
@@ -102,7 +102,7 @@ break_for_continue = flow.break_for_continue.given(
         "for a in all { if a.blank { break; } add(a); }",
     ),
     spares="loop { if blank() { continue; } return 1; }",
-    veto=_changes_what_follows,
+    unless=_changes_what_follows,
 )
 dropped_close = flow.dropped_close.given(
     fires=("send(&path);\nfs::remove_file(&path)?;", "send(&path);"),
@@ -125,7 +125,7 @@ sibling_method = calls.sibling_method.given(
         "pop_front": "pop_back",
         "push_front": "push_back",
     },
-    veto=_may_lack_counterpart,
+    unless=_may_lack_counterpart,
 )
 swapped_arguments = calls.swapped_arguments.given(
     fires=("fs::rename(old, new)", "fs::rename(new, old)"),
@@ -136,5 +136,5 @@ dropped_normalisation = calls.dropped_normalisation.given(
     fires=("return line.trim().is_empty();", "return line.is_empty();"),
     spares="return find(name.to_lowercase());",
     methods=r"trim(_start|_end)?|to(_ascii)?_(lower|upper)case|rev|abs",
-    veto=_may_change_type,
+    unless=_may_change_type,
 )

@@ -4,8 +4,8 @@ import ast
 from collections import Counter
 from functools import cached_property
 
-from mutants.python.worlds.model import BUILTINS, METHOD_OWNERS, TYPES
-from mutants.python.worlds.syntax import Function, bound_names, chain
+from mutants.python.ast_syntax import Function, bound_names, dotted_name
+from mutants.python.equivalence.model import BUILTINS, METHOD_OWNERS, TYPES
 
 
 class Namespace:
@@ -46,24 +46,14 @@ class Namespace:
                 second = call.args[1]
                 types = second.elts if isinstance(second, ast.Tuple) else [second]
                 return all(map(self.is_builtin, [call.func, *types])) and all(
-                    chain(t) in TYPES for t in types
+                    dotted_name(t) in TYPES for t in types
                 )
             case ast.Name(id=name):
                 return name in BUILTINS and self.is_builtin(call.func)
             case ast.Attribute(value=receiver, attr=method) if method in METHOD_OWNERS:
-                owner = chain(receiver)
+                owner = dotted_name(receiver)
                 if owner is None:
                     return isinstance(receiver, ast.Constant) or method not in self.defined
                 foreign = owner in ("self", "cls", *TYPES) or owner.partition(".")[0] in self.imported
                 return not foreign and method not in self.defined
         return False
-
-
-def parameters(function: ast.AST) -> list[tuple[ast.arg, ast.expr | None]]:
-    """Each named parameter with its default."""
-    if not isinstance(function, Function):
-        return []
-    args = function.args
-    positional = [*args.posonlyargs, *args.args]
-    defaults = [None] * (len(positional) - len(args.defaults)) + [*args.defaults, *args.kw_defaults]
-    return list(zip([*positional, *args.kwonlyargs], defaults, strict=True))

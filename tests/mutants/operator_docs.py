@@ -1,4 +1,4 @@
-"""Write the operator reference from the operators themselves: `python -m mutants.reference`."""
+"""Write the operator reference from the operators themselves: `python -m tests.mutants.operator_docs`."""
 
 import html
 import inspect
@@ -7,16 +7,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from mutants.catalogue import CATEGORIES
-from mutants.language import Documented, Language
+from mutants.language import Language
 from mutants.languages import LANGUAGES
-from mutants.treesitter.operator import NodeOperator
+from mutants.operator import Operator
 
 PAGE = Path("docs/reference/operators.md")
 _INTRODUCTION = """\
 # Operators
 
 An operator generates one kind of bug. Each row shows correct code, the bug (plant) made from it, and code that
-the operator leaves alone. The examples are also its tests. `python -m mutants.reference` writes this page.
+the operator leaves alone. The examples are also its tests. `python -m tests.mutants.operator_docs` writes this page.
 
 In Python, nothing is planted in logging, printing, message wording, annotations, `TYPE_CHECKING` blocks,
 `__repr__`, tuning values such as timeouts, or lines marked `# calibrate: skip`.
@@ -31,8 +31,8 @@ In the other languages too, nothing is planted in logging, messages, tuning valu
 
 
 def reference() -> str:
-    shared: dict[str, Documented] = {}
-    for operator in (operator for each in LANGUAGES for operator in each.operators() if _is_shared(operator)):
+    shared: dict[str, Operator] = {}
+    for operator in (operator for each in LANGUAGES for operator in each.operators() if operator.is_shared):
         shared.setdefault(operator.name, operator)
     first, *others = LANGUAGES
     sections = (
@@ -44,23 +44,19 @@ def reference() -> str:
     return "\n".join((_INTRODUCTION, *sections))
 
 
-def _is_shared(operator: Documented) -> bool:
-    return isinstance(operator, NodeOperator) and operator.is_shared
-
-
 def _section(language: Language) -> Iterator[str]:
     if operators := language.operators():
         yield f"## {' and '.join(language.names)}\n"
-        if shared := ", ".join(f"`{each.name}`" for each in operators if _is_shared(each)):
+        if shared := ", ".join(f"`{each.name}`" for each in operators if each.is_shared):
             listed = f"[Shared operators](#shared): {shared}."
             yield textwrap.fill(listed, 110, break_on_hyphens=False) + "\n"
             # The docstring of the language's class says what else it spares.
             if notes := type(language).__doc__:
                 yield inspect.cleandoc(notes) + "\n"
-        yield from _tables([each for each in operators if not _is_shared(each)])
+        yield from _tables([each for each in operators if not each.is_shared])
 
 
-def _tables(operators: Sequence[Documented]) -> Iterator[str]:
+def _tables(operators: Sequence[Operator]) -> Iterator[str]:
     for category in CATEGORIES:
         if rows := [_row(operator) for operator in operators if operator.category == category]:
             yield f"### {category}\n"
@@ -68,7 +64,7 @@ def _tables(operators: Sequence[Documented]) -> Iterator[str]:
             yield "\n".join(rows) + "\n"
 
 
-def _row(operator: Documented) -> str:
+def _row(operator: Operator) -> str:
     summary = " ".join(operator.summary.split()).replace("|", "\\|")
     examples = map(_code, (*operator.fires, operator.spares))
     return f"| `{operator.name}` | {summary} | {' | '.join(examples)} |"
