@@ -23,8 +23,8 @@ def restore(project, release):
     stream = (release / "repository.export").read_bytes()
     subprocess.run(["git", "fast-import", "--quiet"], cwd=project.root, input=stream, check=True)
     project.git("reset", "-q", "--hard", "trunk")
-    for name in ("reviewer.py", "suite.json"):
-        shutil.copy(release / name, project.home)
+    for path in (*release.glob("*.py"), release / "suite.json"):
+        shutil.copy(path, project.home)
 
 
 def surface(project):
