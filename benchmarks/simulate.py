@@ -15,7 +15,7 @@ from math import hypot
 from statistics import NormalDist
 
 from calibrate.analysis.paired import Paired, category_deltas, joint_verdict, recall_delta
-from calibrate.scoring.clusters import group_key
+from calibrate.scoring.clusters import group_cases
 from calibrate.scoring.intervals import Group, rate_interval
 
 MARGIN = 0.1
@@ -44,14 +44,14 @@ def shares_of(draw, world, sizes, recalls, repeats=1):
     skills = [spread.inv_cdf(p) for p in recalls]
     commits = [str(case // together) for case in range(len(sizes))]
     shared = {commit: shared_sd and draw.gauss(0, shared_sd) for commit in dict.fromkeys(commits)}
-    group = group_key(commits)
+    groups = group_cases({case: (commit, view) for case, commit in enumerate(commits)})
     for case, (commit, size) in enumerate(zip(commits, sizes, strict=True)):
         hard = shared[commit] + draw.gauss(0, group_sd)
         abilities = [skill - hard - draw.gauss(0, fit_sd) for skill in skills]
         for _ in range(size):
             own = draw.gauss(0, plant_sd)
             shares = (sum(draw.gauss(own, 1) < each for _ in range(repeats)) / repeats for each in abilities)
-            yield group(commit, case, view), str(draw.randrange(8)), list(shares)
+            yield groups[case], str(draw.randrange(8)), list(shares)
 
 
 def verdict(rows):

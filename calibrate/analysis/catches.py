@@ -12,7 +12,7 @@ from calibrate.analysis.paired import Paired
 from calibrate.errors import CalibrationError
 from calibrate.schema.comparison import Delta
 from calibrate.schema.review import Review
-from calibrate.scoring.clusters import group_key
+from calibrate.scoring.clusters import groups_of
 from calibrate.scoring.intervals import DEFAULT_CONFIDENCE
 from calibrate.scoring.score import Assumption, Scored, score
 
@@ -37,8 +37,8 @@ class Catches:
     @classmethod
     def of(cls, reviews: Sequence[Review], unknown: bool | None = None) -> Self:
         scored = [score(review, Assumption(unknown)) for review in reviews]
-        key = group_key(review.commit for review in reviews)
-        groups = [key(review.commit, review.case, review.view) for review in reviews]
+        by_case = groups_of(reviews)
+        groups = [by_case[review.case] for review in reviews]
         trials: dict[tuple[PlantKey, str, str], list[bool]] = defaultdict(list)
         for group, each in zip(groups, scored, strict=True):
             for plant in each.review.plants:

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from calibrate.errors import CalibrationError, ErrorCode
 from calibrate.schema.report import Report
-from calibrate.schema.review import Review
 from calibrate.scoring.cautions import CEILING, harder_plants
-from calibrate.scoring.report import reviews_of
 from calibrate.system.text import clip
 
 # What must be equal for two runs' scores to mean the same.
@@ -46,31 +44,6 @@ def require_alike(reports: Sequence[Report], purpose: str) -> None:
                 f"they differ in {field.replace('_', '-')} ({first}, and {others[0]}). Judge them alike with "
                 "`review-calibration rescore RUN`, which calls no reviewer."
             )
-
-
-def failing_closed(reviews: Sequence[Review], unreadable: str | None) -> list[Review]:
-    """Unreadable output is a failed review, unless the user chose to score it. The first release never asked."""
-    failure = {"error": "its output could not be read", "findings": ()}
-    return [
-        review.model_copy(update=failure)
-        if review.output == "unreadable" and not review.error and unreadable != "miss"
-        else review
-        for review in reviews
-    ]
-
-
-def evidence_of(report: Report) -> list[Review]:
-    """Its planted reviews."""
-    return failing_closed([review for review in reviews_of(report) if not review.baseline], report.unreadable)
-
-
-def paired_evidence(*reports: Report) -> list[list[Review]]:
-    """All must fall into the same groups, though only one may have recorded its views."""
-    views = {review.case: review.view for report in reports for review in report.reviews if review.view}
-    return [
-        [review.model_copy(update={"view": views.get(review.case)}) for review in evidence_of(report)]
-        for report in reports
-    ]
 
 
 def require_reviews(runs: Runs) -> None:

@@ -9,7 +9,6 @@ from calibrate.analysis.catches import Catches, PlantKey, recall_change
 from calibrate.analysis.comparable import (
     carried_warnings,
     doubts,
-    paired_evidence,
     require_comparable,
     require_reviews,
     undecided,
@@ -17,12 +16,14 @@ from calibrate.analysis.comparable import (
 from calibrate.analysis.paired import Paired
 from calibrate.errors import CalibrationError
 from calibrate.schema.comparison import CategoryChange, ChangedPlant, ChangeVerdict, Comparison, Delta, Side
-from calibrate.schema.documents import part_of
 from calibrate.schema.gate import Basis
+from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
 from calibrate.schema.review import Review
 from calibrate.scoring.checked import require_baseline, unchecked_in
+from calibrate.scoring.clusters import groups_of
 from calibrate.scoring.rates import precision, recall
+from calibrate.scoring.report import planted_reviews
 from calibrate.scoring.score import Scored, score
 from calibrate.scoring.settle import UNBOUNDED
 from calibrate.system.text import count
@@ -65,7 +66,7 @@ def compare(
     require_comparable([old, new])
     _require_basis(old, new, basis)
     require_reviews(runs)
-    sides = paired_evidence(old, new)
+    sides = [planted_reviews(old), planted_reviews(new)]
     scored = [[score(review) for review in side] for side in sides]
     unjudged = [sum(s == "unjudged" for each in side for s in each.statuses.values()) for side in scored]
 
@@ -172,9 +173,11 @@ def _require_basis(old: Report, new: Report, basis: Basis) -> None:
 
 def _precision_delta(old: Sequence[Scored], new: Sequence[Scored], basis: Basis, margin: float) -> Delta:
     """Unchecked findings are tried both ways, and the verdict must hold for both."""
+    # Groups are paired, so one grouping serves both sides, as it does for recall.
+    groups = groups_of([each.review for each in old])
 
     def delta(before: bool | None, after: bool | None) -> Delta:
-        rates = precision(old, None, basis, before), precision(new, None, basis, after)
+        rates = precision(old, None, basis, before, groups), precision(new, None, basis, after, groups)
         if not all(rate.total for rate in rates):
             raise CalibrationError(
                 "mismatch", "One run has no findings, so it has no precision. Drop --precision."
@@ -222,7 +225,7 @@ def _said(reviews: Sequence[Review]) -> dict[PlantKey, list[str]]:
 
 
 def _side(report: Report, scored: Sequence[Scored]) -> Side:
-    """The rates are taken again, since the report may have scored unreadable output as misses."""
+    """The rates come from the reviews, as the verdict does, and not from the figures that the run printed."""
     seconds = round(sum(review.seconds for review in report.reviews), 3)
     caught = recall(scored)
     return part_of(

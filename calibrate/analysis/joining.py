@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from calibrate.errors import CalibrationError
-from calibrate.schema.documents import part_of
 from calibrate.schema.judging import AssessorInfo, Judging, ModelUsage
+from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
 from calibrate.scoring.cautions import cautions
 

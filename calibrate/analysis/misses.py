@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from calibrate.analysis.held_out import held_out_in
 from calibrate.errors import CalibrationError
-from calibrate.schema.documents import part_of
 from calibrate.schema.naming import reviewer_name
+from calibrate.schema.parts import part_of
 from calibrate.schema.report import FindingResult, PlantResult, Report
 from calibrate.schema.review import ReviewInfo
 from calibrate.schema.tuning import Brief, Cause, Miss, MissCount, NearFinding, StoredSplit

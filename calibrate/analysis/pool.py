@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from calibrate.analysis.comparable import failing_closed, require_alike, uneven_locating, uneven_reading
+from calibrate.analysis.comparable import require_alike, uneven_locating, uneven_reading
 from calibrate.analysis.joining import joined_judging, own_warnings
 from calibrate.errors import CalibrationError
-from calibrate.schema.documents import part_of
 from calibrate.schema.naming import reviewer_name
+from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
 from calibrate.schema.review import Review
 from calibrate.schema.run_info import PooledRun, RunInfo
@@ -55,7 +55,6 @@ def pool(named: Named, gates: GateOptions, label: str | None, run_id: str) -> Re
         label=label or next((report.label for report in reports if report.label), None),
         pooled=runs,
         made_from=[run.run_id for run in runs],
-        unreadable=reports[0].unreadable or "fail",
         exclusions=[each for report in reports for each in report.exclusions],
         skipped=[each for report in reports for each in report.skipped],
     )
@@ -72,7 +71,7 @@ def pool(named: Named, gates: GateOptions, label: str | None, run_id: str) -> Re
 
 def _members(name: str, report: Report) -> Iterator[_Member]:
     """A pooled report is taken apart again, so that it can grow by a suite."""
-    reviews = failing_closed(reviews_of(report), report.unreadable)
+    reviews = reviews_of(report)
     cases = max(review.case for review in reviews) + 1
     own = part_of(report, PooledRun, name=name, first_case=0, cases=cases)
     for run in report.pooled or [own]:
@@ -100,7 +99,7 @@ def _require_poolable(named: Named, is_one_reviewer: bool) -> None:
     for flag, values in (
         ("--repeats", {report.repeats for report in reports}),
         ("--baseline", {report.baseline for report in reports}),
-        ("--unreadable", {report.unreadable or "fail" for report in reports}),
+        ("--unreadable", {report.unreadable for report in reports}),
     ):
         if len(values) > 1:
             raise _refusal(f"they differ in {flag}. Run them alike.")

@@ -9,7 +9,6 @@ from calibrate.analysis.catches import Catches
 from calibrate.analysis.comparable import (
     carried_warnings,
     doubts,
-    paired_evidence,
     require_comparable,
     require_reviews,
     undecided,
@@ -17,14 +16,15 @@ from calibrate.analysis.comparable import (
 from calibrate.analysis.recommend import best_first, recommendation
 from calibrate.analysis.standings import Entrant, Standings, together
 from calibrate.errors import CalibrationError
-from calibrate.schema.documents import part_of
 from calibrate.schema.naming import reviewer_name
+from calibrate.schema.parts import part_of
 from calibrate.schema.ranking import RankedPair, RankedReviewer, Ranking, UncaughtPlant
 from calibrate.schema.report import Report
 from calibrate.schema.review import Review
 from calibrate.scoring.figures import by_location, group_score
 from calibrate.scoring.intervals import mean_interval
 from calibrate.scoring.rates import in_category, precision, recall
+from calibrate.scoring.report import planted_reviews
 from calibrate.system.text import count
 
 
@@ -34,7 +34,7 @@ def rank(reports: Sequence[Report], margin: float) -> Ranking:
     runs = _by_name(sorted(reports, key=lambda report: (reviewer_name(report), report.run_id)))
     quoted = {f"`{name}`": report for name, report in runs.items()}
     require_reviews(quoted)
-    entrants = [Entrant.of(reviews) for reviews in paired_evidence(*runs.values())]
+    entrants = [Entrant.of(planted_reviews(report)) for report in runs.values()]
     if unmeasured := [name for name, each in zip(quoted, entrants, strict=True) if not each.seen.plants]:
         raise undecided("unjudged", f"No plant was measured for {unmeasured[0]}, so it has no rank.", quoted)
     standings = Standings(entrants, margin)
@@ -72,7 +72,7 @@ def _by_name(reports: Sequence[Report]) -> dict[str, Report]:
 
 
 def _row(name: str, report: Report, catches: Catches, place: int) -> RankedReviewer:
-    """The rates are taken again, since the report may have scored unreadable output as misses."""
+    """The rates come from the reviews, as the ranks do, and not from the figures that the run printed."""
     scored = catches.scored
     caught, strict, ceiling = recall(scored), precision(scored), by_location(scored)
     finished = [each.review for each in scored if each.review.error is None]

@@ -9,7 +9,7 @@ from calibrate.analysis.overlap import HunkNames, bug_of, holders_of, ties_in
 from calibrate.analysis.paired import smallest_drop
 from calibrate.analysis.partition import Balance, Sides, Ties, divisions, ties_on
 from calibrate.errors import CalibrationError
-from calibrate.schema.documents import part_of
+from calibrate.schema.parts import part_of
 from calibrate.schema.suite import SplitPart, Suite
 from calibrate.schema.tuning import Bridge, PartSummary, StoredSplit
 from calibrate.scoring.clusters import group_sizes

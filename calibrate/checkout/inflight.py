@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
 from calibrate.checkout.orphans import require_no_orphans
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
+from calibrate.schema.loader import load_if_intact
 from calibrate.system.atomic import temporary_for, write_atomically
 from calibrate.system.signals import uninterrupted
 from mutants.record import Record
@@ -111,14 +111,13 @@ def recover(repo: Repository, *, keep_edits: bool = False) -> list[str] | None:
 
 
 def _load(path: Path) -> _InFlight:
-    try:
-        return _InFlight.model_validate_json(path.read_bytes())
-    except ValidationError:
+    if (record := load_if_intact(_InFlight, path)) is None:
         raise CalibrationError(
             "in-flight",
             f"{path} is damaged, or was written by a later release. Plants may be left in your files: "
             "check `git diff`, undo them with `git restore`, then delete that record.",
-        ) from None
+        )
+    return record
 
 
 def _content(repo: Repository, name: str) -> bytes | None:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock, Timeout
-from pydantic import ValidationError
 
+from calibrate.schema.loader import load_if_intact
 from calibrate.system.atomic import write_atomically
 from calibrate.system.process import end_tagged
 from calibrate.system.signals import uninterrupted
@@ -56,9 +56,9 @@ def sweep(leases: Path) -> int:
     """Remove what dead runs left, end their processes, and say how many directories that was."""
     swept = 0
     for lease in sorted(leases.glob("*.json")):
-        with suppress(Timeout, OSError, ValidationError), FileLock(lease.with_suffix(".lock"), timeout=0):
-            path = Path(_Lease.model_validate_json(lease.read_bytes()).directory)
-            if path.name == _name(lease.stem):
+        with suppress(Timeout, OSError), FileLock(lease.with_suffix(".lock"), timeout=0):
+            held = load_if_intact(_Lease, lease)
+            if held and (path := Path(held.directory)).name == _name(lease.stem):
                 end_tagged(lease.stem)
                 _release(lease, path)
                 swept += 1

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
-from calibrate.schema.documents import kind_of
+from calibrate.schema.loader import kind_of
 from calibrate.settings.config import config_places, named_files
 from calibrate.settings.options import Options
 from calibrate.store.decisions import decisions_path

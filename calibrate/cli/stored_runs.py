@@ -6,8 +6,9 @@ from calibrate.cli.flags import Flags
 from calibrate.git.repository import Repository
 from calibrate.render.checks import Result
 from calibrate.schema.comparison import Comparison
-from calibrate.schema.documents import DOCUMENT_LIMIT_MB, kind_of, read_json, versioned
+from calibrate.schema.documents import read_json
 from calibrate.schema.failure import Failure
+from calibrate.schema.loader import DOCUMENT_LIMIT_MB, kind_of, versioned
 from calibrate.schema.ranking import Ranking
 from calibrate.schema.report import Report
 from calibrate.scoring.report import Decide, redecided

@@ -2,16 +2,14 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from calibrate.errors import CalibrationError
 from calibrate.judging.labelled import Labelled, read_pairs
 from calibrate.judging.pairs import ask
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.schema.judge_check import Accepted, JudgeCheck, WrongPair
+from calibrate.schema.loader import load_if_intact
 from calibrate.store.runs import Store
 from calibrate.system.atomic import save
 from calibrate.system.bundled import bundled
@@ -67,9 +65,8 @@ def measure_judge(
 
 
 def agreement_of(judge: ConfiguredJudge, store: Store) -> float | None:
-    with suppress(OSError, ValidationError):
-        return JudgeCheck.model_validate_json(store.judge_check(judge.identity).read_bytes()).agreement
-    return None
+    check = load_if_intact(JudgeCheck, store.judge_check(judge.identity))
+    return check.agreement if check else None
 
 
 def require_agreement(check: JudgeCheck, floor: float) -> None:

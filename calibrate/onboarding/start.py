@@ -21,8 +21,8 @@ from calibrate.pipeline.preflight import reviewer_family
 from calibrate.pipeline.run import Run
 from calibrate.reviewers import reviewer_for
 from calibrate.reviewers.adapter import ReviewerSetup
-from calibrate.schema.documents import load_versioned
 from calibrate.schema.forecast import Forecast
+from calibrate.schema.loader import load_versioned
 from calibrate.schema.onboarded import FileKind, Onboarded, SetUpFile, SuiteMix
 from calibrate.schema.suite import Suite
 from calibrate.settings.config import find_config, load_options

@@ -86,9 +86,7 @@ class Batch:
             )
         if options.max_cost is not None and keys and spent() is None:
             listener.warn("The reviewer reports no cost, so --max-cost had no effect.")
-        # A resumed run may hold reviews that were stored without their view.
-        cases = self.reviewing.plan.suite.cases
-        return [done[key].model_copy(update={"view": cases[key.case].shown_as}) for key in keys]
+        return [done[key] for key in keys]
 
     def _attempted(self, key: ReviewKey, earlier: Review | None) -> Review:
         attempts = [self.reviewing.review(key, self.run)]

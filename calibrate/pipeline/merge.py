@@ -6,7 +6,7 @@ from calibrate.analysis.comparable import SCORING_FIELDS
 from calibrate.analysis.joining import joined_judging, own_warnings
 from calibrate.errors import CalibrationError
 from calibrate.pipeline.rescore import require_reviewed
-from calibrate.schema.documents import part_of
+from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
 from calibrate.schema.run_info import RunInfo
 from calibrate.scoring.report import Decide, build_report, reviews_of

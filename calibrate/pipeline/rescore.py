@@ -1,11 +1,10 @@
 """`rescore`: a new report from an old one, with no reviewer."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from calibrate.analysis.comparable import failing_closed
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Changes
 from calibrate.judging.assessment import CONTROL_PLANTS, open_findings
@@ -16,15 +15,16 @@ from calibrate.pipeline.preflight import warn_if_assessor_shares_family
 from calibrate.pipeline.raw_output import read_again
 from calibrate.pipeline.readers import setting_fields
 from calibrate.reviewers.reading import OutputReader
-from calibrate.schema.documents import load_versioned, part_of
 from calibrate.schema.forecast import Forecast
 from calibrate.schema.judging import AssessorInfo
+from calibrate.schema.loader import load_versioned
+from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
 from calibrate.schema.review import Review
 from calibrate.schema.run_info import RunInfo
 from calibrate.scoring.checked import require_baseline
 from calibrate.scoring.report import build_report, decided, reviews_of
-from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions, ReadingOptions
+from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions
 from calibrate.store.runs import StoredRun, new_run_id
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
@@ -45,7 +45,7 @@ def scoring_of(report: Report) -> dict[str, Any]:
         "top": report.top,
         "scorer": report.scorer,
         "format": report.format,
-        "unreadable": report.unreadable or "fail",
+        "unreadable": report.unreadable,
     }
     if judge.name == "offline":
         return {**options, "judge": "offline"}
@@ -133,12 +133,6 @@ def reread_reviews(
     with listener.progress("Reading", len(reviews)) as advance:
         read = parallel(again, reviews, jobs, advance)
     return Evidence(earlier.scoring, setting.model_copy(update=setting_fields(reader)), read)
-
-
-def closed(earlier: Evidence, options: ReadingOptions) -> Evidence:
-    """A run that kept no output cannot be read again, so only this much of its reading can change."""
-    setting = earlier.setting.model_copy(update={"unreadable": options.unreadable})
-    return replace(earlier, setting=setting, reviews=failing_closed(earlier.reviews, options.unreadable))
 
 
 def forecast(earlier: Evidence, grader: Grader) -> Forecast:

@@ -67,7 +67,7 @@ class ReviewStage:
             pass
 
     def _blank(self, key: ReviewKey, change: Change, planting: Planting) -> Review:
-        view = self.plan.suite.cases[key.case].shown_as
+        view = self.plan.suite.cases[key.case].view
         return Review(**key._asdict(), commit=change.commit.id, view=view, plants=planting.plants)
 
     def _planting(self, key: ReviewKey) -> tuple[Change, Planting]:

@@ -6,7 +6,8 @@ from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.planning.files import is_wanted
 from calibrate.planning.job import PlanJob
-from calibrate.schema.documents import load_versioned, problem_list
+from calibrate.schema.documents import problem_list
+from calibrate.schema.loader import load_versioned
 from calibrate.schema.suite import Suite
 from calibrate.settings.options import flag_name
 from calibrate.system.text import count

@@ -9,9 +9,9 @@ from calibrate.render.checks import Result
 from calibrate.render.terminal import MARKS
 from calibrate.schema.comparison import Comparison
 from calibrate.schema.failure import Failure
+from calibrate.schema.listings import Trend
 from calibrate.schema.ranking import Ranking
 from calibrate.schema.report import Report
-from calibrate.schema.stored import Trend
 from calibrate.system.text import clip, dollars, duration, percent, visible
 
 _PAGE = Path(__file__).with_name("page")

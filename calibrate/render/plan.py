@@ -25,8 +25,8 @@ _USE_HISTORY = (
 
 def plan_sentences(suite: Suite) -> Iterator[str]:
     yield _size(suite.cases)
-    for view in sorted({view for case in suite.cases if (view := case.shown_as)}):
-        yield f"{view} view: {_size([case for case in suite.cases if case.shown_as == view])}"
+    for view in sorted({view for case in suite.cases if (view := case.view)}):
+        yield f"{view} view: {_size([case for case in suite.cases if case.view == view])}"
     if not suite.plants:
         return
     drop = smallest_drop(group_sizes(suite))

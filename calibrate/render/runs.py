@@ -8,9 +8,10 @@ from rich.text import Text
 from calibrate.render import words
 from calibrate.render.precision import evidence_sentence, span
 from calibrate.render.terminal import bar, heading, line, plant_lines, scorecard
+from calibrate.schema.listings import Hit, Pushed, ShownOutput, StoreStatus, Trend
 from calibrate.schema.naming import reviewer_name
 from calibrate.schema.report import FindingResult, Report
-from calibrate.schema.stored import Hit, Pushed, RecordState, ShownOutput, StoreStatus, Trend
+from calibrate.schema.stored import RecordState
 from calibrate.system.text import clip, count, percent
 
 

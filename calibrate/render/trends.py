@@ -10,8 +10,8 @@ from string import ascii_uppercase
 
 from calibrate.render.plot import Mark, Plot
 from calibrate.render.precision import span
+from calibrate.schema.listings import RunSummary
 from calibrate.schema.naming import reviewer_name
-from calibrate.schema.stored import RunSummary
 from calibrate.system.text import percent
 
 _COLOURS = 5

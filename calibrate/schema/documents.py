@@ -3,18 +3,14 @@
 import json
 import tomllib
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from calibrate.errors import CalibrationError
 from calibrate.system.text import decode_text
-from mutants.record import Record
 
 MEGABYTE = 1024 * 1024
-DOCUMENT_LIMIT_MB = 1024
-_TELLING_KEYS = {"cases": "suite", "recallDelta": "comparison", "noneCaught": "ranking", "gatePass": "report"}
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_bytes(path: Path, what: str, limit_mb: int) -> bytes:
@@ -83,54 +79,3 @@ def problems_of(error: ValidationError) -> list[str]:
 
 def problem_list(heading: str, problems: list[str]) -> CalibrationError:
     return CalibrationError("bad-input", "\n".join([heading, *(f"  - {problem}" for problem in problems)]))
-
-
-def load_versioned(kind: type[Model], path: Path, what: str) -> Model:
-    return versioned(kind, read_json(path, what, DOCUMENT_LIMIT_MB), f"{path}", what)
-
-
-def kind_of(document: Any) -> str | None:
-    """Which of the documents that users pass around it is."""
-    is_ours = isinstance(document, dict) and "schemaVersion" in document
-    return next((name for key, name in _TELLING_KEYS.items() if is_ours and key in document), None)
-
-
-def versioned(kind: type[Model], document: Any, where: str, what: str) -> Model:
-    """Each record lists the versions that it reads, and never drops one, so that old files always open."""
-    if isinstance(document, dict) and isinstance(document.get("error"), dict):
-        cause = document["error"].get("message")
-        raise CalibrationError("bad-input", f"{where} holds an error, not a {what}: {cause}")
-    version = document.get("schemaVersion") if isinstance(document, dict) else None
-    if version is None:
-        hint = (
-            " A list of plants goes to --plants-file."
-            if isinstance(document, list) and what == "suite"
-            else ""
-        )
-        raise CalibrationError("bad-input", f"{where} is not a {what}: it has no `schemaVersion`.{hint}")
-    actual = kind_of(document) or what
-    if what in _TELLING_KEYS.values() and actual != what:
-        raise CalibrationError("bad-input", f"{where} is a {actual}, not a {what}. Give a {what} here.")
-    if version not in (known := get_args(kind.model_fields["schema_version"].annotation)):
-        raise CalibrationError(
-            "bad-input",
-            f"{where} has format version {version!r}, and this release reads {' and '.join(map(str, known))}. "
-            + (
-                "Upgrade review-calibration."
-                if isinstance(version, int) and version > max(known)
-                else "No release writes that: restore the file, or make it again."
-            ),
-        )
-    try:
-        return kind.model_validate(document)
-    except ValidationError as error:
-        raise problem_list(f"{where} is not a valid {what}:", problems_of(error)[:8]) from None
-
-
-Part = TypeVar("Part", bound=Record)
-
-
-def part_of(whole: BaseModel, kind: type[Part], **changes: Any) -> Part:
-    """The fields that `kind` shares with `whole`, as a `kind`."""
-    fields = kind.model_fields
-    return kind(**{**{name: value for name, value in whole if name in fields}, **changes})

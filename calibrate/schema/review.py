@@ -1,8 +1,8 @@
 """What reviewing and judging produce: the evidence that scores are computed from."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from calibrate.schema.finding import Finding, Usage
 from calibrate.schema.suite import View
@@ -120,23 +120,6 @@ class ReviewInfo(Record):
     reader_usage: Usage = Usage()
     not_reviewed: tuple[str, ...] = ()
     """Files that the reviewer says it left out. Their plants are misses."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_first_release(cls, data: Any) -> Any:
-        """Its documents tell these things only by their warnings and their format."""
-        if not isinstance(data, dict) or "output" in data or "diffLines" not in data:
-            return data
-        said = str(data.get("warnings"))
-        output = (
-            "unreadable"
-            if "neither findings nor" in said
-            else "silent"
-            if "printed nothing" in said
-            else "read"
-        )
-        is_prose = output != "silent" and data.get("format") in ("prose", "claude", "codex", "gemini")
-        return {**data, "output": output, "reader": "rules-1" if is_prose else None}
 
     @property
     def key(self) -> ReviewKey:

@@ -56,7 +56,7 @@ class RunInfo(Record):
     label: str | None = None
     """The reviewer's name, from `--label`."""
     reviewer_id: str | None = None
-    """A fingerprint of the command and of the files that it names. Null for a function, and in the first release."""
+    """A fingerprint of the command and of the files that it names. Null for a function, or if not recorded."""
     workplace: Literal["blind", "uncommitted", "in-place"]
     tests_visible: bool
     repeats: int = 1
@@ -67,7 +67,7 @@ class RunInfo(Record):
     exclusions: tuple[Exclusion, ...] = ()
     skipped: tuple[Skip, ...] = ()
     reader: ReaderInfo | None = None
-    """Who was to read free prose. Null, like `unreadable`, in runs that kept no output."""
-    unreadable: Literal["fail", "miss"] | None = None
+    """Who was to read free prose. Null when that is not known, or differs among pooled runs."""
+    unreadable: Literal["fail", "miss"] = "fail"
     format: str | None = None
     """The format that was forced."""

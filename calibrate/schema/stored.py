@@ -1,16 +1,14 @@
-"""What the store holds of a run, and says of itself."""
+"""The files that the store holds, besides reports."""
 
 import re
 from typing import Any, Literal
 
-from pydantic import Field, StrictBool, field_serializer
+from pydantic import Field, StrictBool
 
 from calibrate.schema.finding import Finding, Usage
-from calibrate.schema.judging import ModelInfo
 from calibrate.schema.review import Review
-from calibrate.schema.run_info import RunInfo, Shard
-from calibrate.schema.scores import Interval
-from calibrate.schema.suite import SplitPart, Suite
+from calibrate.schema.run_info import RunInfo
+from calibrate.schema.suite import Suite
 from mutants.record import Record
 
 RUN_ID = re.compile(r"[0-9]{8}-[0-9]{6}-[0-9a-f]{6}")
@@ -19,16 +17,12 @@ RUN_ID = re.compile(r"[0-9]{8}-[0-9]{6}-[0-9a-f]{6}")
 class RunPlan(Record):
     """Written before the first review: all that `--resume` needs."""
 
-    schema_version: Literal[1, 2] = 1
+    schema_version: Literal[1, 2] = 2
     setting: RunInfo
     options: dict[str, Any]
     """Those that were given, with keys removed from commands."""
     warnings: tuple[str, ...]
     suite: Suite
-
-    @field_serializer("schema_version")
-    def _version_of_suite(self, _given: int) -> int:
-        return self.suite.needed_version
 
     @property
     def is_lone_review(self) -> bool:
@@ -74,44 +68,6 @@ class StoredAnswer(Record):
     text: str
 
 
-class RunSummary(Record):
-    run_id: str
-    verdict: str
-    """A report's verdict, `unfinished` or `unreadable`."""
-    started_at: str | None = None
-    review_cmd: str | None = None
-    label: str | None = None
-    reviewer_id: str | None = None
-    commit: str | None = None
-    suite: str | None = None
-    judge: ModelInfo | None = None
-    caught: int | None = None
-    total: int | None = None
-    recall: float | None = None
-    recall_interval: Interval | None = None
-    precision: float | None = None
-    recall_is_lower_bound: bool | None = None
-    unjudged_plants: int | None = None
-    part: SplitPart | None = None
-    shard: Shard | None = None
-    scoring: str | None = None
-    """A fingerprint of the judge, the filters and what the reviewer could see. Recall compares only within one."""
-    in_store: bool = True
-    in_record: bool = False
-
-    @property
-    def is_finished(self) -> bool:
-        return self.verdict not in ("unfinished", "unreadable")
-
-
-class RunDigest(Record):
-    summary: RunSummary
-    held_back: tuple[str, ...] = ()
-    """Of a held-out run: the commits, bugs and functions of its plants."""
-    pooled: tuple[str, ...] = ()
-    """The runs that it joins."""
-
-
 class RecordState(Record):
     """Of our copy of the team's record."""
 
@@ -124,64 +80,6 @@ class RecordState(Record):
     """When the remote was last reached."""
     last_error: str | None = None
     """Why it was not reached since."""
-
-
-class RecordStatus(RecordState):
-    runs: int
-    other_files: int
-    """Those that are not named like a run, and are passed over."""
-
-
-class Pushed(Record):
-    run_id: str
-    remote: str
-    commit: str
-    """The record's, with the run in it."""
-    added: bool
-    """False when it was there already."""
-    differs: bool
-    """The record has another version of the run, and keeps that."""
-
-
-class Trend(Record):
-    """What `runs list` shows."""
-
-    runs: tuple[RunSummary, ...]
-    record: RecordState | None
-
-
-class Hit(Record):
-    run: str
-    commit: str
-    kind: Literal["plant", "finding", "verdict"]
-    id: str
-    file: str | None
-    line: int | None
-    excerpt: str
-
-
-class ShownOutput(Record):
-    review: int
-    """An index into the report's `reviews`, which its `baselineReviews` continue."""
-    commit: str
-    exit_code: int | None
-    text: str
-    log: str
-
-
-class StoreStatus(Record):
-    path: str
-    bytes: int
-    runs: int
-    unfinished: int
-    cached_verdicts: int
-    record: RecordStatus | None = None
-
-
-class Pruned(Record):
-    runs: tuple[str, ...]
-    cached_verdicts: int
-    bytes: int
 
 
 class StoredVerdict(Record):

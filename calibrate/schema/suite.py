@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from typing import Literal
 
-from pydantic import Field, field_serializer, field_validator
+from pydantic import Field, field_validator
 
 from mutants.plant import Exclusion, Plant, Skip
 from mutants.record import Record
@@ -28,7 +28,7 @@ class Case(Record):
     subject: str = ""
     scope: Scope = "diff"
     view: View | None = None
-    """How past bugs are shown. Null for other plants, and in format version 1."""
+    """How past bugs are shown. Null for other plants."""
     added: tuple[Added, ...] = ()
     """When set, the change under review is these lines of the commit, shown as new code under `subject`."""
     hidden: tuple[str, ...] = ()
@@ -51,11 +51,6 @@ class Case(Record):
         """Whether the commit holds the bugs already."""
         return any(plant.in_commit for plant in self.plants)
 
-    @property
-    def shown_as(self) -> View | None:
-        """Format version 1 had two views of past bugs, and named neither."""
-        return (self.view or ("function" if self.added else "introducing")) if self.in_commit else None
-
 
 class Dropped(Record):
     """A commit that gave no case, and why."""
@@ -65,8 +60,7 @@ class Dropped(Record):
 
 
 class Suite(Record):
-    schema_version: Literal[1, 2] = 1
-    """2 with a case's `view`, a `classified` plant, or an exclusion that is `unviable` or `unconfirmed`."""
+    schema_version: Literal[1, 2] = 2
     seed: int = 0
     cases: tuple[Case, ...]
     planter: str | None = None
@@ -77,20 +71,6 @@ class Suite(Record):
     dropped: tuple[Dropped, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
     skipped: tuple[Skip, ...] = ()
-
-    @field_serializer("schema_version")
-    def _written_version(self, _given: int) -> int:
-        return self.needed_version
-
-    @property
-    def needed_version(self) -> int:
-        """The oldest format that holds the suite, so that older releases open all that they can score rightly."""
-        is_newer = (
-            any(case.view for case in self.cases)
-            or any(each.kind in ("unviable", "unconfirmed") for each in self.exclusions)
-            or any(plant.proof == "classified" for plant in self.plants)
-        )
-        return 2 if is_newer else 1
 
     @property
     def plants(self) -> list[Plant]:

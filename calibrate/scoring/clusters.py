@@ -1,23 +1,33 @@
 """Which plants stand or fall together, and so count as one group in an interval."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
 
+from calibrate.schema.review import ReviewInfo
 from calibrate.schema.suite import Suite, View
 
+Groups = dict[int, str]
+"""By case, the name of its group."""
 
-def group_key(commits: Iterable[str]) -> Callable[[str, int, View | None], str]:
+
+def groups_of(reviews: Sequence[ReviewInfo]) -> Groups:
+    return group_cases({review.case: (review.commit, review.view) for review in reviews})
+
+
+def group_sizes(suite: Suite) -> list[int]:
+    groups = group_cases({index: (case.commit, case.view) for index, case in enumerate(suite.cases)})
+    return list(
+        Counter(groups[index] for index, case in enumerate(suite.cases) for _ in case.plants).values()
+    )
+
+
+def group_cases(cases: dict[int, tuple[str, View | None]]) -> Groups:
     """Plants are grouped by the change that showed them; within a run of one commit, by case.
 
     That change is the commit's own, except where past bugs are shown as new code: each such case shows other code.
     """
-    several = len(set(commits)) > 1
-    return lambda commit, case, view: commit if several and view in (None, "introducing") else f"case {case}"
-
-
-def group_sizes(suite: Suite) -> list[int]:
-    key = group_key(case.commit for case in suite.cases)
-    keys = (
-        key(case.commit, index, case.shown_as) for index, case in enumerate(suite.cases) for _ in case.plants
-    )
-    return list(Counter(keys).values())
+    several = len({commit for commit, _ in cases.values()}) > 1
+    return {
+        case: commit if several and view in (None, "introducing") else f"case {case}"
+        for case, (commit, view) in cases.items()
+    }

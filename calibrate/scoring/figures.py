@@ -29,16 +29,17 @@ def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_as
         }
 
     def of_run(run: PooledRun) -> CategoryScore:
-        own = [each for each in scored if run.holds(each.review.case)]
+        own = reviews_in(run, scored)
         return CategoryScore(
-            **dict(group_score(own, by_location(own), None)), **dict(_precision(own, None, was_assessed))
+            **dict(group_score(own, by_location(own), None)),
+            **dict(precision_figures(own, None, was_assessed)),
         )
 
     return Recall(
         **dict(group_score(scored, ceiling, None)),
         unjudged_plants=sum(status == "unjudged" for each in scored for status in each.statuses.values()),
         per_category={
-            name: CategoryScore(**dict(figures), **dict(_precision(scored, name, was_assessed)))
+            name: CategoryScore(**dict(figures), **dict(precision_figures(scored, name, was_assessed)))
             for name, figures in by(lambda _review, plant: plant.category).items()
         },
         per_source=by(lambda _review, plant: plant.source),
@@ -55,7 +56,7 @@ def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_as
 def noise_figures(scored: Sequence[Scored], findings: Sequence[FindingResult], was_assessed: bool) -> Noise:
     outcomes = [finding.outcome for finding in findings]
     return Noise(
-        **dict(_precision(scored, None, was_assessed)),
+        **dict(precision_figures(scored, None, was_assessed)),
         located_precision=precision(by_location(scored)).value,
         triaged_precision=precision(scored, None, "triaged").value,
         unsubstantiated=outcomes.count("unsubstantiated"),
@@ -71,6 +72,10 @@ def total_usage(usages: Iterable[Usage]) -> Usage:
     rows = [dict(usage) for usage in usages]
     known = {name: [row[name] for row in rows if row[name] is not None] for name in Usage.model_fields}
     return Usage(**{name: round(sum(values), 6) for name, values in known.items() if values})
+
+
+def reviews_in(run: PooledRun, scored: Sequence[Scored]) -> list[Scored]:
+    return [each for each in scored if run.holds(each.review.case)]
 
 
 def by_location(scored: Sequence[Scored]) -> list[Scored]:
@@ -91,7 +96,7 @@ def group_score(
     )
 
 
-def _precision(scored: Sequence[Scored], category: str | None, was_assessed: bool) -> Precision:
+def precision_figures(scored: Sequence[Scored], category: str | None, was_assessed: bool) -> Precision:
     rate = precision(scored, category)
     return Precision(
         **dict(checked_figures(scored, category, was_assessed)),

@@ -8,7 +8,7 @@ from calibrate.schema.gate import Basis
 from calibrate.schema.review import PlacedPlant, Review
 from calibrate.schema.scores import Interval
 from calibrate.scoring.basis import credit_for
-from calibrate.scoring.clusters import group_key
+from calibrate.scoring.clusters import Groups, groups_of
 from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Group, rate_interval, rate_of
 from calibrate.scoring.score import Scored
 
@@ -39,11 +39,11 @@ def in_category(category: str | None) -> PlantFilter:
     return lambda _review, plant: category in (None, plant.category)
 
 
-def _grouped(scored: Sequence[Scored]) -> list[list[Scored]]:
-    key, groups = group_key(each.review.commit for each in scored), defaultdict(list)
+def _grouped(scored: Sequence[Scored], groups: Groups | None = None) -> list[list[Scored]]:
+    groups, members = groups or groups_of([each.review for each in scored]), defaultdict(list)
     for each in scored:
-        groups[key(each.review.commit, each.review.case, each.review.view)].append(each)
-    return list(groups.values())
+        members[groups[each.review.case]].append(each)
+    return list(members.values())
 
 
 def recall(scored: Sequence[Scored], wanted: PlantFilter | None = None) -> Rate:
@@ -65,13 +65,14 @@ def precision(
     category: str | None = None,
     basis: Basis = "strict",
     unchecked: bool | None = None,
+    grouping: Groups | None = None,
 ) -> Rate:
     """Enough false findings outweigh any true ones, so one flooded review takes the rate to zero."""
     flooded = any(
         category in (None, plant.category) for each in scored if each.flooded for plant in each.review.plants
     )
     groups = []
-    for members in _grouped(scored):
+    for members in _grouped(scored, grouping):
         true = sum(
             each.true_positives if category is None else each.true_by_category[category] for each in members
         )

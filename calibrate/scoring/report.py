@@ -7,29 +7,29 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
 from calibrate.errors import CalibrationError
-from calibrate.schema.documents import part_of
 from calibrate.schema.finding import Finding
 from calibrate.schema.gate import Gate, Gating, RunVerdict
 from calibrate.schema.judging import Judging
-from calibrate.schema.report import Evidence, FindingResult, PlantResult, Report, Triage
+from calibrate.schema.parts import part_of
+from calibrate.schema.report import Evidence, FindingResult, PlantResult, Report
 from calibrate.schema.review import Assessment, JudgedFinding, PlacedPlant, Review, ReviewInfo
 from calibrate.schema.run_info import RunInfo
-from calibrate.schema.scores import Baseline, Cost
+from calibrate.schema.scores import Baseline, CategoryScore, Cost
 from calibrate.scoring.baseline import preexisting
 from calibrate.scoring.cautions import cautions, easy_plants_caution
 from calibrate.scoring.checked import distrust, require_baseline
-from calibrate.scoring.figures import noise_figures, recall_figures, total_usage
+from calibrate.scoring.figures import (
+    noise_figures,
+    precision_figures,
+    recall_figures,
+    reviews_in,
+    total_usage,
+)
 from calibrate.scoring.gates import overall, precision_floor
 from calibrate.scoring.score import Scored, score
 from calibrate.scoring.settle import settled_gates
 from calibrate.settings.options import GateOptions
 from mutants.apply import unshift_line
-
-# The first release kept only this much of a decision with its finding.
-_RELEASED_DECISIONS: dict[Triage | None, Assessment] = {
-    "published": Assessment(verdict="valid", evidence="decision"),
-    "declined": Assessment(verdict="invalid", evidence="decision"),
-}
 
 
 class Decide(Protocol):
@@ -93,16 +93,21 @@ def build_report(
 
 
 def redecided(report: Report, decide: Decide | None) -> Report:
-    """The report with today's decisions, and the figures that follow from them. Its gates stay as they were."""
-    planted = [review for review in reviews_of(report) if not review.baseline]
-    scored = [score(decided(review, decide) if decide else review) for review in planted]
+    """The report with today's decisions, and the precision that follows. Its recall and gates stay as they were."""
+    scored = [score(decided(review, decide) if decide else review) for review in planted_reviews(report)]
     findings, was_assessed = _findings(scored), _was_assessed(report)
-    figures = recall_figures(scored, report.pooled, was_assessed)
+
+    def updated(row: CategoryScore, part: Sequence[Scored], category: str | None) -> CategoryScore:
+        return row.model_copy(update=dict(precision_figures(part, category, was_assessed)))
+
+    suites = {run.name: reviews_in(run, scored) for run in report.pooled}
     return report.model_copy(
         update={
             **dict(noise_figures(scored, findings, was_assessed)),
-            "per_category": figures.per_category,
-            "per_suite": figures.per_suite,
+            "per_category": {name: updated(row, scored, name) for name, row in report.per_category.items()},
+            "per_suite": {
+                name: updated(row, suites.get(name, ()), None) for name, row in report.per_suite.items()
+            },
             "findings": findings,
         }
     )
@@ -175,17 +180,19 @@ def _marked(review: Review, steady: frozenset[int]) -> Review:
 
 def reviews_of(report: Report) -> list[Review]:
     """The evidence that the report was built from."""
+    return [*planted_reviews(report), *report.baseline_reviews]
+
+
+def planted_reviews(report: Report) -> list[Review]:
     plants, findings = defaultdict(list), defaultdict(list)
     for plant in report.plants:
         plants[plant.review].append(part_of(plant, PlacedPlant))
     for finding in report.findings:
-        assessment = finding.assessment or _RELEASED_DECISIONS.get(finding.triage)
-        findings[finding.review].append(part_of(finding, JudgedFinding, assessment=assessment))
-    planted = (
+        findings[finding.review].append(part_of(finding, JudgedFinding))
+    return [
         part_of(facts, Review, plants=plants[i], findings=findings[i])
         for i, facts in enumerate(report.reviews)
-    )
-    return [*planted, *report.baseline_reviews]
+    ]
 
 
 def _identified(finding: Finding, review: Review) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from typing import Literal
 
 from calibrate.analysis.misses import brief_of
 from calibrate.errors import CalibrationError
+from calibrate.schema.listings import RunSummary
 from calibrate.schema.report import Report
-from calibrate.schema.stored import RunSummary
 from calibrate.serving.paging import Answer, as_text, page, plain, shortened, stretch
 from calibrate.serving.withholding import disclosure
 from calibrate.store import browsing

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from calibrate.errors import CalibrationError
-from calibrate.schema.documents import part_of
+from calibrate.schema.listings import Hit, Pruned, RecordStatus, ShownOutput, StoreStatus
+from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
-from calibrate.schema.stored import Hit, Pruned, RecordStatus, ShownOutput, StoreStatus
 from calibrate.store.runs import Store, StoredRun, load_report, locate_run
 from calibrate.store.shared_runs import RecordView
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from calibrate.errors import CalibrationError
+from calibrate.schema.listings import RunDigest, RunSummary
 from calibrate.schema.report import Report
-from calibrate.schema.stored import RecordState, RunDigest, RunSummary
+from calibrate.schema.stored import RecordState
 from calibrate.store.runs import Store, StoredRun
 from calibrate.store.shared_runs import RecordedRun, RecordView
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from calibrate.git.repository import Repository
 from calibrate.schema.decision import Decision, Unmatched
-from calibrate.schema.documents import parse_json, read_text, versioned
+from calibrate.schema.documents import parse_json, read_text
+from calibrate.schema.loader import versioned
 from calibrate.schema.report import Report
 from calibrate.schema.review import Assessment, JudgedFinding
 from calibrate.scoring.report import Decide, redecided

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 
 from calibrate.analysis.comparable import SCORING_FIELDS
 from calibrate.analysis.overlap import bug_of, own_ties
-from calibrate.schema.documents import part_of
+from calibrate.schema.listings import RunDigest, RunSummary
+from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
-from calibrate.schema.stored import RunDigest, RunPlan, RunSummary
+from calibrate.schema.stored import RunPlan
 from mutants.plant import Plant
 
 

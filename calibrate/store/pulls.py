@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from calibrate.schema.documents import load_versioned
 from calibrate.schema.hosted import PullRecord
+from calibrate.schema.loader import load_versioned
 from calibrate.store.runs import Store
 from calibrate.system.atomic import save
 

@@ -16,11 +16,13 @@ from filelock import FileLock, Timeout
 
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
-from calibrate.schema.documents import load_versioned, parse_json, versioned
+from calibrate.schema.documents import parse_json
+from calibrate.schema.listings import RunDigest
+from calibrate.schema.loader import load_versioned, versioned
 from calibrate.schema.report import Report
 from calibrate.schema.review import Review, ReviewKey
 from calibrate.schema.run_info import RunInfo
-from calibrate.schema.stored import RUN_ID, RunDigest, RunPlan, StoredOutput, StoredReview
+from calibrate.schema.stored import RUN_ID, RunPlan, StoredOutput, StoredReview
 from calibrate.scoring.report import reviews_of
 from calibrate.store import digests
 from calibrate.store.shared_runs import RecordCopy, RecordedRun
@@ -102,7 +104,7 @@ class StoredRun:
                 "bad-input",
                 f"Run {self.id} has no report yet. Finish it: review-calibration run --resume {self.id}",
             )
-        return load_versioned(Report, self.report_path, "report")
+        return load_versioned(Report, self.report_path, "report", self.plan_path)
 
     def digest(self) -> RunDigest:
         stats = (path.stat() for path in (self.report_path, self.plan_path) if path.exists())
@@ -110,7 +112,10 @@ class StoredRun:
 
     def reviews(self) -> list[Review]:
         earlier = reviews_of(self.report()) if self.report_path.exists() else []
-        later = [load_versioned(StoredReview, path, "stored review").review for path in self.review_paths()]
+        later = [
+            load_versioned(StoredReview, path, "stored review", self.plan_path).review
+            for path in self.review_paths()
+        ]
         return list({review.key: review for review in (*earlier, *later)}.values())
 
     def save_plan(self, plan: RunPlan) -> None:

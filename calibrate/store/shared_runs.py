@@ -12,9 +12,11 @@ from pydantic import TypeAdapter
 from calibrate.errors import CalibrationError
 from calibrate.git.branch_copy import BranchCopy
 from calibrate.git.repository import REGULAR_MODES, Entry
-from calibrate.schema.documents import MEGABYTE, load_versioned, parse_json, versioned
+from calibrate.schema.documents import MEGABYTE, parse_json
+from calibrate.schema.listings import RunDigest
+from calibrate.schema.loader import load_versioned, versioned
 from calibrate.schema.report import Report
-from calibrate.schema.stored import RUN_ID, RecordState, RunDigest
+from calibrate.schema.stored import RUN_ID, RecordState
 from calibrate.store import digests
 from calibrate.store.memo import Shelf, open_memo
 from calibrate.system.atomic import save

@@ -14,8 +14,9 @@ from calibrate.errors import CalibrationError
 from calibrate.git.remote import Remote, is_address_of
 from calibrate.git.repository import Repository
 from calibrate.schema.documents import MEGABYTE
+from calibrate.schema.listings import Pushed
 from calibrate.schema.report import Report
-from calibrate.schema.stored import RUN_ID, Pushed, RecordState
+from calibrate.schema.stored import RUN_ID, RecordState
 from calibrate.store.shared_runs import LARGEST_MB, RecordCopy, RecordedRun
 from calibrate.system.atomic import save
 

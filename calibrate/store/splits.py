@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
-from calibrate.schema.documents import load_versioned
+from calibrate.schema.loader import load_versioned
 from calibrate.schema.suite import Suite
 from calibrate.schema.tuning import StoredSplit
 from calibrate.store.catalogue import Catalogue

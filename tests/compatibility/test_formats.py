@@ -12,9 +12,9 @@ from calibrate.reviewers.adapter import Output
 from calibrate.reviewers.reading import OutputReader
 from calibrate.schema.comparison import Comparison
 from calibrate.schema.decision import Decision
-from calibrate.schema.documents import load_versioned
 from calibrate.schema.hosted import PullRecord
 from calibrate.schema.judge_check import JudgeCheck
+from calibrate.schema.loader import load_versioned
 from calibrate.schema.ranking import Ranking
 from calibrate.schema.report import Report
 from calibrate.schema.stored import RecordState, RunPlan, StoredOutput, StoredReview, StoredVerdict
@@ -30,6 +30,16 @@ def holds(new, old):
     if isinstance(old, dict):
         return all(key in new and holds(new[key], value) for key, value in old.items())
     return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
+
+
+def opens_whole(kind, path):
+    """But for the version, which is today's once it is open, and for views that it did not name."""
+
+    def kept(fields):
+        return {k: v for k, v in fields.items() if k != "schemaVersion" and (k, v) != ("view", None)}
+
+    old = json.loads(path.read_text(), object_hook=kept)
+    return holds(load_versioned(kind, path, path.stem).model_dump(mode="json"), old)
 
 
 @pytest.mark.parametrize(("name", "kind"), [("suite", Suite), ("plan", RunPlan)])
@@ -50,10 +60,11 @@ def test_a_stored_suite_keeps_its_fingerprint(path):
     assert plan.suite.fingerprint == plan.setting.suite
 
 
-def test_a_suite_is_written_in_the_oldest_version_that_holds_it():
+def test_a_suite_is_written_in_the_current_version_whatever_it_was_read_from():
     old, new = (load_versioned(Suite, version / "suite.json", "suite") for version in (V1, V2))
-    made = (Suite(cases=new.cases), old.model_copy(update={"cases": new.cases}), Suite(cases=old.cases))
-    assert [suite.model_dump()["schemaVersion"] for suite in made] == [2, 2, 1]
+    plan = load_versioned(RunPlan, V1 / "plan.json", "plan")
+    made = (old, new, Suite(cases=old.cases), plan, plan.suite)
+    assert [each.model_dump()["schemaVersion"] for each in made] == [2] * 5
     with pytest.raises(CalibrationError, match="is a suite, not a report"):
         load_versioned(Report, V2 / "suite.json", "report")
 
@@ -61,7 +72,7 @@ def test_a_suite_is_written_in_the_oldest_version_that_holds_it():
 def test_past_bugs_of_version_1_have_a_view_in_a_suite_and_none_in_a_report():
     release = FIXTURES / "releases/8b9565d"
     cases = load_versioned(Suite, release / "suite.json", "suite").cases
-    assert [case.shown_as for case in cases[-3:]] == [None, "function", "introducing"]
+    assert [case.view for case in cases[-3:]] == [None, "function", "introducing"]
     report = load_versioned(Report, release / "report.json", "report")
     assert (report.per_view, {review.view for review in report.reviews}) == ({}, {None})
 
@@ -80,10 +91,7 @@ def test_files_of_version_1_still_open_whole(project):
         "verdict": StoredVerdict,
         "judge-check": JudgeCheck,
     }.items():
-        path = V1 / f"{name}.json"
-        assert holds(
-            load_versioned(kind, path, name).model_dump(mode="json"), json.loads(path.read_text())
-        ), name
+        assert opens_whole(kind, V1 / f"{name}.json"), name
     assert project.cli("rescore", V1 / "report.json", "--json").json["recall"] == 0.5
 
     (project.root / ".git/review-calibration").mkdir(exist_ok=True)
@@ -113,8 +121,7 @@ def test_a_version_that_no_release_wrote_is_not_told_to_upgrade(tmp_path, versio
     ],
 )
 def test_later_kinds_of_file_open_whole(name, kind):
-    path = V2 / f"{name}.json"
-    assert holds(load_versioned(kind, path, name).model_dump(mode="json"), json.loads(path.read_text()))
+    assert opens_whole(kind, V2 / f"{name}.json")
 
 
 def test_a_stored_split_still_knows_its_plants_and_a_bots_output_its_findings(tmp_path):

@@ -20,7 +20,6 @@ from calibrate.judging.stage import JudgingStage
 from calibrate.pipeline.grading import Grader
 from calibrate.pipeline.readers import configure_reader
 from calibrate.pipeline.rescore import (
-    closed,
     evidence,
     forecast,
     require_named_judge,
@@ -65,8 +64,6 @@ def rescore(
         judge = configure_judge(options, cwd, store)
         assessor = configure_assessor(options, options, judge, cwd, store)
         reading = flags.keys() & ReadingOptions.model_fields.keys()
-        if earlier.setting.unreadable is None:
-            earlier, reading = closed(earlier, options), reading - {"unreadable"}
         changes = Changes(repo or Repository.find(cwd)) if repo or assessor or reread or reading else None
         stage = JudgingStage(judge, options, options, store, listener)
         grader = Grader(stage, assessor, todays_decisions(flags), changes)

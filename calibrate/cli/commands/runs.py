@@ -17,7 +17,8 @@ from calibrate.errors import CalibrationError, Exit
 from calibrate.render import runs as views
 from calibrate.render.html import html
 from calibrate.render.terminal import line
-from calibrate.schema.stored import RecordState, Trend
+from calibrate.schema.listings import Trend
+from calibrate.schema.stored import RecordState
 from calibrate.settings.config import load_options
 from calibrate.store import browsing
 from calibrate.store.catalogue import Catalogue

@@ -19,7 +19,7 @@ from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
 from calibrate.planning.hunk_names import hunk_names
 from calibrate.render.split import split_lines
-from calibrate.schema.documents import load_versioned
+from calibrate.schema.loader import load_versioned
 from calibrate.schema.suite import Suite
 from calibrate.schema.tuning import SplitSummary
 from calibrate.settings.config import load_options

@@ -138,4 +138,4 @@ def test_a_released_run_of_unreadable_output_is_not_scored_again_unasked(shop):
     report["reviews"][0]["warnings"] = ["The reviewer's output holds neither findings nor a clean verdict"]
     args = ("rescore", shop.outside(report), "--json")
     assert shop.cli(*args).refused("reviewer-failed", "could not be read")
-    assert shop.cli(*args, "--unreadable", "miss").json["recall"] == 0
+    assert shop.cli(*args, "--unreadable", "miss").refused("bad-input", "kept none")

@@ -36,8 +36,9 @@ def test_reviews_of_one_snapshot_count_as_much_as_those_of_different_commits():
 
 def test_a_run_that_recorded_no_views_compares_with_one_that_did():
     without, viewed = run(two_commits, None), run(two_commits, "function")
-    pairs = ((without, viewed), (viewed, without), (viewed, viewed))
-    assert len({compare(*pair, 0.1, with_precision=True).precision for pair in pairs}) == 1
+    for old in (without, viewed):  # The old run's groups serve both.
+        one, other = (compare(old, new, 0.1, with_precision=True) for new in (without, viewed))
+        assert (one.precision, one.recall_delta_interval) == (other.precision, other.recall_delta_interval)
 
 
 def test_the_forecast_groups_as_the_scores_do():

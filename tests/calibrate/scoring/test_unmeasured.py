@@ -4,6 +4,7 @@ import pytest
 
 from calibrate.analysis.compare import compare
 from calibrate.errors import CalibrationError
+from calibrate.schema.loader import versioned
 from calibrate.schema.report import Report
 from tests.made import finding, plant, report_of, review
 
@@ -63,7 +64,7 @@ def test_compare_cannot_clear_the_precision_of_a_run_with_a_failed_review():
 
 
 @pytest.mark.parametrize("odd", [[SILENT] * 40, [UNREADABLE] * 40, [SILENT, UNREADABLE, FAILED, FAILED] * 10])
-@pytest.mark.parametrize("choice", [None, "miss"])
+@pytest.mark.parametrize("choice", ["fail", "miss"])
 def test_a_run_that_shows_no_review_is_not_compared(odd, choice):
     empty = run(*odd, warnings=["It printed a banner."]).model_copy(update={"unreadable": choice})
     for name, pair in (("Old", (empty, run())), ("New", (run(), empty)), ("Every", (empty, empty))):
@@ -82,7 +83,7 @@ def released(*odd):
     for each in document["reviews"]:
         if each.pop("output") == "unreadable":
             each["warnings"] = ["The reviewer's output holds neither findings nor a clean verdict"]
-    return Report.model_validate(document)
+    return versioned(Report, document, "report.json", "report")
 
 
 def test_no_verdict_hangs_on_output_that_a_release_scored_as_misses():
