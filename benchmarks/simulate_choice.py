@@ -11,8 +11,8 @@ import sys
 from collections import defaultdict
 
 from benchmarks.simulate import MARGIN, PAST_WORLDS, SHAPES, holds, shares_of
-from calibrate.analysis.catches import Catch, Catches
-from calibrate.analysis.standings import Entrant, Standings
+from calibrate.analysis.plant_recall import PlantRecall, RunRecall
+from calibrate.analysis.standings import RecallBounds, Standings
 from calibrate.scoring.intervals import Group, rate_interval
 
 
@@ -24,14 +24,14 @@ def standings(draw, world, sizes, recalls):
     rows = list(shares_of(draw, world, sizes, recalls))
     groups = list(dict.fromkeys(group for group, _, _ in rows))
     runs = (
-        Catches(
+        RunRecall(
             [],
-            {(n, ""): Catch(group, kind, shares[i]) for n, (group, kind, shares) in enumerate(rows)},
+            {(n, ""): PlantRecall(group, kind, shares[i]) for n, (group, kind, shares) in enumerate(rows)},
             groups,
         )
         for i in range(len(recalls))
     )
-    return Standings([Entrant(run, run, run) for run in runs], MARGIN)
+    return Standings([RecallBounds(run, run, run) for run in runs], MARGIN)
 
 
 def pooled_holds(draw, world, groups, rate):

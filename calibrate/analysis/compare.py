@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from calibrate.analysis import paired
-from calibrate.analysis.catches import Catches, PlantKey, recall_change
 from calibrate.analysis.comparable import (
     carried_warnings,
     doubts,
@@ -14,6 +13,7 @@ from calibrate.analysis.comparable import (
     undecided,
 )
 from calibrate.analysis.paired import Paired
+from calibrate.analysis.plant_recall import PlantKey, RunRecall, recall_change
 from calibrate.errors import CalibrationError
 from calibrate.schema.comparison import CategoryChange, ChangedPlant, ChangeVerdict, Comparison, Delta, Side
 from calibrate.schema.gate import Basis
@@ -25,7 +25,7 @@ from calibrate.scoring.clusters import groups_of
 from calibrate.scoring.rates import precision, recall
 from calibrate.scoring.report import planted_reviews
 from calibrate.scoring.score import Scored, score
-from calibrate.scoring.settle import UNBOUNDED
+from calibrate.scoring.unmeasured import NO_PRECISION_BOUND
 from calibrate.system.text import count
 
 _LEFT_OUT = (
@@ -68,7 +68,7 @@ def compare(
     require_reviews(runs)
     sides = [planted_reviews(old), planted_reviews(new)]
     scored = [[score(review) for review in side] for side in sides]
-    unjudged = [sum(s == "unjudged" for each in side for s in each.statuses.values()) for side in scored]
+    unjudged = [sum(each.unjudged_plants for each in side) for side in scored]
 
     def deltas(*unknown: bool | None) -> _Deltas:
         return _deltas(sides, unknown, margin, basis if with_precision else None)
@@ -139,7 +139,7 @@ def _open_verdict(sides: Sequence[Sequence[Review]], unjudged: Sequence[int], wi
             "a run that kept no output must be made again."
         )
     if failed and with_precision:
-        said.append(UNBOUNDED)
+        said.append(NO_PRECISION_BOUND)
     said.append("`run --resume RUN` tries failed reviews and the judge again.")
     return " ".join(said)
 
@@ -147,7 +147,7 @@ def _open_verdict(sides: Sequence[Sequence[Review]], unjudged: Sequence[int], wi
 def _deltas(
     sides: Sequence[Sequence[Review]], unknown: Sequence[bool | None], margin: float, basis: Basis | None
 ) -> _Deltas:
-    old, new = map(Catches.of, sides, unknown)
+    old, new = map(RunRecall.of, sides, unknown)
     change = recall_change(old, new, margin)
     by_precision = _precision_delta(old.scored, new.scored, basis, margin) if basis else None
     return _Deltas(change.shares, change.overall, by_precision, change.categories)

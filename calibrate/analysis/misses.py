@@ -9,14 +9,14 @@ from calibrate.schema.naming import reviewer_name
 from calibrate.schema.parts import part_of
 from calibrate.schema.report import FindingResult, PlantResult, Report
 from calibrate.schema.review import ReviewInfo
-from calibrate.schema.tuning import Brief, Cause, Miss, MissCount, NearFinding, StoredSplit
+from calibrate.schema.tuning import Cause, Miss, MissCount, MissReport, NearFinding, StoredSplit
 from calibrate.scoring.locate import distance
 from calibrate.system.text import clip, count
 
 MOST_REMARKS, REMARK_WIDTH = 3, 400
 
 
-def brief_of(report: Report, splits: Sequence[StoredSplit], *, force: bool = False) -> Brief:
+def miss_report(report: Report, splits: Sequence[StoredSplit], *, force: bool = False) -> MissReport:
     """Unless forced, it tells nothing of a held-out plant, not even whether it was caught."""
     held = held_out_in(report, splits)
     repeats: dict[tuple[str, str], list[PlantResult]] = defaultdict(list)
@@ -36,7 +36,7 @@ def brief_of(report: Report, splits: Sequence[StoredSplit], *, force: bool = Fal
     misses = [miss for each in judged if (miss := _miss(each, report, findings))]
     totals, missed = Counter(each[0].category for each in judged), Counter(miss.category for miss in misses)
     unjudged = len(repeats) - len(judged)
-    return Brief(
+    return MissReport(
         run_id=report.run_id,
         reviewer=reviewer_name(report),
         part=report.part,

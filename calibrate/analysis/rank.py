@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, permutations
 from statistics import fmean
 
-from calibrate.analysis.catches import Catches
 from calibrate.analysis.comparable import (
     carried_warnings,
     doubts,
@@ -13,8 +12,9 @@ from calibrate.analysis.comparable import (
     require_reviews,
     undecided,
 )
+from calibrate.analysis.plant_recall import RunRecall
 from calibrate.analysis.recommend import best_first, recommendation
-from calibrate.analysis.standings import Entrant, Standings, together
+from calibrate.analysis.standings import RecallBounds, Standings, together
 from calibrate.errors import CalibrationError
 from calibrate.schema.naming import reviewer_name
 from calibrate.schema.parts import part_of
@@ -34,13 +34,13 @@ def rank(reports: Sequence[Report], margin: float) -> Ranking:
     runs = _by_name(sorted(reports, key=lambda report: (reviewer_name(report), report.run_id)))
     quoted = {f"`{name}`": report for name, report in runs.items()}
     require_reviews(quoted)
-    entrants = [Entrant.of(planted_reviews(report)) for report in runs.values()]
-    if unmeasured := [name for name, each in zip(quoted, entrants, strict=True) if not each.seen.plants]:
+    bounds = [RecallBounds.of(planted_reviews(report)) for report in runs.values()]
+    if unmeasured := [name for name, each in zip(quoted, bounds, strict=True) if not each.seen.plants]:
         raise undecided("unjudged", f"No plant was measured for {unmeasured[0]}, so it has no rank.", quoted)
-    standings = Standings(entrants, margin)
+    standings = Standings(bounds, margin)
     rows = [
-        _row(name, runs[name], entrant.seen, place)
-        for name, entrant, place in zip(runs, entrants, standings.ranks(), strict=True)
+        _row(name, runs[name], run.seen, place)
+        for name, run, place in zip(runs, bounds, standings.ranks(), strict=True)
     ]
     order, (chosen, summary) = best_first(rows), recommendation(rows, standings)
     return Ranking(
@@ -51,10 +51,10 @@ def rank(reports: Sequence[Report], margin: float) -> Ranking:
         judge=reports[0].judge,
         reviewers=tuple(rows[index] for index in order),
         pairs=tuple(_pair(rows, standings, *indexes) for indexes in combinations(order, 2)),
-        all_together=together([entrant.seen for entrant in entrants]),
-        none_caught=tuple(_none_caught(entrants)),
+        all_together=together([run.seen for run in bounds]),
+        none_caught=tuple(_none_caught(bounds)),
         warnings=(
-            *_unsettled(rows, standings),
+            *_unjudged_warnings(rows, standings),
             *doubts(quoted, [row.recall for row in rows]),
             *carried_warnings(quoted),
         ),
@@ -71,9 +71,9 @@ def _by_name(reports: Sequence[Report]) -> dict[str, Report]:
     }
 
 
-def _row(name: str, report: Report, catches: Catches, place: int) -> RankedReviewer:
+def _row(name: str, report: Report, measured: RunRecall, place: int) -> RankedReviewer:
     """The rates come from the reviews, as the ranks do, and not from the figures that the run printed."""
-    scored = catches.scored
+    scored = measured.scored
     caught, strict, ceiling = recall(scored), precision(scored), by_location(scored)
     finished = [each.review for each in scored if each.review.error is None]
     has_cost = all(review.usage.cost_usd is not None for review in finished)
@@ -113,7 +113,7 @@ def _by_case(reviews: Sequence[Review], amount: Callable[[Review], float]) -> li
 def _pair(rows: Sequence[RankedReviewer], standings: Standings, first: int, second: int) -> RankedPair:
     lead = standings.lead(first, second)
     winners = (one for one, other in permutations((first, second)) if standings.beats(one, other))
-    union = together([standings.entrants[index].seen for index in (first, second)])
+    union = together([standings.bounds[index].seen for index in (first, second)])
     assert union  # `lead` has found plants that both measured.
     return RankedPair(
         first=rows[first].label,
@@ -126,18 +126,18 @@ def _pair(rows: Sequence[RankedReviewer], standings: Standings, first: int, seco
     )
 
 
-def _none_caught(entrants: Sequence[Entrant]) -> Iterator[UncaughtPlant]:
-    reviews = (each.review for each in entrants[0].seen.scored)
+def _none_caught(bounds: Sequence[RecallBounds]) -> Iterator[UncaughtPlant]:
+    reviews = (each.review for each in bounds[0].seen.scored)
     plants = {
         (review.case, plant.id): (plant, review.commit) for review in reviews for plant in review.plants
     }
     for key, (plant, commit) in plants.items():
-        if not any(entrant.most.plants[key].share for entrant in entrants):
+        if not any(run.most.plants[key].share for run in bounds):
             yield part_of(plant, UncaughtPlant, commit=commit)
 
 
-def _unsettled(rows: Sequence[RankedReviewer], standings: Standings) -> Iterator[str]:
-    open_ended = {index for index, each in enumerate(standings.entrants) if each.least is not each.seen}
+def _unjudged_warnings(rows: Sequence[RankedReviewer], standings: Standings) -> Iterator[str]:
+    open_ended = {index for index, each in enumerate(standings.bounds) if each.least is not each.seen}
     pairs = [pair for pair in permutations(range(len(rows)), 2) if open_ended & {*pair}]
     hanging = {
         frozenset(pair) for pair in pairs if standings.could_beat(*pair) and not standings.beats(*pair)

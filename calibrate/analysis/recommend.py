@@ -13,7 +13,7 @@ def best_first(rows: Sequence[RankedReviewer]) -> list[int]:
 
 
 def recommendation(rows: Sequence[RankedReviewer], standings: Standings) -> tuple[RankedReviewer, str]:
-    """`rows` are in the order of the standings' entrants."""
+    """`rows` are in the order of `standings.bounds`."""
     # Failing on the hard cases must not win the choice, so those count against a reviewer here.
     # Of two that caught as many, the lighter leads.
     has_costs = all(row.cost_per_review is not None for row in rows)
@@ -21,7 +21,7 @@ def recommendation(rows: Sequence[RankedReviewer], standings: Standings) -> tupl
         best_first(rows),
         key=lambda index: (
             rows[index].rank,
-            -standings.entrants[index].floor,
+            -standings.bounds[index].floor,
             has_costs and rows[index].cost_per_review,
             rows[index].seconds_per_review,
         ),

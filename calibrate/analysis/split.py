@@ -11,7 +11,7 @@ from calibrate.analysis.partition import Balance, Sides, Ties, divisions, ties_o
 from calibrate.errors import CalibrationError
 from calibrate.schema.parts import part_of
 from calibrate.schema.suite import SplitPart, Suite
-from calibrate.schema.tuning import Bridge, PartSummary, StoredSplit
+from calibrate.schema.tuning import LeftOutPlant, PartSummary, StoredSplit
 from calibrate.scoring.clusters import group_sizes
 from calibrate.system.text import clip, count, percent
 
@@ -23,7 +23,7 @@ _MORE = "Plan a suite of more commits, with --last or --source history."
 class Division:
     tune: Suite
     holdout: Suite
-    left_out: tuple[Bridge, ...]
+    left_out: tuple[LeftOutPlant, ...]
     held_back: frozenset[str]
     warnings: tuple[str, ...]
 
@@ -65,7 +65,9 @@ def split_suite(
         tune,
         holdout,
         tuple(
-            part_of(plant, Bridge, commit=commit, with_tune=min(own & tuned), with_holdout=min(own & held))
+            part_of(
+                plant, LeftOutPlant, commit=commit, with_tune=min(own & tuned), with_holdout=min(own & held)
+            )
             for commit, plant, own in out
         ),
         frozenset(held | {bug_of(commit, plant) for commit, plant, _ in out}),

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from calibrate.render.marks import bullets, diff_block, fenced, inert, table
-from calibrate.schema.tuning import Brief, Cause, Miss, NearFinding
+from calibrate.schema.tuning import Cause, Miss, MissReport, NearFinding
 from calibrate.system.text import count
 
 # Characters for the misses themselves: about what a person reads in one sitting, and little of an agent's context.
@@ -35,11 +35,11 @@ _HOW_TO_READ = (
 )
 
 
-def brief_text(brief: Brief) -> str:
+def brief_text(brief: MissReport) -> str:
     return "\n\n".join(filter(None, _blocks(brief))) + "\n"
 
 
-def _blocks(brief: Brief) -> Iterator[str]:
+def _blocks(brief: MissReport) -> Iterator[str]:
     yield f"# Misses of {inert(brief.reviewer)}"
     if brief.total:
         repeated = " at least once" if any(miss.judged > 1 for miss in brief.misses) else ""

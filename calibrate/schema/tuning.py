@@ -21,7 +21,7 @@ class PartSummary(Record):
     """The drop in recall that `compare` could detect; null when it could detect none."""
 
 
-class Bridge(Record):
+class LeftOutPlant(Record):
     """A plant that is in neither part, since it has something in common with both."""
 
     id: str
@@ -40,7 +40,7 @@ class SplitSummary(Record):
     """The held-out part's share of the plants, as asked for."""
     tune: PartSummary
     holdout: PartSummary
-    left_out: tuple[Bridge, ...]
+    left_out: tuple[LeftOutPlant, ...]
     warnings: tuple[str, ...]
 
 
@@ -89,7 +89,7 @@ class MissCount(Record):
     total: int
 
 
-class Brief(MissCount):
+class MissReport(MissCount):
     run_id: str
     reviewer: str
     part: SplitPart | None

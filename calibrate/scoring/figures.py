@@ -37,7 +37,7 @@ def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_as
 
     return Recall(
         **dict(group_score(scored, ceiling, None)),
-        unjudged_plants=sum(status == "unjudged" for each in scored for status in each.statuses.values()),
+        unjudged_plants=sum(each.unjudged_plants for each in scored),
         per_category={
             name: CategoryScore(**dict(figures), **dict(precision_figures(scored, name, was_assessed)))
             for name, figures in by(lambda _review, plant: plant.category).items()

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from calibrate.schema.gate import Basis
 from calibrate.schema.review import PlacedPlant, Review
 from calibrate.schema.scores import Interval
-from calibrate.scoring.basis import credit_for
 from calibrate.scoring.clusters import Groups, groups_of
 from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Group, rate_interval, rate_of
+from calibrate.scoring.precision_basis import credit_for
 from calibrate.scoring.score import Scored
 
 PlantFilter = Callable[[Review, PlacedPlant], bool]

@@ -27,7 +27,7 @@ from calibrate.scoring.figures import (
 )
 from calibrate.scoring.gates import overall, precision_floor
 from calibrate.scoring.score import Scored, score
-from calibrate.scoring.settle import settled_gates
+from calibrate.scoring.unmeasured import gates_at_both_extremes
 from calibrate.settings.options import GateOptions
 from mutants.apply import unshift_line
 
@@ -54,14 +54,18 @@ def build_report(
     reviews = [decided(review, decide) if decide else review for review in reviews]
     planted = sorted((review for review in reviews if not review.baseline), key=lambda review: review.key)
     unplanted = sorted((review for review in reviews if review.baseline), key=lambda review: review.key)
-    baseline, steady = _against_baseline([score(review) for review in planted], unplanted)
-    planted = list(map(_marked, planted, steady))
+    baseline, in_baseline = _against_baseline([score(review) for review in planted], unplanted)
+    planted = list(map(_with_preexisting, planted, in_baseline))
     scored, was_assessed = [score(review) for review in planted], _was_assessed(judging)
     # A shard holds part of the evidence, and a gate on a part could pass where the whole fails.
     gated = planted and not setting.shard
     gates = [
         *other_gates,
-        *(settled_gates(planted, options, judging.recall_is_lower_bound, was_assessed) if gated else []),
+        *(
+            gates_at_both_extremes(planted, options, judging.recall_is_lower_bound, was_assessed)
+            if gated
+            else []
+        ),
     ]
     verdict: RunVerdict = overall(gates) if gates else "partial" if setting.shard else "empty"
     evidence = _evidence(scored, unplanted, setting)
@@ -168,11 +172,11 @@ def _require_basis(setting: RunInfo, judging: Judging, options: GateOptions) -> 
         )
 
 
-def _marked(review: Review, steady: frozenset[int]) -> Review:
+def _with_preexisting(review: Review, in_baseline: frozenset[int]) -> Review:
     findings = (
         each
-        if each.preexisting == (index in steady)
-        else each.model_copy(update={"preexisting": index in steady})
+        if each.preexisting == (index in in_baseline)
+        else each.model_copy(update={"preexisting": index in in_baseline})
         for index, each in enumerate(review.findings)
     )
     return review.model_copy(update={"findings": tuple(findings)})
@@ -209,17 +213,17 @@ def _against_baseline(
 ) -> tuple[Baseline, list[frozenset[int]]]:
     """The figures, and for each review which findings are preexisting. A commit with no baseline excuses none."""
     raised = {review.commit: review.findings for review in unplanted if review.error is None}
-    steady = [preexisting(each, raised.get(each.review.commit, ())) for each in scored]
+    in_baseline = [preexisting(each, raised.get(each.review.commit, ())) for each in scored]
     if not raised:
-        return Baseline(), steady
-    true, excused = sum(each.true_positives for each in scored), sum(map(len, steady))
+        return Baseline(), in_baseline
+    true, excused = sum(each.true_positives for each in scored), sum(map(len, in_baseline))
     false = sum(each.false_positives for each in scored) - excused
     return Baseline(
         preexisting=excused,
         adjusted_precision=true / (true + false) if true + false else None,
         baseline_findings=sum(not each.filtered for findings in raised.values() for each in findings)
         / len(raised),
-    ), steady
+    ), in_baseline
 
 
 def _plant_results(index: int, scored: Scored) -> Iterable[PlantResult]:

@@ -43,6 +43,10 @@ class Scored:
     def false_positives(self) -> int:
         return len(self.unmatched)
 
+    @property
+    def unjudged_plants(self) -> int:
+        return sum(status == "unjudged" for status in self.statuses.values())
+
 
 def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
     plants = {plant.id: plant for plant in review.plants}

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from calibrate.analysis.misses import brief_of
+from calibrate.analysis.misses import miss_report
 from calibrate.errors import CalibrationError
 from calibrate.schema.listings import RunSummary
 from calibrate.schema.report import Report
@@ -87,7 +87,7 @@ class Answers:
         _, report = self._named(runs, name)
         splits = known_splits(self._store, runs)
         try:
-            brief = brief_of(disclosure(report, splits).masked, splits)
+            brief = miss_report(disclosure(report, splits).masked, splits)
         except CalibrationError as error:
             raise CalibrationError(error.code, error.message.replace("; or pass --force", "")) from None
         found = [miss for miss in brief.misses if category in (None, miss.category)]

@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from calibrate.errors import CalibrationError
 from calibrate.schema.listings import RunDigest, RunSummary
 from calibrate.schema.report import Report
 from calibrate.schema.stored import RecordState
-from calibrate.store.runs import Store, StoredRun
+from calibrate.store.runs import Store, StoredRun, finished_reports
 from calibrate.store.shared_runs import RecordedRun, RecordView
 
 
@@ -53,10 +52,5 @@ class Catalogue:
         yield from ((digest, True) for digest in self.record.digests.values())
 
     def reports(self, warn: Callable[[str], None]) -> Iterator[Report]:
-        """Of the finished runs, newest first. One that is damaged must not hide the others."""
-        for run in reversed(self.runs):
-            try:
-                if isinstance(run, RecordedRun) or run.report_path.exists():
-                    yield run.report()
-            except CalibrationError as error:
-                warn(error.message)
+        """Newest first."""
+        return finished_reports(reversed(self.runs), warn)

@@ -5,7 +5,7 @@ import os
 import re
 import secrets
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -241,13 +241,7 @@ class Store:
         return sorted(started, key=lambda run: (run.id[:15], started[run].stat().st_mtime_ns))
 
     def reports(self, warn: Callable[[str], None]) -> Iterator[Report]:
-        """Of the finished runs. One that is damaged must not hide the others."""
-        for run in self.runs():
-            try:
-                if run.report_path.exists():
-                    yield run.report()
-            except CalibrationError as error:
-                warn(error.message)
+        return finished_reports(self.runs(), warn)
 
     def run(self, name: str) -> StoredRun:
         """One of this store's own."""
@@ -267,6 +261,18 @@ class Store:
                 known += " `latest` is never a run of the record, so give its id or label."
             raise CalibrationError("bad-input", f"{problem} `{name}` (store: {self.root}).{known}")
         return found[0]
+
+
+def finished_reports(
+    runs: Iterable[StoredRun | RecordedRun], warn: Callable[[str], None]
+) -> Iterator[Report]:
+    """One that is damaged must not hide the others."""
+    for run in runs:
+        try:
+            if isinstance(run, RecordedRun) or run.report_path.exists():
+                yield run.report()
+        except CalibrationError as error:
+            warn(error.message)
 
 
 def runs_named(

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.analysis.misses import brief_of
+from calibrate.analysis.misses import miss_report
 from calibrate.cli.arguments import RunName
 from calibrate.cli.console import TerminalListener, say, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
@@ -37,7 +37,7 @@ def misses(
     store = find_store(flags)
     require_safe_outputs([Target("brief", out)] if out else [], load_options(flags, Path.cwd()), [run])
     report = load_report(run, store)
-    brief = brief_of(report, known_splits(store), force=force)
+    brief = miss_report(report, known_splits(store), force=force)
     if not (store or report.part or force):
         TerminalListener().warn(_NO_STORE.format("plants that a split held out may be shown"))
     if out:

@@ -9,10 +9,12 @@ from calibrate.scoring.gates import evaluate, overall
 from calibrate.settings.options import GateOptions
 from calibrate.system.text import count
 
-UNBOUNDED = "A failed review may have held any number of false findings, so precision has no lower bound."
+NO_PRECISION_BOUND = (
+    "A failed review may have held any number of false findings, so precision has no lower bound."
+)
 
 
-def settled_gates(
+def gates_at_both_extremes(
     reviews: Sequence[Review], options: GateOptions, lower_bound: bool, was_assessed: bool = False
 ) -> list[Gate]:
     """The gates, provided that no unjudged pair or failed review can change their result."""
@@ -32,7 +34,7 @@ def settled_gates(
             yes.metric == "precision" and yes.result != no.result
             for yes, no in zip(best_case, worst_case, strict=True)
         )
-        why = f"{UNBOUNDED} " if by_precision else ""
+        why = f"{NO_PRECISION_BOUND} " if by_precision else ""
         raise CalibrationError(
             "reviewer-failed",
             f"{len(failed)} of {count(len(reviews), 'review')} failed, and the result depends on them. {why}"

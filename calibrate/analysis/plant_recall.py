@@ -20,17 +20,17 @@ PlantKey = tuple[int, str]
 """A case, and a plant's id."""
 
 
-class Catch(NamedTuple):
+class PlantRecall(NamedTuple):
     group: str
     category: str
     share: float
     """Of the repeats in which it was judged."""
 
 
-@dataclass(frozen=True)
-class Catches:
+@dataclass(frozen=True, eq=False)
+class RunRecall:
     scored: list[Scored]
-    plants: dict[PlantKey, Catch]
+    plants: dict[PlantKey, PlantRecall]
     """Those that were measured."""
     groups: list[str]
 
@@ -44,7 +44,9 @@ class Catches:
             for plant in each.review.plants:
                 if (status := each.statuses[plant.id]) != "unjudged":
                     trials[(each.review.case, plant.id), group, plant.category].append(status == "caught")
-        plants = {key: Catch(group, category, fmean(hits)) for (key, group, category), hits in trials.items()}
+        plants = {
+            key: PlantRecall(group, category, fmean(hits)) for (key, group, category), hits in trials.items()
+        }
         return cls(scored, plants, groups)
 
 
@@ -65,7 +67,7 @@ class RecallChange:
 
 
 def recall_change(
-    old: Catches, new: Catches, margin: float, confidence: float = DEFAULT_CONFIDENCE
+    old: RunRecall, new: RunRecall, margin: float, confidence: float = DEFAULT_CONFIDENCE
 ) -> RecallChange:
     shares = {key: Paired(*old.plants[key], new.plants[key].share) for key in old.plants if key in new.plants}
     if not shares:
