@@ -19,7 +19,7 @@ from calibrate.schema.review import PlacedPlant, Review
 from calibrate.schema.suite import Case
 from calibrate.scoring.score import in_commit_lines
 from calibrate.settings.options import PlantOptions
-from calibrate.store.memo import open_memo
+from calibrate.store.result_cache import open_cache_file
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener
 from mutants.fixes.earlier import find_hunk
@@ -49,9 +49,9 @@ def later_bugs(
     proposals = _touching(repo, commits, [*filter(None, described)], set().union(*files)) if commits else []
     if not proposals:
         return [[] for _ in reviews]
-    with open_memo(store.history) as memo:
+    with open_cache_file(store.history) as cache_file:
         # A suite's fixes were proven by their tests, whatever their messages say. The others must say so.
-        mined = fixes_among(repo, proposals, PlantOptions(), True, memo, listener).fixes
+        mined = fixes_among(repo, proposals, PlantOptions(), True, cache_file, listener).fixes
     fixes = [f for f in mined if f.commit in described or reads_as_fix(f.subject, f.message, witnessed=False)]
     with Blobs(repo) as blobs:
         versions, found = FileVersions(blobs), []

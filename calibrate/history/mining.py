@@ -19,7 +19,7 @@ from calibrate.planning.commits import commit_range, selected_commits
 from calibrate.planning.job import PlanJob
 from calibrate.schema.suite import Dropped
 from calibrate.settings.options import PlantOptions
-from calibrate.store.memo import Memo, Shelf
+from calibrate.store.result_cache import CacheFile, ResultCache
 from calibrate.system.listener import Listener
 from calibrate.system.pool import on_all_cores
 
@@ -41,9 +41,9 @@ class Mined:
     dropped: list[Dropped]
 
 
-def mine(job: PlanJob, memo: Memo) -> Mined:
+def mine(job: PlanJob, cache_file: CacheFile) -> Mined:
     witnessed = bool(job.proof.options.witness_cmd)
-    return fixes_among(job.repo, proposals_in(_logged(job)), job.options, witnessed, memo, job.listener)
+    return fixes_among(job.repo, proposals_in(_logged(job)), job.options, witnessed, cache_file, job.listener)
 
 
 def fixes_among(
@@ -51,13 +51,19 @@ def fixes_among(
     proposals: Sequence[Proposal],
     options: PlantOptions,
     witnessed: bool,
-    memo: Memo,
+    cache_file: CacheFile,
     listener: Listener,
 ) -> Mined:
-    shelf = Shelf[_Found](
-        memo, TypeAdapter(_Found), "fix", code_version(*READING), options.include, options.exclude, witnessed
+    cache = ResultCache[_Found](
+        cache_file,
+        TypeAdapter(_Found),
+        "fix",
+        code_version(*READING),
+        options.include,
+        options.exclude,
+        witnessed,
     )
-    verdicts = {_key(each): known[0] for each in proposals if (known := shelf.get(_key(each)))}
+    verdicts = {_key(each): known[0] for each in proposals if (known := cache.get(_key(each)))}
     waiting = [each for each in proposals if _key(each) not in verdicts]
     batches = [waiting[start : start + BATCH] for start in range(0, len(waiting), BATCH)]
     work = partial(_read, repo, PlantOptions(include=options.include, exclude=options.exclude), witnessed)
@@ -66,7 +72,7 @@ def fixes_among(
         listener.progress("Reading commits", len(waiting)) as advance,
     ):
         for found in results:
-            shelf.put(found)
+            cache.put(found)
             verdicts |= found
             advance(len(verdicts) - len(proposals) + len(waiting))
     reverted = {commit for each in proposals for commit in _REVERTS.findall(each.commit.message)}

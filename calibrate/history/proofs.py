@@ -21,7 +21,7 @@ from calibrate.proving.environment import environment_of
 from calibrate.proving.project_tests import TestsUnusable
 from calibrate.proving.runners import witness_runner
 from calibrate.proving.runners.runner import BrokenWitness, Request
-from calibrate.store.memo import Memo, Shelf
+from calibrate.store.result_cache import CacheFile, ResultCache
 from calibrate.system.text import redact
 from mutants.eligibility import is_test
 from mutants.fixes.hunks import changed_units
@@ -39,7 +39,7 @@ class Unusable:
 
 
 class Proofs(ExitStack):
-    def __init__(self, proof: ProofSetup, versions: FileVersions, memo: Memo) -> None:
+    def __init__(self, proof: ProofSetup, versions: FileVersions, cache_file: CacheFile) -> None:
         super().__init__()
         self._proof, self._versions, self._repo = proof, versions, versions.repo
         self._runner = witness_runner(proof.options)
@@ -48,18 +48,18 @@ class Proofs(ExitStack):
             environment_of(proof),
         )
         kind = TypeAdapter[Witnessed | Unusable | str](Witnessed | Unusable | str)
-        self._at_fix = Shelf(memo, kind, "witness", *depends_on)
-        self._earlier = Shelf(memo, TypeAdapter(bool), "earlier", *depends_on)
+        self._at_fix = ResultCache(cache_file, kind, "witness", *depends_on)
+        self._earlier = ResultCache(cache_file, TypeAdapter(bool), "earlier", *depends_on)
         self._idle: list[Bench] = []
         self._lock = threading.Lock()
 
     def witness(self, fix: Fix) -> Witnessed | Unusable | str:
         """The test that shows the bug, or why none does."""
-        return self._at_fix.recall(_key(fix), lambda: self._witness(fix))
+        return self._at_fix.get_or_compute(_key(fix), lambda: self._witness(fix))
 
     def shows_at(self, fix: Fix, known: Witnessed, commit: str) -> bool:
         """Whether the test fails at that commit, and passes once this fix alone is made there."""
-        return self._earlier.recall(
+        return self._earlier.get_or_compute(
             f"shows {_key(fix)} {known.failure.test} {commit}", lambda: self._shows_at(fix, known, commit)
         )
 
@@ -72,7 +72,7 @@ class Proofs(ExitStack):
                     run_alone(bench, self._runner, self._test_files(fix, commit)[0], known, fix.sources)
                 )
 
-        return self._earlier.recall(f"passes {_key(fix)} {known.failure.test} {commit}", passes)
+        return self._earlier.get_or_compute(f"passes {_key(fix)} {known.failure.test} {commit}", passes)
 
     def _witness(self, fix: Fix) -> Witnessed | Unusable | str:
         buggy = {path: self._versions.read(fix.parent, path) or b"" for path in fix.sources}

@@ -18,7 +18,7 @@ from calibrate.schema.loader import load_versioned, versioned
 from calibrate.schema.report import Report
 from calibrate.schema.stored import RUN_ID, RecordState
 from calibrate.store import digests
-from calibrate.store.memo import Shelf, open_memo
+from calibrate.store.result_cache import ResultCache, open_cache_file
 from calibrate.system.atomic import save
 from calibrate.system.text import decode_text
 
@@ -79,10 +79,12 @@ class RecordView:
         """By run id."""
         if not self.runs:
             return {}
-        with open_memo(self.copy.directory / "digests.sqlite") as memo:
+        with open_cache_file(self.copy.directory / "digests.sqlite") as cache_file:
             shape = (version("review-calibration"), RunDigest.model_json_schema())
-            shelf = Shelf(memo, TypeAdapter(RunDigest), *shape)
-            return {run.id: shelf.recall(f"{run.id} {run.entry}", run.read_digest) for run in self.runs}
+            cache = ResultCache(cache_file, TypeAdapter(RunDigest), *shape)
+            return {
+                run.id: cache.get_or_compute(f"{run.id} {run.entry}", run.read_digest) for run in self.runs
+            }
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,7 +19,7 @@ from calibrate.planning.job import PlanJob
 from calibrate.planning.sources.history.packing import Bundle, lines_in, most_reviews, outermost, pack
 from calibrate.planning.sources.history.snapshots import Snapshot, SnapshotChooser, Standing
 from calibrate.schema.suite import Added, Case, Dropped, Suite
-from calibrate.store.memo import Memo, Shelf, open_memo
+from calibrate.store.result_cache import CacheFile, ResultCache, open_cache_file
 from calibrate.system.pool import parallel
 from mutants.fixes.earlier import blocks_around, find_hunk
 from mutants.languages import has_inline_tests
@@ -31,12 +31,12 @@ def past_bugs(job: PlanJob) -> Suite:
     witnessed = bool(job.proof.options.witness_cmd)
     if job.proof.options.require_proof and not witnessed:
         raise CalibrationError("usage", "Only your tests can prove a past bug: add --witness-cmd pytest.")
-    with open_memo(job.store.history, fresh=job.options.fresh) as memo, ExitStack() as stack:
-        mined = mine(job, memo)
+    with open_cache_file(job.store.history, fresh=job.options.fresh) as cache_file, ExitStack() as stack:
+        mined = mine(job, cache_file)
         versions = FileVersions(stack.enter_context(Blobs(job.repo)))
-        proofs = stack.enter_context(Proofs(job.proof, versions, memo)) if witnessed else None
+        proofs = stack.enter_context(Proofs(job.proof, versions, cache_file)) if witnessed else None
         bugs, dropped = bugs_of(job, mined.fixes, proofs, versions)
-        planner = _Planner(job, {bug.fix.commit: bug for bug in bugs}, versions, memo, proofs)
+        planner = _Planner(job, {bug.fix.commit: bug for bug in bugs}, versions, cache_file, proofs)
         snapshots, flaky = planner.choose_snapshots()
         bundles = pack(snapshots, job.options.case_lines, job.options.plants)
         introducing = planner.take_out_introduced(bundles)
@@ -55,7 +55,12 @@ def past_bugs(job: PlanJob) -> Suite:
 
 class _Planner:
     def __init__(
-        self, job: PlanJob, bugs: dict[str, Bug], versions: FileVersions, memo: Memo, proofs: Proofs | None
+        self,
+        job: PlanJob,
+        bugs: dict[str, Bug],
+        versions: FileVersions,
+        cache_file: CacheFile,
+        proofs: Proofs | None,
     ) -> None:
         self._job, self._bugs, self._versions, self._proofs = job, bugs, versions, proofs
         self._most_lines = job.options.case_lines
@@ -63,10 +68,10 @@ class _Planner:
             TypeAdapter[Standing | None](Standing | None),
             TypeAdapter[Origin | None](Origin | None),
         )
-        self._standings = Shelf(
-            memo, standing, "standing", code_version(*READING), self._most_lines, proofs is None
+        self._standings = ResultCache(
+            cache_file, standing, "standing", code_version(*READING), self._most_lines, proofs is None
         )
-        self._origins = Shelf(memo, origin, "origin", code_version(*READING))
+        self._origins = ResultCache(cache_file, origin, "origin", code_version(*READING))
 
     def choose_snapshots(self) -> tuple[list[Snapshot], list[str]]:
         """The snapshots, and the fixes whose tests did not show their bug a second time."""
@@ -150,7 +155,7 @@ class _Planner:
         )
 
     def _standing(self, fix: Fix, commit: str) -> Standing | None:
-        return self._standings.recall(f"{fix.commit} {commit}", lambda: self._look_for(fix, commit))
+        return self._standings.get_or_compute(f"{fix.commit} {commit}", lambda: self._look_for(fix, commit))
 
     def _look_for(self, fix: Fix, commit: str) -> Standing | None:
         """With no test to ask, nothing short of the same function shows that the bug is there."""
@@ -172,4 +177,4 @@ class _Planner:
         return self._proofs.shows_at(fix, known, commit) if self._proofs and known else True
 
     def _origin(self, fix: str) -> Origin | None:
-        return self._origins.recall(fix, lambda: first_written(self._versions, self._bugs[fix].fix))
+        return self._origins.get_or_compute(fix, lambda: first_written(self._versions, self._bugs[fix].fix))

@@ -16,7 +16,7 @@ from calibrate.errors import CalibrationError
 Value = TypeVar("Value")
 
 
-class Memo:
+class CacheFile:
     """One SQLite file: there are thousands of small entries, and each must outlast a kill."""
 
     def __init__(self, database: sqlite3.Connection, fresh: bool) -> None:
@@ -38,7 +38,7 @@ class Memo:
 
 
 @contextmanager
-def open_memo(path: Path, *, fresh: bool = False) -> Iterator[Memo]:
+def open_cache_file(path: Path, *, fresh: bool = False) -> Iterator[CacheFile]:
     """With `fresh`, what was kept before is worked out again."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -47,30 +47,32 @@ def open_memo(path: Path, *, fresh: bool = False) -> Iterator[Memo]:
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                 "CREATE TABLE IF NOT EXISTS memo (key BLOB PRIMARY KEY, value BLOB NOT NULL)"
             )
-            yield Memo(database, fresh)
+            yield CacheFile(database, fresh)
     except sqlite3.Error as error:
         raise CalibrationError(
             "system", f"The cache {path} cannot be used: {error}. Check the free space, or delete that file."
         ) from None
 
 
-class Shelf(Generic[Value]):
+class ResultCache(Generic[Value]):
     """One kind of result. `depends_on` is all that its results share; a key names the rest."""
 
-    def __init__(self, memo: Memo, kind: TypeAdapter[Value], *depends_on: object) -> None:
-        self._memo, self._kind = memo, kind
+    def __init__(self, cache_file: CacheFile, kind: TypeAdapter[Value], *depends_on: object) -> None:
+        self._cache_file, self._kind = cache_file, kind
         self._prefix = json.dumps(depends_on, default=str).encode()
 
     def get(self, key: str) -> tuple[Value] | None:
         with suppress(ValueError):  # A damaged entry is only a miss.
-            if (data := self._memo.read(self._key(key))) is not None:
+            if (data := self._cache_file.read(self._key(key))) is not None:
                 return (self._kind.validate_json(data),)
         return None
 
     def put(self, values: dict[str, Value]) -> None:
-        self._memo.write([(self._key(key), self._kind.dump_json(value)) for key, value in values.items()])
+        self._cache_file.write(
+            [(self._key(key), self._kind.dump_json(value)) for key, value in values.items()]
+        )
 
-    def recall(self, key: str, work_out: Callable[[], Value]) -> Value:
+    def get_or_compute(self, key: str, work_out: Callable[[], Value]) -> Value:
         if known := self.get(key):
             return known[0]
         value = work_out()
