@@ -20,7 +20,7 @@ from calibrate.schema.finding import Finding
 from calibrate.schema.review import PlacedPlant, Review
 from calibrate.schema.suite import Case
 from calibrate.scoring.score import in_commit_lines
-from calibrate.store.memo import open_memo
+from calibrate.store.result_cache import open_cache_file
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener
 from mutants.languages import has_outline
@@ -49,9 +49,9 @@ def later_bugs(
     candidates = _touching(repo, commits, [*filter(None, described)], set().union(*files)) if commits else []
     if not candidates:
         return [[] for _ in reviews]
-    with open_memo(store.history) as memo:
+    with open_cache_file(store.history) as cache_file:
         # A suite's fixes were proven by their tests, whatever their messages say. The others must say so.
-        mined, _ = fixes_among(repo, candidates, PathFilter(), True, memo, listener)
+        mined, _ = fixes_among(repo, candidates, PathFilter(), True, cache_file, listener)
     fixes = [f for f in mined if f.commit in described or reads_as_fix(f.subject, f.message, witnessed=False)]
     with Blobs(repo) as blobs:
         versions, found = FileVersions(blobs), []

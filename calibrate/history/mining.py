@@ -14,7 +14,7 @@ from calibrate.git.repository import Repository
 from calibrate.history.code_version import code_version
 from calibrate.history.filters import Rejected, read_fix, sources_and_tests, without_repeats
 from calibrate.history.fix import Fix, FixCandidate
-from calibrate.store.memo import Memo, Shelf
+from calibrate.store.result_cache import CacheFile, ResultCache
 from calibrate.system.listener import Listener
 from calibrate.system.pool import on_all_cores
 
@@ -31,12 +31,12 @@ def fixes_among(
     candidates: Sequence[FixCandidate],
     paths: PathFilter,
     witnessed: bool,
-    memo: Memo,
+    cache_file: CacheFile,
     listener: Listener,
 ) -> tuple[list[Fix], dict[str, str]]:
     """The fixes, in the order given, and why each other commit is dropped."""
-    shelf = Shelf[_Verdict](memo, TypeAdapter(_Verdict), "fix", code_version(), paths, witnessed)
-    verdicts = {_key(each): known[0] for each in candidates if (known := shelf.get(_key(each)))}
+    cache = ResultCache[_Verdict](cache_file, TypeAdapter(_Verdict), "fix", code_version(), paths, witnessed)
+    verdicts = {_key(each): known[0] for each in candidates if (known := cache.get(_key(each)))}
     waiting = [each for each in candidates if _key(each) not in verdicts]
     batches = [waiting[start : start + BATCH] for start in range(0, len(waiting), BATCH)]
     work = partial(_read, repo, paths, witnessed)
@@ -45,7 +45,7 @@ def fixes_among(
         listener.progress("Reading commits", len(waiting)) as advance,
     ):
         for found in results:
-            shelf.put(found)
+            cache.put(found)
             verdicts |= found
             advance(len(verdicts) - len(candidates) + len(waiting))
     filtered = without_repeats(candidates, (verdicts[_key(each)] for each in candidates))

@@ -13,7 +13,7 @@ from calibrate.git.repository import Repository
 from calibrate.history.code_version import code_version
 from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix
-from calibrate.store.memo import Memo, Shelf
+from calibrate.store.result_cache import CacheFile, ResultCache
 from mutants.eligibility import is_test
 from mutants.fixes.earlier import find_hunk, same_unit
 from mutants.fixes.hunks import Hunk, faulty_fragments, significant
@@ -34,12 +34,14 @@ class Origin:
 
 
 class Origins:
-    def __init__(self, versions: FileVersions, memo: Memo) -> None:
+    def __init__(self, versions: FileVersions, cache_file: CacheFile) -> None:
         self._versions = versions
-        self._cache = Shelf[Origin | None](memo, TypeAdapter(Origin | None), "origin", code_version())
+        self._cache = ResultCache[Origin | None](
+            cache_file, TypeAdapter(Origin | None), "origin", code_version()
+        )
 
     def of(self, fix: Fix) -> Origin | None:
-        return self._cache.recall(fix.commit, lambda: _first_written(self._versions, fix))
+        return self._cache.get_or_compute(fix.commit, lambda: _first_written(self._versions, fix))
 
 
 def _first_written(versions: FileVersions, fix: Fix) -> Origin | None:

@@ -26,7 +26,7 @@ from calibrate.proving.project_tests import TestsUnusable
 from calibrate.proving.proof_setup import ProofSetup, environment_of
 from calibrate.proving.runners import witness_runner
 from calibrate.proving.runners.runner import BrokenWitness, FailedTest, Request, require_passed
-from calibrate.store.memo import Memo, Shelf
+from calibrate.store.result_cache import CacheFile, ResultCache
 from calibrate.system.pool import parallel
 from calibrate.system.text import redact
 from mutants.eligibility import is_test
@@ -68,14 +68,14 @@ class BrokenTests:
 
 
 class Proofs(ExitStack):
-    def __init__(self, proof: ProofSetup, versions: FileVersions, memo: Memo) -> None:
+    def __init__(self, proof: ProofSetup, versions: FileVersions, cache_file: CacheFile) -> None:
         super().__init__()
         self._proof, self._versions, self._repo = proof, versions, versions.repo
         self._runner = witness_runner(proof.options)
         depends_on = (code_version(), environment_of(proof))
         kind = TypeAdapter[RegressionTest | BrokenTests | str](RegressionTest | BrokenTests | str)
-        self._at_fix = Shelf(memo, kind, "witness", *depends_on)
-        self._earlier = Shelf(memo, TypeAdapter(bool), "earlier", *depends_on)
+        self._at_fix = ResultCache(cache_file, kind, "witness", *depends_on)
+        self._earlier = ResultCache(cache_file, TypeAdapter(bool), "earlier", *depends_on)
         self._idle: list[CheckoutPool] = []
         self._lock = threading.Lock()
 
@@ -83,7 +83,7 @@ class Proofs(ExitStack):
         """For each fix, the test that shows its bug, or a fixed phrase that says why none does."""
 
         def witness(fix: Fix) -> RegressionTest | BrokenTests | str:
-            return self._at_fix.recall(_key(fix), lambda: self._witness(fix))
+            return self._at_fix.get_or_compute(_key(fix), lambda: self._witness(fix))
 
         with self._proof.listener.progress("Running the tests of fixes", len(fixes)) as advance:
             results = parallel(witness, fixes, self._proof.jobs, advance)
@@ -99,7 +99,7 @@ class Proofs(ExitStack):
 
     def shows_at(self, fix: Fix, known: RegressionTest, commit: str) -> bool:
         """Whether the test fails at that commit, and passes once this fix alone is made there."""
-        return self._earlier.recall(
+        return self._earlier.get_or_compute(
             f"shows {_key(fix)} {known.failure.test} {commit}", lambda: self._shows_at(fix, known, commit)
         )
 
@@ -110,7 +110,7 @@ class Proofs(ExitStack):
             with self._pool(commit) as pool:
                 return bool(self._run_alone(pool, self._test_files(fix, commit)[0], known, fix))
 
-        return self._earlier.recall(f"passes {_key(fix)} {known.failure.test} {commit}", passes)
+        return self._earlier.get_or_compute(f"passes {_key(fix)} {known.failure.test} {commit}", passes)
 
     def _witness(self, fix: Fix) -> RegressionTest | BrokenTests | str:
         buggy = {path: self._versions.read(fix.parent, path) or b"" for path in fix.sources}

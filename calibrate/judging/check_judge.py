@@ -2,10 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from calibrate.errors import CalibrationError
 from calibrate.judging.labelled import Labelled, read_pairs
@@ -13,6 +10,7 @@ from calibrate.judging.pairs import ask
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.models.identity import digest
 from calibrate.schema.judge_check import Accepted, JudgeCheck, WrongPair
+from calibrate.schema.loader import load_if_intact
 from calibrate.store.runs import Store
 from calibrate.system.atomic import save
 from calibrate.system.bundled import bundled
@@ -68,9 +66,8 @@ def measure_judge(
 
 
 def agreement_of(judge: ConfiguredJudge, store: Store) -> float | None:
-    with suppress(OSError, ValidationError):
-        return JudgeCheck.model_validate_json(_stored_check(judge, store).read_bytes()).agreement
-    return None
+    check = load_if_intact(JudgeCheck, _stored_check(judge, store))
+    return check.agreement if check else None
 
 
 def _stored_check(judge: ConfiguredJudge, store: Store) -> Path:

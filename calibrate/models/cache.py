@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from contextlib import suppress
 from pathlib import Path
 
+from calibrate.schema.loader import load_if_intact
 from calibrate.schema.stored import StoredAnswer
 from calibrate.system.atomic import save
 from judges.chat import Question
@@ -16,9 +16,8 @@ class AnswerCache:
         self._held: dict[Path, str] | None = None
 
     def get(self, question: Question) -> str | None:
-        with suppress(OSError, ValueError):  # A damaged entry is only a miss.
-            return StoredAnswer.model_validate_json(self._path(question).read_bytes()).text
-        return None
+        entry = load_if_intact(StoredAnswer, self._path(question))
+        return entry.text if entry else None
 
     def put(self, question: Question, text: str) -> None:
         path, entry = self._path(question), StoredAnswer(text=text).model_dump_json()

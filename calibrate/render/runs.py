@@ -10,9 +10,10 @@ from calibrate.render.plants import Nearby, diff_legend, judge_answer
 from calibrate.render.precision import evidence_sentence
 from calibrate.render.scorecard import scorecard
 from calibrate.render.terminal import bar, heading, line, plant_lines
+from calibrate.schema.listings import Hit, Pushed, ShownOutput, StoreStatus, Trend
 from calibrate.schema.naming import reviewer_name
 from calibrate.schema.report import FindingResult, Report
-from calibrate.schema.stored import Hit, Pushed, RecordState, ShownOutput, StoreStatus, Trend
+from calibrate.schema.stored import RecordState
 from calibrate.system.text import clip, count, percent
 
 

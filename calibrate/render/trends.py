@@ -9,8 +9,8 @@ from itertools import pairwise
 
 from calibrate.render.figures import letter_for, span
 from calibrate.render.plot import Mark, Plot
+from calibrate.schema.listings import RunSummary
 from calibrate.schema.naming import reviewer_name
-from calibrate.schema.stored import RunSummary
 from calibrate.system.text import percent
 
 _COLOURS = 5

@@ -7,29 +7,29 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Protocol
 
 from calibrate.errors import CalibrationError
-from calibrate.schema.documents import part_of
 from calibrate.schema.finding import Finding
 from calibrate.schema.gate import Gate, Gating, RunVerdict
 from calibrate.schema.judging import Judging
-from calibrate.schema.report import Evidence, FindingResult, PlantResult, Report, Triage
+from calibrate.schema.parts import part_of
+from calibrate.schema.report import Evidence, FindingResult, PlantResult, Report
 from calibrate.schema.review import Assessment, JudgedFinding, PlacedPlant, Review, ReviewInfo
 from calibrate.schema.run_info import RunInfo
-from calibrate.schema.scores import Baseline, Cost
+from calibrate.schema.scores import Baseline, CategoryScore, Cost
 from calibrate.scoring.baseline import preexisting
 from calibrate.scoring.cautions import cautions, easy_plants_caution
 from calibrate.scoring.checked import distrust, require_baseline
-from calibrate.scoring.figures import noise_figures, recall_figures, total_usage
+from calibrate.scoring.figures import (
+    noise_figures,
+    precision_figures,
+    recall_figures,
+    reviews_in,
+    total_usage,
+)
 from calibrate.scoring.gates import overall, precision_floor
 from calibrate.scoring.score import Scored, score
-from calibrate.scoring.settle import settled_gates
+from calibrate.scoring.unmeasured import gates_at_both_extremes
 from calibrate.settings.options import GateOptions
 from mutants.apply import unshift_line
-
-# The first release kept only this much of a decision with its finding.
-_RELEASED_DECISIONS: dict[Triage | None, Assessment] = {
-    "published": Assessment(verdict="valid", evidence="decision"),
-    "declined": Assessment(verdict="invalid", evidence="decision"),
-}
 
 
 class Decide(Protocol):
@@ -54,14 +54,18 @@ def build_report(
     reviews = [decided(review, decide) if decide else review for review in reviews]
     planted = sorted((review for review in reviews if not review.baseline), key=lambda review: review.key)
     unplanted = sorted((review for review in reviews if review.baseline), key=lambda review: review.key)
-    baseline, steady = _against_baseline([score(review) for review in planted], unplanted)
-    planted = list(map(_marked, planted, steady))
+    baseline, in_baseline = _against_baseline([score(review) for review in planted], unplanted)
+    planted = list(map(_with_preexisting, planted, in_baseline))
     scored, was_assessed = [score(review) for review in planted], _was_assessed(judging)
     # A shard holds part of the evidence, and a gate on a part could pass where the whole fails.
     gated = planted and not setting.shard
     gates = [
         *other_gates,
-        *(settled_gates(planted, options, judging.recall_is_lower_bound, was_assessed) if gated else []),
+        *(
+            gates_at_both_extremes(planted, options, judging.recall_is_lower_bound, was_assessed)
+            if gated
+            else []
+        ),
     ]
     verdict: RunVerdict = overall(gates) if gates else "partial" if setting.shard else "empty"
     evidence = _evidence(scored, unplanted, setting)
@@ -93,16 +97,21 @@ def build_report(
 
 
 def redecided(report: Report, decide: Decide | None) -> Report:
-    """The report with today's decisions, and the figures that follow from them. Its gates stay as they were."""
-    planted = [review for review in reviews_of(report) if not review.baseline]
-    scored = [score(decided(review, decide) if decide else review) for review in planted]
+    """The report with today's decisions, and the precision that follows. Its recall and gates stay as they were."""
+    scored = [score(decided(review, decide) if decide else review) for review in planted_reviews(report)]
     findings, was_assessed = _findings(scored), _was_assessed(report)
-    figures = recall_figures(scored, report.pooled, was_assessed)
+
+    def updated(row: CategoryScore, part: Sequence[Scored], category: str | None) -> CategoryScore:
+        return row.model_copy(update=dict(precision_figures(part, category, was_assessed)))
+
+    suites = {run.name: reviews_in(run, scored) for run in report.pooled}
     return report.model_copy(
         update={
             **dict(noise_figures(scored, findings, was_assessed)),
-            "per_category": figures.per_category,
-            "per_suite": figures.per_suite,
+            "per_category": {name: updated(row, scored, name) for name, row in report.per_category.items()},
+            "per_suite": {
+                name: updated(row, suites.get(name, ()), None) for name, row in report.per_suite.items()
+            },
             "findings": findings,
         }
     )
@@ -163,11 +172,11 @@ def _require_basis(setting: RunInfo, judging: Judging, options: GateOptions) -> 
         )
 
 
-def _marked(review: Review, steady: frozenset[int]) -> Review:
+def _with_preexisting(review: Review, in_baseline: frozenset[int]) -> Review:
     findings = (
         each
-        if each.preexisting == (index in steady)
-        else each.model_copy(update={"preexisting": index in steady})
+        if each.preexisting == (index in in_baseline)
+        else each.model_copy(update={"preexisting": index in in_baseline})
         for index, each in enumerate(review.findings)
     )
     return review.model_copy(update={"findings": tuple(findings)})
@@ -175,17 +184,19 @@ def _marked(review: Review, steady: frozenset[int]) -> Review:
 
 def reviews_of(report: Report) -> list[Review]:
     """The evidence that the report was built from."""
+    return [*planted_reviews(report), *report.baseline_reviews]
+
+
+def planted_reviews(report: Report) -> list[Review]:
     plants, findings = defaultdict(list), defaultdict(list)
     for plant in report.plants:
         plants[plant.review].append(part_of(plant, PlacedPlant))
     for finding in report.findings:
-        assessment = finding.assessment or _RELEASED_DECISIONS.get(finding.triage)
-        findings[finding.review].append(part_of(finding, JudgedFinding, assessment=assessment))
-    planted = (
+        findings[finding.review].append(part_of(finding, JudgedFinding))
+    return [
         part_of(facts, Review, plants=plants[i], findings=findings[i])
         for i, facts in enumerate(report.reviews)
-    )
-    return [*planted, *report.baseline_reviews]
+    ]
 
 
 def _identified(finding: Finding, review: Review) -> dict[str, Any]:
@@ -202,17 +213,17 @@ def _against_baseline(
 ) -> tuple[Baseline, list[frozenset[int]]]:
     """The figures, and for each review which findings are preexisting. A commit with no baseline excuses none."""
     raised = {review.commit: review.findings for review in unplanted if review.error is None}
-    steady = [preexisting(each, raised.get(each.review.commit, ())) for each in scored]
+    in_baseline = [preexisting(each, raised.get(each.review.commit, ())) for each in scored]
     if not raised:
-        return Baseline(), steady
-    true, excused = sum(each.true_positives for each in scored), sum(map(len, steady))
+        return Baseline(), in_baseline
+    true, excused = sum(each.true_positives for each in scored), sum(map(len, in_baseline))
     false = sum(each.false_positives for each in scored) - excused
     return Baseline(
         preexisting=excused,
         adjusted_precision=true / (true + false) if true + false else None,
         baseline_findings=sum(not each.filtered for findings in raised.values() for each in findings)
         / len(raised),
-    ), steady
+    ), in_baseline
 
 
 def _plant_results(index: int, scored: Scored) -> Iterable[PlantResult]:

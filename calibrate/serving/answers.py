@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from calibrate.analysis.misses import brief_of
+from calibrate.analysis.misses import miss_report
 from calibrate.errors import CalibrationError
+from calibrate.schema.listings import RunSummary
 from calibrate.schema.report import Report
-from calibrate.schema.stored import RunSummary
 from calibrate.serving.held_out import disclosure
 from calibrate.serving.paging import Answer, as_text, page, plain, shortened, text_page
 from calibrate.store import browsing
@@ -87,7 +87,7 @@ class Answers:
         _, report = self._named(runs, name)
         splits = known_splits(self._store, runs)
         try:
-            brief = brief_of(disclosure(report, splits).masked, splits)
+            brief = miss_report(disclosure(report, splits).masked, splits)
         except CalibrationError as error:
             raise CalibrationError(error.code, error.message.replace("; or pass --force", "")) from None
         found = [miss for miss in brief.misses if category in (None, miss.category)]

@@ -20,7 +20,7 @@ from calibrate.judging.stage import JudgingStage
 from calibrate.models.resolve import Models
 from calibrate.pipeline.grading import Grader
 from calibrate.pipeline.readers import configure_reader
-from calibrate.pipeline.rescore import closed, evidence, forecast, require_named_judge, reread_reviews
+from calibrate.pipeline.rescore import evidence, forecast, require_named_judge, reread_reviews
 from calibrate.pipeline.rescore import rescore as rescore_reviews
 from calibrate.render.plan import forecast_lines
 from calibrate.settings.config import load_options
@@ -73,8 +73,6 @@ def rescore(
         judge = configure_judge(options, models)
         assessor = configure_assessor(options, models, judge.model)
         reading = flags.keys() & {*ReadingOptions.model_fields, *READER.options}
-        if earlier.setting.unreadable is None:
-            earlier, reading = closed(earlier, options), reading - {"unreadable"}
         changes = Changes(repo or Repository.find(cwd)) if repo or assessor or reread or reading else None
         stage = JudgingStage(judge, options, options, store, listener)
         grader = Grader(stage, assessor, todays_decisions(flags), changes)

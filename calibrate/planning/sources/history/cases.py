@@ -23,7 +23,7 @@ from calibrate.planning.sources.history.packing import BugGroup, lines_in, most_
 from calibrate.planning.sources.history.snapshots import LocatedBug, Snapshot, SnapshotChooser
 from calibrate.schema.suite import Added, Case, Dropped, Suite
 from calibrate.settings.roles import PLANTER
-from calibrate.store.memo import Memo, Shelf, open_memo
+from calibrate.store.result_cache import CacheFile, ResultCache, open_cache_file
 from calibrate.system.pool import parallel
 from mutants.catalogue import Selection
 from mutants.fixes.earlier import blocks_around
@@ -37,15 +37,15 @@ def past_bugs(job: PlanJob) -> Suite:
     options, witnessed = job.options, bool(job.proof.options.witness_cmd)
     if job.proof.options.require_proof and not witnessed:
         raise CalibrationError("usage", "Only your tests can prove a past bug: add --witness-cmd pytest.")
-    with open_memo(job.store.history, fresh=options.fresh) as memo, ExitStack() as stack:
+    with open_cache_file(job.store.history, fresh=options.fresh) as cache_file, ExitStack() as stack:
         candidates = candidates_in(_logged(job))
-        fixes, not_fixes = fixes_among(job.repo, candidates, job.paths, witnessed, memo, job.listener)
+        fixes, not_fixes = fixes_among(job.repo, candidates, job.paths, witnessed, cache_file, job.listener)
         versions = FileVersions(stack.enter_context(Blobs(job.repo)))
-        proofs = stack.enter_context(Proofs(job.proof, versions, memo)) if witnessed else None
+        proofs = stack.enter_context(Proofs(job.proof, versions, cache_file)) if witnessed else None
         # Before the tests, which take long: a mistake in its options should not wait for them.
         model = job.models.find(PLANTER)
         bugs, not_bugs = bugs_of(fixes, proofs, versions, Selection(options.categories), job.listener, model)
-        planner = _Planner(job, {bug.fix.commit: bug for bug in bugs}, versions, memo, proofs)
+        planner = _Planner(job, {bug.fix.commit: bug for bug in bugs}, versions, cache_file, proofs)
         snapshots, flaky = planner.choose_snapshots()
         groups = pack(snapshots, options.case_lines, options.plants)
         introducing = planner.take_out_introduced(groups)
@@ -73,12 +73,19 @@ def _logged(job: PlanJob) -> list[Logged]:
 
 class _Planner:
     def __init__(
-        self, job: PlanJob, bugs: dict[str, Bug], versions: FileVersions, memo: Memo, proofs: Proofs | None
+        self,
+        job: PlanJob,
+        bugs: dict[str, Bug],
+        versions: FileVersions,
+        cache_file: CacheFile,
+        proofs: Proofs | None,
     ) -> None:
         self._job, self._bugs, self._versions, self._proofs = job, bugs, versions, proofs
-        self._most_lines, self._origins = job.options.case_lines, Origins(versions, memo)
+        self._most_lines, self._origins = job.options.case_lines, Origins(versions, cache_file)
         depends_on = (code_version("calibrate.planning"), self._most_lines, proofs is None)
-        self._located = Shelf[LocatedBug | None](memo, TypeAdapter(LocatedBug | None), "located", *depends_on)
+        self._located = ResultCache[LocatedBug | None](
+            cache_file, TypeAdapter(LocatedBug | None), "located", *depends_on
+        )
 
     def choose_snapshots(self) -> tuple[list[Snapshot], list[str]]:
         """The snapshots, and the fixes whose tests did not show their bug a second time."""
@@ -156,7 +163,7 @@ class _Planner:
         )
 
     def _locate(self, fix: Fix, commit: str) -> LocatedBug | None:
-        return self._located.recall(f"{fix.commit} {commit}", lambda: self._look_for(fix, commit))
+        return self._located.get_or_compute(f"{fix.commit} {commit}", lambda: self._look_for(fix, commit))
 
     def _look_for(self, fix: Fix, commit: str) -> LocatedBug | None:
         """With no test to ask, nothing short of the same function shows that the bug is there."""

@@ -12,7 +12,7 @@ from calibrate.analysis.paired import Paired
 from calibrate.errors import CalibrationError
 from calibrate.schema.comparison import Delta
 from calibrate.schema.review import Review
-from calibrate.scoring.clusters import group_key
+from calibrate.scoring.clusters import groups_of
 from calibrate.scoring.intervals import DEFAULT_CONFIDENCE
 from calibrate.scoring.score import Assumption, Scored, score
 
@@ -20,31 +20,33 @@ PlantKey = tuple[int, str]
 """A case, and a plant's id."""
 
 
-class Catch(NamedTuple):
+class PlantRecall(NamedTuple):
     group: str
     category: str
     share: float
     """Of the repeats in which it was judged."""
 
 
-@dataclass(frozen=True)
-class Catches:
+@dataclass(frozen=True, eq=False)
+class RunRecall:
     scored: list[Scored]
-    plants: dict[PlantKey, Catch]
+    plants: dict[PlantKey, PlantRecall]
     """Those that were measured."""
     groups: list[str]
 
     @classmethod
     def of(cls, reviews: Sequence[Review], unknown: bool | None = None) -> Self:
         scored = [score(review, Assumption(unknown)) for review in reviews]
-        key = group_key(review.commit for review in reviews)
-        groups = [key(review.commit, review.case, review.view) for review in reviews]
+        by_case = groups_of(reviews)
+        groups = [by_case[review.case] for review in reviews]
         trials: dict[tuple[PlantKey, str, str], list[bool]] = defaultdict(list)
         for group, each in zip(groups, scored, strict=True):
             for plant in each.review.plants:
                 if (status := each.statuses[plant.id]) != "unjudged":
                     trials[(each.review.case, plant.id), group, plant.category].append(status == "caught")
-        plants = {key: Catch(group, category, fmean(hits)) for (key, group, category), hits in trials.items()}
+        plants = {
+            key: PlantRecall(group, category, fmean(hits)) for (key, group, category), hits in trials.items()
+        }
         return cls(scored, plants, groups)
 
 
@@ -65,7 +67,7 @@ class RecallChange:
 
 
 def recall_change(
-    old: Catches, new: Catches, margin: float, confidence: float = DEFAULT_CONFIDENCE
+    old: RunRecall, new: RunRecall, margin: float, confidence: float = DEFAULT_CONFIDENCE
 ) -> RecallChange:
     shares = {key: Paired(*old.plants[key], new.plants[key].share) for key in old.plants if key in new.plants}
     if not shares:
