@@ -138,12 +138,12 @@ def _undoes(quote: Quote, edit: TokenEdit) -> bool:
     if quote.old is not None and edit.is_undone_by(quote.old, quote.code):
         return True
     if quote.suggested and edit.is_original(quote.code):
-        # A diff that only adds a line which is already there mends nothing.
+        # A diff that only adds a line which is already there fixes nothing.
         return quote.old is None or not edit.is_planted(quote.code)
     if not edit.is_restored_by(quote.code):
         return False
     if quote.suggested:
-        # A short fix that is aimed at another piece of the line does not mend this one.
+        # A short fix that is aimed at another piece of the line does not fix this one.
         aimed_elsewhere = quote.old and edit.is_planted(quote.old) and len(tokens(quote.code)) == 1
         return not aimed_elsewhere
     # Unless it is offered as a fix, a name or nearby code may be mentioned for any reason.

@@ -81,7 +81,7 @@ def read_fix(
         raise Rejected("its message does not describe a fix")
     if not all(paths.allows(each.path) for each in sources):
         raise Rejected("left out by --include or --exclude")
-    # Only the hunks become the bug, so nothing else that the commit changed may be what mended the test.
+    # Only the hunks become the bug, so nothing else that the commit changed may be what fixed the test.
     others = (each.path for each in files if each not in sources and each not in tests)
     if not all(_INERT.search(path) or is_companion(path) for path in others):
         raise Rejected("also changes data or other code")

@@ -25,7 +25,7 @@ CALLS_AT_ONCE = 4
 
 _DROPS = {
     "feature": f"the planter says that it {FEATURE}",
-    "change": "the planter says that it mends no bug",
+    "change": "the planter says that it fixes no bug",
     "unknowable": "the planter says that no reader of the code could know of it",
 }
 _CATEGORY_LIST = "\n".join(f"- {name}: {definition}" for name, definition in DEFINITIONS.items())

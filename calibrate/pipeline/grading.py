@@ -77,7 +77,7 @@ def _decisions_in(review: Review) -> Decide:
 
 
 def _with_head(review: Review, changes: Changes) -> Review:
-    """Marks the valid findings whose code a team can still mend."""
+    """Marks the valid findings whose code a team can still fix."""
     valid = {i: f for i, f in in_commit_lines(review) if f.assessment and f.assessment.verdict == "valid"}
     if not valid or not all(map(changes.repo.resolve, (review.commit, "HEAD"))):
         return review

@@ -24,7 +24,7 @@ def plan(job: PlanJob) -> Suite:
     try:
         suite = _suite(job)
     except BadOperator as error:
-        raise CalibrationError("setup-failed", f"{error} Mend or uninstall its package.") from None
+        raise CalibrationError("setup-failed", f"{error} Fix or uninstall its package.") from None
     for exclusion in () if job.commits.suite else suite.exclusions:
         job.listener.note(f"Excluded {exclusion.file}:{exclusion.line}: {exclusion.reason}")
     _require_enough(job, suite)
@@ -147,7 +147,7 @@ def _way_out(job: PlanJob, suite: Suite) -> str:
         return widen.strip() or "Plan another suite, or pass --allow-empty."
     if options.plants_file:
         return (
-            widen.strip() if widen and not suite.exclusions else f"{widen}Mend the plants or their witnesses."
+            widen.strip() if widen and not suite.exclusions else f"{widen}Fix the plants or their witnesses."
         )
     if job.commits.since:
         return f"{widen}Give an earlier --since, or pass --allow-empty."

@@ -42,7 +42,7 @@ def parse_json(text: str, where: str) -> Any:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise CalibrationError(
-            "bad-input", f"{where} is not valid JSON: {error}. Mend that and try again."
+            "bad-input", f"{where} is not valid JSON: {error}. Fix that and try again."
         ) from None
 
 
@@ -51,7 +51,7 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise CalibrationError(
-            "bad-input", f"{path} is not valid TOML: {error}. Mend that and try again."
+            "bad-input", f"{path} is not valid TOML: {error}. Fix that and try again."
         ) from None
 
 

@@ -44,7 +44,7 @@ def gates_at_both_extremes(
         raise CalibrationError(
             "unjudged",
             f"The judge did not answer {len(unanswered)} of {count(len(verdicts), 'pair')}, and the result depends "
-            f"on them. First cause: {unanswered[0].reason}\nMend the judge, or raise --judge-timeout.",
+            f"on them. First cause: {unanswered[0].reason}\nFix the judge, or raise --judge-timeout.",
         )
     return [_joined(*each) for each in zip(gates(None), best_case, worst_case, strict=True)]
 
