@@ -1,4 +1,4 @@
-"""First layer: removes what was meant for a terminal."""
+"""Removes what was meant for a terminal."""
 
 import re
 

@@ -51,7 +51,8 @@ class FileIndex:
         """The file that a reviewer's path names; None when it names none, or could name several."""
         if path in self.files:
             return path
-        path = path.strip().strip("`'\"")
+        # Copilot puts zero-width spaces after a path's slashes.
+        path = path.replace("\u200b", "").strip().strip("`'\"")
         if not path or len(path) > _MAX_PATH_CHARS:
             return None
         if path.startswith("file:"):

@@ -27,9 +27,9 @@ _LINE_AFTER_PATH = re.compile(
     re.IGNORECASE,
 )
 _LINE_ALONE = re.compile(r"(?<![\w-])(?:(?i:lines?)(?:\(s\))?[\s:#*`]{1,6}~?L?|L)" + _RANGE + r"(?!\w)")
-# Listings that give a path once, then `2:10  error`, `8┆ code` or a range in backticks under it.
+# Listings that give a path once, then `2:10  error` or a range in backticks under it.
 _LINE_IN_LISTING = re.compile(
-    r"\s*+`?(?P<line>[0-9]{1,9})(?:-(?P<end>[0-9]{1,9}))?(?::[0-9]{1,9}\s++(?=error|warning|[A-Z]+\d)|(?=┆)|`:)"
+    r"\s*+`?(?P<line>[0-9]{1,9})(?:-(?P<end>[0-9]{1,9}))?(?::[0-9]{1,9}\s++(?=error|warning|[A-Z]+\d)|`:)"
 )
 _ANY_RANGE = re.compile(_RANGE)
 _BLOB_URL = re.compile(r"(?://|\d{1,5}/).{1,300}?/(?:blob|src/(?:branch|commit|tag))/[^/]++/(.+)")

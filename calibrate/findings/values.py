@@ -5,6 +5,9 @@ import re
 from calibrate.findings.escapes import plain
 from calibrate.schema.finding import Severity
 
+Records = list[dict[str, object]]
+"""Findings as plain JSON objects, whatever format they came in."""
+
 _LARGEST = 10**12
 _SEVERITY_WORDS: dict[Severity, str] = {
     "critical": "critical blocker blocking fatal p0",

@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field, StrictBool, StrictInt
 
 from calibrate.findings import place
 from calibrate.findings.files import FileIndex
+from calibrate.findings.labels import stated_confidence, stated_severity
 from calibrate.findings.limits import MAX_FINDINGS
 from calibrate.findings.locations import Locator
 from calibrate.findings.quotes import quoted_code
-from calibrate.findings.signals import stated_confidence, stated_severity
 from calibrate.findings.values import as_severity
 from calibrate.models.model import NamedModel
 from calibrate.schema.finding import Finding, Reading, Usage

@@ -17,10 +17,14 @@ from calibrate.system.text import clip, decode_text, redact, tail
 from judges.chat import NoAnswer
 
 _WAYS_OUT = (
-    "If it is a review, have a model read it (--reader model, or --reader-cmd), or name its --format. "
+    "If it is a review, have a model read it (--model, or --reader-cmd), or have the reviewer print JSON "
+    "(`[]` when it finds nothing) or another known --format. "
     "To score such output as no findings: --unreadable miss."
 )
-_FOR_A_BOT = "If that is how it says that it found nothing, give it as a `clean` sign with --bot-preset."
+_FOR_A_BOT = (
+    "If it is a review, have a model read it (--model, or --reader-cmd). "
+    "If that is how the bot says that it found nothing, give it as a `clean` sign with --bot-preset."
+)
 
 
 @dataclass(frozen=True)
@@ -63,9 +67,10 @@ class OutputReader:
             read = read_with(model, prose, files)
         except NoAnswer as error:
             cause = redact(f"the reader, {model.name}, gave no usable answer: {error}")
-            if self.options.reader == "auto" and not self.options.reader_cmd:
+            # Rules stand in only where the layout shows the findings.
+            if self.options.reader == "auto" and not self.options.reader_cmd and by_rules.findings:
                 return by_rules.model_copy(update={"warnings": (f"Rules read a review, since {cause}",)})
-            failure = f"{cause}\nMend the reader, or pass --reader rules."
+            failure = f"{cause}\nFix the reader, or pass --reader rules."
             return by_rules.model_copy(update={"failure": failure, "understood": False})
         taken = {name: getattr(read, name) for name in ("findings", "failure", "understood", "reader_usage")}
         return by_rules.model_copy(update={**taken, "reader": str(self.facts)})
@@ -88,7 +93,7 @@ class OutputReader:
         if self.options.unreadable == "miss":
             return None
         return (
-            "The reviewer's output is unreadable: it holds neither findings nor a plain clean verdict. "
+            "The reviewer's output is unreadable: its layout shows neither findings nor a clean verdict. "
             f"It starts: {_start(output)}\n{_FOR_A_BOT if reading.format == FORMAT else _WAYS_OUT}"
         )
 

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from calibrate.findings.locations import Locator, Mention
-from calibrate.findings.sections import purpose_of
-from calibrate.findings.signals import is_clean
 
 # Code is masked with characters that no text holds, so that none of it is taken for a tag, a heading or a place.
 _MARKUP, _MASKS = "<&[\n", "\ufdd0\ufdd1\ufdd2\ufdd3"
@@ -50,6 +48,7 @@ _AFTER_PLACE = re.compile(r"[*`)]*+(?:\s*+$|:| \(\[)")
 _LINES_ALONE = re.compile(r"[^`]{0,20}`(?P<line>[0-9]{1,9})(?:-(?P<end>[0-9]{1,9}))?`:")
 _LINK = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]*+\]){0,300}+)\]\(http[^\s()]*+\)")
 _MOST_DEPTH = 20
+_SECURITY_TITLE = "Security concerns"  # PR-Agent's fixed title over one finding that has no place
 
 
 @dataclass
@@ -143,12 +142,11 @@ def _flat(piece: str | Part) -> str:
     return piece if isinstance(piece, str) else "\n\n".join((piece.title, *map(_flat, piece.pieces)))
 
 
-def _take(part: Part, locator: Locator, file: str | None, entries: list[Folded]) -> str:
+def _take(
+    part: Part, locator: Locator, file: str | None, entries: list[Folded], *, in_list: bool = False
+) -> str:
     """Moves the part's findings to `entries`, and returns what is left of it."""
     title, is_list = part.title, bool(_COUNTED.search(part.title))
-    purpose = purpose_of(title.replace("*", ""))
-    if purpose in ("praise", "summary"):
-        return _folded(title, "\n\n".join(map(_flat, part.pieces)))
     if is_list:  # `path (2)`, or `path-10-12 (1)`
         file = locator.tree.resolve(re.sub(r"(?:-\d++){0,2} ?\(\d++\)\W*+$", "", title)) or file
     lines = [each for p in part.pieces for each in (p.split("\n") if isinstance(p, str) else [p])]
@@ -157,6 +155,9 @@ def _take(part: Part, locator: Locator, file: str | None, entries: list[Folded])
         n for n, line in enumerate(lines) if isinstance(line, Part) and not file and _titled(line, locator)
     ]
     titled = _titled(part, locator)
+    # Under any other title, lines that open with a place may be praise or a summary: they stay prose.
+    if not (is_list or in_list or placed or titled or _NUMBERED.match(title)):
+        leads = {}
     if not is_list and (titled or _NUMBERED.match(title) or (len(leads) == 1 and not placed)):
         text = _flat(part)
         entries.append(_entry(titled or next(iter(leads.values()), None) or _first(text, locator), text))
@@ -167,12 +168,16 @@ def _take(part: Part, locator: Locator, file: str | None, entries: list[Folded])
         if start in leads:
             entries.append(_entry(leads[start], "\n".join(map(_flat, run))))
         else:
-            left += (line if isinstance(line, str) else _take(line, locator, file, entries) for line in run)
+            left += (
+                line
+                if isinstance(line, str)
+                else _take(line, locator, file, entries, in_list=is_list or in_list)
+                for line in run
+            )
     rest = "\n".join(left)
     if not rest.strip():
         return ""
-    is_one_remark = len(entries) == before and not re.search(r"(?m)^\s*+(?:[-*|] |\d++\. |#)", rest)
-    if purpose == "faults" and is_one_remark and not (is_list or is_clean(rest.strip())):
+    if title.strip("*") == _SECURITY_TITLE and len(entries) == before:
         entries.append(_entry(_first(rest, locator), f"{title}\n\n{rest}"))
         return ""
     return _folded(title, rest)

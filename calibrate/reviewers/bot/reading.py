@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 
 from pydantic import ValidationError
 
-from calibrate.findings import place
+from calibrate.findings import PROSE_RULES, place
 from calibrate.findings.files import FileIndex
+from calibrate.findings.labels import stated_severity
 from calibrate.findings.locations import Locator, Mention
-from calibrate.findings.signals import stated_severity
 from calibrate.findings.values import as_severity
 from calibrate.reviewers.bot.bodies import Folded, taken_apart, without_asides
 from calibrate.schema.finding import Finding, Reading, Severity
@@ -44,12 +44,15 @@ def read_posts(collected: Collected, files: FileIndex, read_prose: Callable[[str
         if rest:
             bodies.append(read_prose(rest))
     for body in bodies:
-        # Prose that gives no line is a finding only in a review, and where it cannot be a recap of another.
-        is_list = body.understood and not body.failure
+        # Prose that gives no line is a finding only where it cannot be a recap of another.
         recapped = {None, *(finding.file for finding in findings)} if findings else set()
-        findings += _new(
-            [f for f in body.findings if f.line or (is_list and f.file not in recapped)], findings
-        )
+        findings += _new([f for f in body.findings if f.line or f.file not in recapped], findings)
+    # A body that could not be read may hold a finding at any line that it names.
+    unread = (body.prose or "" for body in bodies if not body.understood or _rules_failed(body))
+    named = (
+        m for text in unread for line in text.split("\n") for m in locator.mentions(line) if m.file and m.line
+    )
+    is_whole = all(any(_is_at(finding, mention) for finding in findings) for mention in named)
     says_clean = any(body.understood and not body.failure for body in bodies)
     is_only_check = all(post.kind == "check" for post in collected.posts)
     failure = next((body.failure for body in bodies if body.failure), None)
@@ -61,11 +64,20 @@ def read_posts(collected: Collected, files: FileIndex, read_prose: Callable[[str
         format=FORMAT,
         findings=tuple(findings),
         failure=None if is_review or findings else failure,
-        understood=is_review or says_clean or bool(findings),
+        understood=is_whole and (is_review or says_clean or bool(findings)),
         reader=next((body.reader for body in bodies if body.reader), None),
         reader_usage=total_usage(body.reader_usage for body in bodies),
         warnings=tuple(warning for body in bodies for warning in body.warnings),
     )
+
+
+def _rules_failed(body: Reading) -> bool:
+    return bool(body.failure) and body.reader == PROSE_RULES
+
+
+def _is_at(finding: Finding, mention: Mention) -> bool:
+    first, last = finding.line or 0, finding.end_line or finding.line or 0
+    return finding.file == mention.file and first - NEAR_LINES <= (mention.line or 0) <= last + NEAR_LINES
 
 
 def _inline(post: Post, asides: Sequence[str], files: FileIndex) -> Finding:

@@ -45,8 +45,8 @@ def test_a_forced_format_that_does_not_fit_fails(read, format):
         ("rdjson", {"source": {"name": "lint"}}),
         ("sarif", {"runs": [{"results": []}], "version": "2.1.0"}),
         ("checkstyle", "<checkstyle version='8'><file name='x'/></checkstyle>"),
-        ("codex", "I did not find any bugs in this change."),
-        ("codex", "The change renames a helper and keeps its behaviour. I did not identify any regressions."),
+        ("codex", {"findings": [], "overall_correctness": "patch is correct"}),
+        ("semgrep", "Ran 12 rules on 2 files: 0 findings."),
         ("adversarial-review", {"verdict": "approve", "findings": []}),
         ("pr-agent", {"review": {"key_issues_to_review": [], "security_concerns": "No\n"}}),
         ("semgrep", {"errors": [], "results": []}),
@@ -142,7 +142,6 @@ CLAUDE = {"result": ANSWER, "is_error": False, "type": "result"}
             f"::notice::start\n::error file={CART},line=13,endLine=14::x\n::warning::No tests.",
             [*RANGE, (None, None, None, "medium")],
         ),
-        ("::warning::No tests.", [(None, None, None, "medium")]),
         ([{"quote": "+    return is_staff or is_active", "note": "Wrong."}], [(AUTH, 14, None, None)]),
         ([{"file": "cart.py", "message": "`range(len(prices) - 1)` is short."}], [(CART, 13, None, None)]),
         ([{"file": AUTH, "message": "`range(len(prices) - 1)` is short."}], [(AUTH, 0, None, None)]),
@@ -165,6 +164,51 @@ def test_place_range_and_severity(read, output, expected):
 
 def test_an_error_command_alone_is_a_failure(read):
     assert "bad key" in read("::error::bad key").failure
+
+
+def test_codex_reports_zero_tokens_when_it_does_not_know(read):
+    answer = {"type": "item.completed", "item": {"type": "agent_message", "text": ANSWER}}
+    usage = read(
+        stream(answer, {"type": "turn.completed", "usage": {"input_tokens": 0, "output_tokens": 0}})
+    ).usage
+    assert (usage.input_tokens, usage.output_tokens) == (None, None)
+
+
+def test_a_gitlab_note_may_give_its_place_in_its_text(read):
+    bodies = (f"{AUTH}:14 takes either flag.", "Thanks for the change.")
+    notes = [{"system": False, "body": body} for body in bodies] + [
+        {"system": True, "body": f"changed {CART}:3"}
+    ]
+    assert [(f.file, f.line) for f in read([{"individual_note": True, "notes": notes}]).findings] == [
+        (AUTH, 14)
+    ]
+
+
+def test_several_linters_may_share_one_output(read):
+    texts = [
+        (SAMPLES / f"{name}.txt").read_text(encoding="utf-8")
+        for name in ("ruff-full", "bandit", "pylint", "semgrep")
+    ]
+    assert [f.line for f in read("All checks passed!\n" + "".join(texts)).findings] == [
+        8,
+        19,
+        4,
+        8,
+        19,
+        17,
+        4,
+        8,
+    ]
+
+
+def test_semgrep_text_with_several_rules_and_matches(read):
+    text = (SAMPLES / "semgrep.txt").read_text(encoding="utf-8") + (
+        f"            ⋮┆----\n           14┆ return is_staff or is_active\n\n    {CART}\n"
+        "    \u276f\u2771 short-range\n          The range is short\n\n"
+        "           13┆ for index in range(len(prices) - 1):\n"
+    )
+    found = [(f.file, f.line, "f-string" in f.text) for f in read(text).findings]
+    assert found == [(AUTH, 8, True), (AUTH, 14, True), (CART, 13, False)]
 
 
 def test_cost_in_plain_json(read):

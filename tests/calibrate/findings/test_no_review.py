@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from calibrate.findings import FORMATS
 from tests.project import FIXTURES
 
 SAMPLES = FIXTURES / "reviewer-output"
@@ -10,8 +11,8 @@ FOUND = f"{CART}:13: The last price is skipped."
 LISTED = f"## Findings\n\n1. **Short sum** (`{CART}:13`)\n   The last price is skipped.\n"
 TITLED = f"### 1. Short sum\n\n**File:** `{CART}:13`\n\nThe last price is skipped.\n"
 ONE = {"file": CART, "line": 13, "message": "The last price is skipped."}
-# True clean reviews that rules cannot tell from a failure: free wording, other languages, a warning.
-NEEDS_A_MODEL = {12, 13, 16, 17, 24, 31, 32, 33, 34, 35, 36, 37, 38, 39, 40}
+# The clean samples that are a listed phrase, a linter's closing line or JSON. The rest are in free words.
+CLEAN_BY_RULES = {1, 2, 3, 5, 6, 7, 8, 10, 18, 19, 21, 22, 25}
 
 
 def is_scored(reading):
@@ -28,14 +29,17 @@ def claude(result, **more):
 
 @pytest.mark.parametrize("path", sorted((SAMPLES / "no-review").iterdir()), ids=lambda path: path.stem)
 def test_no_sample_of_a_failure_is_scored(read, path):
-    assert not is_scored(read(path.read_bytes()))
+    for format in (None, *FORMATS):
+        assert not is_scored(read(path.read_bytes(), format)), format
+    assert not is_scored(read("", log=path.read_text(encoding="utf-8")))
+    assert not is_scored(read(claude(path.read_text(encoding="utf-8"))))
 
 
 @pytest.mark.parametrize("path", sorted((SAMPLES / "clean").iterdir()), ids=lambda path: path.stem)
 def test_a_clean_review_is_clean_or_left_to_a_model(read, path):
     reading = read(path.read_bytes())
     assert (reading.findings, reading.failure) == ((), None)
-    assert reading.understood == (int(path.name[:2]) not in NEEDS_A_MODEL)
+    assert reading.understood == (int(path.name[:2]) in CLEAN_BY_RULES)
     assert reading.understood or reading.prose
 
 
@@ -48,8 +52,8 @@ def test_a_clean_review_is_clean_or_left_to_a_model(read, path):
         "The service is down for maintenance.",
         "Kontingent aufgebraucht",
         "请求失败",
-        "[info] circuit open, bypassing the model",
-        "INFO using the fallback verdict",
+        "[warn] circuit open, bypassing the model",
+        "[10:00:01] using the fallback verdict",
         "warning: no parser for .py",
         "Reviewed 0 files.",
         "Reviewed 1 of 3 files.",
@@ -87,18 +91,34 @@ def test_a_clean_result_counts_only_with_nothing_unexplained_beside_it(read, not
         {"skipped_files": [CART]},
         {"warnings": [{"code": 7}]},
         {"meta": {"reason": "budget"}},
-        {"model": "fallback"},
+        {"fallback": True},
         {"usage": {"input_tokens": 0, "output_tokens": 0}},
-        {"summary": "I was given nothing to look at."},
-        {"verdict": "approve", "summary": "Approved because the licence has lapsed."},
-        {"verdict": "approve", "summary": "The model did not answer."},
+        {"message": "I was given nothing to look at."},
+        {"verdict": "needs-attention"},
     ],
 )
 def test_an_empty_list_beside_an_unexplained_field(read, beside):
     assert not is_scored(read({"findings": [], **beside}))
 
 
+def test_an_empty_list_stands_whatever_its_summary_says(read):
+    assert is_scored(read({"findings": [], "summary": "It is safe because the model checks the size."}))
+
+
 @pytest.mark.parametrize("found", [FOUND, LISTED, TITLED, json.dumps([ONE])])
+@pytest.mark.parametrize(
+    "error", ["Error: socket hang up", "[ERROR] 503", "Review was interrupted. Run it again."]
+)
+def test_a_labelled_error_after_findings_fails_the_review(read, found, error):
+    assert is_scored(read(found))
+    assert read(f"{found}\n{error}").failure
+
+
+def test_a_closing_paragraph_about_a_file_with_no_finding_needs_a_model(read):
+    assert not is_scored(read(f"{LISTED}\nI ran out of context before {AUTH}."))
+
+
+@pytest.mark.parametrize("found", [FOUND, f"{FOUND}\n"])
 @pytest.mark.parametrize(
     "notice",
     [
@@ -113,7 +133,7 @@ def test_an_empty_list_beside_an_unexplained_field(read, beside):
         "503 Service Unavailable",
     ],
 )
-def test_a_notice_after_findings_means_that_they_are_not_all(read, found, notice):
+def test_nothing_unknown_may_follow_plain_lines_of_findings(read, found, notice):
     assert is_scored(read(found))
     assert not is_scored(read(f"{found}\n{notice}"))
 
@@ -134,7 +154,8 @@ def test_a_notice_after_findings_means_that_they_are_not_all(read, found, notice
         "/app/web/cart.js:2\n  return price + 1;\n         ^\n\nReferenceError: price is not defined",
         "review.sh: line 3: critic: command not found",
         "critic.toml:3: unknown key",
-        f"Plan:\n1. Read {CART}:10-20 and check the sum\n2. Check {AUTH}:14 for access bugs",
+        f"Context window exceeded while reading {CART}:12",
+        f"- [ ] Read {CART}:10-20 and check the sum",
         f"I'll start with {CART}:13, where the loop is.",
         f"I can't review this. Issues:\n\n- The diff is missing\n- {CART} cannot be opened",
         "Sorry, no review.\n\n## Problems\n\n- The diff is missing\n- The key is wrong",
@@ -143,13 +164,11 @@ def test_a_notice_after_findings_means_that_they_are_not_all(read, found, notice
         f"diff --git a/{CART} b/{CART}\n@@ -1 +1 @@\n-a\n+b",
         'Report each bug like this:\n\n```json\n[{"file": "path/to/file", "line": 1, "message": "..."}]\n```',
         f"{FOUND}\n\n```python\nfor index in",
-        f"{CART}:13: The loop skips the",
         f"{CART}: no issues\nReviewing {AUTH}...",
         f"{CART}:1: error: Cannot reach the model",
         f"{CART}:13:    for index in range(len(prices) - 1):",
         f"[1/3] {CART}:1-25\n[2/3] {AUTH}:1-19",
         f"Datei {CART}:1 konnte nicht gelesen werden",
-        f"Which part should I review?\n\n1. {CART}:10-15, the sum",
         f"<think>\nThe loop at {CART}:13 might be short.",
         f"1. {FOUND}\n2. **Ref",
         f'level=error msg="bad gateway" file={CART}:13',
@@ -160,7 +179,6 @@ def test_a_notice_after_findings_means_that_they_are_not_all(read, found, notice
         [{"file": CART, "status": "skipped", "reason": "it is generated"}],
         claude("No issues found.", permission_denials=[{"tool_name": "Bash"}]),
         "::warning::No API key, so the review is skipped",
-        [{"file": CART, "line": 1, "message": "Review failed: no key"}],
         [{"message": "Invalid token"}],
         [CART, AUTH],
         {"status": "partial", "findings": [ONE]},
@@ -186,7 +204,8 @@ def test_no_review(read, output):
     [
         ("", "silent"),
         ("All checks passed!", "silent"),
-        (f"warning: `select` is deprecated\n[info] loading rules\nChecking {CART}...", "silent"),
+        ("[info] loading rules\nDEBUG 3 files", "silent"),
+        ("warning: no Python files found", "unreadable"),
         ("sh: 1: crash: not found", "unreadable"),
         ("warning: the request failed\n0 issues", "unreadable"),
         ("Error: no key", "no key"),
@@ -215,7 +234,7 @@ def test_stderr_decides_what_silence_means(read, log, outcome):
 )
 def test_only_free_text_is_offered_to_a_model(read, output, prose):
     reading = read(output)
-    assert (reading.prose, reading.reader) == (prose, prose and "rules-2")
+    assert (reading.prose, reading.reader) == (prose, prose and "rules-3")
 
 
 def test_blank_output_is_not_offered_to_a_model(read):

@@ -1,11 +1,13 @@
 import json
+import time
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from calibrate.errors import CalibrationError
-from calibrate.findings import FORMATS, fields
+from calibrate.findings import FORMATS
+from calibrate.findings.formats import json_fields as fields
 from calibrate.findings.limits import MAX_FINDINGS, MAX_OUTPUT_BYTES
 
 CART, AUTH = "src/shop/cart.py", "src/shop/auth.py"
@@ -50,7 +52,7 @@ def places(reading):
         f'{CART}:13: ALPHA\n```python\nrow = {{"file": "x", "line": n}}\n```',
         f"{CART}:13: ALPHA\n```python\n[]\n```",
         f"```text\n{CART}:13: ALPHA\n```",
-        f"ALPHA on line 13 of `{CART}`.",
+        f"- ALPHA on line 13 of `{CART}`.",
         f"In `{CART}`, the loop on line 13 has ALPHA.",
         f"{CART}, line 13: ALPHA",
         f"{CART}(13,5): error: ALPHA",
@@ -59,8 +61,6 @@ def places(reading):
         f"[info] reading {AUTH}:1\n{CART}:13: ALPHA",
         f"- {CART}:13 ALPHA; see {AUTH}:3",
         f"### {CART}:13\n\nOn line 14 the sum is short, and {AUTH}:3 trusts it.\n\n#### Fix\n\nALPHA",
-        f"No issues in {AUTH}, but {CART}:13 has ALPHA.",
-        f"- {AUTH}:14 looks good\n- {CART}:13 ALPHA",
     ],
 )
 def test_one_finding_however_it_is_written(read, output):
@@ -74,7 +74,8 @@ def test_one_finding_however_it_is_written(read, output):
     [
         "{file}:{line}: {text}\n",
         "{text} ({file}:{line})\n",
-        "There is {text} at {file}:{line}. ",
+        "**{text}**\n\n`{file}:{line}`\n\nMore.\n\n",
+        "1. {text}\n\nhttps://example.com/o/r/blob/abc/{file}#L{line}\n\n",
         "{text}\n{file}:{line}\n\n",
         "{text}\n\nLocation: {file}:{line}\n\n",
         "{file}:{line}\n\n{text}\n\n",
@@ -122,7 +123,8 @@ def test_awkward_paths(read, file):
 
 @pytest.mark.parametrize("name", ["util.py", "ghost.py"])
 def test_a_finding_with_no_usable_place_is_kept(read, name):
-    assert places(read(f"{name}:3: wrong")) == places(read([{**ONE, "file": name}])) == [(None, None)]
+    assert places(read([{**ONE, "file": name}])) == [(None, None)]
+    assert places(read(f"{CART}:13: short\n{name}:3: wrong")) == [(CART, 13), (None, None)]
 
 
 @pytest.mark.parametrize(
@@ -135,8 +137,7 @@ def test_a_finding_with_no_usable_place_is_kept(read, name):
         "```json\n[]\n```",
         "LGTM",
         "No issues found.",
-        "I did not find any actionable bugs.",
-        f"LGTM. I checked {CART}:13 too.",
+        "**LGTM!** No issues found 👍",
         {"findings": [], "error": None},
         {"verdict": "approve"},
         {"results": [], "errors": []},
@@ -154,6 +155,10 @@ def test_clean_review(read, output):
     [
         "hello at 10:30",
         "Not LGTM",
+        "LGTM?",
+        "I did not find any actionable bugs.",
+        f"LGTM. I checked {CART}:13 too.",
+        "::warning::No tests.",
         "{}",
         "null",
         f"WARN slow at {CART}:3\n[]",
@@ -202,8 +207,28 @@ def test_failed_review(read, output, cause):
 def test_limits(read):
     assert len(read([ONE] * MAX_FINDINGS).findings) == MAX_FINDINGS
     assert "10,000" in read([ONE] * (MAX_FINDINGS + 1)).failure
-    assert "10,000" in read(f"{CART}:1: x\n" * (MAX_FINDINGS + 1)).failure
+    assert "10,000" in read(f"{CART}:2: x\n" * (MAX_FINDINGS + 1)).failure
     assert "64 MB" in read(b" " * (MAX_OUTPUT_BYTES + 1)).failure
+
+
+@pytest.mark.parametrize(
+    "bit",
+    [
+        "a\n --> b\n",
+        ">> Issue: a\n   b\n",
+        "```\n",
+        "<img alt=",
+        "8┆ Code Finding\n",
+        "LGTM, ",
+        "**a** ",
+        "line 3 ",
+        "|",
+    ],
+)
+def test_hostile_text_is_read_in_time(read, bit):
+    start = time.process_time()
+    read(f"- {CART}:13 short\n" + bit * (100_000 // len(bit)))
+    assert time.process_time() - start < 5
 
 
 def test_extreme_json(read):

@@ -17,7 +17,7 @@ def sample(name):
 def test_sample_reads_as_expected(read, name):
     expected, reading = EXPECTED[name], read(sample(name))
     assert bool(reading.failure) == expected.get("failed", False)
-    assert reading.understood
+    assert reading.understood != expected.get("needsModel", False)
     wanted = [(f["file"], f["line"], f["contains"]) for f in expected["findings"]]
     wanted += [(None, None, words) for words in expected.get("unlocated", [])]
     assert [(f.file, f.line) for f in reading.findings] == [(file, line) for file, line, _ in wanted]
@@ -57,6 +57,12 @@ def test_hard_sample_reads_as_expected(read, name):
         assert (finding.file, finding.line) == (wanted["file"], wanted["line"])
         assert wanted["contains"] in finding.text
         assert finding.severity == wanted.get("severity", finding.severity)
+
+
+@pytest.mark.parametrize("name", [name for name in MISREAD if MISREAD[name].get("needsModel")])
+def test_a_sample_that_needs_a_model_is_never_misread(read, name):
+    found = [(f.file, f.line) for f in read(sample(f"misread/{name}")).findings]
+    assert found in ([], [(each["file"], each["line"]) for each in MISREAD[name]["findings"]])
 
 
 def test_details_are_kept(read):

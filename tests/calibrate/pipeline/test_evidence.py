@@ -115,7 +115,7 @@ def test_an_api_judge_reads_prose_and_its_reader_never_sees_the_plants(shop):
     assert [each.json["reviews"][0]["reader"] for each in reports] == [
         "m (reader-1)",
         "m (reader-1)",
-        "rules-2",
+        "rules-3",
     ]
     assert (reports[0].json["recall"], reports[0].json["reader"]["version"]) == (0.5, "reader-1")
 

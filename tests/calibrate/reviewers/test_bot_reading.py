@@ -157,7 +157,7 @@ CART, TAX = ("shop/cart.py", 12), ("shop/tax.py", 5)
             ).body,
             [CART, TAX, ("Makefile", 7)],
         ),
-        ("custom", fold("Strengths", "shop/tax.py:5: tidy") + f"\n- shop/cart.py:12: {TOO_LOW}", [CART]),
+        ("custom", fold("Strengths", "It is tidy.") + f"\n- shop/cart.py:12: {TOO_LOW}", [CART]),
     ],
     ids=lambda value: value if value in list(PRESETS) else "",
 )
@@ -199,8 +199,17 @@ def test_other_findings_at_the_same_place_are_kept():
 
 
 def test_prose_with_no_line_is_a_recap_unless_its_file_has_no_finding():
-    body = post("## Issues\n\n- `shop/cart.py` undercharges people.\n- `shop/tax.py` never rounds the rate.")
-    assert places("custom", inline(TOO_LOW), body) == [CART, ("shop/tax.py", 0)]
+    body = post(
+        "## Issues\n\n- `shop/cart.py` is short.\n- `shop/tax.py` never rounds.\n- Makefile:7 is stale."
+    )
+    assert places("custom", inline(TOO_LOW), body) == [CART, ("shop/tax.py", 0), ("Makefile", 7)]
+
+
+def test_a_body_that_rules_cannot_read_must_name_no_other_line():
+    assert read("custom", inline(TOO_LOW), post("See my remark on shop/cart.py:12, please.")).understood
+    assert not read("custom", inline(TOO_LOW), post("I wonder about shop/tax.py:5 as well.")).understood
+    praise = fold("Strengths", "shop/tax.py:5: tidy") + f"\n- shop/cart.py:12: {TOO_LOW}"
+    assert not read("custom", post(praise)).understood
 
 
 @pytest.mark.parametrize(

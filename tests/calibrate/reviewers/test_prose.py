@@ -100,8 +100,21 @@ def test_a_reader_that_nobody_asked_for_gives_way_to_rules_and_says_so():
     reading = read(
         "I looked closely.\n\n- `cart.py:13` stops one short.\n", NoAnswer("timed out"), reader="auto"
     )
-    assert ([each.line for each in reading.findings], reading.reader) == ([13], "rules-2")
+    assert ([each.line for each in reading.findings], reading.reader) == ([13], "rules-3")
     assert "timed out" in reading.warnings[0]
+
+
+def test_rules_do_not_stand_in_for_a_reader_where_the_layout_shows_nothing():
+    for unreadable in ("fail", "miss"):
+        assert (
+            "timed out" in read(REVIEW, NoAnswer("timed out"), reader="auto", unreadable=unreadable).failure
+        )
+
+
+def test_unreadable_output_names_the_ways_out():
+    reader = OutputReader(ReadingOptions())
+    failure = reader.read(Output(REVIEW.encode()), FileIndex(SAMPLES / "project", FILES, FILES)).failure
+    assert all(way in failure for way in ("--model", "--reader-cmd", "JSON"))
 
 
 def test_it_can_tell_a_clean_review_from_none():

@@ -1,17 +1,18 @@
-"""Third layer: reads findings from JSON by the field tables."""
+"""Reads findings from any JSON, by the field names in `json_fields`."""
 
 import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from calibrate.findings import fields
+from calibrate.findings.clean import is_clean_phrase
 from calibrate.findings.edits import suggested_code
 from calibrate.findings.escapes import excerpt
+from calibrate.findings.formats import json_fields as fields
+from calibrate.findings.labels import stated_severity
 from calibrate.findings.limits import UnusableReview, check_count
 from calibrate.findings.locations import Locator, Mention, line_range
 from calibrate.findings.quotes import quoted_code
 from calibrate.findings.resolve import place
-from calibrate.findings.signals import is_clean, stated_severity
 from calibrate.findings.values import as_confidence, as_count, as_dict, as_list, as_severity, as_text, dig
 from calibrate.schema.finding import Finding, Severity
 
@@ -86,7 +87,29 @@ def _severity(record: Fields) -> Severity | None:
     return None
 
 
-class ShapeReader:
+def shows_finished_run(value: object, depth: int = 0) -> bool:
+    """Whether no field beside an empty list of findings says that the review did not take place."""
+    if isinstance(value, list) and depth < _MAX_DEPTH:
+        return all(shows_finished_run(item, depth + 1) for item in value)
+    record = {_key(name): item for name, item in as_dict(value).items()} if depth < _MAX_DEPTH else {}
+    if isinstance(done := record.get("filesreviewed"), int) and record.get("filestotal", done) != done:
+        return False
+    return all(_is_good(key, item) and shows_finished_run(item, depth + 1) for key, item in record.items())
+
+
+def _is_good(key: str, value: object) -> bool:
+    if key in fields.STATUS and isinstance(value, str | int):
+        return str(value).strip().lower() in fields.FINISHED or is_clean_phrase(str(value))
+    if key in fields.WORK_DONE:
+        return bool(value)
+    if key in fields.TROUBLE:
+        return not value or is_clean_phrase(as_text(value))
+    if key == "usage" and as_dict(value):
+        return any(as_dict(value).values())  # all zero: no model was asked
+    return value is not None or key not in ("findings", "result", "review")
+
+
+class FindingCollector:
     """Collects the findings of one review from any number of JSON documents."""
 
     def __init__(self, locator: Locator) -> None:
@@ -106,7 +129,7 @@ class ShapeReader:
                 self.read(item, file, listed, depth + 1)
         elif isinstance(value, dict):
             self._read_object(value, file, listed, depth)
-        elif isinstance(value, str) and not is_clean(value):
+        elif isinstance(value, str) and not is_clean_phrase(value):
             if listed or any(m.file and m.line and m.start < 3 for m in self._locator.mentions(value[:300])):
                 self._add({"message": value}, file, None, None)
         elif listed:
@@ -150,7 +173,9 @@ class ShapeReader:
         if concern and len(self.findings) == before and not re.match(r"no(?:ne)?\b|n/a", concern, re.I):
             self._add({"message": concern}, None, None, None)
         if len(self.findings) == before and not holds_list:
-            if has_text and (listed or (path and depth == 0)):
+            # A GitLab note that is not on the diff may give its place in its text.
+            is_placed_note = record.get("system") is False and self._numbered(_text(record), None)
+            if has_text and (listed or (path and depth == 0) or is_placed_note):
                 self._add(record, path, None, None)
             else:
                 self.has_unread_entries |= listed

@@ -8,9 +8,7 @@ from textwrap import dedent
 from typing import TYPE_CHECKING, Literal
 
 from calibrate.findings.limits import UnusableReview
-from calibrate.findings.locations import Locator, Mention
-from calibrate.findings.sections import Purpose, purpose_of
-from calibrate.findings.signals import is_log_line, without_timestamp
+from calibrate.findings.locations import Locator, Mention, line_range
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -18,12 +16,12 @@ if TYPE_CHECKING:
 Kind = Literal["section", "item", "text", "row", "code", "rule"]
 
 NUMBERED = re.compile(r"[#*\s]*+(?:\d{1,4}[.)]|(?:finding|issue|bug|problem) #?\d)", re.I)
-# Titles that Markdown does not know rank below its six levels.
-_KNOWN_TITLE, _NUMBERED_TITLE, BOLD_TITLE = 7, 8, 9
-_RULE = re.compile(r"\s*+(?:[-=_*─━═]{3,}+\s*+$|\*{5,}+ )")
-_BOLD = re.compile(r"[^\w*]{0,3}\*\*[^*]{0,200}[^*:]\*\*\s*+")
+_NUMBERED_TITLE = 7  # a line such as `**1. Title**` ranks below Markdown's six levels
+_RULE = re.compile(r"\s*+[-=_*─━═]{3,}+\s*+$")
 _ROW = re.compile(r"\s*+\|.*\|\s*+")
+_LINE_COLUMN = re.compile(r"lines?(?:\(s\))?(?: ?(?:#|no\.?|numbers?|range))?")
 _LINK_TAG = re.compile(r"""<a href=["']([^"'<>]*+)["'][^<>]*+>""")
+_BADGE = re.compile(r"""<img\b[^<>]{0,999}?\balt=["'](\w++)(?: severity)?["'][^<>]*+>""")
 _TAG = re.compile(
     r"</?(?:details|summary|blockquote|table|t[rdh]|strong|br?|a|p|img|sub|picture|source)\b[^<>]*+>"
     r"|&nbsp;|<!--[^<>]*+>"
@@ -60,9 +58,9 @@ class Block:
     def text(self) -> str:
         return "\n".join(self.lines)
 
-    @cached_property
-    def purpose(self) -> Purpose | None:
-        return purpose_of(self.text) if self.kind in ("section", "item") else None
+    @property
+    def indent(self) -> int:
+        return _indent(self.lines[0]) if self.lines else 0
 
     @cached_property
     def is_placed(self) -> bool:
@@ -85,9 +83,13 @@ class Block:
         self.size += len(line) + 1
 
 
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
 def _is_bare(line: str, mentions: list[Mention]) -> bool:
-    if not mentions or line.startswith("┆", mentions[0].stop):  # a listing's code is only a place
-        return bool(mentions)
+    if not mentions:
+        return False
     gaps = zip((m.stop for m in mentions), [*(m.start for m in mentions[1:]), len(line)], strict=True)
     return bool(_BEFORE_PLACE.fullmatch(line[: mentions[0].start])) and all(
         _AFTER_PLACE.fullmatch(line[start:stop]) for start, stop in gaps
@@ -125,6 +127,7 @@ class _Builder:
         self._locator = locator
         self.stack = [Block("section")]
         self._open: Block | None = None  # the paragraph that the next line may continue
+        self._line_column: int | None = None
 
     def _append(self, node: Block) -> Block:
         self.stack[-1].children.append(node)
@@ -145,18 +148,9 @@ class _Builder:
         del self.stack[depths[-1] if depths else len(self.stack) :]
         self._open = None
 
-    def _promote_label(self) -> None:
-        """Where titles are plain lines, a word or two over a list is the next title."""
-        parent = self.stack[-1]
-        label = parent.children[-1] if parent.level == _KNOWN_TITLE and len(parent.children) > 1 else None
-        if label and label.kind == "text" and re.fullmatch(r" *+\w++(?: \w++)?", label.text):
-            parent.children.pop()
-            self._push(replace(label, kind="section", level=_KNOWN_TITLE))
-
     def block(self, type: str, lines: list[str], after_blank: bool) -> None:
         self._open = None
         if type == "list_item_open":
-            self._promote_label()
             self._push(Block("item", after_blank=after_blank))
         elif type == "list_item_close":
             self._close("item")
@@ -177,8 +171,8 @@ class _Builder:
             for line in lines:
                 if not line.strip():
                     self._open, after_blank = None, True
-                elif not is_log_line(line):
-                    self._markup(without_timestamp(line), after_blank)
+                else:
+                    self._markup(line, after_blank)
                     after_blank = False
 
     def _markup(self, line: str, after_blank: bool) -> None:
@@ -187,12 +181,30 @@ class _Builder:
             return
         if "<details" in line:
             self._push(Block("section", after_blank=True))
-        if (text := _TAG.sub("", _LINK_TAG.sub(r"(\1) ", line))).strip():
+        if (text := _TAG.sub("", _LINK_TAG.sub(r"(\1) ", _BADGE.sub(r"[\1]", line)))).strip():
             self._line(text, after_blank)
         if "<summary" in line:
             self._open = None
         for _ in range(line.count("</details>")):
             self._close("section")
+
+    def _row(self, line: str, mentions: list[Mention]) -> None:
+        """A table may give the line in a column of its own."""
+        cells = re.split(r"(?<!\\)\|", line)
+        siblings = self.stack[-1].children
+        if not siblings or siblings[-1].kind != "row":
+            titles = (cell.strip(" *`").lower() for cell in cells)
+            self._line_column = next((i for i, t in enumerate(titles) if _LINE_COLUMN.fullmatch(t)), None)
+        first, last = line_range(dict(enumerate(cells)).get(self._line_column or 0, ""))
+        row = self._append(Block("row"))
+        # In a table that says nothing about each file, the column counts lines.
+        if first is not None and any(len(cell.split()) > 2 for cell in cells):
+            named = next((m for m in mentions if m.names_file), Mention(0, 0, False, None))
+            row.add(line, [replace(named, line=first, end_line=last)])
+            row.leads = True
+        else:
+            row.add(line, mentions)
+            row.leads = row.has_line and line[: mentions[0].start].rstrip(" `*[").endswith("|")
 
     def _line(self, line: str, after_blank: bool) -> None:
         mentions, parent = self._locator.mentions(line), self.stack[-1]
@@ -202,9 +214,10 @@ class _Builder:
             self._append(Block("rule"))
             return
         elif _ROW.fullmatch(line):
-            node = self._append(Block("row"))
-        elif parent.kind != "item" and (level := _title_level(line, starts=self._open is None)):
-            node = self._push(Block("section", level, after_blank=True))
+            self._row(line, mentions)
+            return
+        elif parent.kind != "item" and not line[0].isspace() and NUMBERED.match(line):
+            node = self._push(Block("section", _NUMBERED_TITLE, after_blank=True))
         elif self._open and not _starts_anew(self._open, line, mentions):
             node = self._open
         else:
@@ -212,19 +225,9 @@ class _Builder:
         node.add(line, mentions)
 
 
-def _title_level(line: str, *, starts: bool) -> int:
-    if line[0].isspace():
-        return 0
-    if NUMBERED.match(line):
-        return _NUMBERED_TITLE
-    if starts and purpose_of(line):
-        return _KNOWN_TITLE
-    return BOLD_TITLE if starts and _BOLD.fullmatch(line) else 0
-
-
 def _starts_anew(paragraph: Block, line: str, mentions: list[Mention]) -> bool:
     """Tools print one finding a line, with no blank line between."""
-    if not mentions or "┆" in line:
+    if not mentions or (paragraph.leads and not paragraph.bare and _indent(line) > paragraph.indent):
         return False
     if _is_bare(line, mentions):  # it belongs to the title just above it
         return paragraph.has_line
@@ -235,7 +238,7 @@ def _starts_anew(paragraph: Block, line: str, mentions: list[Mention]) -> bool:
     return _leads(line, mentions)
 
 
-def outline(text: str, locator: Locator) -> Block:
+def parse_blocks(text: str, locator: Locator) -> Block:
     if text.lstrip().startswith("• ") and not re.search(r"\n\S", text.lstrip()):
         text = dedent(text.replace("•", " ", 1))  # an agent's whole message, under one bullet
     lines = re.sub(r"(?m)^( *+)• ", r"\1- ", re.sub(r"(?m)^ {0,3}(?:> ?)++", "", text)).split("\n")

@@ -16,7 +16,7 @@ This change adds totals and refunds. The worst problem is the loop at `{CART}:13
 
 ## ✅ Strengths
 
-- Clear docstrings (`{CART}:11`)
+- Clear docstrings
 - Small functions
 
 ## 🔴 Critical Issues
@@ -59,14 +59,14 @@ Refunds leave no record. GAMMA
 
 ## Minor issues
 
-- There are no tests for the discount. DELTA
+- Line 20 of `{CART}` has no tests. DELTA
   - Start with zero percent.
 - `{CART}:4` shares its default list. EPSILON
 - Names in `{CART}` could be clearer. ZETA
 
 ## Next steps
 
-1. Fix the loop at {CART}:13
+1. Fix the loop
 2. You should add tests
 
 **Verdict:** request changes
@@ -80,7 +80,7 @@ def test_a_long_review(read):
         (CART, 13, "critical"),
         (AUTH, 14, "high"),
         (AUTH, 0, "critical"),
-        (None, None, "low"),
+        (CART, 20, "low"),
         (CART, 4, "low"),
         (CART, 0, "low"),
     ]
@@ -91,50 +91,26 @@ def test_a_long_review(read):
 @pytest.mark.parametrize(
     ("output", "expected"),
     [
-        (
-            f"1. {CART}:13 is short\n2. Add logging.\n3. Rename things in {AUTH}",
-            [(CART, 13), (None, None), (AUTH, 0)],
-        ),
-        (f"## Issues\n1. Add logging.\n2. **Short**\n   - Location: {CART}:13", [(None, None), (CART, 13)]),
+        (f"1. {CART}:13 is short\n2. Rename things in {AUTH}", [(CART, 13), (AUTH, 0)]),
         (f"### {CART}\n- Line 13: short\n- Docstrings are missing", [(CART, 13), (CART, 0)]),
         (f"Issues:\n- {CART}:13 short\n\nNext steps:\n- You should rerun the tests", [(CART, 13)]),
-        (f"- {CART}:13 short\n- Nice use of type hints at {AUTH}:6\n- Overall, a solid change", [(CART, 13)]),
         (f"**Strengths**\n- Tidy\n\n**Issues**\n- {CART}:13 short", [(CART, 13)]),
-        (
-            "## Issues\n- The client gives up when rate limit exceeded\n- Error: text leaks",
-            [(None, None)] * 2,
-        ),
-        ("The loop `for index in range(len(prices) - 1):` skips the last price.", [(CART, 13)]),
-        ("This is wrong:\n\n```python\nreturn is_staff or is_active\n```\n", [(AUTH, 14)]),
-        (
-            "- `is_staff or is_active` should use `and`\n- `1 + percent / 100` adds instead",
-            [(AUTH, 14), (CART, 20)],
-        ),
-        (f"## Summary\n\nThe loop at {CART}:13 ends one short.", [(CART, 13)]),
+        (f"**High**\n- {CART}:13 short\n\n**Low**\n- {AUTH}:14 open", [(CART, 13), (AUTH, 14)]),
         (f"No issues in auth.\n\n- {CART}:13 ends one short", [(CART, 13)]),
-        (f"No issues in auth. {CART}:13 ends one short.", [(CART, 13)]),
         (f"LGTM overall.\n\n- {CART}:13 use `len(prices)` to get the right total", [(CART, 13)]),
-        (f"No security issues. Looks good.\n\n{CART}:13: the sum is one short of correct", [(CART, 13)]),
-        (f"## Changes\n\n- {CART}:20 adds the discount\n\n## Bugs\n\n- {CART}:13 short", [(CART, 13)]),
-        (
-            f"## Recommendations\n\n- {CART}:20 subtract the discount\n\n## Bugs\n\n- {CART}:13 short",
-            [(CART, 20), (CART, 13)],
-        ),
         (f"Findings\n\n- {CART}:13 short\n\nGrade\n\n- 6/10, needs work", [(CART, 13)]),
         (f"The worst is at {CART}:14.\n\n1. Short sum, {CART}:13-14", [(CART, 13)]),
-        (f"## Findings\n\nNo blocking findings.\n\n- Tests: unchanged\n- {CART}:13 is wrong", [(CART, 13)]),
         (f"- Short, as in\n  {CART}:13, and in\n  {CART}:20, too", [(CART, 13)]),
         (f"2026-01-02T10:00:00Z {CART}:13: short\n[10:00:01] {AUTH}:14:5: open", [(CART, 13), (AUTH, 14)]),
         (f"/srv/code/{CART}:13: short\nproject/{AUTH}:14: open", [(CART, 13), (AUTH, 14)]),
         (f'{{"findings": []}}\n{CART}:13: short', [(CART, 13)]),
-        (f"## Strengths\n\n- Tidy\n\nOne bug: {CART}:13 skips the last price.", [(CART, 13)]),
-        (
-            f"### Correct the loop at {CART}:13\n\nIt ends early.\n\n### Security\n\nNo issues found.",
-            [(CART, 13)],
-        ),
+        (f"## Strengths\n\n- Tidy\n\nBug: {CART}:13 skips the last price.", [(CART, 13)]),
+        (f"{CART}:1: error: No module named x  [import-not-found]", [(CART, 1)]),
+        ("- `src/\u200bshop/\u200bcart.py:13` is short", [(CART, 13)]),
+        (f"- {CART}:13 short\n\n---\n<sub>412,345 tokens</sub>", [(CART, 13)]),
     ],
 )
-def test_what_counts_as_a_finding(read, output, expected):
+def test_the_layout_shows_the_findings(read, output, expected):
     reading = read(output)
     assert reading.failure is None
     assert [(f.file, f.line) for f in reading.findings] == expected
@@ -143,17 +119,45 @@ def test_what_counts_as_a_finding(read, output, expected):
 @pytest.mark.parametrize(
     "output",
     [
-        f"No issues found. The bounds check at `{CART}:13` is correct, and {AUTH}:14 properly limits refunds.",
-        f"Looks good to me.\n\n- `{CART}:13` correctly sums the prices\n- {AUTH}:8 handles errors properly",
+        # An entry with no place, beside findings.
+        f"1. {CART}:13 is short\n2. Add logging.",
+        f"## Critical\n- {CART}:13 short\n\n## Minor issues\n- There are no tests.",
+        "## Issues\n- The client gives up too soon",
+        # Places inside sentences, or only quoted code.
+        f"There is a bug at {CART}:13. There is another at {AUTH}:14.",
+        f"## Summary\n\nThe loop at {CART}:13 ends one short.",
+        f"- {CART}:13 short\n\nI also doubt {AUTH}:14, but less.",
+        "The loop `for index in range(len(prices) - 1):` skips the last price.",
+        # Two lists of places, of which one may be praise.
+        f"## Strengths\n\n- {CART}:11 is clear\n\n## Bugs\n\n- {CART}:13 short",
+        f"Good:\n- {CART}:11 is clear\n\nBad:\n- {CART}:13 short",
+        f"## Changes\n\n- {CART}:20 adds the discount\n\n## Bugs\n\n- {CART}:13 short",
+        # Places beside a clean phrase.
+        f"- {AUTH}:14 looks good\n- {CART}:13 short",
+        f"Looks good to me.\n\n- `{CART}:13` correctly sums the prices",
         f"## What I checked\n\n- {CART}:13: the loop bounds\n\n## Issues\n\n- None\n\nLGTM",
-        f"## Summary\n\n- Adds totals in {CART}:10-15\n- Adds refunds\n\n## Findings\n\nNo bugs found.",
-        f"No bugs found.\n\n| File | Line | Result |\n|---|---|---|\n| {CART} | 13 | Looks good |",
-        "## Issues\n\n- Critical: 0\n- Minor: none\n\nApproved.",
+        f"## Summary\n\n- Adds totals in {CART}:10-15\n\n## Findings\n\nNo bugs found.",
+        f"| File | Line | Result |\n|---|---|---|\n| {CART} | 13 | Looks good to me |",
     ],
 )
-def test_praise_is_no_finding(read, output):
+def test_where_only_meaning_decides_the_text_is_left_to_a_model(read, output):
     reading = read(output)
-    assert (reading.findings, reading.failure, reading.understood) == ((), None, True)
+    assert (reading.findings, reading.failure, reading.understood, reading.prose) == ((), None, False, output)
+
+
+@pytest.mark.parametrize(
+    ("output", "severity"),
+    [
+        (f"#### WARNING\n| File | Line | Issue |\n|--|--|--|\n| `{CART}` | 13 | It is short |", "medium"),
+        (
+            f'<details>\n<summary><img src="a.png" alt="High severity"> Short</summary>\n\n`{CART}:13`\n</details>',
+            "high",
+        ),
+        (f"## Error handling\n\n- {CART}:13 short", None),
+    ],
+)
+def test_severity_from_a_title_or_a_badge(read, output, severity):
+    assert [(f.line, f.severity) for f in read(output).findings] == [(13, severity)]
 
 
 def test_a_lone_line_is_in_the_only_changed_file(tree):

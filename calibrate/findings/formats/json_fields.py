@@ -86,6 +86,22 @@ REASON = _names(
     "error.message error.data.message error errors errors.0.message errors.0.reason message result reason",
     "errorType error.type subtype status",
 )
+CLEAN_VERDICTS = (*_names("approve approved pass lgtm clean"), "patch is correct")
+# Beside an empty list of findings, a status must be one of FINISHED, work done must not be zero or false,
+# and trouble must be empty.
+STATUS = _names("status state outcome verdict conclusion phase result overallcorrectness")
+FINISHED = CLEAN_VERDICTS + _names(
+    "ok success succeeded passed done complete completed finished review_completed stop end_turn no_issues",
+    "comment true 200",
+)
+WORK_DONE = _names(
+    "ok success reviewed complete completed finished scanned filesreviewed reviewedfiles filesscanned",
+    "filesanalyzed filesexamined fileschecked moduleslinted",
+)
+TROUBLE = _names(
+    "error errors warning warnings message reason note skipped skippedfiles skipreason failed failures",
+    "fallback dryrun exitcode retryafter timeout timedout truncated partial",
+)
 REPLY = "inreplytoid"
 # Findings by which a linter says that it could not read its input.
 FATAL_RULES = _names("E902 io-error F0001 F0002 F0010")

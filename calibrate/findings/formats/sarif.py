@@ -7,7 +7,6 @@ from calibrate.findings.escapes import excerpt
 from calibrate.findings.files import FileIndex
 from calibrate.findings.limits import UnusableReview, check_count
 from calibrate.findings.values import as_count, as_dict, as_list, as_text, dig
-from calibrate.findings.verdict import TROUBLE
 
 _MAX_BASES = 8
 _MAX_TEMPLATE_CHARS = 4000
@@ -33,8 +32,10 @@ def sarif_records(document: dict[str, object], tree: FileIndex) -> list[object]:
         )
         for notice in () if dig(run, "results") else notices:
             reason = as_text(dig(notice, "message.text"))
-            if dig(notice, "level") == "error" or TROUBLE.search(reason):
-                raise UnusableReview(f"the SARIF log holds no results, and a failure: {excerpt(reason)}")
+            if dig(notice, "level") not in ("note", "none"):
+                raise UnusableReview(
+                    f"the SARIF log holds no results, and a warning or error: {excerpt(reason)}"
+                )
         extensions = dig(run, "tool.extensions")
         components = (*as_list(extensions), dig(run, "tool.driver"))
         rules = {as_text(dig(r, "id")): r for part in components for r in as_list(dig(part, "rules"))}

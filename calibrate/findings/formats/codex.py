@@ -1,0 +1,26 @@
+"""The event stream of `codex exec --json`."""
+
+from collections.abc import Sequence
+
+from calibrate.findings.formats.envelope import UNFINISHED, Event, Unwrapped, of_type, reason_in
+from calibrate.findings.values import as_count, dig
+from calibrate.schema.finding import Usage
+
+
+def unwrap(events: Sequence[Event]) -> Unwrapped | None:
+    kinds = ("thread.started", "turn.started", "item.completed", "turn.completed", "turn.failed")
+    if not of_type(events, *kinds):
+        return None
+    # An `error` that a completed turn follows was a retry.
+    endings = of_type(events, "turn.started", "turn.completed", "turn.failed", "error")
+    if not endings or endings[-1]["type"] == "turn.started":
+        return Unwrapped(error=UNFINISHED)
+    if endings[-1]["type"] != "turn.completed":
+        return Unwrapped(error=reason_in(endings[-1]))
+    messages = [e for e in of_type(events, "item.completed") if dig(e, "item.type") == "agent_message"]
+    # `codex exec review` reports zero tokens whatever it used, so zero means unknown.
+    usage = Usage(
+        input_tokens=as_count(dig(endings[-1], "usage.input_tokens")) or None,
+        output_tokens=as_count(dig(endings[-1], "usage.output_tokens")) or None,
+    )
+    return Unwrapped(dig(messages, "-1.item.text"), usage=usage)
