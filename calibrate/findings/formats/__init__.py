@@ -56,7 +56,10 @@ TABLE = {
         marks=("verdict findings coverage", "verdict findings next_steps"), clean_key="verdict"
     ),
     "codex": Format(
-        codex.unwrap, marks=("overall_correctness", "findings.0.code_location"), clean_key="findings"
+        codex.unwrap,
+        codex.records,
+        marks=("overall_correctness", "findings.0.code_location"),
+        clean_key="findings",
     ),
     "gemini": Format(gemini.unwrap),
     "coderabbit": Format(coderabbit.unwrap),

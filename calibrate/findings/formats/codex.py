@@ -1,10 +1,28 @@
-"""The event stream of `codex exec --json`."""
+"""The text of `codex review`, and the event stream of `codex exec --json`."""
 
+import re
 from collections.abc import Sequence
 
+from calibrate.findings.files import FileIndex
 from calibrate.findings.formats.envelope import UNFINISHED, Event, Unwrapped, of_type, reason_in
-from calibrate.findings.values import as_count, dig
+from calibrate.findings.limits import check_count
+from calibrate.findings.values import Records, as_count, dig
 from calibrate.schema.finding import Usage
+
+_HEADING = re.compile(r"(?m)^(?:Review comment|Full review comments):$")
+_COMMENT = re.compile(r"(?m)^- .* \u2014 (?P<file>[^\u2014\n]{1,1000}):(?P<lines>\d++-\d++)$(?:\n++ .*+)*+")
+
+
+def records(text: str, tree: FileIndex) -> Records | None:
+    """Its comments follow a fixed heading. Without one the text is free prose, which may be a failure."""
+    _, *listed = _HEADING.split(text, maxsplit=1)
+    if not listed or _COMMENT.sub("", listed[0]).strip():
+        return None
+    found: Records = []
+    for comment in _COMMENT.finditer(listed[0]):
+        found.append({**comment.groupdict(), "message": comment[0]})
+        check_count(len(found))
+    return found or None
 
 
 def unwrap(events: Sequence[Event]) -> Unwrapped | None:

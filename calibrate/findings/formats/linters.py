@@ -31,6 +31,7 @@ _TOTALS_LINE = _any_of(
     r"(?:Undefined|Low|Medium|High): \d++",
     r"│ \d++ Code Findings? │|Ran \d++ rules? on .*",
     r"✖ \d++ problems? .*|\d++ errors? and \d++ warnings? potentially fixable .*",  # ESLint
+    r"[1-9]\d*+ (?:issue|problem|error|warning|finding)s?(?: found)?[.:]?",
     r"Review completed ✔",  # CodeRabbit
 )
 _RUFF = re.compile(r"(?m)^(?P<title>\S.*+)\n *+--> (?P<place>.++)\n(?P<body>(?:(?!.*+\n *+--> ).++\n)*+)")

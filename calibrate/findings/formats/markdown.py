@@ -20,7 +20,7 @@ _TITLE_NOUNS = frozenset(
 )
 _BOLD_LINE = re.compile(r"[^\w*]{0,3}\*\*[^*\n]++\*\*\s*+")
 _CHECKBOX = re.compile(r"\s*+[-*+] \[[ xX]\]")
-_COLUMN_OR_RULE = re.compile(r":1:\d|\[[a-z-]++\]$")
+_COLUMN_OR_RULE = re.compile(r"(?:^\s*+|:)1:\d|\[[a-z-]++\]$")
 
 
 @dataclass(frozen=True)
@@ -107,12 +107,16 @@ def _holds_entries(block: Block) -> bool:
     placed = [child for child in block.children if child.is_placed and child.kind != "code"]
     if _under(block, _Group()).is_titled:
         return not (block.bare and any(child.bare for child in placed[:1]))
+    place_lines = sum(child.anchor is not None for child in placed)
+    parts = sum(
+        child.kind in ("section", "row") or (child.leads and child.anchor is None) for child in placed
+    )
     if block.kind == "item" or NUMBERED.match(block.text):
-        return sum(child.kind == "section" or (child.leads and not child.bare) for child in placed) > 1
-    if any(child.kind in ("section", "row") or (child.leads and not child.bare) for child in placed):
-        return not placed[0].bare or placed[0].kind == "section"
-    if place_lines := sum(child.anchor is not None for child in placed):
-        return place_lines > 1
+        return parts > 1 and not placed[0].bare
+    if place_lines == 1 and (placed[0].bare or not parts):
+        return placed[0].kind == "section"
+    if place_lines or parts:
+        return True
     return not placed or any(child.kind == "item" or _ends_in_place(child) for child in placed)
 
 
@@ -292,6 +296,14 @@ def _is_listing_with_a_tail(last: _Entry) -> bool:
     return any(not line[0].isspace() for line in lines[1:])
 
 
+def _is_about_code(entry: _Entry, finding: Finding) -> bool:
+    """Plans and progress lines name a file by its first line, so a finding there needs some other mark."""
+    if finding.line != 1:
+        return bool(finding.line)
+    is_plain_line = entry.head.kind == "text" and not entry.has_place_line
+    return bool(_COLUMN_OR_RULE.search(finding.text) or (finding.severity and not is_plain_line))
+
+
 def read_markdown(text: str, locator: Locator) -> tuple[Finding, ...]:
     """The findings; none when the layout does not show them."""
     root = parse_blocks(text, locator)
@@ -305,10 +317,7 @@ def read_markdown(text: str, locator: Locator) -> tuple[Finding, ...]:
     prose = (block for block in root.walk() if block.kind != "code")
     if any(has_clean_phrase(block.text[block.mentions[0].stop if block.leads else 0 :]) for block in prose):
         return ()
-    findings = tuple(finding for _, finding in found)
-    # Plans, progress lines and excuses name a file by its first line. A linter adds a column or a rule.
-    is_about_code = any(
-        f.file and f.line and (f.line > 1 or _COLUMN_OR_RULE.search(f.text)) and has_message(f, locator)
-        for f in findings
+    is_review = any(
+        _is_about_code(entry, finding) and has_message(finding, locator) for entry, finding in found
     )
-    return findings if is_about_code else ()
+    return tuple(finding for _, finding in found) if is_review else ()

@@ -106,6 +106,13 @@ def test_a_long_review(read):
         (f'{{"findings": []}}\n{CART}:13: short', [(CART, 13)]),
         (f"## Strengths\n\n- Tidy\n\nBug: {CART}:13 skips the last price.", [(CART, 13)]),
         (f"{CART}:1: error: No module named x  [import-not-found]", [(CART, 1)]),
+        ("web/cart.js\n  1:23  warning  'p' is unused  no-unused-vars", [("web/cart.js", 1)]),
+        (f"- **High**: no licence header ({CART}:1)", [(CART, 1)]),
+        (f"{CART}:13:2: short (errcheck)\n\tfoo()\n\t^\n1 issues:\n* errcheck: 1", [(CART, 13)]),
+        (
+            f"See {CART}:9.\n\nReview comment:\n\n- [P1] Add \u2014 {CART}:1-4\n  Looks good, but no.",
+            [(CART, 1)],
+        ),
         ("- `src/\u200bshop/\u200bcart.py:13` is short", [(CART, 13)]),
         (f"- {CART}:13 short\n\n---\n<sub>412,345 tokens</sub>", [(CART, 13)]),
     ],
@@ -158,6 +165,13 @@ def test_where_only_meaning_decides_the_text_is_left_to_a_model(read, output):
 )
 def test_severity_from_a_title_or_a_badge(read, output, severity):
     assert [(f.line, f.severity) for f in read(output).findings] == [(13, severity)]
+
+
+def test_what_stands_above_the_first_severity_is_an_introduction(read):
+    fixed = f"## Last time\n\n| Finding | Now |\n|--|--|\n| Open refunds | Fixed at `{AUTH}:14` |\n\n"
+    found = f"## Warnings\n\n### W1: Short sum\n\n**File:** `{CART}:13`\n**Issue:** One short.\n"
+    [finding] = read(fixed + found).findings
+    assert (finding.line, finding.severity, finding.text[:7]) == (13, "medium", "### W1:")
 
 
 def test_a_lone_line_is_in_the_only_changed_file(tree):

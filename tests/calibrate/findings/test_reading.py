@@ -220,6 +220,8 @@ def test_limits(read):
         "<img alt=",
         "8┆ Code Finding\n",
         "LGTM, ",
+        "\nReview comment:\n- a \u2014 b",
+        " \u2014 a",
         "**a** ",
         "line 3 ",
         "|",
