@@ -17,11 +17,9 @@ from calibrate.findings.json_scan import Document, Fragment, scan
 from calibrate.findings.limits import MAX_OUTPUT_BYTES, UnusableReview
 from calibrate.findings.locations import Locator
 from calibrate.findings.logs import (
-    is_info_line,
     is_log_record,
     is_warning_record,
     reported_error,
-    without_timestamp,
 )
 from calibrate.findings.values import as_dict, as_list, as_text
 from calibrate.schema.finding import Reading
@@ -78,9 +76,8 @@ def _read_text(text: str, locator: Locator, format: str | None, *, unwrap: bool 
     for fragment in (piece for piece in pieces if isinstance(piece, Fragment)):
         if _is_broken_review(fragment, documents):
             # A review in prose may quote code that looks like the start of one in JSON.
-            if fragment.ends_output or not read_markdown(
-                re.sub(r"```\w*+\n[^`]*+\Z", "", text[: fragment.start]), locator
-            ):
+            before_fence = re.sub(r"```\w*+\n[^`]*+\Z", "", text[: fragment.start])
+            if fragment.ends_output or not read_markdown(before_fence, locator):
                 return _broken(fragment)
             break
     if unwrap and (reading := _read_envelope(documents, locator, format)):
@@ -131,8 +128,6 @@ def _read_plain_text(text: str, locator: Locator) -> Reading:
     listing = linters.as_listing(fenced[1] if fenced else text)
     if error := reported_error(listing):
         return _as_prose(failed("prose", error), text)
-    lines = map(without_timestamp, listing.split("\n"))
-    listing = "\n".join(line for line in lines if not (is_info_line(line) or linters.is_fixed_line(line)))
     findings = read_markdown(listing, locator)
     reading = Reading(format="prose", findings=findings, understood=bool(findings))
     # A model could add nothing to a linter's lines.

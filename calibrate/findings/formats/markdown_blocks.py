@@ -7,8 +7,10 @@ from functools import cache, cached_property
 from textwrap import dedent
 from typing import TYPE_CHECKING, Literal
 
+from calibrate.findings.formats.linters import is_fixed_line
 from calibrate.findings.limits import UnusableReview
 from calibrate.findings.locations import Locator, Mention, line_range
+from calibrate.findings.logs import is_info_line, without_timestamp
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -171,7 +173,7 @@ class _Builder:
             for line in lines:
                 if not line.strip():
                     self._open, after_blank = None, True
-                else:
+                elif (line := without_timestamp(line)) and not (is_info_line(line) or is_fixed_line(line)):
                     self._markup(line, after_blank)
                     after_blank = False
 

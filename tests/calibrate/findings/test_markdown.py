@@ -174,6 +174,10 @@ def test_what_stands_above_the_first_severity_is_an_introduction(read):
     assert (finding.line, finding.severity, finding.text[:7]) == (13, "medium", "### W1:")
 
 
+def test_code_that_looks_like_a_log_line_is_kept(read):
+    assert read(f"{CART}:13: short\n```suggestion\nINFO = 1\n```").findings[0].fix == "INFO = 1"
+
+
 def test_a_lone_line_is_in_the_only_changed_file(tree):
     alone = FileIndex(tree.root, tree.files, [CART])
     assert [(f.file, f.line) for f in read_review(b"The sum is short (line 2).", alone).findings] == [
