@@ -98,6 +98,7 @@ WORK_DONE = _names(
     "ok success reviewed complete completed finished scanned filesreviewed reviewedfiles filesscanned",
     "filesanalyzed filesexamined fileschecked moduleslinted",
 )
+DONE_OF_TOTAL = (("filesreviewed", "filestotal"), ("regionsread", "regions"))
 TROUBLE = _names(
     "error errors warning warnings message reason note skipped skippedfiles skipreason failed failures",
     "fallback dryrun exitcode retryafter timeout timedout truncated partial",

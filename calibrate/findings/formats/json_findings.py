@@ -92,8 +92,9 @@ def shows_finished_run(value: object, depth: int = 0) -> bool:
     if isinstance(value, list) and depth < _MAX_DEPTH:
         return all(shows_finished_run(item, depth + 1) for item in value)
     record = {_key(name): item for name, item in as_dict(value).items()} if depth < _MAX_DEPTH else {}
-    if isinstance(done := record.get("filesreviewed"), int) and record.get("filestotal", done) != done:
-        return False
+    for part, whole in fields.DONE_OF_TOTAL:
+        if isinstance(done := record.get(part), int) and record.get(whole, done) != done:
+            return False
     return all(_is_good(key, item) and shows_finished_run(item, depth + 1) for key, item in record.items())
 
 
