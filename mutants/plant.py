@@ -2,14 +2,19 @@
 
 import hashlib
 import json
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from mutants.record import Record
 
 Proof = Literal["witnessed", "differs", "classified", "unproven"]
 SourceName = Literal["operator", "history", "model", "rules", "authored"]
+BugSeverity = Annotated[
+    Literal["low", "medium", "high"],
+    BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word),
+]
+BUG_SEVERITIES: tuple[BugSeverity, ...] = ("high", "medium", "low")
 Problem = tuple[Literal["invalid", "equivalent"], str]
 """Why an edit is no plant: the kind of exclusion, and the reason."""
 
@@ -50,6 +55,9 @@ class Plant(Edit):
     operator: str
     defect: str
     """What is wrong, in a sentence for the judge."""
+    severity: BugSeverity | None = None
+    """How much it matters to users. Null where no model or person has said."""
+    severity_reason: str | None = None
     function: str | None = None
     proof: Proof = "unproven"
     example: str | None = None
@@ -69,6 +77,10 @@ class Plant(Edit):
     def meets(self, required: Proof | None) -> bool:
         """Whether its proof is at least as strong as `--require-proof` asks."""
         return PROOF_STRENGTH[self.proof] >= PROOF_STRENGTH[required or "unproven"]
+
+    def counts(self, least: BugSeverity) -> bool:
+        """Whether `--min-bug-severity` holds a reviewer to it. A bug with no severity counts."""
+        return self.severity is None or BUG_SEVERITIES.index(self.severity) <= BUG_SEVERITIES.index(least)
 
     @property
     def in_commit(self) -> bool:

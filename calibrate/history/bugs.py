@@ -7,11 +7,10 @@ from calibrate.history.description import Description, describe
 from calibrate.history.file_versions import FileVersions
 from calibrate.history.filters import why_not_a_bug
 from calibrate.history.fix import Fix
+from calibrate.history.labeller import Labeller
 from calibrate.history.labelling import labels_of
 from calibrate.history.proofs import Proofs, RegressionTest
-from calibrate.models.model import Model
 from calibrate.proving.runners.runner import FailedTest
-from calibrate.system.listener import Listener
 from mutants.catalogue import Selection
 from mutants.plant import Edit, Plant, plant_id
 
@@ -34,6 +33,8 @@ class Bug:
             category=self.description.category,
             operator="history",
             defect=self.description.defect,
+            severity=self.description.severity,
+            severity_reason=self.description.severity_reason,
             function=self.fix.hunks[0].unit.name,
             proof="witnessed" if self.witness else "unproven",
             witnessed_by=self.witness.failure.test if self.witness else None,
@@ -45,8 +46,7 @@ def bugs_of(
     proofs: Proofs | None,
     versions: FileVersions,
     selection: Selection,
-    listener: Listener,
-    model: Model | None,
+    labeller: Labeller | None,
 ) -> tuple[list[Bug], dict[str, str]]:
     """The bugs, and why each other fix is dropped. A model, if given, labels them in place of the rules."""
     proven: list[tuple[Fix, RegressionTest | None]] = []
@@ -57,7 +57,7 @@ def bugs_of(
         else:
             proven.append((fix, result))
     failures = [(fix, witness.failure if witness else None) for fix, witness in proven]
-    labels = labels_of(model, failures, versions, listener) if model else [None] * len(proven)
+    labels = labels_of(labeller, failures, versions) if labeller else [None] * len(proven)
     bugs = []
     for (fix, witness), label in zip(proven, labels, strict=True):
         verdict = label or _by_rules(fix, witness.failure if witness else None, versions)

@@ -8,6 +8,7 @@ from calibrate.proving.runners.runner import FailedTest
 from calibrate.system.text import clip, redact
 from mutants.catalogue import OTHER
 from mutants.fixes.shape import category_of
+from mutants.plant import BugSeverity
 
 _FAULTS = {
     "security": "hostile input can do harm",
@@ -37,6 +38,8 @@ _FAULTS = {
 class Description:
     category: str
     defect: str
+    severity: BugSeverity | None = None
+    severity_reason: str | None = None
 
 
 def describe(fix: Fix, failure: FailedTest | None) -> Description:

@@ -9,7 +9,9 @@ from typing import Any
 
 from calibrate.errors import CalibrationError
 from calibrate.pipeline.context import Context
+from calibrate.planning.job import PlanJob
 from calibrate.planning.plan import plan
+from calibrate.planning.severity import with_severities
 from calibrate.schema.suite import Case, Suite
 from calibrate.system.deadline import OutOfTime, within
 from calibrate.system.listener import Listener
@@ -43,7 +45,10 @@ class _Quiet(Listener):
 class FirstSuite:
     context: Context
     tests_are_guessed: bool
+    may_label: bool
+    """A model was named. A key that happens to be set is no request to spend it."""
     notes: list[str] = field(default_factory=list)
+    _searches: list[tuple[Suite, PlanJob]] = field(default_factory=list)
     _tests_fault: CalibrationError | None = None
     _tests_worked: bool = False
     _tests_are_slow: bool = False
@@ -55,6 +60,7 @@ class FirstSuite:
     def make(self, *, model_judges: bool) -> Suite:
         self.context.listener.note("Looking for past bugs…")
         past = self._past_bugs() if model_judges else self._unproven_past_bugs()
+        past = self._labelled(past) if model_judges and self.may_label else past
         cases = list(past.cases) if model_judges else []
         if (wanted := ENOUGH_PLANTS - _size(cases)) > 0:
             self.context.listener.note("Planting in recent commits…")
@@ -72,13 +78,27 @@ class FirstSuite:
                 f"The last {count(past.commits_seen, 'commit')} gave {count(len(past.plants), 'past bug')}, so "
                 "operator plants fill the suite. They are easier; reports give recall for each source."
             )
-        return past.model_copy(update={"cases": tuple(cases), "dropped": ()})
+        suite = past.model_copy(update={"cases": tuple(cases), "dropped": ()})
+        labeller = self.context.plan_job.labeller if self.may_label else None
+        if model_judges and not self.may_label:
+            self.notes.append(
+                "No model was called, so the bugs have no severity and minor ones count too. To have them labelled, "
+                "give `init` a --model, or use the `plan` command in the config file."
+            )
+        return with_severities(suite, self.context.changes, labeller) if labeller else suite
+
+    def _labelled(self, found: Suite) -> Suite:
+        """The search runs against the clock, so it calls no model. Its last plan is made again, from the cache."""
+        job = next(job for suite, job in self._searches if suite is found)
+        return plan(replace(job, may_label=True, listener=self.context.listener))
 
     def _plan(self, source: str, **changes: Any) -> Suite:
         options = self.context.options.model_copy(
             update={"source": (source,), "allow_empty": True, **changes}
         )
-        return plan(replace(self.context, options=options, listener=_Quiet()).plan_job)
+        job = replace(replace(self.context, options=options, listener=_Quiet()).plan_job, may_label=False)
+        self._searches.append((suite := plan(job), job))
+        return suite
 
     def _windows(self) -> tuple[int | None, ...]:
         options = self.context.options

@@ -27,7 +27,7 @@ from calibrate.schema.loader import load_versioned
 from calibrate.schema.onboarded import FileKind, Onboarded, SetUpFile, SuiteMix
 from calibrate.schema.suite import Suite
 from calibrate.settings.config import find_config, load_options
-from calibrate.settings.options import NAMES_A_JUDGE, Options, flag_name
+from calibrate.settings.options import Options, flag_name
 from calibrate.settings.roles import JUDGE
 from calibrate.store.runs import Store
 from calibrate.system.atomic import create_all, save
@@ -170,7 +170,7 @@ class Onboarding:
                 f"{SUITE_FILE} was there, so nothing was planned. Remove it to have a new one."
             )
         else:
-            suite, options = self._plan(options, tests_are_guessed=not given.witness_cmd)
+            suite, options = self._plan(options, given)
         text = self._as_text(suite)
         if self._add("suite", SUITE_FILE, text) == was_there:
             raise _changed(SUITE_FILE)
@@ -179,8 +179,12 @@ class Onboarding:
             self._rehearse(load_options({**options.model_dump(include={*RUNNING}), "suite": draft}, None))
         return options
 
-    def _plan(self, options: Options, *, tests_are_guessed: bool) -> tuple[Suite, Options]:
-        planner = FirstSuite(Context.open(self._root, options, self._listener), tests_are_guessed)
+    def _plan(self, options: Options, given: Options) -> tuple[Suite, Options]:
+        planner = FirstSuite(
+            Context.open(self._root, options, self._listener),
+            tests_are_guessed=not given.witness_cmd,
+            may_label=given.names_a_judge,
+        )
         try:
             suite = planner.make(model_judges=not options.keyword(JUDGE))
         except CalibrationError as error:
@@ -193,7 +197,7 @@ class Onboarding:
         if given.review_cmd is None:
             reviewer = self._guess_reviewer(keyed)
             guesses["review_cmd"], family = reviewer.command, reviewer.provider
-        if not any(getattr(given, name) for name in NAMES_A_JUDGE):
+        if not given.names_a_judge:
             guesses["judge"] = models.judge_among(keyed, family)
             # Where the command names its model, the run itself says this.
             if keyed == [family] and self._reviewers and given.review_cmd is None:

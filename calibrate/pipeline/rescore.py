@@ -26,7 +26,7 @@ from calibrate.schema.review import Review
 from calibrate.schema.run_info import RunInfo
 from calibrate.scoring.checked import require_baseline
 from calibrate.scoring.report import build_report, decided, reviews_of
-from calibrate.settings.options import NAMES_A_JUDGE, FilterOptions, GateOptions, Options
+from calibrate.settings.options import FilterOptions, GateOptions, Options
 from calibrate.store.runs import StoredRun, new_run_id
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
@@ -59,7 +59,7 @@ def scoring_of(report: Report) -> dict[str, Any]:
 
 def require_named_judge(options: Options) -> None:
     """Falling back on whatever key is set would send code to a provider that nobody chose."""
-    if options.scorer == "judge" and not any(getattr(options, name) for name in NAMES_A_JUDGE):
+    if options.scorer == "judge" and not options.names_a_judge:
         raise CalibrationError(
             "no-judge", "Name the judge to use, with --model, --judge, --judge-cmd or --judge-base-url."
         )

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from calibrate.git.change import Changes
 from calibrate.git.path_filter import PathFilter
 from calibrate.git.repository import Repository
+from calibrate.history.labeller import Labeller
 from calibrate.models.resolve import Models
 from calibrate.proving.proof_setup import ProofSetup
 from calibrate.schema.suite import Suite
@@ -25,6 +27,11 @@ class PlanJob:
     """These get a plant before any other does."""
     store: Store
     listener: Listener
+    may_label: bool = True
+
+    @cached_property
+    def labeller(self) -> Labeller | None:
+        return Labeller.of(self.models, self.listener) if self.may_label else None
 
     @property
     def repo(self) -> Repository:

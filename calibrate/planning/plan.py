@@ -7,6 +7,7 @@ from calibrate.errors import CalibrationError
 from calibrate.planning.job import PlanJob
 from calibrate.planning.plants_file import authored_suite, read_plants_file
 from calibrate.planning.saved_suite import saved_suite
+from calibrate.planning.severity import with_severities
 from calibrate.planning.sources import SOURCES
 from calibrate.schema.suite import Dropped, Suite
 from calibrate.settings.options import DEFAULT_SOURCES
@@ -51,7 +52,11 @@ def _suite(job: PlanJob) -> Suite:
         raise CalibrationError(
             "usage", "--require-proof witnessed needs your tests: add --witness-cmd, such as pytest."
         )
-    return _joined([SOURCES[source](job) for source in dict.fromkeys(options.source)], options.seed)
+    labeller = (
+        job.labeller
+    )  # Before the tests, which take long: a mistake in its options should not wait for them.
+    suite = _joined([SOURCES[source](job) for source in dict.fromkeys(options.source)], options.seed)
+    return with_severities(suite, job.changes, labeller) if labeller else suite
 
 
 def _joined(parts: Sequence[Suite], seed: int) -> Suite:

@@ -87,7 +87,7 @@ def _plant_from(entry: AuthoredPlant, change: Change) -> Plant:
     # Every witness fails on such a plant, and a compiler finds it without a reviewer.
     if (problem := check_plant(change.read(path), plant)) and problem.kind == "invalid":
         raise Drift(f"{problem.reason}. Fix `mutated`, with its indentation")
-    return plant
+    return plant.model_copy(update={"severity": entry.severity})
 
 
 def authored_suite(job: PlanJob, change: Change, written: list[Plant]) -> Suite:

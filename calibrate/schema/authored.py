@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
-from mutants.plant import Witness
+from mutants.plant import BugSeverity, Witness
 
 
 class AuthoredWitness(Witness):
@@ -27,4 +27,6 @@ class AuthoredPlant(BaseModel):
     """Any name; `custom` by default."""
     defect: str | None = None
     """What is wrong, for the judge; by default a sentence made from the edit."""
+    severity: BugSeverity | None = None
+    """Without one, the plant always counts."""
     witness: AuthoredWitness | None = None

@@ -87,7 +87,7 @@ class Suite(Record):
 
     @property
     def fingerprint(self) -> str:
-        """Equal for suites that put the same questions to a reviewer and a judge."""
+        """Equal for suites that put the same questions to a reviewer and a judge, and count the same bugs."""
         content = [
             [
                 case.commit,
@@ -102,4 +102,4 @@ class Suite(Record):
 
 def _essence(plant: Plant) -> list[object]:
     edits = [[edit.file, edit.line, edit.original, edit.mutated, edit.function_lines] for edit in plant.edits]
-    return [plant.id, plant.category, plant.defect, edits]
+    return [plant.id, plant.category, plant.defect, edits, *filter(None, [plant.severity])]

@@ -234,6 +234,10 @@ class ModelOptions(RoleOptions):
         values = {field: getattr(self, role.option(field)) for field in ModelSpec.model_fields}
         return ModelSpec(**values | ({"name": None} if self.keyword(role) else {}))
 
+    @property
+    def names_a_judge(self) -> bool:
+        return any(getattr(self, name) for name in NAMES_A_JUDGE)
+
     def keyword(self, role: Role) -> str | None:
         """The role's option, where that names no model."""
         return value if (value := getattr(self, role.name)) in role.keywords else None

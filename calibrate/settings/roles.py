@@ -93,5 +93,5 @@ READER = Role(
     "reader", "reads reviews in free prose", tier=None, keywords=("auto", "rules", "model"), default="auto"
 )
 ASSESSOR = Role("assessor", "checks findings that identify no known bug", error="no-judge")
-PLANTER = Role("planter", "describes past bugs and writes plants", timeout=300)
+PLANTER = Role("planter", "labels bugs and writes plants", timeout=300)
 ROLES = (JUDGE, READER, ASSESSOR, PLANTER)

@@ -22,7 +22,6 @@ from calibrate.planning.job import PlanJob
 from calibrate.planning.sources.history.packing import BugGroup, lines_in, most_reviews, outermost, pack
 from calibrate.planning.sources.history.snapshots import LocatedBug, Snapshot, SnapshotChooser
 from calibrate.schema.suite import Added, Case, Dropped, Suite
-from calibrate.settings.roles import PLANTER
 from calibrate.store.result_cache import CacheFile, ResultCache, open_cache_file
 from calibrate.system.pool import parallel
 from mutants.catalogue import Selection
@@ -42,9 +41,7 @@ def past_bugs(job: PlanJob) -> Suite:
         fixes, not_fixes = fixes_among(job.repo, candidates, job.paths, witnessed, cache_file, job.listener)
         versions = FileVersions(stack.enter_context(Blobs(job.repo)))
         proofs = stack.enter_context(Proofs(job.proof, versions, cache_file)) if witnessed else None
-        # Before the tests, which take long: a mistake in its options should not wait for them.
-        model = job.models.find(PLANTER)
-        bugs, not_bugs = bugs_of(fixes, proofs, versions, Selection(options.categories), job.listener, model)
+        bugs, not_bugs = bugs_of(fixes, proofs, versions, Selection(options.categories), job.labeller)
         planner = _Planner(job, {bug.fix.commit: bug for bug in bugs}, versions, cache_file, proofs)
         snapshots, flaky = planner.choose_snapshots()
         groups = pack(snapshots, options.case_lines, options.plants)
