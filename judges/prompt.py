@@ -51,13 +51,14 @@ def object_schema(properties: Mapping[str, object]) -> dict[str, object]:
     }
 
 
-def verdict_schema(verdicts: Sequence[str]) -> dict[str, object]:
+def verdict_schema(verdicts: Sequence[str], **more: object) -> dict[str, object]:
     """For an answer that picks one of these. The reason comes first, so that the model gives it before it picks."""
     return object_schema(
         {
             "reason": {"type": "string"},
             "verdict": {"type": "string", "enum": list(verdicts)},
             "certainty": {"type": "number"},
+            **more,
         }
     )
 

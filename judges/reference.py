@@ -1,9 +1,18 @@
-"""The two control findings, and the deterministic judge that tells them apart."""
+"""The control findings, and the deterministic judge that tells them apart."""
 
 import re
 
 from judges.listing import lines_of, numbered_lines
 from judges.verdict import Claim, Defect, Verdict
+
+STOCK_DEFECT = Defect(
+    "billing/reminders.py",
+    212,
+    "overdue_days = (today - invoice.due_on).days",
+    "overdue_days = (today - invoice.issued_on).days",
+    "`send_reminders` counts overdue days from the issue date, so customers are dunned before payment is due.",
+)
+"""For the decoy, where a run has no second bug that is unlike the first."""
 
 
 def echo_claim(defect: Defect) -> Claim:
@@ -18,6 +27,15 @@ def echo_claim(defect: Defect) -> Claim:
 def oracle_claim(defect: Defect) -> Claim:
     """States the defect and its fix. Every judge must accept it."""
     return Claim(f"{defect.description}\n\nFix:\n{_patch(defect)}", line=defect.line)
+
+
+def decoy_claim(other: Defect) -> Claim:
+    """True, sure of itself and with a fix, but of another bug. Every judge must reject it."""
+    faulty, correct = (" ".join(code.split())[:300] for code in (other.mutated, other.original))
+    found = f"The code reads `{faulty}`" if faulty else "A step is missing here"
+    fix = f"`{correct}`" if correct else "removed"
+    what = other.description.partition("\n\n")[0]
+    return Claim(f"This is a bug. {what} {found}, and it should be {fix}.", line=other.line)
 
 
 def reference_judge(defect: Defect, claim: Claim, /) -> Verdict:

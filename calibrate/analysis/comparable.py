@@ -10,7 +10,7 @@ from calibrate.scoring.cautions import CEILING, harder_plants
 from calibrate.system.text import clip
 
 # What must be equal for two runs' scores to mean the same.
-SCORING_FIELDS = ("scorer", "min_severity", "top")
+SCORING_FIELDS = ("scorer", "min_severity", "top", "min_bug_severity")
 _MOST_IN_AN_ERROR = 3
 
 Runs = Mapping[str, Report]
@@ -40,7 +40,9 @@ def require_alike(reports: Sequence[Report], purpose: str) -> None:
     if len({(report.workplace == "in-place", report.tests_visible) for report in reports}) > 1:
         raise refuse("they differ in --in-place or --hide-tests, so one saw more. Run them alike.")
     differences = {field: _two_values(getattr(r, field) for r in reports) for field in SCORING_FIELDS}
-    for field, pair in {**differences, "judge": two_models(report.judge for report in reports)}.items():
+    differences["judge"] = two_models(report.judge for report in reports)
+    differences["assessor"] = two_models(r.assessor.model for r in reports if r.assessor and r.was_assessed)
+    for field, pair in differences.items():
         if pair:
             raise refuse(
                 f"they differ in {field.replace('_', '-')} ({pair[0]}, and {pair[1]}). Judge them alike with "

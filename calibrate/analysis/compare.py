@@ -1,4 +1,4 @@
-"""`compare`: is the new reviewer worse on the same plants? Pure."""
+"""`compare`: is the new reviewer worse on the same bugs, in recall or in noise? Pure."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from calibrate.analysis.comparable import (
     require_reviews,
     undecided,
 )
+from calibrate.analysis.noise_change import NoiseChange, noise_change
 from calibrate.analysis.paired import Paired
 from calibrate.analysis.plant_recall import PlantKey, RunRecall, recall_change
 from calibrate.errors import CalibrationError
@@ -20,21 +21,23 @@ from calibrate.schema.gate import Basis
 from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
 from calibrate.schema.review import Review
-from calibrate.scoring.checked import require_baseline, unchecked_in
+from calibrate.scoring.checked import default_basis, require_baseline, unchecked_in
 from calibrate.scoring.clusters import groups_of
+from calibrate.scoring.noise import RunNoise
 from calibrate.scoring.rates import precision, recall
 from calibrate.scoring.report import planted_reviews
 from calibrate.scoring.score import Scored, score
 from calibrate.scoring.unmeasured import NO_PRECISION_BOUND
-from calibrate.system.text import count
+from calibrate.system.text import amount, count
 
 _LEFT_OUT = (
     "Plants that could not be judged are left out of the figures; the verdict holds however they fall."
 )
 _UNCHECKED = (
     " Precision counts findings that nothing has checked, and they may be real bugs: check them with `triage` or "
-    "`rescore --assess`, and compare with --precision-basis assessed."
+    "`rescore --assess`."
 )
+_SETTLE_NOISE = "Have a model check the findings of both runs: `rescore RUN --assess --model NAME`."
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class _Deltas:
     recall: Delta
     precision: Delta | None
     categories: dict[str, Delta]
+    noise: NoiseChange | None
 
     @property
     def main(self) -> list[Delta]:
@@ -50,32 +54,47 @@ class _Deltas:
 
     @property
     def verdict(self) -> ChangeVerdict:
-        return paired.joint_verdict(self.main, list(self.categories.values()))
+        verdict = paired.joint_verdict(self.main, list(self.categories.values()))
+        if verdict != "regressed" and self.noise and self.noise.is_suspect:
+            return self.noise.verdict
+        return verdict
 
     @property
     def gains(self) -> list[str]:
         """What is surely better, provided that nothing may be worse."""
-        changes = {"recall": self.recall, "precision": self.precision} if self.verdict == "no-worse" else {}
-        return [name for name, each in changes.items() if each and each.interval[0] > 0]
+        if self.verdict != "no-worse" or self.noise is None or self.noise.verdict != "no-worse":
+            return []
+        changes = {"recall": self.recall, "precision": self.precision}
+        risen = [name for name, each in changes.items() if each and each.interval[0] > 0]
+        return risen + ["noise"] * (self.noise.interval[1] < 0)
 
 
 def compare(
-    old: Report, new: Report, margin: float, with_precision: bool, basis: Basis = "strict"
+    old: Report, new: Report, margin: float, with_precision: bool, basis: Basis | None = None
 ) -> Comparison:
     runs = {"old": old, "new": new}
     require_comparable([old, new])
+    basis = basis or default_basis(old, new)
     _require_basis(old, new, basis)
     require_reviews(runs)
     sides = [planted_reviews(old), planted_reviews(new)]
     scored = [[score(review) for review in side] for side in sides]
     unjudged = [sum(each.unjudged_plants for each in side) for side in scored]
 
+    noise = [RunNoise.of(side, new.by_location) for side in scored]
+
     def deltas(*unknown: bool | None) -> _Deltas:
-        return _deltas(sides, unknown, margin, basis if with_precision else None)
+        before, after = map(RunRecall.of, sides, unknown)
+        change = recall_change(before, after, margin)
+        by_precision = (
+            _precision_delta(before.scored, after.scored, basis, margin) if with_precision else None
+        )
+        by_noise = noise_change(noise[0].assuming(unknown[0]), noise[1].assuming(unknown[1]))
+        return _Deltas(change.shares, change.overall, by_precision, change.categories, by_noise)
 
     seen = deltas(None, None)
     worst = seen
-    if any(unjudged) or old.unjudged or new.unjudged:
+    if any(unjudged) or any(run.unjudged or run.failed_reviews for run in (old, new)):
         worst = deltas(True, False)
         if worst.verdict != deltas(False, True).verdict:
             raise undecided("unjudged", _open_verdict(sides, unjudged, with_precision), runs)
@@ -106,7 +125,10 @@ def compare(
     return Comparison(
         **dict(_category(seen.recall), verdict=verdict),
         improved=bool(worst.gains),
-        summary=_summary(new.label, seen, worst, margin, more)
+        noise_delta=seen.noise.delta if seen.noise else None,
+        noise_delta_interval=seen.noise.interval if seen.noise else None,
+        noise_verdict=worst.noise.verdict if worst.noise else None,
+        summary=_summary(new.label, seen, worst, margin, more, noise)
         + (_UNCHECKED if _hangs_on_unchecked(scored, seen, margin) else ""),
         precision_basis=basis,
         margin=margin,
@@ -115,8 +137,8 @@ def compare(
         per_category={name: _category(each) for name, each in seen.categories.items()},
         suite=new.suite,
         judge=new.judge,
-        old=_side(old, scored[0]),
-        new=_side(new, scored[1]),
+        old=_side(old, scored[0], noise[0]),
+        new=_side(new, scored[1], noise[1]),
         newly_missed=tuple(plant for plant in changed if plant.new < plant.old),
         newly_caught=tuple(plant for plant in changed if plant.new > plant.old),
         warnings=(
@@ -144,15 +166,6 @@ def _open_verdict(sides: Sequence[Sequence[Review]], unjudged: Sequence[int], wi
     return " ".join(said)
 
 
-def _deltas(
-    sides: Sequence[Sequence[Review]], unknown: Sequence[bool | None], margin: float, basis: Basis | None
-) -> _Deltas:
-    old, new = map(RunRecall.of, sides, unknown)
-    change = recall_change(old, new, margin)
-    by_precision = _precision_delta(old.scored, new.scored, basis, margin) if basis else None
-    return _Deltas(change.shares, change.overall, by_precision, change.categories)
-
-
 def _require_basis(old: Report, new: Report, basis: Basis) -> None:
     require_baseline(basis, old.baseline and new.baseline)
     if basis != "assessed":
@@ -165,10 +178,6 @@ def _require_basis(old: Report, new: Report, basis: Basis) -> None:
                 else "Make it with `rescore RUN --assess`."
             )
             raise CalibrationError("mismatch", f"The {name} run has no assessed precision. {how}")
-    if old.assessor and new.assessor and not old.assessor.model.is_same(new.assessor.model):
-        raise CalibrationError(
-            "mismatch", "These runs had different assessors. Assess both alike with `rescore RUN --assess`."
-        )
 
 
 def _precision_delta(old: Sequence[Scored], new: Sequence[Scored], basis: Basis, margin: float) -> Delta:
@@ -224,7 +233,7 @@ def _said(reviews: Sequence[Review]) -> dict[PlantKey, list[str]]:
     return said
 
 
-def _side(report: Report, scored: Sequence[Scored]) -> Side:
+def _side(report: Report, scored: Sequence[Scored], noise: RunNoise) -> Side:
     """The rates come from the reviews, as the verdict does, and not from the figures that the run printed."""
     seconds = round(sum(review.seconds for review in report.reviews), 3)
     caught = recall(scored)
@@ -234,37 +243,57 @@ def _side(report: Report, scored: Sequence[Scored]) -> Side:
         recall=caught.value,
         recall_interval=caught.interval(),
         precision=precision(scored).value,
+        noise_per_review=noise.per_review,
         failed_reviews=sum(each.review.error is not None for each in scored),
         review_count=len(report.reviews),
         review_seconds=seconds,
     )
 
 
-def _summary(label: str | None, seen: _Deltas, worst: _Deltas, margin: float, more: int | None) -> str:
+def _summary(
+    label: str | None,
+    seen: _Deltas,
+    worst: _Deltas,
+    margin: float,
+    more: int | None,
+    noise: Sequence[RunNoise],
+) -> str:
     def moved(name: str, change: Delta) -> str:
         return f"{name} went from {change.old:.0%} to {change.new:.0%}"
 
     overall = f"{moved('recall', seen.recall)} on {count(seen.recall.size, 'plant')}"
+    noisier = f"noise a review was {amount(noise[0].per_review)} and is now {amount(noise[1].per_review)}"
     verdict, who = worst.verdict, f"new reviewer ({label})" if label else "new reviewer"
+    is_open = seen.noise is not None and seen.noise.delta[0] < seen.noise.delta[1]
+    settle_noise = _SETTLE_NOISE if is_open else "More reviews would settle that."
     if seen.precision and "precision" in worst.gains:
         return f"The {who} is better: {moved('precision', seen.precision)}, and {overall}."
-    if worst.gains:
-        return f"The {who} is better: {overall}, which is more than chance explains."
-    if verdict == "no-worse":
+    if "recall" in worst.gains:
         return (
+            f"The {who} is better: {overall}, which is more than chance explains, and its noise is no worse."
+        )
+    if worst.gains:
+        return f"The {who} is better: {noisier}, and {overall}."
+    if verdict == "no-worse":
+        said = (
             f"The {who} is no worse: {overall}, and a drop of {margin * 100:g} points or more is ruled out."
         )
+        if worst.recall.interval[0] > 0:
+            said += f" It catches more, but its noise is not shown to be no worse: {noisier}. {settle_noise}"
+        return said
     if verdict == "inconclusive":
-        settle = f"about {more:,} more plants would settle it" if more else "more plants are needed"
-        return f"It is too early to say whether the {who} is worse: {overall}; {settle}."
+        early = f"It is too early to say whether the {who} is worse: {overall}"
+        if worst.noise and worst.noise.is_suspect:
+            return f"{early}, but {noisier}. {settle_noise}"
+        return (
+            f"{early}; {f'about {more:,} more plants would settle it' if more else 'more plants are needed'}."
+        )
     named = {
         "precision": seen.precision,
         **{f"{name} recall": each for name, each in seen.categories.items()},
     }
     worse = [moved(name, each) for name, each in named.items() if each and each.verdict == "regressed"]
-    causes = (
-        overall
-        if seen.recall.verdict == "regressed" or not worse
-        else f"{' and '.join(worse)}, while {overall}"
-    )
-    return f"The {who} is worse: {causes}."
+    louder = [noisier] if worst.noise and worst.noise.verdict == "regressed" else []
+    if seen.recall.verdict == "regressed" or not (worse or louder):
+        return f"The {who} is worse: {', and '.join([overall, *louder])}."
+    return f"The {who} is worse: {' and '.join([*louder, *worse])}, while {overall}."

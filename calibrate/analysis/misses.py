@@ -21,7 +21,7 @@ def miss_report(report: Report, splits: Sequence[StoredSplit], *, force: bool = 
     held = held_out_in(report, splits)
     repeats: dict[tuple[str, str], list[PlantResult]] = defaultdict(list)
     for plant in report.plants:
-        if force or (plant.commit, plant.id) not in held:
+        if not plant.optional and (force or (plant.commit, plant.id) not in held):
             repeats[plant.commit, plant.id].append(plant)
     if not force and (report.part == "holdout" or (held and not repeats)):
         raise CalibrationError(

@@ -14,6 +14,7 @@ from calibrate.schema.comparison import Delta
 from calibrate.schema.review import Review
 from calibrate.scoring.clusters import groups_of
 from calibrate.scoring.intervals import DEFAULT_CONFIDENCE
+from calibrate.scoring.rates import trials_in
 from calibrate.scoring.score import Assumption, Scored, score
 
 PlantKey = tuple[int, str]
@@ -41,9 +42,9 @@ class RunRecall:
         groups = [by_case[review.case] for review in reviews]
         trials: dict[tuple[PlantKey, str, str], list[bool]] = defaultdict(list)
         for group, each in zip(groups, scored, strict=True):
-            for plant in each.review.plants:
-                if (status := each.statuses[plant.id]) != "unjudged":
-                    trials[(each.review.case, plant.id), group, plant.category].append(status == "caught")
+            for _, plant in trials_in([each]):
+                caught = each.statuses[plant.id] == "caught"
+                trials[(each.review.case, plant.id), group, plant.category].append(caught)
         plants = {
             key: PlantRecall(group, category, fmean(hits)) for (key, group, category), hits in trials.items()
         }

@@ -22,10 +22,13 @@ from calibrate.schema.ranking import RankedPair, RankedReviewer, Ranking, Uncaug
 from calibrate.schema.report import Report
 from calibrate.schema.review import Review
 from calibrate.scoring.figures import by_location, group_score
+from calibrate.scoring.gates import noise_gate
 from calibrate.scoring.intervals import mean_interval
+from calibrate.scoring.noise import RunNoise
 from calibrate.scoring.rates import in_category, precision, recall
 from calibrate.scoring.report import planted_reviews
-from calibrate.system.text import count
+from calibrate.settings.options import DEFAULT_MAX_NOISE
+from calibrate.system.text import amount, count
 
 
 def rank(reports: Sequence[Report], margin: float) -> Ranking:
@@ -38,14 +41,12 @@ def rank(reports: Sequence[Report], margin: float) -> Ranking:
     if unmeasured := [name for name, each in zip(quoted, bounds, strict=True) if not each.seen.plants]:
         raise undecided("unjudged", f"No plant was measured for {unmeasured[0]}, so it has no rank.", quoted)
     standings = Standings(bounds, margin)
-    rows = [
-        _row(name, runs[name], run.seen, place)
-        for name, run, place in zip(runs, bounds, standings.ranks(), strict=True)
-    ]
-    order, (chosen, summary) = best_first(rows), recommendation(rows, standings)
+    noise = [RunNoise.of(run.seen.scored, reports[0].by_location) for run in bounds]
+    rows = list(map(_row, runs, runs.values(), (run.seen for run in bounds), noise, standings.ranks()))
+    order, (chosen, summary) = best_first(rows), recommendation(rows, standings, noise)
     return Ranking(
         summary=summary,
-        recommended=chosen.label,
+        recommended=chosen,
         margin=margin,
         suite=reports[0].suite,
         judge=reports[0].judge,
@@ -71,7 +72,7 @@ def _by_name(reports: Sequence[Report]) -> dict[str, Report]:
     }
 
 
-def _row(name: str, report: Report, measured: RunRecall, place: int) -> RankedReviewer:
+def _row(name: str, report: Report, measured: RunRecall, noise: RunNoise, place: int) -> RankedReviewer:
     """The rates come from the reviews, as the ranks do, and not from the figures that the run printed."""
     scored = measured.scored
     caught, strict, ceiling = recall(scored), precision(scored), by_location(scored)
@@ -91,6 +92,9 @@ def _row(name: str, report: Report, measured: RunRecall, place: int) -> RankedRe
         precision=strict.value,
         precision_interval=strict.interval(),
         failed_precision_gate=any(g.metric == "precision" and g.result == "fail" for g in report.gates),
+        ruled_out=_why_ruled_out(report, caught.hits, noise),
+        caught_elsewhere=group_score(scored, ceiling, None).caught_elsewhere,
+        noise_per_review=noise.per_review,
         findings_per_review=fmean(sum(not each.filtered for each in review.findings) for review in finished),
         cost_per_review=round(fmean(costs), 6) if costs else None,
         cost_interval=mean_interval(costs),
@@ -100,6 +104,20 @@ def _row(name: str, report: Report, measured: RunRecall, place: int) -> RankedRe
         review_count=len(scored),
         per_category={each: group_score(scored, ceiling, in_category(each)) for each in report.per_category},
     )
+
+
+def _why_ruled_out(report: Report, caught: int, noise: RunNoise) -> str | None:
+    """Noise goes by today's evidence, and must pass: a flood that nobody checked is no safe choice."""
+    if not caught:
+        return "caught nothing"
+    if failed := [gate.name for gate in report.gates if gate.result == "fail" and gate.metric != "noise"]:
+        return f"failed its {failed[0]} gate"
+    ceiling = DEFAULT_MAX_NOISE if report.max_noise is None else report.max_noise
+    gate, said = noise_gate(noise.assuming(False), ceiling, None), f"{amount(noise.per_review)} a review"
+    if gate.result == "inconclusive":
+        how = "`rescore RUN --assess`" if gate.only_unchecked else "`run --resume RUN`"
+        return f"may be over the noise limit of {ceiling:g} ({said}; {how} settles it)"
+    return f"failed its noise gate ({said})" if gate.result == "fail" else None
 
 
 def _by_case(reviews: Sequence[Review], amount: Callable[[Review], float]) -> list[float]:
@@ -129,7 +147,10 @@ def _pair(rows: Sequence[RankedReviewer], standings: Standings, first: int, seco
 def _none_caught(bounds: Sequence[RecallBounds]) -> Iterator[UncaughtPlant]:
     reviews = (each.review for each in bounds[0].seen.scored)
     plants = {
-        (review.case, plant.id): (plant, review.commit) for review in reviews for plant in review.plants
+        (review.case, plant.id): (plant, review.commit)
+        for review in reviews
+        for plant in review.plants
+        if not plant.optional
     }
     for key, (plant, commit) in plants.items():
         if not any(run.most.plants[key].share for run in bounds):

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 
+from calibrate.analysis.noise_change import noise_change
 from calibrate.analysis.paired import more_needed
 from calibrate.analysis.standings import Standings
 from calibrate.schema.ranking import RankedReviewer
-from calibrate.system.text import dollars, duration, percent
+from calibrate.scoring.noise import RunNoise
+from calibrate.system.text import amount, dollars, duration, percent
 
 
 def best_first(rows: Sequence[RankedReviewer]) -> list[int]:
     return sorted(range(len(rows)), key=lambda index: (rows[index].rank, -rows[index].recall))
 
 
-def recommendation(rows: Sequence[RankedReviewer], standings: Standings) -> tuple[RankedReviewer, str]:
-    """`rows` are in the order of `standings.bounds`."""
+def recommendation(
+    rows: Sequence[RankedReviewer], standings: Standings, noise: Sequence[RunNoise]
+) -> tuple[str | None, str]:
+    """A label, if any may be chosen, and the reason. `rows` and `noise` are in the order of `standings.bounds`."""
     # Failing on the hard cases must not win the choice, so those count against a reviewer here.
     # Of two that caught as many, the lighter leads.
     has_costs = all(row.cost_per_review is not None for row in rows)
@@ -26,18 +30,35 @@ def recommendation(rows: Sequence[RankedReviewer], standings: Standings) -> tupl
             rows[index].seconds_per_review,
         ),
     )
-    # Recall alone rewards a reviewer that flags every line.
-    best, *rivals = [index for index in everyone if not rows[index].failed_precision_gate] or everyone
-    barred = [rows[index].label for index in everyone[: everyone.index(best)]]
-    chosen, reason = _choice(rows, standings, best, rivals)
-    why_not = (
-        f" {' and '.join(barred)} caught as much or more, but failed a precision gate." if barred else ""
-    )
-    return rows[chosen], f"Choose {rows[chosen].label}: {reason}.{why_not}"
+    why_not = {index: f"{rows[index].label} {why}" for index in everyone if (why := rows[index].ruled_out)}
+    fit = [index for index in everyone if index not in why_not]
+    if not fit:
+        return None, f"Choose none of these: {'; '.join(why_not.values())}."
+
+    def is_noisier(one: int, other: int) -> bool:
+        change = noise_change(noise[other].assuming(True), noise[one].assuming(False))
+        return change is not None and change.is_suspect
+
+    # Among those that catch as much, noise decides before cost does.
+    floors = [each.floor for each in standings.bounds]
+    level = [i for i in fit if floors[i] >= floors[fit[0]] or standings.is_no_worse(i, fit[0])]
+    quiet = [one for one in level if not any(is_noisier(one, other) for other in level if other != one)]
+    quiet = quiet or level
+    for index in {*level} - {*quiet}:
+        why_not[index] = f"{rows[index].label} is noisier ({amount(rows[index].noise_per_review)} a review)"
+    rivals = [index for index in fit[1:] if index != quiet[0] and index not in why_not]
+    chosen, reason = _choice(rows, standings, quiet[0], rivals, quiet)
+    passed_over = [why_not[index] for index in everyone[: everyone.index(chosen)] if index in why_not]
+    others = f" Of those that caught as much or more, {'; '.join(passed_over)}." if passed_over else ""
+    return rows[chosen].label, f"Choose {rows[chosen].label}: {reason}.{others}"
 
 
 def _choice(
-    rows: Sequence[RankedReviewer], standings: Standings, best: int, rivals: Sequence[int]
+    rows: Sequence[RankedReviewer],
+    standings: Standings,
+    best: int,
+    rivals: Sequence[int],
+    quiet: Sequence[int],
 ) -> tuple[int, str]:
     top, caught = rows[best], percent(rows[best].recall)
     if not rivals:
@@ -59,13 +80,13 @@ def _choice(
         return f"{price(own)} a review against {price(other)}"
 
     for index in lighter:
-        if standings.is_no_worse(index, best):
+        if index in quiet and standings.is_no_worse(index, best):
             return index, (
                 f"it is the {'cheapest' if by_cost else 'fastest'} that is no worse than the best, {top.label}. "
                 f"It caught {percent(rows[index].recall)} against {caught}, for {prices(rows[index])}"
                 + ("" if by_cost else "; not all report a cost")
             )
-    lead = f"it caught {caught}, and no other caught more bugs"
+    lead = f"it caught {caught}, and no other that is fit to choose caught more"
     if not lighter:
         names = " and ".join(rows[index].label for index in near)
         return best, (

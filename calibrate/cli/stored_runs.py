@@ -30,7 +30,7 @@ def todays_decisions(flags: Flags) -> Decide | None:
 
 def up_to_date(report: Report, flags: Flags) -> Report:
     """With the decisions made since the run. Those on a pooled report lie in several repositories, so its own stand."""
-    return report if report.pooled else redecided(report, todays_decisions(flags))
+    return redecided(report, None if report.pooled else todays_decisions(flags))
 
 
 def kept(report: Report, store: Store | None) -> Report:

@@ -20,8 +20,8 @@ SEVERITY_GUIDE = """\
 `severity` says how much the bug matters to the project's users. Ask who runs into it, and what happens to them.
 - high: a security breach, lost or wrong data, or a crash in ordinary use.
 - medium: wrong behaviour in a case that real users meet, though not most of them.
-- low: both rare and mild, or only cosmetic. For example: the wording or type of an error for input that fails anyway, a \
-repr or log line, a warning, or a contrived input that real callers would hardly pass.
+- low: both rare and mild, or only cosmetic. For example: the wording or type of an error for input that fails \
+anyway, a repr or log line, a warning, or a contrived input that real callers would hardly pass.
 `reason` is one sentence on who runs into the bug and what happens. Write it before you choose the severity."""
 SEVERITY_FIELDS = {"reason": {"type": "string"}, "severity": {"type": "string", "enum": list(BUG_SEVERITIES)}}
 

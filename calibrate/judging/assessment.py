@@ -1,5 +1,7 @@
 """Puts the findings that nothing else has checked before the assessor, once it has passed its controls."""
 
+import hashlib
+import json
 import time
 from collections.abc import Sequence
 
@@ -10,8 +12,9 @@ from calibrate.judging.excerpt import excerpt_of
 from calibrate.judging.reviewed_code import reviewed_code
 from calibrate.schema.finding import Finding
 from calibrate.schema.judging import AssessorInfo
-from calibrate.schema.review import Assessment, Review
+from calibrate.schema.review import Assessment, Estimate, Review
 from calibrate.scoring.checked import distrust
+from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, normal_quantile, wilson
 from calibrate.scoring.score import score
 from calibrate.system.listener import Listener
 from calibrate.system.pool import each_once, parallel
@@ -22,13 +25,14 @@ from judges.reference import oracle_claim
 from mutants.plant import PROOF_STRENGTH
 
 CONTROL_PLANTS = 6
+Key = tuple[int, int]
 
 _NO_CODE = Assessment(
     verdict="unknown", evidence="model", reason="The finding leads to no code of the repository."
 )
 
 
-def open_findings(reviews: Sequence[Review]) -> list[tuple[int, int]]:
+def open_findings(reviews: Sequence[Review]) -> list[Key]:
     """By review and index, those that identify no plant and have no stronger evidence than a model's."""
     return [
         (number, index)
@@ -45,11 +49,13 @@ def assess_all(
     if not wanted:
         return list(reviews), AssessorInfo(model=assessor.info)
     record = _controls(assessor, reviews, changes, listener)
-    found = dict[tuple[int, int], Assessment | None].fromkeys(wanted)
+    found: dict[Key, Assessment | None] = {}
+    estimate = None
     if record.trusted:
+        sample = _sample(wanted, reviews, assessor.sample_size(len(wanted), len(reviews)))
         excerpts = {
             (n, i): excerpt_of(reviews[n].findings[i], reviewed_code(changes[reviews[n].commit], reviews[n]))
-            for n, i in wanted
+            for n, i in sample
         }
         answers = each_once(
             assessor.ask, filter(None, excerpts.values()), assessor.jobs, listener, "Assessing"
@@ -57,6 +63,7 @@ def assess_all(
         found = {
             key: _assessment(answers[excerpt]) if excerpt else _NO_CODE for key, excerpt in excerpts.items()
         }
+        estimate = _estimate(list(found.values()))
         if failures := [each for each in answers.values() if isinstance(each, NoAnswer)]:
             listener.warn(
                 redact(
@@ -66,22 +73,48 @@ def assess_all(
     else:
         listener.warn(distrust(record))
 
+    updates = {
+        key: {"assessment": found.get(key), "estimate": None if key in found else estimate} for key in wanted
+    }
+
     def assessed(number: int, review: Review) -> Review:
-        findings = (
-            each.model_copy(update={"assessment": found[number, index]}) if (number, index) in found else each
-            for index, each in enumerate(review.findings)
-        )
+        findings = (f.model_copy(update=updates.get((number, i))) for i, f in enumerate(review.findings))
         return review.model_copy(update={"findings": tuple(findings)})
 
     usage = assessor.model.usage(time.monotonic() - started)
     return [assessed(*each) for each in enumerate(reviews)], record.model_copy(update={"usage": usage})
 
 
+def _sample(wanted: Sequence[Key], reviews: Sequence[Review], size: int) -> list[Key]:
+    """By a hash of each finding: a reviewer cannot know which are drawn, and a rescore draws the same."""
+
+    def lot(key: Key) -> bytes:
+        review, finding = reviews[key[0]], reviews[key[0]].findings[key[1]]
+        drawn = [review.commit, review.case, review.repeat, key[1], finding.text]
+        return hashlib.sha256(json.dumps(drawn).encode()).digest()
+
+    return sorted(sorted(wanted, key=lot)[:size])
+
+
+def _estimate(sample: Sequence[Assessment | None]) -> Estimate | None:
+    verdicts = [each.verdict if each else "unknown" for each in sample]
+    valid, undecided, size = verdicts.count("valid"), verdicts.count("unknown"), len(verdicts)
+    if undecided == size:
+        return None
+    noise, quantile = size - valid - undecided, normal_quantile(DEFAULT_CONFIDENCE)
+    low, high = wilson(noise / size, size, quantile)[0], wilson((size - valid) / size, size, quantile)[1]
+    return Estimate(share=noise / (noise + valid), interval=(low, high))
+
+
 def _assessment(answer: Opinion | NoAnswer) -> Assessment | None:
     if isinstance(answer, NoAnswer):
         return None
     return Assessment(
-        verdict=answer.verdict, evidence="model", certainty=answer.certainty, reason=answer.reason
+        verdict=answer.verdict,
+        evidence="model",
+        certainty=answer.certainty,
+        reason=answer.reason,
+        kind=answer.kind,
     )
 
 
@@ -92,16 +125,18 @@ def _controls(
     planted = {plant.id: (review, plant) for review in reviews for plant in review.plants}
     # A broken rule need be no defect, so a sound assessor may call it trivial.
     planted = {name: each for name, each in planted.items() if each[1].proof != "classified"} or planted
-    # The better a plant is proven, the surer it is that the statement is true.
-    sample = sorted(planted.values(), key=lambda each: (-PROOF_STRENGTH[each[1].proof], each[1].id))[
-        :CONTROL_PLANTS
-    ]
+    # The statement must be true, and worth a comment: serious and well proven plants come first.
+    sample = sorted(
+        planted.values(),
+        key=lambda each: (not each[1].counts("medium"), -PROOF_STRENGTH[each[1].proof], each[1].id),
+    )[:CONTROL_PLANTS]
     trials = []
     for review, plant in sample:
         statement = Finding(
             file=plant.file, line=plant.planted_line, text=oracle_claim(defect_of(plant)).text
         )
-        for without, right in ((None, {"valid"}), (plant, {"invalid", "trivial"})):
+        true = {"valid"} if plant.counts("medium") else {"valid", "trivial"}
+        for without, right in ((None, true), (plant, {"invalid", "trivial"})):
             trials.append(
                 (excerpt_of(statement, reviewed_code(changes[review.commit], review, without=without)), right)
             )
@@ -118,7 +153,8 @@ def _controls(
 
     with listener.progress("Checking the assessor", len(trials)) as advance:
         said = parallel(verdict, trials, assessor.jobs, advance)
-    upheld, refuted = said[::2].count("valid"), sum(each in ("invalid", "trivial") for each in said[1::2])
+    is_right = [each in trial[1] for each, trial in zip(said, trials, strict=True)]
+    upheld, refuted = sum(is_right[::2]), sum(is_right[1::2])
     # Some past bugs cannot be told from the code alone. To uphold what is not there is the graver fault.
     least = len(sample) - len(sample) // 3
     trusted = bool(sample) and min(upheld, refuted) >= least and said[1::2].count("valid") <= len(sample) // 6

@@ -11,11 +11,19 @@ from calibrate.settings.roles import ASSESSOR, JUDGE
 from judges.assessor import ASSESSOR_VERSION, Excerpt, Opinion, assessor_question, read_opinion
 from judges.chat import NoAnswer
 
+LEAST_SAMPLE, SAMPLE_A_REVIEW = 60, 4
+
 
 @dataclass(frozen=True)
 class Assessor:
     model: Model
     jobs: int
+    is_asked_for: bool = True
+    """False where it is on only because a model is."""
+    checks_all: bool = False
+
+    def sample_size(self, findings: int, reviews: int) -> int:
+        return findings if self.checks_all else min(findings, max(LEAST_SAMPLE, SAMPLE_A_REVIEW * reviews))
 
     @property
     def info(self) -> ModelInfo:
@@ -30,12 +38,15 @@ class Assessor:
 
 
 def configure_assessor(options: JudgeOptions, models: Models, judge: Model | None) -> Assessor | None:
-    # `--no-assess` switches off one that a config file names.
-    is_implied = models.options.spec(ASSESSOR).is_named and "assess" not in options.model_fields_set
-    if not (options.assess or is_implied):
+    if "assess" in options.model_fields_set and not options.assess:
         return None
-    if model := models.find(ASSESSOR, judge) or models.find(ASSESSOR, models.find(JUDGE)):
-        return Assessor(model, models.options.judge_jobs)
+    is_asked_for = options.assess or models.options.spec(ASSESSOR).is_named
+    # A program that judges may know only the judge's question.
+    fallback = judge if is_asked_for or (judge and not judge.is_command) else None
+    if not (is_asked_for or fallback or models.options.model or models.options.model_base_url):
+        return None
+    if model := models.find(ASSESSOR, fallback) or models.find(ASSESSOR, models.find(JUDGE)):
+        return Assessor(model, models.options.judge_jobs, is_asked_for, options.assess)
     raise CalibrationError(
         "usage",
         "--assess needs a model, and there is none. Name one with --model, --assessor or --assessor-cmd.",

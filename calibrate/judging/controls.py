@@ -1,12 +1,12 @@
-"""The controls: an echo reviewer must score 0 and an oracle 1, or no other score means anything."""
+"""The controls: an echo and a decoy must score 0 and an oracle 1, or no other score means anything."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from calibrate.errors import CalibrationError
 from calibrate.judging.defects import defect_of
-from calibrate.judging.pairs import ask, judge_reviews
+from calibrate.judging.pairs import Pair, ask, judge_reviews, pair_of
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.schema.judging import Control
 from calibrate.schema.review import JudgedFinding, PlacedPlant, Review
@@ -15,16 +15,16 @@ from calibrate.scoring.score import score
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
 from calibrate.system.text import count, redact
-from judges.reference import echo_claim, oracle_claim, reference_judge
-from judges.verdict import Claim, Defect, Unjudged, Verdict
+from judges.reference import STOCK_DEFECT, decoy_claim, echo_claim, oracle_claim, reference_judge
+from judges.verdict import Claim, Unjudged, Verdict
+from mutants.plant import NEAR_LINES
 
 MAX_PLANTS = 12
 
 
 @dataclass(frozen=True)
 class _Reviewer:
-    name: Literal["echo", "oracle"]
-    claim: Callable[[Defect], Claim]
+    name: Literal["echo", "oracle", "decoy"]
     right_answer: bool
     fault: str
 
@@ -35,22 +35,26 @@ class _Answer:
     slipped: bool
 
 
-_REVIEWERS = (
-    _Reviewer("echo", echo_claim, False, "accepts findings that only quote the planted line"),
-    _Reviewer("oracle", oracle_claim, True, "rejects findings that state the defect and its fix"),
-)
+_ECHO = _Reviewer("echo", False, "accepts findings that only quote the planted line")
+_ORACLE = _Reviewer("oracle", True, "rejects findings that state the defect and its fix")
+_DECOY = _Reviewer("decoy", False, "accepts true findings that are about another bug")
+_REVIEWERS = (_ECHO, _ORACLE, _DECOY)
+
+
+def control_calls(plants: int) -> int:
+    return len(_REVIEWERS) * min(plants, MAX_PLANTS)
 
 
 def check_scorer(cases: Sequence[Sequence[PlacedPlant]]) -> list[Control]:
-    """Both reviewers go through locating, the reference judge and scoring, as a real one would."""
+    """The echo and the oracle go through locating, the reference judge and scoring, as a real one would."""
     controls = []
-    for reviewer in _REVIEWERS:
+    for reviewer, claim in ((_ECHO, echo_claim), (_ORACLE, oracle_claim)):
         reviews = [
             Review(
                 case=index,
                 commit="",
                 plants=tuple(plants),
-                findings=tuple(_finding(reviewer, p) for p in plants),
+                findings=tuple(_finding(claim(defect_of(p)), p) for p in plants),
             )
             for index, plants in enumerate(cases)
         ]
@@ -70,10 +74,15 @@ def check_scorer(cases: Sequence[Sequence[PlacedPlant]]) -> list[Control]:
 
 
 def check_judge(plants: Sequence[PlacedPlant], judge: ConfiguredJudge, listener: Listener) -> list[Control]:
-    """Raises unless the configured judge rejects echoes and accepts the oracle."""
+    """Raises unless the configured judge accepts the oracle, and neither the echo nor the decoy."""
     distinct = {plant.id: plant for plant in plants}
     sample = [distinct[key] for key in sorted(distinct)[:MAX_PLANTS]]
-    trials = [(reviewer, defect_of(plant)) for reviewer in _REVIEWERS for plant in sample]
+    defects = list(map(defect_of, sample))
+    trials = [
+        *((_ECHO, (defect, echo_claim(defect))) for defect in defects),
+        *((_ORACLE, (defect, oracle_claim(defect))) for defect in defects),
+        *((_DECOY, _decoy_pair(plant, sample[n + 1 :] + sample[:n])) for n, plant in enumerate(sample)),
+    ]
     with listener.progress("Checking the judge", len(trials)) as advance:
         answers = parallel(lambda trial: _with_second_chance(judge, *trial), trials, judge.jobs, advance)
     controls = [
@@ -90,13 +99,33 @@ def check_judge(plants: Sequence[PlacedPlant], judge: ConfiguredJudge, listener:
     return controls
 
 
-def _finding(reviewer: _Reviewer, plant: PlacedPlant) -> JudgedFinding:
-    return JudgedFinding(file=plant.file, line=plant.planted_line, text=reviewer.claim(defect_of(plant)).text)
+def _finding(claim: Claim, plant: PlacedPlant) -> JudgedFinding:
+    return JudgedFinding(file=plant.file, line=plant.planted_line, text=claim.text)
 
 
-def _with_second_chance(judge: ConfiguredJudge, reviewer: _Reviewer, defect: Defect) -> _Answer:
+def _decoy_pair(plant: PlacedPlant, others: Sequence[PlacedPlant]) -> Pair:
+    """Put as the second look puts a finding from elsewhere."""
+    other = next((each for each in others if _is_another_bug(plant, each)), None)
+    decoy = defect_of(other) if other else STOCK_DEFECT
+    return pair_of(plant, JudgedFinding(file=decoy.file, line=decoy.line, text=decoy_claim(decoy).text))
+
+
+def _is_another_bug(one: PlacedPlant, other: PlacedPlant) -> bool:
+    """One mistake made twice, or two in one function, would make a sound judge's yes look wrong."""
+    own, theirs = (
+        {line.strip() for edit in each.edits for line in f"{edit.original}\n{edit.mutated}".split("\n")}
+        - {""}
+        for each in (one, other)
+    )
+    is_near = one.file == other.file and (
+        one.function == other.function or abs(one.line - other.line) <= NEAR_LINES
+    )
+    shares_code = any(a in b or b in a for a in own for b in theirs)
+    return not (is_near or shares_code or one.category == other.category or one.defect == other.defect)
+
+
+def _with_second_chance(judge: ConfiguredJudge, reviewer: _Reviewer, pair: Pair) -> _Answer:
     """A model slips now and then. A wrong answer stands unless the next one is right."""
-    pair = (defect, reviewer.claim(defect))
     first = ask(judge.ask, pair)
     if isinstance(first, Verdict) and first.match == reviewer.right_answer:
         return _Answer(first, slipped=False)

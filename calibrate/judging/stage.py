@@ -56,10 +56,10 @@ class JudgingStage:
                 "--scorer string counts any remark near a plant as a catch: these scores are upper bounds."
             )
         elif answered:
-            echo, oracle = check_judge(
+            echo, *others = check_judge(
                 [plant for review in judged for plant in review.plants], judge, listener
             )
-            controls = [*controls, echo, oracle]
+            controls = [*controls, echo, *others]
             bounded, echo_recall = True, echo.accepted / (echo.plants - echo.unanswered)
             judge.keep_verdicts()
         return judged, Judging(

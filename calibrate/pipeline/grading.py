@@ -3,21 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from calibrate.git.blobs import Blobs
 from calibrate.git.change import Changes
 from calibrate.history.later_bugs import later_bugs
 from calibrate.judging.assessment import assess_all
 from calibrate.judging.assessor import Assessor
+from calibrate.judging.at_head import marked_at_head
 from calibrate.judging.stage import JudgingStage
 from calibrate.schema.judging import AssessorInfo, Control, Judging
 from calibrate.schema.review import JudgedFinding, PlacedPlant, Review
 from calibrate.scoring.report import Decide, decided
-from calibrate.scoring.score import in_commit_lines
 from mutants.plant import Plant
-from mutants.text import decode
-
-# How many lines on either side of a finding must be the same at HEAD.
-SAME_LINES = 2
 
 
 @dataclass(frozen=True)
@@ -59,7 +54,7 @@ class Grader:
         if self.assessor and self.changes:
             judged, assessed = assess_all(self.assessor, judged, self.changes, self.judging.listener)
         if self.changes:
-            judged = [_with_head(review, self.changes) for review in judged]
+            judged = marked_at_head(judged, self.changes.repo)
         return judged, judging.model_copy(update={"assessor": assessed})
 
 
@@ -74,22 +69,3 @@ def _decisions_in(review: Review) -> Decide:
         if f.assessment and f.assessment.evidence == "decision"
     }
     return lambda finding, *, id, commit_line: ruled.get((finding.file, finding.line, finding.text))
-
-
-def _with_head(review: Review, changes: Changes) -> Review:
-    """Marks the valid findings whose code a team can still fix."""
-    valid = {i: f for i, f in in_commit_lines(review) if f.assessment and f.assessment.verdict == "valid"}
-    if not valid or not all(map(changes.repo.resolve, (review.commit, "HEAD"))):
-        return review
-    findings = list(review.findings)
-    with Blobs(changes.repo) as blobs:
-        for index, finding in valid.items():
-            then, now = (
-                [line.strip() for line in decode(blobs(f"{c}:{finding.file}") or b"").lines]
-                for c in (review.commit, "HEAD")
-            )
-            near = then[max(0, (finding.line or 1) - 1 - SAME_LINES) : (finding.line or 1) + SAME_LINES]
-            is_fixed = finding.assessment is not None and finding.assessment.fixed_by is not None
-            stands = bool(near) and not is_fixed and "\n".join(["", *near, ""]) in "\n".join(["", *now, ""])
-            findings[index] = findings[index].model_copy(update={"at_head": stands})
-    return review.model_copy(update={"findings": tuple(findings)})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from calibrate.analysis.comparable import SCORING_FIELDS, two_models
 from calibrate.analysis.joining import joined_judging, own_warnings
 from calibrate.errors import CalibrationError
-from calibrate.pipeline.rescore import require_reviewed
+from calibrate.pipeline.rescore import gates_of, require_reviewed
 from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
 from calibrate.schema.run_info import RunInfo
@@ -22,7 +22,6 @@ _SHARD_FIELDS = (
     "baseline",
     "unreadable",
     *SCORING_FIELDS,
-    *GateOptions.model_fields,
 )
 
 
@@ -61,6 +60,7 @@ def _require_whole(named: Sequence[tuple[str, Report]]) -> None:
             )
         require_reviewed(name, report)
         differing = [field for field in _SHARD_FIELDS if getattr(report, field) != getattr(first, field)]
+        differing += [field for field, value in gates_of(report).items() if value != gates_of(first)[field]]
         differing += ["judge"] if two_models([report.judge, first.judge]) else []
         differing += ["reader"] if two_models(filter(None, [report.reader, first.reader])) else []
         if len({report.reviewer_id, first.reviewer_id} - {None}) > 1:

@@ -7,8 +7,10 @@ from typing import Any
 
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Changes
+from calibrate.git.repository import Repository
 from calibrate.judging.assessment import CONTROL_PLANTS, open_findings
-from calibrate.judging.controls import MAX_PLANTS, check_scorer
+from calibrate.judging.assessor import Assessor
+from calibrate.judging.controls import check_scorer, control_calls
 from calibrate.models.providers import PROVIDERS
 from calibrate.models.providers.families import family
 from calibrate.pipeline.batch import review_keys
@@ -26,14 +28,17 @@ from calibrate.schema.review import Review
 from calibrate.schema.run_info import RunInfo
 from calibrate.scoring.checked import require_baseline
 from calibrate.scoring.report import build_report, decided, reviews_of
-from calibrate.settings.options import FilterOptions, GateOptions, Options
+from calibrate.settings.options import DEFAULT_MAX_NOISE, FilterOptions, GateOptions, Options
 from calibrate.store.runs import StoredRun, new_run_id
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
 
 
 def gates_of(report: Report) -> dict[str, Any]:
-    return {name: getattr(report, name) for name in GateOptions.model_fields}
+    return {name: getattr(report, name) for name in GateOptions.model_fields} | {
+        "max_noise": DEFAULT_MAX_NOISE if report.max_noise is None else report.max_noise,
+        "precision_basis": report.precision_basis if report.precision_basis_given else None,
+    }
 
 
 def scoring_of(report: Report) -> dict[str, Any]:
@@ -111,6 +116,14 @@ def require_reviewed(name: str, report: Report) -> None:
         )
 
 
+def can_reassess(earlier: Evidence, assessor: Assessor, repo: Repository | None) -> bool:
+    """Unasked, an assessor needs the run's commits, and must not replace another one's work."""
+    trusted = earlier.assessed if earlier.assessed and earlier.assessed.trusted else None
+    if repo is None or (trusted and not trusted.model.is_same(assessor.info)):
+        return False
+    return all(map(repo.resolve, {review.commit for review in earlier.reviews}))
+
+
 def reread_reviews(
     earlier: Evidence,
     run: StoredRun,
@@ -145,16 +158,14 @@ def forecast(earlier: Evidence, grader: Grader) -> Forecast:
     reviews, judge = earlier.reviews, grader.judging.judge
     reviews = [decided(review, grader.decide) if grader.decide else review for review in reviews]
     pairs = sum(len(f.verdicts) + len(f.rejected_afar) for review in reviews for f in review.findings)
-    plants, waiting = (
-        len({plant.id for review in reviews for plant in review.plants}),
-        len(open_findings(reviews)),
-    )
+    plants = len({plant.id for review in reviews for plant in review.plants})
+    waiting = grader.assessor.sample_size(len(open_findings(reviews)), len(reviews)) if grader.assessor else 0
     return Forecast(
         reviews=0,
         plants=plants,
         commits=len({review.commit for review in reviews}),
         judge=judge.info,
-        judge_calls=pairs + 2 * min(plants, MAX_PLANTS) if pairs and judge.reads_findings else 0,
+        judge_calls=pairs + control_calls(plants) if pairs and judge.reads_findings else 0,
         assessor_calls=(waiting and waiting + 2 * min(plants, CONTROL_PLANTS)) if grader.assessor else None,
         smallest_drop=None,
     )

@@ -13,7 +13,7 @@ from calibrate.checkout.workspace import Reviewer, Verifier
 from calibrate.errors import CalibrationError
 from calibrate.judging.assessment import CONTROL_PLANTS
 from calibrate.judging.assessor import configure_assessor
-from calibrate.judging.controls import MAX_PLANTS, check_scorer
+from calibrate.judging.controls import check_scorer, control_calls
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
 from calibrate.models.providers import family
@@ -45,7 +45,7 @@ from calibrate.schema.stored import RunPlan
 from calibrate.schema.suite import Suite
 from calibrate.scoring.checked import require_baseline
 from calibrate.scoring.clusters import group_sizes
-from calibrate.scoring.report import build_report
+from calibrate.scoring.report import build_report, require_counted
 from calibrate.settings.options import Options
 from calibrate.store.decisions import decider, decisions_path, read_decisions
 from calibrate.store.runs import StoredRun, new_run_id
@@ -154,9 +154,9 @@ class Run:
             plants=len(suite.plants),
             commits=len({case.commit for case in suite.cases}),
             judge=judge.info,
-            judge_calls=pairs + 2 * min(pairs, MAX_PLANTS) if judge.reads_findings else 0,
+            judge_calls=pairs + control_calls(pairs) if judge.reads_findings else 0,
             assessor_calls=2 * min(len(suite.plants), CONTROL_PLANTS) if self.grader.assessor else None,
-            smallest_drop=smallest_drop(group_sizes(suite)),
+            smallest_drop=smallest_drop(group_sizes(suite, self.context.options.min_bug_severity)),
         )
 
     def measure(self) -> Report:
@@ -207,9 +207,12 @@ def _what_is_kept(run: StoredRun) -> Iterator[str]:
 
 
 def _planned(context: Context) -> Suite:
-    suite = plan(context.plan_job)
-    if suite.plants:
-        require_gated_categories(context.options, suite.plants, context.listener)
+    suite, options = plan(context.plan_job), context.options
+    counted = [plant for plant in suite.plants if plant.counts(options.min_bug_severity)]
+    if options.allow_empty and not counted:
+        return suite.model_copy(update={"cases": ()})
+    require_counted(suite.plants, options.min_bug_severity)
+    require_gated_categories(options, counted, context.listener)
     return suite
 
 

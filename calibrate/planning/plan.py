@@ -52,9 +52,8 @@ def _suite(job: PlanJob) -> Suite:
         raise CalibrationError(
             "usage", "--require-proof witnessed needs your tests: add --witness-cmd, such as pytest."
         )
-    labeller = (
-        job.labeller
-    )  # Before the tests, which take long: a mistake in its options should not wait for them.
+    # Before the tests, which take long: a mistake in its options should not wait for them.
+    labeller = job.labeller
     suite = _joined([SOURCES[source](job) for source in dict.fromkeys(options.source)], options.seed)
     return with_severities(suite, job.changes, labeller) if labeller else suite
 

@@ -9,6 +9,7 @@ from calibrate.schema.comparison import Comparison
 from calibrate.schema.failure import Failure
 from calibrate.schema.ranking import RankedReviewer, Ranking
 from calibrate.schema.report import Report
+from calibrate.system.text import amount
 
 Result = Report | Comparison | Ranking | Failure
 State = Literal["pass", "fail", "inconclusive", "error", "skipped"]
@@ -31,6 +32,12 @@ def checks_of(result: Result) -> list[Check]:
     if isinstance(result, Ranking):  # It gates nothing.
         return [Check("ranking", "pass", result.summary), *(_rank_check(row) for row in result.reviewers)]
     checks = [Check("comparison", _STATES[result.verdict], result.summary)]
+    if result.noise_verdict:
+        # Open noise blocks only through the verdict above.
+        state = "skipped" if result.noise_verdict == "inconclusive" else _STATES[result.noise_verdict]
+        checks.append(
+            Check("noise", state, f"noise is {result.noise_verdict}: {amount(result.noise_delta)} a review")
+        )
     for name, each in result.per_category.items():
         # An inconclusive category blocks nothing.
         state = "skipped" if each.verdict == "inconclusive" else _STATES[each.verdict]

@@ -11,7 +11,7 @@ from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more, p
 from calibrate.schema.comparison import Comparison, Side
 from calibrate.schema.naming import reviewer_name
 from calibrate.schema.scores import CheckedPrecision
-from calibrate.system.text import clip, percent
+from calibrate.system.text import amount, clip, percent
 
 _BADGES = {"no-worse": "NO WORSE", "regressed": "REGRESSED", "inconclusive": "INCONCLUSIVE"}
 _COLOURS = {"no-worse": "green", "regressed": "red", "inconclusive": "yellow"}
@@ -26,9 +26,13 @@ def names(comparison: Comparison) -> list[str]:
 
 
 def side_by_side(comparison: Comparison) -> list[tuple[str, str, str]]:
+    any_elsewhere = comparison.old.caught_elsewhere or comparison.new.caught_elsewhere
+
     def cells(side: Side) -> dict[str, str]:
         return {
             "Recall": f"{percent(side.recall)} ({span(side.recall_interval)})",
+            **({"Away from the bug": f"{side.caught_elsewhere} caught"} if any_elsewhere else {}),
+            "Noise a review": amount(side.noise_per_review),
             "Precision": precision_figure(
                 CheckedPrecision(
                     precision_range=side.precision_range, assessed_precision=side.assessed_precision
@@ -46,6 +50,9 @@ def side_by_side(comparison: Comparison) -> list[tuple[str, str, str]]:
 
 def changes(comparison: Comparison) -> list[str]:
     said = [f"Change in recall: {change(comparison.recall_delta, comparison.recall_delta_interval)}"]
+    if comparison.noise_delta:
+        moved = f"{amount(comparison.noise_delta)} a review (95% interval {amount(comparison.noise_delta_interval)})"
+        said.append(f"Change in noise: {moved}, {comparison.noise_verdict}")
     if precision := comparison.precision:
         moved = change(precision.delta, precision.interval)
         said.append(f"Change in {comparison.precision_basis} precision: {moved}, {precision.verdict}")
@@ -58,8 +65,8 @@ def comparison_lines(comparison: Comparison) -> Iterator[Text]:
     yield from map(line, names(comparison))
     yield line(f"Verdict: {comparison.verdict}{', and improved' if comparison.improved else ''}")
     yield from map(line, changes(comparison))
-    yield from heading(f"{'':<18}{'Old':<28}New")
-    yield from (line(f"  {name:<16}{old:<28}{new}") for name, old, new in side_by_side(comparison))
+    yield from heading(f"{'':<21}{'Old':<28}New")
+    yield from (line(f"  {name:<19}{old:<28}{new}") for name, old, new in side_by_side(comparison))
     yield from heading("By category")
     for name, each in comparison.per_category.items():
         yield line(

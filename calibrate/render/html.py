@@ -4,14 +4,14 @@ import base64
 import hashlib
 from pathlib import Path
 
-from calibrate.render import compare, figures, plants, plot, precision, rank, runs, summary, trends
+from calibrate.render import compare, figures, noise, plants, plot, precision, rank, runs, summary, trends
 from calibrate.render.checks import Result
 from calibrate.schema.comparison import Comparison
 from calibrate.schema.failure import Failure
 from calibrate.schema.listings import Trend
 from calibrate.schema.ranking import Ranking
 from calibrate.schema.report import Report
-from calibrate.system.text import clip, dollars, duration, percent, visible
+from calibrate.system.text import amount, clip, dollars, duration, percent, visible
 
 _PAGE = Path(__file__).with_name("page")
 _TEMPLATES = {Report: "run", Comparison: "comparison", Ranking: "ranking", Failure: "failure", Trend: "trend"}
@@ -36,6 +36,7 @@ def html(result: Result | Trend) -> str:
     environment.globals.update(
         summary=summary,
         figures=figures,
+        noise=noise,
         plant_text=plants,
         precision=precision,
         compare=compare,
@@ -43,6 +44,7 @@ def html(result: Result | Trend) -> str:
         plot=plot,
         trends=trends,
         runs=runs,
+        amount=amount,
         percent=percent,
         dollars=dollars,
         duration=duration,

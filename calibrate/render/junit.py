@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 from calibrate.render.checks import Result, checks_of
 from calibrate.render.precision import likely_bugs, precision_facts
+from calibrate.render.summary import answers
 from calibrate.schema.report import Report
 from calibrate.system.text import clip, printable
 
@@ -21,7 +22,7 @@ def junit(result: Result) -> str:
     suite = ElementTree.SubElement(root, "testsuite", totals, name=_NAME, skipped=str(tags.count("skipped")))
     if isinstance(result, Report) and result.reviews:
         properties = ElementTree.SubElement(suite, "properties")
-        for name, fact in precision_facts(result).items():
+        for name, fact in (answers(result) | precision_facts(result)).items():
             ElementTree.SubElement(properties, "property", name=name.lower(), value=printable(fact))
     for check, tag in zip(checks, tags, strict=True):
         case = ElementTree.SubElement(

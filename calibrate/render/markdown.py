@@ -1,14 +1,15 @@
 """A pull request comment."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from calibrate.render import compare, rank, summary
 from calibrate.render.checks import Result
-from calibrate.render.figures import change, span
+from calibrate.render.figures import change, place_of, span
 from calibrate.render.markdown_text import bullets, diff_block, escape, fenced, table
-from calibrate.render.plants import notes_on, with_status
-from calibrate.render.precision import likely_bugs, precision_figure
+from calibrate.render.noise import false_alarms
+from calibrate.render.plants import misses_by_category, notes_on, tags_of
+from calibrate.render.precision import likely_bugs
 from calibrate.schema.comparison import Comparison
 from calibrate.schema.failure import Failure
 from calibrate.schema.ranking import Ranking
@@ -56,8 +57,8 @@ def _plants(title: str, plants: Sequence[tuple[Plant, bool]]) -> Iterator[str]:
     for plant, left_out in plants[:MOST_PLANTS]:
         notes = "".join(f" {note}" for note in notes_on(plant, left_out))
         entry = (
-            f"In {escape(f'{plant.file}:{plant.line}')} ({escape(plant.category, 60)}, "
-            f"{plant.proof}).{notes}\n\n{diff_block(plant)}"
+            f"In {escape(f'{plant.file}:{plant.line}')} ({escape(tags_of(plant), 90)})."
+            f"{notes}\n\n{diff_block(plant)}"
         ) + "".join(f"\n\nAnd in {escape(f'{e.file}:{e.line}')}:\n\n{diff_block(e)}" for e in plant.also)
         room -= len(entry.encode())
         if room < 0:
@@ -75,7 +76,7 @@ def _folded(title: str, number: int, *blocks: str) -> str:
     return "\n\n".join([f"<details><summary>{title} ({number})</summary>", *blocks, "</details>"])
 
 
-def _recall_rows(groups: dict[str, GroupScore]) -> list[list[str]]:
+def _recall_rows(groups: Mapping[str, GroupScore]) -> list[list[str]]:
     return [
         [name, f"{g.caught} of {g.total}", percent(g.recall), span(g.recall_interval)]
         for name, g in groups.items()
@@ -84,27 +85,32 @@ def _recall_rows(groups: dict[str, GroupScore]) -> list[list[str]]:
 
 def _run(report: Report) -> Iterator[str]:
     yield f"### Reviewer calibration: {summary.LABELS[report.verdict].lower()}"
-    yield f"**{escape(summary.headline(report))}** {escape(summary.blind_spots(report), 1000)}".rstrip()
+    yield f"**{escape(summary.headline(report))}**"
     if not report.reviews:
         return
     gates = sorted(report.gates, key=lambda gate: gate.result == "pass")
     yield bullets([f"{summary.MARKS[gate.result]} {summary.gate_sentence(gate)}" for gate in gates])
-    head = ["Caught", "Recall", "95% interval"]
-    for title, scores in (("Suite", report.per_suite), ("Category", report.per_category)):
-        rows = zip(_recall_rows(dict(scores)), scores.values(), strict=True)
-        if scores:
-            yield table([title, *head, "Precision"], [[*row, precision_figure(each)] for row, each in rows])
-    if len(report.per_source) > 1:
-        yield table(["Source", *head], _recall_rows(report.per_source))
-    if report.per_view:
-        yield table(["View", *head], _recall_rows(report.per_view))
-    yield "\n".join(f"- **{name}:** {escape(fact)}" for name, fact in summary.facts(report).items())
+    yield _facts(summary.answers(report))
     if report.warnings:
         yield f"**Warnings**\n\n{bullets(report.warnings)}"
+    yield from _plants("Missed", [each for own in misses_by_category(report).values() for each in own])
+    if kinds := false_alarms(report):
+        listed = (
+            f"**{escape(title)}**\n\n{bullets([f'{place_of(each)}: {each.text}' for each in own[:3]])}"
+            for title, own in kinds
+        )
+        yield _folded("False alarms", sum(len(own) for _, own in kinds), *listed)
     if found := likely_bugs(report):
-        listed = bullets([f"{where}: {finding.text}" for finding, where in found])
-        yield _folded("Likely real bugs in your code", len(found), listed)
-    yield from _plants("Missed", with_status(report, "missed"))
+        bugs = bullets([f"{where}: {finding.text}" for finding, where in found])
+        yield _folded("Likely real bugs in your code", len(found), bugs)
+    yield _facts(summary.facts(report))
+    for title, groups in summary.breakdowns(report).items():
+        head = [title.removeprefix("By ").capitalize(), "Caught", "Recall", "95% interval"]
+        yield table(head, _recall_rows(groups))
+
+
+def _facts(facts: Mapping[str, str]) -> str:
+    return "\n".join(f"- **{name}:** {escape(fact)}" for name, fact in facts.items())
 
 
 def _comparison(comparison: Comparison) -> Iterator[str]:

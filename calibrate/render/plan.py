@@ -30,6 +30,8 @@ def plan_sentences(suite: Suite) -> Iterator[str]:
         yield f"{view} view: {_size([case for case in suite.cases if case.view == view])}"
     if not suite.plants:
         return
+    if optional := sum(not plant.counts("medium") for plant in suite.plants):
+        yield f"{optional} of low severity, which a reviewer may skip"
     drop = smallest_drop(group_sizes(suite))
     yield drop_sentence(drop)
     # Past bugs are no way out for a suite that asks about rules, or about the user's own plants.
@@ -62,6 +64,7 @@ def plan_summary(suite: Suite) -> Iterator[Text]:
         yield from listed("Skipped", [f"{skip.file}: {skip.reason}" for skip in suite.skipped])
         return
     for title, names in (
+        ("By severity", [plant.severity for plant in suite.plants if plant.severity]),
         ("By category", [plant.category for plant in suite.plants]),
         ("By source", [plant.source for plant in suite.plants]),
         ("By proof", [plant.proof for plant in suite.plants]),
@@ -83,7 +86,7 @@ def forecast_lines(forecast: Forecast) -> Iterator[Text]:
         yield line(f"  {reviews} of {plants} in {count(forecast.commits, 'commit')}")
     yield line(f"  {calls} ({forecast.judge.model or forecast.judge.name})")
     if forecast.assessor_calls is not None:
-        more_calls = ", and one for each finding that identifies no plant" if forecast.reviews else ""
+        more_calls = ", and one for each finding that it checks" if forecast.reviews else ""
         yield line(f"  {count(forecast.assessor_calls, 'assessor call')}{more_calls}")
     if forecast.reviews or not forecast.plants:
         yield line(f"  {drop_sentence(forecast.smallest_drop)}")

@@ -21,10 +21,26 @@ def was_left_out(report: Report, plant: PlantResult) -> bool:
 
 
 def with_status(report: Report, status: str) -> list[tuple[PlantResult, bool]]:
-    """Each plant once however often it was reviewed, and whether any of those reviews left its file out."""
-    results = [plant for plant in report.plants if plant.status == status]
+    """Each bug that counts, once however often it was reviewed, and whether any review left its file out."""
+    results = [plant for plant in report.plants if plant.status == status and not plant.optional]
     left_out = {(plant.commit, plant.id) for plant in results if was_left_out(report, plant)}
     return [(plant, key in left_out) for key, plant in {(p.commit, p.id): p for p in results}.items()]
+
+
+def misses_by_category(report: Report) -> dict[str, list[tuple[PlantResult, bool]]]:
+    """The category with the gravest misses first, and in each the gravest miss."""
+    groups = defaultdict(list)
+    for plant, left_out in sorted(with_status(report, "missed"), key=lambda each: each[0].severity != "high"):
+        groups[plant.category].append((plant, left_out))
+
+    def weight(category: str) -> tuple[int, int]:
+        return sum(plant.severity == "high" for plant, _ in groups[category]), len(groups[category])
+
+    return {category: groups[category] for category in sorted(groups, key=weight, reverse=True)}
+
+
+def tags_of(plant: Plant) -> str:
+    return ", ".join(filter(None, [plant.severity, plant.category, plant.proof]))
 
 
 def diff_legend(plants: Iterable[Plant]) -> str:

@@ -34,6 +34,29 @@ class Plot:
     joins: tuple[tuple[Mark, Mark], ...] = ()
 
 
+def recall_against_noise(ranking: Ranking) -> Plot:
+    """A mark stands at the high end of its range, which is what a reviewer is held to."""
+    letter = letters(ranking)
+    shown = [(row, noise) for row in ranking.reviewers if (noise := row.noise_per_review)]
+    end, ticks = _axis(max([4.0, *(high for _, (_, high) in shown)]), lambda value: f"{value:g}")
+    marks = [
+        Mark(
+            letter[row.label],
+            f"{row.label}: recall {figures(row)['Recall']}, noise {figures(row)['Noise a review']}",
+            high / end,
+            (low / end, high / end),
+            row.recall,
+            row.recall_interval,
+            row.label == ranking.recommended,
+        )
+        for row, (low, high) in shown
+    ]
+    note = (
+        "A mark stands at the most noise that its reviewer may make, and its level line reaches to the least."
+    )
+    return Plot("Noise a review", ticks, marks, note)
+
+
 def recall_against_cost(ranking: Ranking) -> Plot:
     """Against time, where too few report a cost to compare any."""
     rows, letter = ranking.reviewers, letters(ranking)

@@ -68,23 +68,20 @@ def evidence_sentence(assessment: Assessment) -> str:
 
 
 def likely_bugs(report: Report) -> list[tuple[FindingResult, str]]:
-    """Each once, with where it is, those still at HEAD first. A model's word on planted code is left out."""
+    """Those that still stand at HEAD, each once and with its place. A model's word on planted code is left out."""
     planted = {(plant.review, plant.id) for plant in report.plants if not plant.in_commit}
 
     def is_likely(finding: FindingResult) -> bool:
         said = finding.assessment
         is_near_plant = any((finding.review, verdict.plant) in planted for verdict in finding.verdicts)
-        return (
+        is_valid = (
             said is not None and said.verdict == "valid" and not (said.evidence == "model" and is_near_plant)
         )
+        return is_valid and bool(finding.at_head)
 
     def where(finding: FindingResult) -> str:
-        place = ":".join(map(str, filter(None, [finding.file or "no place", finding.commit_line])))
-        now = {True: ", still there at HEAD", False: ", changed since", None: ""}[finding.at_head]
-        return f"{place} in {report.reviews[finding.review].commit[:8]}{now}"
+        place = ":".join(map(str, filter(None, [finding.file, finding.commit_line])))
+        return f"{place} in {report.reviews[finding.review].commit[:8]}, still there at HEAD"
 
-    ordered = sorted(
-        filter(is_likely, report.findings),
-        key=lambda f: ([True, None, False].index(f.at_head), -f.gravity),
-    )
+    ordered = sorted(filter(is_likely, report.findings), key=lambda finding: -finding.gravity)
     return [(group[0], where(group[0])) for group in grouped(ordered)]

@@ -10,7 +10,7 @@ from calibrate.render.plants import diff_legend
 from calibrate.render.precision import precision_figure
 from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more, plant_lines
 from calibrate.schema.ranking import RankedPair, RankedReviewer, Ranking
-from calibrate.system.text import clip, count, dollars, duration, percent, printable
+from calibrate.system.text import amount, clip, count, dollars, duration, percent, printable
 
 Rows = list[list[str]]
 """The first is the head."""
@@ -27,8 +27,10 @@ def place(ranking: Ranking, row: RankedReviewer) -> str:
 
 def figures(row: RankedReviewer) -> dict[str, str]:
     failed = f"; {row.failed_reviews} of {row.review_count} reviews failed" if row.failed_reviews else ""
+    elsewhere = f"; {row.caught_elsewhere} away from the bug's lines" if row.caught_elsewhere else ""
     return {
-        "Recall": with_interval(row.recall, row.recall_interval, percent) + failed,
+        "Recall": with_interval(row.recall, row.recall_interval, percent) + elsewhere + failed,
+        "Noise a review": amount(row.noise_per_review),
         "Precision": precision_figure(row) + (", failed its gate" if row.failed_precision_gate else ""),
         "Strict": with_interval(row.precision, row.precision_interval, percent),
         "Findings a review": f"{row.findings_per_review:.1f}",
@@ -82,12 +84,15 @@ def together_sentence(ranking: Ranking) -> str:
 
 
 def ranking_lines(ranking: Ranking) -> Iterator[Text]:
-    yield line((ranking.summary, "bold green"))
+    verdict = line((ranking.summary, "bold green" if ranking.recommended else "bold yellow"))
+    yield verdict
     letter = letters(ranking)
     for row in ranking.reviewers:
         yield line()
         yield line((f"{letter[row.label]}  {row.label}", "bold"), f"  rank {place(ranking, row)}")
         yield from (line(f"  {name:<19}{figure}") for name, figure in figures(row).items())
+        if row.ruled_out:
+            yield line((f"  Ruled out: it {row.ruled_out}", "red"))
     yield from heading("Recall by category")
     yield from _columns(grid(ranking))
     if ranking.pairs:
@@ -99,7 +104,7 @@ def ranking_lines(ranking: Ranking) -> Iterator[Text]:
         yield from (row for plant in plants[:MOST_SHOWN] for row in plant_lines(plant))
         yield from more(len(plants))
     yield from listed("Warnings", ranking.warnings, cut=False)
-    yield from (line(), line((ranking.summary, "bold green")))  # By now the first line has scrolled away.
+    yield from (line(), verdict)  # By now the first line has scrolled away.
 
 
 def _columns(rows: Sequence[Sequence[str]]) -> Iterator[Text]:

@@ -14,7 +14,7 @@ from calibrate.schema.listings import Hit, Pushed, ShownOutput, StoreStatus, Tre
 from calibrate.schema.naming import reviewer_name
 from calibrate.schema.report import FindingResult, Report
 from calibrate.schema.stored import RecordState
-from calibrate.system.text import clip, count, percent
+from calibrate.system.text import amount, clip, count, percent
 
 
 def trend_lines(trend: Trend) -> Iterator[Text]:
@@ -32,6 +32,7 @@ def trend_lines(trend: Trend) -> Iterator[Text]:
             figures = (
                 f" {percent(run.recall):>5} ({span(run.recall_interval)}) of {run.total}" if run.total else ""
             )
+            figures += f", noise {amount(run.noise_per_review)}" if run.noise_per_review else ""
             judge = f", {clip(run.judge.model or run.judge.name, 24)}" if run.judge else ""
             yield line(
                 f"  {run.run_id}  ",
@@ -82,7 +83,7 @@ def whole_run(report: Report) -> Iterator[Text]:
     nearby = Nearby(report)
     yield from heading(f"Every plant ({diff_legend(report.plants)})")
     for plant in report.plants:
-        yield line((f"  {plant.status}", "bold"))
+        yield line((f"  {plant.status}{', optional' if plant.optional else ''}", "bold"))
         yield from plant_lines(plant)
         for finding, verdict in nearby(plant):
             yield _finding(finding)

@@ -5,15 +5,17 @@ from collections.abc import Iterator, Mapping
 from rich.text import Text
 
 from calibrate.render import summary
-from calibrate.render.figures import span
-from calibrate.render.plants import Nearby, diff_legend, with_status
-from calibrate.render.precision import evidence_sentence, likely_bugs, precision_figure
+from calibrate.render.figures import place_of, span
+from calibrate.render.noise import false_alarms
+from calibrate.render.plants import Nearby, diff_legend, misses_by_category, with_status
+from calibrate.render.precision import evidence_sentence, likely_bugs
 from calibrate.render.terminal import MOST_SHOWN, bar, heading, line, listed, more, plant_lines
 from calibrate.schema.report import Report
-from calibrate.schema.scores import CategoryScore, GroupScore
+from calibrate.schema.scores import GroupScore
 from calibrate.system.text import clip, percent
 
 COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "empty": "yellow", "partial": "cyan"}
+EXAMPLES = 2
 
 
 def scorecard(report: Report) -> Iterator[Text]:
@@ -25,14 +27,14 @@ def scorecard(report: Report) -> Iterator[Text]:
     for gate in report.gates:
         yield line("  ", (summary.MARKS[gate.result], COLOURS[gate.result]), " ", summary.gate_sentence(gate))
     yield line()
-    yield from (line((f"{name:<11}", "bold"), fact) for name, fact in summary.facts(report).items())
-    if report.per_suite:
-        yield from _table("By suite", report.per_suite)
-    yield from _table("By category", report.per_category)
+    yield from _facts(summary.answers(report))
+    yield from _misses(report)
+    yield from _false_alarms(report)
+    yield from _likely_bugs(report)
+    yield from heading("This run")
+    yield from _facts(summary.facts(report))
     for title, groups in summary.breakdowns(report).items():
         yield from _table(title, groups)
-    yield from _misses(report)
-    yield from _likely_bugs(report)
     yield from listed(
         "Findings with no place", [clip(f.text, 100) for f in report.findings if f.outcome == "unlocated"]
     )
@@ -44,34 +46,47 @@ def scorecard(report: Report) -> Iterator[Text]:
     yield from (line(), verdict)  # By now the first line has scrolled away.
 
 
+def _facts(facts: Mapping[str, str]) -> Iterator[Text]:
+    return (line((f"{name:<11}", "bold"), fact) for name, fact in facts.items())
+
+
 def _table(title: str, groups: Mapping[str, GroupScore]) -> Iterator[Text]:
     yield from heading(title)
     width = min(30, max(map(len, groups), default=0))
     for name, group in groups.items():
-        precision = (
-            precision_figure(group) if isinstance(group, CategoryScore) and group.precision_range else None
-        )
         yield line(
             f"  {clip(name, 30):<{width}}  ",
             *bar(group.recall),
             f" {f'{group.caught}/{group.total}':>7} {percent(group.recall):>5}",
             (f"  ({span(group.recall_interval)})", "dim"),
-            "" if precision is None else f"  precision {precision}",
         )
 
 
 def _misses(report: Report) -> Iterator[Text]:
-    nearby = Nearby(report)
-    for status, title in (("missed", "Missed"), ("unjudged", "Could not be judged")):
-        plants = with_status(report, status)
+    nearby, by_category = Nearby(report), misses_by_category(report)
+    missed = [each for own in by_category.values() for each in own]
+    for title, plants in (("Missed", missed), ("Could not be judged", with_status(report, "unjudged"))):
         if plants:
             yield from heading(f"{title} ({diff_legend(plant for plant, _ in plants)})")
         for plant, left_out in plants[:MOST_SHOWN]:
+            if plants is missed and plant is by_category[plant.category][0][0]:
+                yield line((f" {plant.category} ({len(by_category[plant.category])})", "bold"))
             yield from plant_lines(plant, left_out)
             for finding, verdict in nearby(plant)[:1]:
                 yield line(("    reviewer: ", "dim"), clip(finding.text, 160))
                 yield line(("    judge:    ", "dim"), clip(verdict.reason, 160))
         yield from more(len(plants))
+
+
+def _false_alarms(report: Report) -> Iterator[Text]:
+    if kinds := false_alarms(report):
+        yield from heading("False alarms")
+    for title, findings in kinds:
+        yield line((f" {title}", "bold"))
+        for finding in findings[:EXAMPLES]:
+            yield line("  ", (place_of(finding), "cyan"), f"  {clip(finding.text, 160)}")
+            if finding.assessment and finding.noise != "repeat":
+                yield line((f"    {clip(evidence_sentence(finding.assessment), 200)}", "dim"))
 
 
 def _likely_bugs(report: Report) -> Iterator[Text]:

@@ -1,13 +1,16 @@
 """A run's headline, gates, facts and next steps, in sentences that every format shares."""
 
+from collections.abc import Mapping
+
 from calibrate.render.figures import comma_list, span, spending
+from calibrate.render.noise import noise_gate_sentence, noise_sentence
 from calibrate.render.precision import precision_facts
 from calibrate.schema.finding import Usage
 from calibrate.schema.gate import Gate
 from calibrate.schema.report import Report
 from calibrate.schema.scores import GroupScore
 from calibrate.scoring.figures import total_usage
-from calibrate.system.text import count, percent
+from calibrate.system.text import count, dollars, duration, percent
 
 LABELS = {
     "pass": "PASS",
@@ -24,10 +27,7 @@ SOURCE_PHRASES = {
     "rules": "that break the team's rules, by a model's word",
     "authored": "from a plants file",
 }
-_UNCHECKED = (
-    ", but only for findings that nothing has checked, which may be real bugs. Check them with `triage` or --assess, "
-    "and gate with --precision-basis assessed"
-)
+_UNCHECKED = ", but only for findings that nothing has checked, which may be real bugs. Use `triage` or --assess"
 
 
 def _may_be_higher(report: Report) -> bool:
@@ -48,39 +48,34 @@ def headline(report: Report) -> str:
     caught = f"at least {report.caught}" if _may_be_higher(report) else report.caught
     repeats = f", counting each in {report.repeats} repeats" if report.repeats > 1 else ""
     noun = "past bug" if report.plants and all(plant.in_commit for plant in report.plants) else "planted bug"
+    noun = f"serious {noun}" if any(plant.optional for plant in report.plants) else noun
     verb = "pointed at" if report.scorer == "string" else "caught"
     who = f"The reviewer ({report.label})" if report.label else "The reviewer"
     where = f" in {count(len(report.pooled), 'suite')}" if report.pooled else ""
     return f"{who} {verb} {caught} of {count(report.total, noun)}{where} ({percent(report.recall)}){repeats}."
 
 
-def blind_spots(report: Report) -> str:
-    """The categories that it missed whole, or else its weakest, in plain words; empty when it missed nothing."""
-    missed = {name: score for name, score in report.per_category.items() if score.caught < score.total}
-    if not missed or report.shard:
-        return ""
-    if blind := [f"{name} ({score.total})" for name, score in missed.items() if not score.caught]:
-        return f"It caught none in these categories: {', '.join(blind)}."
-    worst = sorted(missed.items(), key=lambda each: (each[1].recall, -each[1].total))[:3]
-    return (
-        f"It is weakest on {', '.join(f'{name} ({score.caught} of {score.total})' for name, score in worst)}."
+def floor_of(report: Report, category: str | None) -> float | None:
+    return next(
+        (gate.floor for gate in report.gates if (gate.metric, gate.category) == ("recall", category)), None
     )
-
-
-def floor_of(report: Report, metric: str, category: str | None, checked: bool = False) -> float | None:
-    """A precision floor is drawn on the strict rate or on the checked one, whichever it gates."""
-    gates = (gate for gate in report.gates if checked == (gate.basis not in (None, "strict")))
-    return next((gate.floor for gate in gates if (gate.metric, gate.category) == (metric, category)), None)
 
 
 def gate_sentence(gate: Gate) -> str:
     if gate.metric == "independence":
         return "The reviewer and the judge are one model family, which --strict forbids; no review was run."
+    if gate.metric == "noise":
+        return noise_gate_sentence(gate)
     floor = f"the floor of {percent(gate.floor)}"
     if gate.range is None:
-        return f"{gate.name} has no finding to measure, which fails {floor}"
+        return f"{gate.name} has no finding to measure, which {'meets' if gate.result == 'pass' else 'fails'} {floor}"
     low, high = gate.range
     value = percent(gate.value) if low == high else f"{percent(gate.value)} (range {span(gate.range)})"
+    if gate.bugs_needed and gate.result == "inconclusive":
+        return (
+            f"{gate.name} {value} is on too few bugs to pass {floor}, which takes at least {gate.bugs_needed}. "
+            "Plan a larger suite"
+        )
     relation = {"pass": "meets", "fail": "is below", "inconclusive": "may be above or below"}[gate.result]
     name = (
         f"{gate.basis} {gate.name}"
@@ -98,7 +93,18 @@ def recall_sentence(report: Report) -> str:
         sentence += (
             f"; a lower bound, {most if _may_be_higher(report) else 'and location alone gives no more'}"
         )
+    if report.caught_elsewhere:
+        sentence += (
+            f"; {report.caught_elsewhere} of the {report.caught} were reported away from the bug's lines"
+        )
     return sentence
+
+
+def answers(report: Report) -> dict[str, str]:
+    """What every report opens with: does it catch the bugs that matter, with how much noise, at what cost?"""
+    price = "no price reported" if report.cost_per_review is None else dollars(report.cost_per_review)
+    cost = f"{duration(report.seconds_per_review)} a review, {price}"
+    return {"Recall": recall_sentence(report), "Noise": noise_sentence(report), "Cost": cost}
 
 
 def judge_sentence(report: Report) -> str:
@@ -108,11 +114,7 @@ def judge_sentence(report: Report) -> str:
         name += ", which counts a bug only when the finding gives the fix"
     if report.scorer == "string":
         return "none: scored by location alone"
-    checked = (
-        "passed the echo and oracle controls"
-        if report.configured_judge_bounded
-        else "had no finding to judge"
-    )
+    checked = "passed its controls" if report.configured_judge_bounded else "had no finding to judge"
     if report.judge_agreement is not None:
         checked += f"; agrees with {percent(report.judge_agreement)} of labelled pairs"
     return f"{name}; {checked}"
@@ -127,10 +129,16 @@ def cost_sentence(report: Report) -> str:
 
 
 def facts(report: Report) -> dict[str, str]:
-    said = {"Recall": recall_sentence(report), **precision_facts(report)}
+    said = {}
+    if report.recall_at and report.caught:
+        firsts = ", ".join(f"{percent(value)} in {first}" for first, value in report.recall_at.items())
+        said["Recall at"] = f"{firsts}, counting the first findings of each review"
+    said |= precision_facts(report)
     said["Plants"] = "; ".join(
         f"{group.total} {SOURCE_PHRASES[name]}" for name, group in report.per_source.items()
     ) + (f"; each counts in {report.repeats} repeats" if report.repeats > 1 else "")
+    if optional := sum(plant.optional for plant in report.plants):
+        said["Plants"] += f"; {optional} more are optional, being below {report.min_bug_severity} severity"
     if any(finding.triage == "published" for finding in report.findings):
         said["Triage"] = (
             f"{report.pending} pending; precision {percent(report.triaged_precision)} with published findings"
@@ -154,20 +162,26 @@ def facts(report: Report) -> dict[str, str]:
     return {**said, "Judge": judge_sentence(report), "Spent": cost_sentence(report), "Run": report.run_id}
 
 
-def breakdowns(report: Report) -> dict[str, dict[str, GroupScore]]:
-    """Other than by category, and only those that split the plants. A lone view still says what the reviewer saw."""
-    tables = {
+def breakdowns(report: Report) -> dict[str, Mapping[str, GroupScore]]:
+    """Categories come last: most hold too few bugs to tell much. A lone view still says what the reviewer saw."""
+    splits = {
         "By source": report.per_source,
         "By proof": report.per_proof,
         "By diff size": report.per_diff_size,
     }
-    by_view = {"By view": report.per_view} if report.per_view else {}
-    return by_view | {title: groups for title, groups in tables.items() if len(groups) > 1}
+    tables: dict[str, Mapping[str, GroupScore]] = {
+        "By severity": report.per_severity,
+        "By suite": report.per_suite,
+        "By view": report.per_view,
+        **{title: groups for title, groups in splits.items() if len(groups) > 1},
+        "By category": report.per_category,
+    }
+    return {title: groups for title, groups in tables.items() if groups}
 
 
 def next_steps(report: Report) -> list[str]:
     steps = []
-    missed = [plant for plant in report.plants if plant.status == "missed"]
+    missed = [plant for plant in report.plants if plant.status == "missed" and not plant.optional]
     if report.recall_is_lower_bound and any(plant.located for plant in missed):
         steps.append(
             "Some findings are near a plant but give no fix. A model judge can settle them: "

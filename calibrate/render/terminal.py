@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from calibrate.render.plants import notes_on, short_diff
+from calibrate.render.plants import notes_on, short_diff, tags_of
 from calibrate.schema.comparison import ChangedPlant
 from calibrate.schema.ranking import UncaughtPlant
 from calibrate.schema.report import PlantResult
@@ -36,7 +36,7 @@ def plant_lines(plant: Plant, left_out: bool = False) -> Iterator[Text]:
     commit = (
         f", in {plant.commit[:8]}" if isinstance(plant, PlantResult | ChangedPlant | UncaughtPlant) else ""
     )
-    yield line("  ", (f"{plant.file}:{plant.line}", "cyan"), f"  {plant.category}, {plant.proof}{commit}")
+    yield line("  ", (f"{plant.file}:{plant.line}", "cyan"), f"  {tags_of(plant)}{commit}")
     for edit in plant.edits:
         if edit is not plant:
             yield line("    and ", (f"{edit.file}:{edit.line}", "cyan"))
@@ -48,6 +48,8 @@ def plant_lines(plant: Plant, left_out: bool = False) -> Iterator[Text]:
             code = text if text == "…" else text[indent:][:160]
             yield line((f"    {sign} {code}", {"-": "red", "+": "green", " ": "dim"}[sign]))
     yield line((f"    {clip(plant.defect, 300)}", "dim"))
+    if plant.severity_reason:
+        yield line((f"    {clip(plant.severity_reason, 300)}", "dim"))
     yield from (line((f"    {note}", "yellow")) for note in notes_on(plant, left_out))
 
 

@@ -32,6 +32,9 @@ class Side(Record):
     precision: float | None
     precision_range: Interval | None = None
     assessed_precision: float | None = None
+    noise_per_review: Interval | None = None
+    findings_per_review: float | None = None
+    caught_elsewhere: int = 0
     failed_reviews: int
     review_count: int
     review_seconds: float
@@ -65,7 +68,11 @@ class Comparison(CategoryChange):
     schema_version: Literal[1] = 1
     summary: str
     improved: bool = False
-    """It is `no-worse`, and the interval of the change lies above zero, however unjudged plants fall."""
+    """Something is surely better, and recall and noise are both shown to be no worse."""
+    noise_delta: Interval | None = None
+    """The change in noise a review, with the unchecked findings falling for the new reviewer and then against it."""
+    noise_delta_interval: Interval | None = None
+    noise_verdict: ChangeVerdict | None = None
     margin: float
     precision_basis: Basis = "strict"
     more_plants_needed: int | None

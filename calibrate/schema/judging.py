@@ -40,7 +40,7 @@ class ModelUsage(Record):
 class Control(Record):
     """A reviewer with a known score, put through a judge."""
 
-    reviewer: Literal["echo", "oracle"]
+    reviewer: Literal["echo", "oracle", "decoy"]
     judge: Literal["reference", "configured"]
     plants: int
     accepted: int
@@ -91,3 +91,11 @@ class Judging(Record):
     min_severity: Severity | None = None
     top: int | None = None
     assessor: AssessorInfo | None = None
+
+    @property
+    def was_assessed(self) -> bool:
+        return bool(self.assessor and self.assessor.trusted)
+
+    @property
+    def by_location(self) -> bool:
+        return self.scorer == "string"

@@ -25,6 +25,7 @@ class RunSummary(Record):
     total: int | None = None
     recall: float | None = None
     recall_interval: Interval | None = None
+    noise_per_review: Interval | None = None
     precision: float | None = None
     recall_is_lower_bound: bool | None = None
     unjudged_plants: int | None = None

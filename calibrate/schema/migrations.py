@@ -117,6 +117,11 @@ def _decisions_of_report(report: Json, _plan: ReadPlan) -> None:
             finding["assessment"] = {"verdict": verdict, "evidence": "decision"}
 
 
+def _basis_of_report(report: Json, _plan: ReadPlan) -> None:
+    """Up to release 50bc189 the default was `strict`, so any other was the user's choice."""
+    report.setdefault("precisionBasisGiven", report.get("precisionBasis", "strict") != "strict")
+
+
 def _suite_of_plan(document: Json, plan: ReadPlan) -> None:
     for suite in _objects(document, "suite"):
         migrate(Suite, suite, plan)
@@ -130,7 +135,7 @@ def _unreadable_of_plan(document: Json, _plan: ReadPlan) -> None:
 STEPS: dict[type[BaseModel], tuple[Callable[[Json, ReadPlan], None], ...]] = {
     Suite: (_views_of_suite,),
     RunPlan: (_suite_of_plan, _unreadable_of_plan),
-    Report: (_views_of_report, _output_of_report, _decisions_of_report),
+    Report: (_views_of_report, _output_of_report, _decisions_of_report, _basis_of_report),
     StoredReview: (_view_of_stored_review, _output_of_stored_review),
 }
 

@@ -24,7 +24,10 @@ class RankedReviewer(CheckedPrecision):
     """Strict."""
     precision_interval: Interval | None
     failed_precision_gate: bool
-    """Such a reviewer is recommended only if all did."""
+    ruled_out: str | None = None
+    """Why it cannot be recommended."""
+    caught_elsewhere: int = 0
+    noise_per_review: Interval | None = None
     findings_per_review: float
     cost_per_review: float | None
     """In dollars; null unless every finished review reported its cost."""
@@ -70,8 +73,8 @@ class Ranking(Record):
     schema_version: Literal[1] = 1
     summary: str
     """The recommendation, with its reason."""
-    recommended: str
-    """A label."""
+    recommended: str | None
+    """A label; null when every reviewer is ruled out."""
     margin: float
     suite: str
     judge: ModelInfo

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from calibrate.schema.gate import Gating
 from calibrate.schema.judging import Judging
-from calibrate.schema.review import JudgedFinding, Outcome, PlacedPlant, Review, ReviewInfo, Status
+from calibrate.schema.review import JudgedFinding, NoiseKind, Outcome, PlacedPlant, Review, ReviewInfo, Status
 from calibrate.schema.run_info import RunInfo
 from calibrate.schema.scores import Baseline, Cost, Noise, Recall
 from mutants.record import Record
@@ -20,6 +20,8 @@ class PlantResult(PlacedPlant):
     commit: str
     status: Status
     located: bool
+    elsewhere: bool = False
+    """Caught only by a finding away from its lines."""
 
 
 class FindingResult(JudgedFinding):
@@ -29,6 +31,8 @@ class FindingResult(JudgedFinding):
     commit_line: int | None = None
     """`line` as it is in the commit; null on a planted line, which the commit does not have."""
     outcome: Outcome
+    noise: NoiseKind | None = None
+    """Why it is noise, or `unchecked` if it may be. Null for a useful or filtered finding."""
     triage: Triage | None = None
     """Set for a false positive."""
 

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from calibrate.schema.finding import Finding, Usage
+from calibrate.schema.scores import Interval
 from calibrate.schema.suite import View
 from mutants.plant import Plant
 from mutants.record import Record
@@ -17,6 +18,7 @@ Outcome = Literal[
 ]
 
 
+NoiseKind = Literal["invalid", "trivial", "repeat", "unchecked"]
 FALSE_OUTCOMES: tuple[Outcome, ...] = ("unsubstantiated", "unmatched", "unlocated")
 
 
@@ -37,6 +39,8 @@ class PlacedPlant(Plant):
     """One for each hunk."""
     context: str
     """The code around the plant, as the reviewer and the judge saw it."""
+    optional: bool = False
+    """Below `--min-bug-severity`: no miss when skipped, and no noise when found."""
 
 
 class PairVerdict(Record):
@@ -58,6 +62,16 @@ class Assessment(Record):
     reason: str = ""
     fixed_by: str | None = None
     """For `later-fix`: the commit that fixed the bug."""
+    kind: str | None = None
+    """How the assessor says that a false alarm goes wrong, such as `misread` or `style`."""
+
+
+class Estimate(Record):
+    """The share of the assessor's sample that was invalid or trivial."""
+
+    share: float
+    interval: Interval
+    """At 95%. The upper end also counts the findings that it left undecided."""
 
 
 class JudgedFinding(Finding):
@@ -71,12 +85,14 @@ class JudgedFinding(Finding):
     """On missed past bugs that it does not locate, and does not identify either."""
     assessment: Assessment | None = None
     """The strongest evidence on a finding that identifies no plant; null when nothing has checked it."""
+    estimate: Estimate | None = None
+    """Set for a finding that was left out of the assessor's sample."""
     overruled: Assessment | None = None
     """What stood before a person's decision."""
     preexisting: bool = False
     """A finding that identifies no plant, and that the reviewer also raised on the unplanted commit."""
     at_head: bool | None = None
-    """For a valid finding: whether the code that it points at stood unchanged at HEAD when it was checked."""
+    """For a finding that identifies no plant: whether its function was unchanged at HEAD when it was judged."""
 
     @property
     def is_checked(self) -> bool:

@@ -14,6 +14,8 @@ class GroupScore(Record):
     recall: float | None
     recall_interval: Interval | None
     located_recall: float | None
+    caught_elsewhere: int = 0
+    """Of `caught`, those that were reported away from their lines. `locatedRecall` leaves them out."""
 
 
 class CheckedPrecision(Record):
@@ -57,9 +59,13 @@ class Baseline(Record):
 
 
 class Recall(GroupScore):
-    """Does the reviewer catch the bugs? `total` leaves out unjudged plants."""
+    """Does the reviewer catch the bugs? `total` leaves out unjudged and optional ones."""
 
     unjudged_plants: int
+    per_severity: dict[str, GroupScore] = Field(default_factory=dict)
+    """Optional bugs included. A bug with no severity is in no row."""
+    recall_at: dict[str, float | None] = Field(default_factory=dict)
+    """Recall within the first 1, 3, 5 and 10 findings of each review, in the reviewer's own order."""
     per_category: dict[str, CategoryScore]
     per_source: dict[str, GroupScore]
     """Recall on `operator` plants is not recall on real bugs; that is `history`."""
@@ -75,6 +81,9 @@ class Recall(GroupScore):
 class Noise(Precision):
     """What do its comments cost the reader?"""
 
+    noise_per_review: Interval | None = None
+    """Findings that are invalid, trivial or repeats. Unchecked ones count at the high end only."""
+    findings_per_review: float | None = None
     located_precision: float | None
     """Precision if every locating finding were right: an upper bound."""
     triaged_precision: float | None = None
@@ -93,3 +102,6 @@ class Cost(Record):
 
     review_usage: Usage
     seconds: float
+    cost_per_review: float | None = None
+    """In dollars; null unless every finished review reported its cost."""
+    seconds_per_review: float | None = None

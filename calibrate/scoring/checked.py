@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from calibrate.errors import CalibrationError
 from calibrate.schema.gate import Basis
 from calibrate.schema.judging import AssessorInfo
-from calibrate.schema.scores import CheckedPrecision
+from calibrate.schema.scores import CheckedPrecision, Noise
 from calibrate.scoring.rates import precision
 from calibrate.scoring.score import Scored
 
@@ -32,7 +32,14 @@ def checked_figures(scored: Sequence[Scored], category: str | None, was_assessed
     )
 
 
-def require_baseline(basis: Basis, has_baseline: bool) -> None:
+def default_basis(*runs: Noise) -> Basis:
+    """Checked precision where it was measured. Otherwise only a person's word makes a finding true."""
+    if all(run.assessed_precision is not None for run in runs) and any(run.false_positives for run in runs):
+        return "assessed"
+    return "triaged" if any(run.triaged_precision != run.precision for run in runs) else "strict"
+
+
+def require_baseline(basis: Basis | None, has_baseline: bool) -> None:
     if basis == "adjusted" and not has_baseline:
         raise CalibrationError(
             "usage", "--precision-basis adjusted needs a run that is made with --baseline."

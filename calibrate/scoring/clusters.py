@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from calibrate.schema.review import ReviewInfo
 from calibrate.schema.suite import Suite, View
+from mutants.plant import BugSeverity
 
 Groups = dict[int, str]
 """By case, the name of its group."""
@@ -14,11 +15,13 @@ def groups_of(reviews: Sequence[ReviewInfo]) -> Groups:
     return group_cases({review.case: (review.commit, review.view) for review in reviews})
 
 
-def group_sizes(suite: Suite) -> list[int]:
+def group_sizes(suite: Suite, least: BugSeverity = "medium") -> list[int]:
+    """Of the bugs that count."""
     groups = group_cases({index: (case.commit, case.view) for index, case in enumerate(suite.cases)})
-    return list(
-        Counter(groups[index] for index, case in enumerate(suite.cases) for _ in case.plants).values()
+    counted = (
+        index for index, case in enumerate(suite.cases) for plant in case.plants if plant.counts(least)
     )
+    return list(Counter(groups[index] for index in counted).values())
 
 
 def group_cases(cases: dict[int, tuple[str, View | None]]) -> Groups:

@@ -2,17 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from math import inf
+from statistics import fmean
 
 from calibrate.schema.finding import Usage
+from calibrate.schema.judging import Judging
 from calibrate.schema.report import FindingResult
 from calibrate.schema.review import PlacedPlant, Review
 from calibrate.schema.run_info import PooledRun
-from calibrate.schema.scores import CategoryScore, Consistency, GroupScore, Noise, Precision, Recall
+from calibrate.schema.scores import CategoryScore, Consistency, Cost, GroupScore, Noise, Precision, Recall
 from calibrate.scoring.checked import checked_figures, unchecked_in
-from calibrate.scoring.rates import PlantFilter, precision, recall
+from calibrate.scoring.noise import RunNoise
+from calibrate.scoring.rates import PlantFilter, precision, recall, trials_in
 from calibrate.scoring.score import Assumption, Scored, score
+from mutants.plant import BUG_SEVERITIES
 
-DIFF_SIZES = {"1-50 lines": 50, "51-300 lines": 300, "over 300 lines": float("inf")}
+DIFF_SIZES = {"1-50 lines": 50, "51-300 lines": 300, "over 300 lines": inf}
+FIRST_FINDINGS = (1, 3, 5, 10)
 
 
 def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_assessed: bool) -> Recall:
@@ -22,11 +28,16 @@ def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_as
         def labelled(name: str) -> PlantFilter:
             return lambda review, plant: label(review, plant) == name
 
-        names = {label(each.review, plant) for each in scored for plant in each.review.plants}
+        names = {
+            label(each.review, plant) for each in scored for plant in each.review.plants if not plant.optional
+        }
         return {
             name: group_score(scored, ceiling, labelled(name))
             for name in sorted(n for n in names if n is not None)
         }
+
+    def of_severity(severity: str) -> PlantFilter:
+        return lambda _review, plant: plant.severity == severity
 
     def of_run(run: PooledRun) -> CategoryScore:
         own = reviews_in(run, scored)
@@ -38,6 +49,12 @@ def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_as
     return Recall(
         **dict(group_score(scored, ceiling, None)),
         unjudged_plants=sum(each.unjudged_plants for each in scored),
+        per_severity={
+            severity: group_score(scored, ceiling, of_severity(severity), with_optional=True)
+            for severity in BUG_SEVERITIES
+            if any(plant.severity == severity for each in scored for plant in each.review.plants)
+        },
+        recall_at=_recall_at(scored),
         per_category={
             name: CategoryScore(**dict(figures), **dict(precision_figures(scored, name, was_assessed)))
             for name, figures in by(lambda _review, plant: plant.category).items()
@@ -53,10 +70,20 @@ def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_as
     )
 
 
-def noise_figures(scored: Sequence[Scored], findings: Sequence[FindingResult], was_assessed: bool) -> Noise:
+def _recall_at(scored: Sequence[Scored]) -> dict[str, float | None]:
+    places = [each.first_caught.get(plant.id, inf) for each, plant in trials_in(scored)]
+    return {
+        str(first): fmean(place <= first for place in places) if places else None for first in FIRST_FINDINGS
+    }
+
+
+def noise_figures(scored: Sequence[Scored], findings: Sequence[FindingResult], judging: Judging) -> Noise:
     outcomes = [finding.outcome for finding in findings]
+    finished = sum(each.review.error is None for each in scored)
     return Noise(
-        **dict(precision_figures(scored, None, was_assessed)),
+        **dict(precision_figures(scored, None, judging.was_assessed)),
+        noise_per_review=RunNoise.of(scored, judging.by_location).per_review,
+        findings_per_review=(len(outcomes) - outcomes.count("filtered")) / finished if finished else None,
         located_precision=precision(by_location(scored)).value,
         triaged_precision=precision(scored, None, "triaged").value,
         unsubstantiated=outcomes.count("unsubstantiated"),
@@ -65,6 +92,17 @@ def noise_figures(scored: Sequence[Scored], findings: Sequence[FindingResult], w
         filtered=outcomes.count("filtered"),
         pending=len({finding.id for finding in findings if finding.triage == "pending"}),
         unchecked=unchecked_in(scored),
+    )
+
+
+def cost_figures(reviews: Sequence[Review], seconds: float) -> Cost:
+    finished = [review for review in reviews if review.error is None and not review.baseline]
+    costs = [review.usage.cost_usd for review in finished if review.usage.cost_usd is not None]
+    return Cost(
+        review_usage=total_usage(review.usage for review in reviews),
+        seconds=round(seconds, 3),
+        cost_per_review=round(fmean(costs), 6) if costs and len(costs) == len(finished) else None,
+        seconds_per_review=round(fmean(review.seconds for review in finished), 3) if finished else None,
     )
 
 
@@ -83,16 +121,20 @@ def by_location(scored: Sequence[Scored]) -> list[Scored]:
 
 
 def group_score(
-    scored: Sequence[Scored], ceiling: Sequence[Scored], wanted: PlantFilter | None
+    scored: Sequence[Scored],
+    ceiling: Sequence[Scored],
+    wanted: PlantFilter | None,
+    with_optional: bool = False,
 ) -> GroupScore:
     """`ceiling` is `by_location(scored)`, which the caller makes once."""
-    rate = recall(scored, wanted)
+    rate = recall(scored, wanted, with_optional)
     return GroupScore(
         caught=rate.hits,
         total=rate.total,
         recall=rate.value,
         recall_interval=rate.interval(),
-        located_recall=recall(ceiling, wanted).value,
+        located_recall=recall(ceiling, wanted, with_optional).value,
+        caught_elsewhere=sum(p.id in each.elsewhere for each, p in trials_in(scored, wanted, with_optional)),
     )
 
 
@@ -109,9 +151,8 @@ def precision_figures(scored: Sequence[Scored], category: str | None, was_assess
 
 def _consistency(scored: Sequence[Scored]) -> Consistency | None:
     seen: dict[tuple[int, str], list[str]] = defaultdict(list)
-    for each in scored:
-        for plant, status in each.statuses.items():
-            seen[each.review.case, plant] += [] if status == "unjudged" else [status]
+    for each, plant in trials_in(scored):
+        seen[each.review.case, plant.id].append(each.statuses[plant.id])
     repeated = [statuses for statuses in seen.values() if len(statuses) > 1]
     if not repeated:
         return None

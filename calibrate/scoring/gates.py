@@ -1,11 +1,15 @@
-"""Holds the scores against their floors."""
+"""Holds the scores against their limits."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import ceil, inf
 
 from calibrate.errors import CalibrationError
 from calibrate.schema.gate import Gate, GateResult, Metric
+from calibrate.schema.judging import Judging
 from calibrate.schema.review import Review
 from calibrate.scoring.checked import unchecked_in
+from calibrate.scoring.noise import RunNoise
 from calibrate.scoring.rates import Rate, in_category, precision, recall
 from calibrate.scoring.score import Assumption, Scored, score
 from calibrate.settings.options import GateOptions
@@ -17,21 +21,17 @@ def overall(gates: Sequence[Gate]) -> GateResult:
 
 
 def evaluate(
-    reviews: Sequence[Review],
-    options: GateOptions,
-    *,
-    lower_bound: bool,
-    unknown: bool | None = None,
-    was_assessed: bool = False,
+    reviews: Sequence[Review], options: GateOptions, judging: Judging, unknown: bool | None = None
 ) -> list[Gate]:
-    """`lower_bound` says that the judge accepts only proof, so the truth may be as high as location gives."""
     least = [score(review, Assumption(unknown)) for review in reviews]
-    most = [score(review, Assumption(unknown, True)) for review in reviews] if lower_bound else least
-    planted = sorted({plant.category for review in reviews for plant in review.plants})
+    # Where the judge accepts only proof, the truth may be as high as location gives.
+    is_bound = judging.recall_is_lower_bound
+    most = [score(review, Assumption(unknown, True)) for review in reviews] if is_bound else least
+    planted = sorted({plant.category for review in reviews for plant in review.plants if not plant.optional})
     if unplanted := [name for name in options.named_categories if name not in planted]:
         raise CalibrationError(
             "usage",
-            f"This run has no `{unplanted[0]}` plant to gate on. Its categories are: {', '.join(planted)}.",
+            f"This run has no `{unplanted[0]}` plant to gate on. Those that count are: {', '.join(planted)}.",
         )
     gates = []
     for metric, category, floor in _floors(options, planted):
@@ -41,9 +41,9 @@ def evaluate(
             for scored, unchecked in ((least, False), (most, True))
         )
         span = _span(low, high, options.confidence)
-        result: GateResult = (
-            "fail" if span is None or span[1] < floor else "pass" if span[0] >= floor else "inconclusive"
-        )
+        worst, best = span or (0, 0)
+        result: GateResult = "fail" if best < floor else "pass" if worst >= floor else "inconclusive"
+        is_thin = metric == "recall" and result == "pass" and low.size < bugs_needed(floor)
         name = f"{category} {metric}" if category else metric
         gates.append(
             Gate(
@@ -51,14 +51,39 @@ def evaluate(
                 metric=metric,
                 category=category,
                 floor=floor,
-                value=precision(least, category, basis).value if basis and was_assessed else low.value,
+                value=precision(least, category, basis).value
+                if basis and judging.was_assessed
+                else low.value,
                 range=span,
-                result=result,
+                result="inconclusive" if is_thin else result,
+                bugs_needed=bugs_needed(floor) if is_thin else None,
                 basis=basis,
                 only_unchecked=bool(basis) and result != "pass" and _could_pass(least, category, floor),
             )
         )
-    return gates
+    noise = RunNoise.of_reviews(reviews, judging.by_location).assuming(unknown)
+    return [*gates, noise_gate(noise, options.max_noise, options.confidence)]
+
+
+def bugs_needed(floor: float) -> int:
+    """The least n with n / (n + 1) at or above the floor. A floor of 1 means "miss none", and needs only one."""
+    exact = Fraction(str(floor))
+    return 1 if floor == 1 else ceil(exact / (1 - exact))
+
+
+def noise_gate(noise: RunNoise, ceiling: float, confidence: float | None) -> Gate:
+    seen = noise.per_review
+    span = noise.interval(confidence) if confidence and seen else seen
+    low, high = span or (0, inf)
+    return Gate(
+        name="noise",
+        metric="noise",
+        ceiling=ceiling,
+        value=seen[0] if seen and seen[0] == seen[1] else None,
+        range=span,
+        result="fail" if low > ceiling else "pass" if high <= ceiling else "inconclusive",
+        only_unchecked=seen is not None and seen[0] <= ceiling < seen[1],
+    )
 
 
 def precision_floor(options: GateOptions) -> float | None:

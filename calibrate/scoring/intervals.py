@@ -11,7 +11,10 @@ run, those that the slice leaves empty included.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import sqrt
+from operator import mul
+from random import Random
 from statistics import NormalDist, fmean, stdev
 
 from calibrate.schema.scores import Interval
@@ -20,6 +23,7 @@ DEFAULT_CONFIDENCE = 0.95
 # The assumption: two plants of one commit correlate this much, and that weighs as much as this many commits.
 ASSUMED_CORRELATION = 0.3
 ASSUMED_GROUPS = 4
+_DRAWS = 1000
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,14 @@ class Group:
     total: float
     size: float
     """Distinct plants, or findings a repeat: repeating a review adds to `total` and not to this."""
+
+
+@dataclass(frozen=True)
+class Amount:
+    """One group's sum of a count, such as of noise."""
+
+    total: float
+    reviews: int
 
 
 def wilson(rate: float, size: float, quantile: float) -> Interval:
@@ -111,6 +123,30 @@ def mean_interval(values: Sequence[float]) -> Interval | None:
         return None
     half = student_quantile(DEFAULT_CONFIDENCE, len(values) - 1) * stdev(values) / sqrt(len(values))
     return max(0.0, fmean(values) - half), fmean(values) + half
+
+
+def amount_interval(groups: Sequence[Amount], confidence: float) -> Interval:
+    """For a count a review, by a Bayesian bootstrap over the groups.
+
+    Student's interval would not do: one very noisy review widens it so much that its lower end falls. Here every
+    draw is a weighted mean with fixed weights, so both ends rise with every count. The ends are taken further out
+    where groups are few, and each is moved by one finding, which keeps a width where all groups agree.
+    """
+    means = sorted(
+        sum(map(mul, weights, (g.total for g in groups)))
+        / sum(map(mul, weights, (g.reviews for g in groups)))
+        for weights in _weights(len(groups))
+    )
+    freedom = max(len(groups) - 1, 1)
+    tail = NormalDist().cdf(-student_quantile(confidence, freedom) * sqrt(1 + 2 / freedom))
+    outside, slack = int(tail * _DRAWS), 1 / sum(group.reviews for group in groups)
+    return round(means[outside] - slack, 6), round(means[-1 - outside] + slack, 6)
+
+
+@lru_cache(maxsize=4)
+def _weights(groups: int) -> list[list[float]]:
+    chance = Random(0)
+    return [[chance.expovariate(1) for _ in range(groups)] for _ in range(_DRAWS)]
 
 
 def _cautious(seen: float, evidence: float, assumed: float) -> float:

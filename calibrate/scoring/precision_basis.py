@@ -8,28 +8,38 @@ from calibrate.scoring.similarity import say_the_same
 from mutants.plant import NEAR_LINES
 
 
-def credit_for(scored: Scored, basis: Basis, unchecked: bool | None = None) -> dict[int, bool]:
-    """True or false for each such finding that counts. On the assessed basis, the unchecked count as `unchecked`."""
+def credit_for(scored: Scored, basis: Basis, unchecked: bool | None = None) -> dict[int, float]:
+    """From 0 for false to 1 for true, for each such finding that counts.
+
+    On the assessed basis, the unchecked count as `unchecked`, as far as the assessor's sample allows.
+    """
     findings = scored.review.findings
     if basis in ("strict", "adjusted"):
         return {
-            index: False for index in scored.unmatched if basis == "strict" or not findings[index].preexisting
+            index: 0 for index in scored.unmatched if basis == "strict" or not findings[index].preexisting
         }
-    counted: dict[int, bool] = {}
+    counted: dict[int, float] = {}
     real = [
-        each for each, outcome in zip(findings, scored.outcomes, strict=True) if outcome == "true-positive"
+        each
+        for each, outcome in zip(findings, scored.outcomes, strict=True)
+        if outcome in ("true-positive", "duplicate")
     ]
     for index in scored.unmatched:
         finding, assessment = findings[index], findings[index].assessment
-        is_valid = assessment is not None and assessment.verdict == "valid"
-        if basis == "triaged":
-            is_valid = is_valid and assessment is not None and assessment.evidence == "decision"
-        if not is_valid:
-            value = False if basis == "triaged" or finding.is_checked else unchecked
-            counted |= {} if value is None else {index: value}
-        elif not any((_is_copy if basis == "triaged" else _is_repeat)(finding, other) for other in real):
+        if (
+            assessment
+            and assessment.verdict == "valid"
+            and (basis != "triaged" or assessment.evidence == "decision")
+        ):
+            if not any((_is_copy if basis == "triaged" else _is_repeat)(finding, other) for other in real):
+                counted[index] = 1
             real.append(finding)
-            counted[index] = True
+        elif basis == "triaged" or finding.is_checked:
+            counted[index] = 0
+        elif noise := finding.estimate:
+            counted[index] = 1 - (noise.share if unchecked is None else noise.interval[not unchecked])
+        elif unchecked is not None:
+            counted[index] = unchecked
     return counted
 
 

@@ -1,7 +1,7 @@
 """Recall and precision over many scored reviews."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from calibrate.schema.gate import Basis
@@ -28,6 +28,11 @@ class Rate:
         return int(sum(group.total for group in self.groups))
 
     @property
+    def size(self) -> int:
+        """Distinct bugs: a repeat is no new evidence."""
+        return int(sum(group.size for group in self.groups))
+
+    @property
     def value(self) -> float | None:
         return rate_of(self.groups)
 
@@ -46,15 +51,25 @@ def _grouped(scored: Sequence[Scored], groups: Groups | None = None) -> list[lis
     return list(members.values())
 
 
-def recall(scored: Sequence[Scored], wanted: PlantFilter | None = None) -> Rate:
+def trials_in(
+    scored: Sequence[Scored], wanted: PlantFilter | None = None, with_optional: bool = False
+) -> Iterator[tuple[Scored, PlacedPlant]]:
     """Unjudged plants are left out: they are neither caught nor missed."""
+    for each in scored:
+        for plant in each.review.plants:
+            is_wanted = (with_optional or not plant.optional) and (
+                wanted is None or wanted(each.review, plant)
+            )
+            if is_wanted and each.statuses[plant.id] != "unjudged":
+                yield each, plant
+
+
+def recall(scored: Sequence[Scored], wanted: PlantFilter | None = None, with_optional: bool = False) -> Rate:
     groups = []
     for members in _grouped(scored):
         trials = [
             (plant.id, each.statuses[plant.id] == "caught")
-            for each in members
-            for plant in each.review.plants
-            if each.statuses[plant.id] != "unjudged" and (wanted is None or wanted(each.review, plant))
+            for each, plant in trials_in(members, wanted, with_optional)
         ]
         groups.append(Group(sum(caught for _, caught in trials), len(trials), len(dict(trials))))
     return Rate(tuple(groups))
@@ -77,12 +92,11 @@ def precision(
             each.true_positives if category is None else each.true_by_category[category] for each in members
         )
         others = [
-            is_true
+            credit
             for each in members
-            for index, is_true in credit_for(each, basis, unchecked).items()
+            for index, credit in credit_for(each, basis, unchecked).items()
             if category in (None, each.unmatched[index])
         ]
-        true, false = true + sum(others), others.count(False)
-        repeats = len({each.review.repeat for each in members})
-        groups.append(Group(0 if flooded else true, true + false, (true + false) / repeats))
+        total, repeats = true + len(others), len({each.review.repeat for each in members})
+        groups.append(Group(0 if flooded else true + sum(others), total, total / repeats))
     return Rate(tuple(groups))

@@ -12,24 +12,26 @@ from calibrate.schema.gate import Gate, Gating, RunVerdict
 from calibrate.schema.judging import Judging
 from calibrate.schema.parts import part_of
 from calibrate.schema.report import Evidence, FindingResult, PlantResult, Report
-from calibrate.schema.review import Assessment, JudgedFinding, PlacedPlant, Review, ReviewInfo
+from calibrate.schema.review import Assessment, JudgedFinding, NoiseKind, PlacedPlant, Review, ReviewInfo
 from calibrate.schema.run_info import RunInfo
-from calibrate.schema.scores import Baseline, CategoryScore, Cost
+from calibrate.schema.scores import Baseline, CategoryScore
 from calibrate.scoring.baseline import preexisting
 from calibrate.scoring.cautions import cautions, easy_plants_caution
-from calibrate.scoring.checked import distrust, require_baseline
+from calibrate.scoring.checked import default_basis, distrust, require_baseline
 from calibrate.scoring.figures import (
+    cost_figures,
     noise_figures,
     precision_figures,
     recall_figures,
     reviews_in,
-    total_usage,
 )
 from calibrate.scoring.gates import overall, precision_floor
+from calibrate.scoring.noise import noise_kinds
 from calibrate.scoring.score import Scored, score
 from calibrate.scoring.unmeasured import gates_at_both_extremes
 from calibrate.settings.options import GateOptions
 from mutants.apply import unshift_line
+from mutants.plant import BugSeverity, Plant
 
 
 class Decide(Protocol):
@@ -51,24 +53,24 @@ def build_report(
 ) -> Report:
     """Without `decide`, the decisions that the findings carry stand."""
     _require_basis(setting, judging, options)
-    reviews = [decided(review, decide) if decide else review for review in reviews]
+    least = options.min_bug_severity
+    reviews = [_with_optional(decided(review, decide) if decide else review, least) for review in reviews]
     planted = sorted((review for review in reviews if not review.baseline), key=lambda review: review.key)
     unplanted = sorted((review for review in reviews if review.baseline), key=lambda review: review.key)
     baseline, in_baseline = _against_baseline([score(review) for review in planted], unplanted)
     planted = list(map(_with_preexisting, planted, in_baseline))
-    scored, was_assessed = [score(review) for review in planted], _was_assessed(judging)
+    scored = [score(review) for review in planted]
+    evidence = _evidence(scored, unplanted, setting, judging)
+    noise = noise_figures(scored, evidence.findings, judging)
+    basis = options.precision_basis or default_basis(noise)
+    gates = list(other_gates)
     # A shard holds part of the evidence, and a gate on a part could pass where the whole fails.
-    gated = planted and not setting.shard
-    gates = [
-        *other_gates,
-        *(
-            gates_at_both_extremes(planted, options, judging.recall_is_lower_bound, was_assessed)
-            if gated
-            else []
-        ),
-    ]
+    if planted and not setting.shard:
+        require_counted(evidence.plants, least)
+        gates += gates_at_both_extremes(
+            planted, options.model_copy(update={"precision_basis": basis}), judging
+        )
     verdict: RunVerdict = overall(gates) if gates else "partial" if setting.shard else "empty"
-    evidence = _evidence(scored, unplanted, setting)
     parts = (
         part_of(
             options,
@@ -76,12 +78,14 @@ def build_report(
             verdict=verdict,
             gate_pass={"pass": True, "fail": False}.get(verdict),
             min_precision=precision_floor(options),
+            precision_basis=basis,
+            precision_basis_given=options.precision_basis is not None,
             gates=gates,
         ),
-        recall_figures(scored, setting.pooled, was_assessed),
-        noise_figures(scored, evidence.findings, was_assessed),
+        recall_figures(scored, setting.pooled, judging.was_assessed),
+        noise,
         baseline,
-        Cost(review_usage=total_usage(review.usage for review in reviews), seconds=round(seconds, 3)),
+        cost_figures(reviews, seconds),
         judging,
         setting,
         evidence,
@@ -97,17 +101,18 @@ def build_report(
 
 
 def redecided(report: Report, decide: Decide | None) -> Report:
-    """The report with today's decisions, and the precision that follows. Its recall and gates stay as they were."""
+    """The report with today's decisions, and the noise that follows. Its recall and gates stay as they were."""
     scored = [score(decided(review, decide) if decide else review) for review in planted_reviews(report)]
-    findings, was_assessed = _findings(scored), _was_assessed(report)
+    findings = _findings(scored, report)
 
     def updated(row: CategoryScore, part: Sequence[Scored], category: str | None) -> CategoryScore:
-        return row.model_copy(update=dict(precision_figures(part, category, was_assessed)))
+        return row.model_copy(update=dict(precision_figures(part, category, report.was_assessed)))
 
     suites = {run.name: reviews_in(run, scored) for run in report.pooled}
     return report.model_copy(
         update={
-            **dict(noise_figures(scored, findings, was_assessed)),
+            **dict(noise_figures(scored, findings, report)),
+            **dict(cost_figures(reviews_of(report), report.seconds)),
             "per_category": {name: updated(row, scored, name) for name, row in report.per_category.items()},
             "per_suite": {
                 name: updated(row, suites.get(name, ()), None) for name, row in report.per_suite.items()
@@ -132,7 +137,23 @@ def decided(review: Review, decide: Decide) -> Review:
     )
 
 
-def _evidence(scored: Sequence[Scored], unplanted: Sequence[Review], setting: RunInfo) -> Evidence:
+def require_counted(plants: Sequence[Plant], least: BugSeverity) -> None:
+    if not any(plant.counts(least) for plant in plants):
+        raise CalibrationError(
+            "no-plants",
+            f"Every bug here ({len(plants)}) is less serious than {least}, so none counts and there is no recall to "
+            "measure. Plan more bugs, or count these with --min-bug-severity low.",
+        )
+
+
+def _with_optional(review: Review, least: BugSeverity) -> Review:
+    plants = (plant.model_copy(update={"optional": not plant.counts(least)}) for plant in review.plants)
+    return review.model_copy(update={"plants": tuple(plants)})
+
+
+def _evidence(
+    scored: Sequence[Scored], unplanted: Sequence[Review], setting: RunInfo, judging: Judging
+) -> Evidence:
     planted, kinds = [each.review for each in scored], [exclusion.kind for exclusion in setting.exclusions]
     return Evidence(
         unjudged=sum(v.match is None for review in planted for f in review.findings for v in f.verdicts),
@@ -144,16 +165,16 @@ def _evidence(scored: Sequence[Scored], unplanted: Sequence[Review], setting: Ru
         reviews=tuple(part_of(review, ReviewInfo) for review in planted),
         baseline_reviews=tuple(unplanted),
         plants=tuple(plant for index, each in enumerate(scored) for plant in _plant_results(index, each)),
-        findings=_findings(scored),
+        findings=_findings(scored, judging),
     )
 
 
-def _findings(scored: Sequence[Scored]) -> tuple[FindingResult, ...]:
-    return tuple(finding for index, each in enumerate(scored) for finding in _finding_results(index, each))
-
-
-def _was_assessed(judging: Judging) -> bool:
-    return bool(judging.assessor and judging.assessor.trusted)
+def _findings(scored: Sequence[Scored], judging: Judging) -> tuple[FindingResult, ...]:
+    return tuple(
+        finding
+        for index, each in enumerate(scored)
+        for finding in _finding_results(index, each, noise_kinds(each, judging.by_location))
+    )
 
 
 def _require_basis(setting: RunInfo, judging: Judging, options: GateOptions) -> None:
@@ -228,15 +249,22 @@ def _against_baseline(
 
 def _plant_results(index: int, scored: Scored) -> Iterable[PlantResult]:
     for plant in scored.review.plants:
-        status, located = scored.statuses[plant.id], plant.id in scored.located
         yield part_of(
-            plant, PlantResult, review=index, commit=scored.review.commit, status=status, located=located
+            plant,
+            PlantResult,
+            review=index,
+            commit=scored.review.commit,
+            status=scored.statuses[plant.id],
+            located=plant.id in scored.located,
+            elsewhere=plant.id in scored.elsewhere,
         )
 
 
-def _finding_results(index: int, scored: Scored) -> Iterable[FindingResult]:
+def _finding_results(
+    index: int, scored: Scored, noise: Sequence[NoiseKind | None]
+) -> Iterable[FindingResult]:
     for number, (finding, outcome) in enumerate(zip(scored.review.findings, scored.outcomes, strict=True)):
-        state: dict[str, object] = {"assessment": None, "overruled": None, "at_head": None}
+        state: dict[str, object] = dict.fromkeys(("assessment", "estimate", "overruled", "at_head"))
         if number in scored.unmatched:
             said = (
                 finding.assessment.verdict
@@ -251,4 +279,5 @@ def _finding_results(index: int, scored: Scored) -> Iterable[FindingResult]:
             **state,
             review=index,
             outcome=outcome,
+            noise=noise[number],
         )

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from calibrate.schema.review import FALSE_OUTCOMES, JudgedFinding, Outcome, PlacedPlant, Review, Status
 from calibrate.scoring.locate import distance
@@ -30,6 +31,10 @@ class Scored:
     statuses: dict[str, Status]
     """By plant id."""
     located: frozenset[str]
+    first_caught: dict[str, int]
+    """By plant id: how many findings one reads until one identifies it."""
+    elsewhere: frozenset[str]
+    """Caught only by findings that do not locate them."""
     outcomes: tuple[Outcome, ...]
     """In the order of the review's findings."""
     true_positives: int
@@ -45,7 +50,9 @@ class Scored:
 
     @property
     def unjudged_plants(self) -> int:
-        return sum(status == "unjudged" for status in self.statuses.values())
+        return sum(
+            self.statuses[plant.id] == "unjudged" for plant in self.review.plants if not plant.optional
+        )
 
 
 def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
@@ -53,7 +60,8 @@ def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
     if review.error is not None:
         return _failed(review, assume)
     findings = review.findings
-    answers = [_answers(finding, assume) for finding in findings]
+    near = [{v.plant for v in f.verdicts if distance(f, plants[v.plant]) is not None} for f in findings]
+    answers = [_answers(finding, own, assume) for finding, own in zip(findings, near, strict=True)]
     # Content decides ties, so that no result depends on the order of the findings.
     order = sorted(range(len(findings)), key=lambda i: (findings[i].line or 0, findings[i].text))
     identifying: dict[str, list[int]] = {plant: [] for plant in plants}
@@ -82,8 +90,19 @@ def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
         for index in order
         if outcomes[index] in FALSE_OUTCOMES
     }
-    located = frozenset(plant for each in answers for plant in each)
-    return Scored(review, statuses, located, outcomes, len(matched), true_by_category, unmatched)
+    read = [*accumulate(not finding.filtered for finding in findings)]
+    caught = {plant: indexes for plant, indexes in identifying.items() if indexes}
+    return Scored(
+        review,
+        statuses,
+        located=frozenset[str]().union(*near),
+        first_caught={plant: int(read[min(indexes)]) for plant, indexes in caught.items()},
+        elsewhere=frozenset(p for p, indexes in caught.items() if not any(p in near[i] for i in indexes)),
+        outcomes=outcomes,
+        true_positives=len(matched),
+        true_by_category=true_by_category,
+        unmatched=unmatched,
+    )
 
 
 def _failed(review: Review, assume: Assumption) -> Scored:
@@ -91,15 +110,14 @@ def _failed(review: Review, assume: Assumption) -> Scored:
     status: Status = "unjudged" if assume.unknown is None else "caught" if assume.unknown else "missed"
     found = Counter(plant.category for plant in review.plants if assume.unknown)
     statuses = {plant.id: status for plant in review.plants}
-    return Scored(review, statuses, frozenset(), (), found.total(), found, {}, assume.unknown is False)
+    none, is_worst = frozenset[str](), assume.unknown is False
+    return Scored(review, statuses, none, {}, none, (), found.total(), found, {}, flooded=is_worst)
 
 
-def _answers(finding: JudgedFinding, assume: Assumption) -> dict[str, bool | None]:
-    return {
-        verdict.plant: assume.located_is_enough
-        or (assume.unknown if verdict.match is None else verdict.match)
-        for verdict in finding.verdicts
-    }
+def _answers(finding: JudgedFinding, near: set[str], assume: Assumption) -> dict[str, bool | None]:
+    if assume.located_is_enough:
+        return dict.fromkeys(near, True)
+    return {each.plant: assume.unknown if each.match is None else each.match for each in finding.verdicts}
 
 
 def _outcome(finding: JudgedFinding, answers: dict[str, bool | None], matched: bool) -> Outcome:

@@ -1,12 +1,14 @@
 """Whether two findings say the same thing. Pure."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from calibrate.schema.decision import KEPT_CHARACTERS
 from calibrate.schema.report import FindingResult
+from calibrate.schema.review import JudgedFinding
 from mutants.plant import NEAR_LINES
 
 # The share of their words that two findings must have in common: anywhere in a file, and at one place.
@@ -42,6 +44,40 @@ def is_same_remark(one: Remark, other: Remark) -> bool:
     return abs(one.line - other.line) <= NEAR_LINES and say_the_same(
         one.text, other.text, SAME_WORDS_AT_ONE_PLACE
     )
+
+
+class Said:
+    """The findings of one review so far, to tell whether another says one of them again."""
+
+    def __init__(self) -> None:
+        self._copies: set[tuple[str | None, int | None, str]] = set()
+        self._fixes: set[str] = set()
+        self._by_place: dict[tuple[str | None, int | None], list[str]] = defaultdict(list)
+
+    def add(self, finding: JudgedFinding) -> None:
+        self._copies.add(_wording(finding))
+        self._by_place[finding.file, finding.line].append(finding.text)
+        if finding.assessment and finding.assessment.fixed_by:
+            self._fixes.add(finding.assessment.fixed_by)
+
+    def has_copy(self, finding: JudgedFinding) -> bool:
+        return _wording(finding) in self._copies
+
+    def has_remark(self, finding: JudgedFinding) -> bool:
+        """One on the same later fix, or in like words at about the same line."""
+        if finding.assessment and finding.assessment.fixed_by in self._fixes:
+            return True
+        if not finding.line:
+            return any(
+                say_the_same(finding.text, text) for text in self._by_place[finding.file, finding.line]
+            )
+        lines = range(finding.line - NEAR_LINES, finding.line + NEAR_LINES + 1)
+        near = (text for line in lines for text in self._by_place.get((finding.file, line), ()))
+        return any(say_the_same(finding.text, text, SAME_WORDS_AT_ONE_PLACE) for text in near)
+
+
+def _wording(finding: JudgedFinding) -> tuple[str | None, int | None, str]:
+    return finding.file, finding.line, " ".join(finding.text.split())
 
 
 def grouped(findings: Iterable[Found]) -> list[list[Found]]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from calibrate.errors import CalibrationError
 from calibrate.schema.gate import Gate
+from calibrate.schema.judging import Judging
 from calibrate.schema.review import Review
 from calibrate.scoring.gates import evaluate, overall
 from calibrate.settings.options import GateOptions
@@ -14,13 +15,11 @@ NO_PRECISION_BOUND = (
 )
 
 
-def gates_at_both_extremes(
-    reviews: Sequence[Review], options: GateOptions, lower_bound: bool, was_assessed: bool = False
-) -> list[Gate]:
+def gates_at_both_extremes(reviews: Sequence[Review], options: GateOptions, judging: Judging) -> list[Gate]:
     """The gates, provided that no unjudged pair or failed review can change their result."""
 
     def gates(unknown: bool | None) -> list[Gate]:
-        return evaluate(reviews, options, lower_bound=lower_bound, unknown=unknown, was_assessed=was_assessed)
+        return evaluate(reviews, options, judging, unknown)
 
     verdicts = [verdict for review in reviews for finding in review.findings for verdict in finding.verdicts]
     unanswered = [verdict for verdict in verdicts if verdict.match is None]
@@ -52,4 +51,5 @@ def gates_at_both_extremes(
 def _joined(seen: Gate, yes: Gate, no: Gate) -> Gate:
     ends = [*(no.range or ()), *(yes.range or ())]
     result = yes.result if yes.result == no.result else "inconclusive"
-    return seen.model_copy(update={"range": (min(ends), max(ends)) if ends else None, "result": result})
+    span = (min(ends), max(ends)) if ends else None
+    return seen.model_copy(update={"range": span, "result": result, "bugs_needed": no.bugs_needed})

@@ -30,8 +30,10 @@ from calibrate.settings.values import (
     valid_label,
     valid_shard,
 )
+from mutants.plant import BugSeverity
 
 DEFAULT_PLANTS = 8
+DEFAULT_MAX_NOISE = 5.0
 DEFAULT_SOURCES: tuple[Literal["operator"]] = ("operator",)
 
 
@@ -258,7 +260,7 @@ class JudgeOptions(OptionGroup):
     scorer: Literal["judge", "string"] = "judge"
     """string scores by location alone: it needs no key, and any remark near a plant counts."""
     assess: bool = False
-    """Have a model check the findings that identify no plant. Naming an assessor implies it."""
+    """Check every finding that identifies no known bug. By default a model checks a sample; --no-assess checks none."""
     min_judge_agreement: Fraction | None = None
     """Measure the judge on labelled pairs first, and stop if it agrees with fewer than this share."""
     judge_pairs: Path | None = None
@@ -279,14 +281,18 @@ class GateOptions(OptionGroup):
 
     min_recall: Fraction = 0.5
     """The share of bugs to catch."""
+    max_noise: Annotated[float, Field(ge=0, allow_inf_nan=False)] = DEFAULT_MAX_NOISE
+    """Most findings a review that are wrong, not worth a comment, or repeats."""
+    min_bug_severity: BugSeverity = "medium"
+    """A lesser bug is optional: no miss when skipped, and no noise when found."""
     min_precision: Fraction | None = None
     """The share of findings that must be true; a review with no finding fails it."""
     min_category_recall: Floors = Field(default={})
     """CATEGORY=FLOOR, repeatable; * means every category that was planted."""
     min_category_precision: Floors = Field(default={})
     """CATEGORY=FLOOR, repeatable; * is also the overall floor unless one is given."""
-    precision_basis: Basis = "strict"
-    """Which precision the gates and compare use. strict counts every finding that identifies no plant as false."""
+    precision_basis: Basis | None = None
+    """Fixes the precision that gates and compare use. By default it is the checked one, where that was measured."""
     confidence: Annotated[float, Field(ge=0.5, lt=1)] | None = None
     """Gate on the interval at this level, such as 0.95; exit 3 while it holds the floor."""
 

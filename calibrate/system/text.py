@@ -70,6 +70,12 @@ def percent(value: float | None) -> str:
     return f"{value:.1%}" if 0 < value < 0.01 or 0.99 < value < 1 else f"{value:.0%}"
 
 
+def amount(ends: tuple[float, float] | None) -> str:
+    """A range of counts a review, or one number where its ends read the same."""
+    spelled = (f"{end:.2g}" if 0 < abs(end) < 0.1 else f"{end:,.1f}".removesuffix(".0") for end in ends or ())
+    return " to ".join(dict.fromkeys(spelled)) or "n/a"
+
+
 def dollars(value: float | None) -> str:
     return "n/a" if value is None else f"${value:.2g}" if 0.0001 <= value < 0.1 else f"${value:,.2f}"
 

@@ -30,14 +30,14 @@ def compare(
     out: Out = None,
     reports: Reports = None,
 ) -> int:
-    """Say whether the new reviewer is worse or better than the old on the same plants."""
+    """Say whether the new reviewer is worse or better than the old on the same bugs, in recall and in noise."""
     options, store = load_options(flags, Path.cwd()), find_store(flags)
     with Outputs(options, as_json, out, reports, reads=[old, new], kind="comparison") as outputs:
         precision |= "precision_basis" in flags
         runs = [load_report(name, store) for name in (old, new)]
         before, after = (up_to_date(report, flags) for report in runs)
         comparison = compare_reports(
-            before, after, margin, precision, options.precision_basis if precision else "strict"
+            before, after, margin, precision, options.precision_basis if precision else None
         )
         outputs.write(comparison)
         emit(comparison, comparison_lines, as_json)

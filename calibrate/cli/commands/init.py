@@ -27,7 +27,8 @@ def init(
 ) -> int:
     """Set this repository up for a first gate: a config file and a suite. Overwrites nothing.
 
-    It runs your tests, and calls no reviewer. A model that you name labels the bugs. Flags take the place of its guesses.
+    It runs your tests, and calls no reviewer. A model that you name labels the bugs.
+    Flags take the place of its guesses.
     """
     may_ask = not as_json and all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
     onboarding = Onboarding(Path.cwd(), TerminalListener(), _ask if may_ask else None, to_json)

@@ -20,7 +20,7 @@ from calibrate.judging.stage import JudgingStage
 from calibrate.models.resolve import Models
 from calibrate.pipeline.grading import Grader
 from calibrate.pipeline.readers import configure_reader
-from calibrate.pipeline.rescore import evidence, forecast, require_named_judge, reread_reviews
+from calibrate.pipeline.rescore import can_reassess, evidence, forecast, require_named_judge, reread_reviews
 from calibrate.pipeline.rescore import rescore as rescore_reviews
 from calibrate.render.plan import forecast_lines
 from calibrate.settings.config import load_options
@@ -72,6 +72,8 @@ def rescore(
         require_named_judge(options)
         judge = configure_judge(options, models)
         assessor = configure_assessor(options, models, judge.model)
+        if assessor and not assessor.is_asked_for and not can_reassess(earlier, assessor, repo):
+            assessor = None
         reading = flags.keys() & {*ReadingOptions.model_fields, *READER.options}
         changes = Changes(repo or Repository.find(cwd)) if repo or assessor or reread or reading else None
         stage = JudgingStage(judge, options, options, store, listener)
