@@ -147,7 +147,7 @@ def test_shards_of_two_readers_or_two_reviewers_are_not_merged(shop):
 
 def test_a_resumed_run_has_one_reviewer_and_one_reader(shop):
     said = shop.home / "said.json"
-    envelope = {"type": "result", "result": "The age check in shop.py:7 is off by one.", "total_cost_usd": 1}
+    envelope = {"type": "result", "result": "shop.py:7: The age check is off by one.", "total_cost_usd": 1}
     said.write_text(json.dumps(envelope))
     assert shop.run(f"cat {said}", "--repeats", 2, "--max-cost", 1).refused("cost-limit")
     shutil.copy(said, shop.home / "before.json")
