@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from calibrate.git.change import Changes
 from calibrate.judging.assessor import Assessor
@@ -12,9 +12,9 @@ from calibrate.judging.excerpt import excerpt_of
 from calibrate.judging.reviewed_code import reviewed_code
 from calibrate.schema.finding import Finding
 from calibrate.schema.judging import AssessorInfo
-from calibrate.schema.review import Assessment, Estimate, Review
+from calibrate.schema.review import Assessment, JudgedFinding, Review
 from calibrate.scoring.checked import distrust
-from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, normal_quantile, wilson
+from calibrate.scoring.noise import estimate_from, noise_kinds
 from calibrate.scoring.score import score
 from calibrate.system.listener import Listener
 from calibrate.system.pool import each_once, parallel
@@ -50,7 +50,6 @@ def assess_all(
         return list(reviews), AssessorInfo(model=assessor.info)
     record = _controls(assessor, reviews, changes, listener)
     found: dict[Key, Assessment | None] = {}
-    estimate = None
     if record.trusted:
         sample = _sample(wanted, reviews, assessor.sample_size(len(wanted), len(reviews)))
         excerpts = {
@@ -63,7 +62,6 @@ def assess_all(
         found = {
             key: _assessment(answers[excerpt]) if excerpt else _NO_CODE for key, excerpt in excerpts.items()
         }
-        estimate = _estimate(list(found.values()))
         if failures := [each for each in answers.values() if isinstance(each, NoAnswer)]:
             listener.warn(
                 redact(
@@ -73,16 +71,22 @@ def assess_all(
     else:
         listener.warn(distrust(record))
 
-    updates = {
-        key: {"assessment": found.get(key), "estimate": None if key in found else estimate} for key in wanted
-    }
+    assessed = _updated(reviews, {key: {"assessment": found.get(key), "estimate": None} for key in wanted})
+    if found and (unsampled := [key for key in wanted if key not in found]):
+        kinds = [noise_kinds(score(review)) for review in assessed]
+        estimate = estimate_from([kinds[number][index] for number, index in found])
+        assessed = _updated(assessed, {key: {"estimate": estimate} for key in unsampled})
+    return assessed, record.model_copy(update={"usage": assessor.model.usage(time.monotonic() - started)})
 
-    def assessed(number: int, review: Review) -> Review:
-        findings = (f.model_copy(update=updates.get((number, i))) for i, f in enumerate(review.findings))
-        return review.model_copy(update={"findings": tuple(findings)})
 
-    usage = assessor.model.usage(time.monotonic() - started)
-    return [assessed(*each) for each in enumerate(reviews)], record.model_copy(update={"usage": usage})
+def _updated(reviews: Sequence[Review], updates: Mapping[Key, Mapping[str, object]]) -> list[Review]:
+    def findings(number: int) -> Iterator[JudgedFinding]:
+        return (
+            each.model_copy(update=updates.get((number, i)))
+            for i, each in enumerate(reviews[number].findings)
+        )
+
+    return [review.model_copy(update={"findings": tuple(findings(n))}) for n, review in enumerate(reviews)]
 
 
 def _sample(wanted: Sequence[Key], reviews: Sequence[Review], size: int) -> list[Key]:
@@ -94,16 +98,6 @@ def _sample(wanted: Sequence[Key], reviews: Sequence[Review], size: int) -> list
         return hashlib.sha256(json.dumps(drawn).encode()).digest()
 
     return sorted(sorted(wanted, key=lot)[:size])
-
-
-def _estimate(sample: Sequence[Assessment | None]) -> Estimate | None:
-    verdicts = [each.verdict if each else "unknown" for each in sample]
-    valid, undecided, size = verdicts.count("valid"), verdicts.count("unknown"), len(verdicts)
-    if undecided == size:
-        return None
-    noise, quantile = size - valid - undecided, normal_quantile(DEFAULT_CONFIDENCE)
-    low, high = wilson(noise / size, size, quantile)[0], wilson((size - valid) / size, size, quantile)[1]
-    return Estimate(share=noise / (noise + valid), interval=(low, high))
 
 
 def _assessment(answer: Opinion | NoAnswer) -> Assessment | None:

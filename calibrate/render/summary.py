@@ -27,7 +27,9 @@ SOURCE_PHRASES = {
     "rules": "that break the team's rules, by a model's word",
     "authored": "from a plants file",
 }
-_UNCHECKED = ", but only for findings that nothing has checked, which may be real bugs. Use `triage` or --assess"
+_UNCHECKED = (
+    ", but only for findings that nothing has checked, which may be real bugs. Use `triage` or --assess"
+)
 
 
 def _may_be_higher(report: Report) -> bool:

@@ -67,11 +67,13 @@ class Assessment(Record):
 
 
 class Estimate(Record):
-    """The share of the assessor's sample that was invalid or trivial."""
+    """What the assessor's sample says of a finding outside it. The intervals are at 95%."""
 
-    share: float
-    interval: Interval
-    """At 95%. The upper end also counts the findings that it left undecided."""
+    noise: Interval
+    """The chance that it is invalid, trivial or a repeat. The upper end also counts what was left undecided."""
+    false: Interval
+    """The same with repeats left out, as precision leaves them."""
+    false_share: float
 
 
 class JudgedFinding(Finding):

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Self
 
-from calibrate.schema.review import JudgedFinding, NoiseKind, Review
+from calibrate.schema.review import Estimate, JudgedFinding, NoiseKind, Review
 from calibrate.schema.scores import Interval
 from calibrate.scoring.clusters import Groups, groups_of
-from calibrate.scoring.intervals import Amount, amount_interval
+from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Amount, amount_interval, normal_quantile, wilson
 from calibrate.scoring.score import Scored, score
 from calibrate.scoring.similarity import Said
 
@@ -32,9 +32,9 @@ def noise_kinds(scored: Scored, by_location: bool = False) -> list[NoiseKind | N
         if verdict in ("invalid", "trivial"):
             kinds[index] = verdict
             continue
-        # Without evidence, two like remarks may be about two real bugs.
-        is_weighed = verdict == "valid" or finding.estimate is not None
-        if real.has_copy(finding) or (is_weighed and real.has_remark(finding)):
+        # Without evidence, two like remarks may be about two real bugs. An estimate counts repeats already.
+        is_copy = finding.estimate is None and real.has_copy(finding)
+        if is_copy or (verdict == "valid" and real.has_remark(finding)):
             kinds[index] = "repeat"
         elif verdict == "unknown":
             kinds[index] = "unchecked"
@@ -42,9 +42,27 @@ def noise_kinds(scored: Scored, by_location: bool = False) -> list[NoiseKind | N
     return [kinds.get(index) for index in range(len(findings))]
 
 
+def estimate_from(sample: Sequence[NoiseKind | None]) -> Estimate | None:
+    """None where nothing of the sample was decided."""
+    useful, undecided = sample.count(None), sample.count("unchecked")
+    false, quantile = sample.count("invalid") + sample.count("trivial"), normal_quantile(DEFAULT_CONFIDENCE)
+    if not useful + false:
+        return None
+
+    def chance(sure: int) -> Interval:
+        size = sure + undecided + useful
+        return wilson(sure / size, size, quantile)[0], wilson((sure + undecided) / size, size, quantile)[1]
+
+    return Estimate(
+        noise=chance(false + sample.count("repeat")),
+        false=chance(false),
+        false_share=false / (false + useful),
+    )
+
+
 def _chance(finding: JudgedFinding, kind: NoiseKind | None) -> Interval:
     if kind == "unchecked":
-        return finding.estimate.interval if finding.estimate else (0, 1)
+        return finding.estimate.noise if finding.estimate else (0, 1)
     return (1, 1) if kind else (0, 0)
 
 

@@ -36,8 +36,8 @@ def credit_for(scored: Scored, basis: Basis, unchecked: bool | None = None) -> d
             real.append(finding)
         elif basis == "triaged" or finding.is_checked:
             counted[index] = 0
-        elif noise := finding.estimate:
-            counted[index] = 1 - (noise.share if unchecked is None else noise.interval[not unchecked])
+        elif odds := finding.estimate:
+            counted[index] = 1 - (odds.false_share if unchecked is None else odds.false[not unchecked])
         elif unchecked is not None:
             counted[index] = unchecked
     return counted
