@@ -41,7 +41,6 @@ def require_alike(reports: Sequence[Report], purpose: str) -> None:
         raise refuse("they differ in --in-place or --hide-tests, so one saw more. Run them alike.")
     differences = {field: _two_values(getattr(r, field) for r in reports) for field in SCORING_FIELDS}
     differences["judge"] = two_models(report.judge for report in reports)
-    differences["assessor"] = two_models(r.assessor.model for r in reports if r.assessor and r.was_assessed)
     for field, pair in differences.items():
         if pair:
             raise refuse(
@@ -53,6 +52,10 @@ def require_alike(reports: Sequence[Report], purpose: str) -> None:
 def two_models(models: Iterable[ModelInfo]) -> tuple[ModelInfo, ModelInfo] | None:
     """Two of them that are not the same model, if there are such."""
     return next((pair for pair in combinations(models, 2) if not pair[0].is_same(pair[1])), None)
+
+
+def assessors_differ(reports: Iterable[Report]) -> bool:
+    return two_models(r.assessor.model for r in reports if r.assessor and r.was_assessed) is not None
 
 
 def _two_values(values: Iterable[object]) -> tuple[object, object] | None:
@@ -103,6 +106,11 @@ def doubts(runs: Runs, recalls: Sequence[float]) -> Iterator[str]:
         yield "This is a tuning part, which flatters a prompt that was tuned on it. Decide on the held-out part."
     if len({report.judge.identity is None for report in runs.values()}) > 1:
         yield "One run does not record its judge's address, effort or script. If those changed, `rescore` it."
+    if assessors_differ(runs.values()):
+        yield (
+            "The runs had different assessors, so noise is compared as if neither had one. Assess them alike with "
+            "`rescore RUN --assess`."
+        )
     yield from uneven_reading(runs)
     yield from uneven_locating(runs)
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 from calibrate.analysis import paired
 from calibrate.analysis.comparable import (
+    assessors_differ,
     carried_warnings,
     doubts,
     require_comparable,
     require_reviews,
     undecided,
 )
-from calibrate.analysis.noise_change import NoiseChange, noise_change
+from calibrate.analysis.noise_change import NoiseChange, comparable_noise, noise_change
 from calibrate.analysis.paired import Paired
 from calibrate.analysis.plant_recall import PlantKey, RunRecall, recall_change
 from calibrate.errors import CalibrationError
@@ -74,14 +75,14 @@ def compare(
 ) -> Comparison:
     runs = {"old": old, "new": new}
     require_comparable([old, new])
-    basis = basis or default_basis(old, new)
+    basis = basis or ("strict" if assessors_differ([old, new]) else default_basis(old, new))
     _require_basis(old, new, basis)
     require_reviews(runs)
     sides = [planted_reviews(old), planted_reviews(new)]
     scored = [[score(review) for review in side] for side in sides]
     unjudged = [sum(each.unjudged_plants for each in side) for side in scored]
 
-    noise = [RunNoise.of(side, new.by_location) for side in scored]
+    noise = comparable_noise([old, new])
 
     def deltas(*unknown: bool | None) -> _Deltas:
         before, after = map(RunRecall.of, sides, unknown)
@@ -137,8 +138,8 @@ def compare(
         per_category={name: _category(each) for name, each in seen.categories.items()},
         suite=new.suite,
         judge=new.judge,
-        old=_side(old, scored[0], noise[0]),
-        new=_side(new, scored[1], noise[1]),
+        old=_side(old, scored[0]),
+        new=_side(new, scored[1]),
         newly_missed=tuple(plant for plant in changed if plant.new < plant.old),
         newly_caught=tuple(plant for plant in changed if plant.new > plant.old),
         warnings=(
@@ -178,6 +179,10 @@ def _require_basis(old: Report, new: Report, basis: Basis) -> None:
                 else "Make it with `rescore RUN --assess`."
             )
             raise CalibrationError("mismatch", f"The {name} run has no assessed precision. {how}")
+    if assessors_differ([old, new]):
+        raise CalibrationError(
+            "mismatch", "These runs had different assessors. Assess both alike with `rescore RUN --assess`."
+        )
 
 
 def _precision_delta(old: Sequence[Scored], new: Sequence[Scored], basis: Basis, margin: float) -> Delta:
@@ -233,7 +238,7 @@ def _said(reviews: Sequence[Review]) -> dict[PlantKey, list[str]]:
     return said
 
 
-def _side(report: Report, scored: Sequence[Scored], noise: RunNoise) -> Side:
+def _side(report: Report, scored: Sequence[Scored]) -> Side:
     """The rates come from the reviews, as the verdict does, and not from the figures that the run printed."""
     seconds = round(sum(review.seconds for review in report.reviews), 3)
     caught = recall(scored)
@@ -243,7 +248,7 @@ def _side(report: Report, scored: Sequence[Scored], noise: RunNoise) -> Side:
         recall=caught.value,
         recall_interval=caught.interval(),
         precision=precision(scored).value,
-        noise_per_review=noise.per_review,
+        noise_per_review=RunNoise.of(scored, report.by_location).per_review,
         failed_reviews=sum(each.review.error is not None for each in scored),
         review_count=len(report.reviews),
         review_seconds=seconds,

@@ -1,14 +1,19 @@
 """How the noise of two reviewers differs on the same cases. `compare` and `rank` both stand on this. Pure."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
 from statistics import fmean
 
+from calibrate.analysis.comparable import assessors_differ
 from calibrate.schema.comparison import ChangeVerdict
+from calibrate.schema.report import Report
+from calibrate.schema.review import JudgedFinding, Review
 from calibrate.schema.scores import Interval
 from calibrate.scoring.clusters import groups_of
 from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, normal_quantile
 from calibrate.scoring.noise import RunNoise, case_interval
+from calibrate.scoring.report import planted_reviews
 
 NOISE_MARGIN = 1.0
 """In findings a review: a rise of up to this is no worse."""
@@ -32,6 +37,25 @@ class NoiseChange:
         return self.verdict == "regressed" or (
             self.verdict != "no-worse" and self.ceiling_rise > NOISE_MARGIN
         )
+
+
+def comparable_noise(reports: Sequence[Report]) -> list[RunNoise]:
+    """A stricter assessor would look like a noisier reviewer, so unlike assessors are not heard."""
+
+    def unassessed(review: Review) -> Review:
+        findings = (
+            each.model_copy(update={"estimate": None, **({"assessment": None} if is_models(each) else {})})
+            for each in review.findings
+        )
+        return review.model_copy(update={"findings": tuple(findings)})
+
+    def is_models(finding: JudgedFinding) -> bool:
+        return finding.assessment is not None and finding.assessment.evidence == "model"
+
+    runs = list(map(planted_reviews, reports))
+    if assessors_differ(reports):
+        runs = [list(map(unassessed, reviews)) for reviews in runs]
+    return [RunNoise.of_reviews(reviews, reports[0].by_location) for reviews in runs]
 
 
 def noise_change(old: RunNoise, new: RunNoise, confidence: float = DEFAULT_CONFIDENCE) -> NoiseChange | None:

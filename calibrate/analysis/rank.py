@@ -12,6 +12,7 @@ from calibrate.analysis.comparable import (
     require_reviews,
     undecided,
 )
+from calibrate.analysis.noise_change import comparable_noise
 from calibrate.analysis.plant_recall import RunRecall
 from calibrate.analysis.recommend import best_first, recommendation
 from calibrate.analysis.standings import RecallBounds, Standings, together
@@ -43,7 +44,10 @@ def rank(reports: Sequence[Report], margin: float) -> Ranking:
     standings = Standings(bounds, margin)
     noise = [RunNoise.of(run.seen.scored, reports[0].by_location) for run in bounds]
     rows = list(map(_row, runs, runs.values(), (run.seen for run in bounds), noise, standings.ranks()))
-    order, (chosen, summary) = best_first(rows), recommendation(rows, standings, noise)
+    order, (chosen, summary) = (
+        best_first(rows),
+        recommendation(rows, standings, comparable_noise([*runs.values()])),
+    )
     return Ranking(
         summary=summary,
         recommended=chosen,

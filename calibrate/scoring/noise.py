@@ -46,17 +46,19 @@ def estimate_from(sample: Sequence[NoiseKind | None]) -> Estimate | None:
     """None where nothing of the sample was decided."""
     useful, undecided = sample.count(None), sample.count("unchecked")
     false, quantile = sample.count("invalid") + sample.count("trivial"), normal_quantile(DEFAULT_CONFIDENCE)
-    if not useful + false:
+    if undecided == len(sample):
         return None
 
     def chance(sure: int) -> Interval:
         size = sure + undecided + useful
+        if not size:  # All were repeats of real bugs.
+            return 0, 1
         return wilson(sure / size, size, quantile)[0], wilson((sure + undecided) / size, size, quantile)[1]
 
     return Estimate(
         noise=chance(false + sample.count("repeat")),
         false=chance(false),
-        false_share=false / (false + useful),
+        false_share=false / max(false + useful, 1),
     )
 
 

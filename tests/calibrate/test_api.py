@@ -45,7 +45,7 @@ def test_a_judge_may_slip_once_and_be_asked_again(shop, options):
         return calibrate.Verdict(judge(defect, claim).match != first, 1, "")
 
     report = calibrate.run(options, repo=shop.root, reviewer=reviewer, judge=slipping)
-    assert report.configured_judge_echo_recall == 0 and "wrong at first on 4 of 4" in report.warnings[0]
+    assert report.configured_judge_echo_recall == 0 and "wrong at first on 6 of 6" in report.warnings[0]
 
 
 def test_one_repeated_slip_is_borne_and_shown(shop, options):

@@ -110,7 +110,7 @@ def test_a_reviewer_that_floods_is_not_recommended_past_its_gate():
     flood = labelled("flood", catching(10), noise=30, min_precision=0.5)
     ranking = rank([flood, labelled("calm", catching(7), min_precision=0.5)], 0.1)
     assert ranks(ranking) == [("flood", 1), ("calm", 2)] and ranking.recommended == "calm"
-    assert "flood caught as much or more, but failed a precision gate" in ranking.summary
+    assert "as much or more, flood failed its precision gate" in ranking.summary
 
 
 def test_failing_the_hard_cases_wins_nothing():

@@ -36,7 +36,7 @@ def test_a_provider_is_chosen_by_its_key(shop, provider):
         report = shop.cli(*args, env=server.env(provider)).json
     assert (report["judge"]["name"], report["recall"], report["recallIsLowerBound"]) == (provider, 0.5, False)
     assert (report["configuredJudgeBounded"], report["configuredJudgeEchoRecall"]) == (True, 0)
-    assert report["judgeUsage"]["calls"] == len(server.requests) == 5
+    assert report["judgeUsage"]["calls"] == len(server.requests) == 7
     assert report["judgeUsage"]["inputTokens"] > 0
 
 
@@ -117,9 +117,9 @@ def test_a_second_scoring_pays_only_for_the_controls(shop):
             for name in ("openai:one", "openai:one", "openai:two")
         )
     assert [(r["judgeUsage"]["calls"], r["judgeUsage"]["cached"]) for r in (first, second, other)] == [
-        (6, 0),
-        (4, 2),
-        (6, 0),
+        (8, 0),
+        (6, 2),
+        (8, 0),
     ]
     assert first["findings"] == second["findings"]
 

@@ -151,7 +151,7 @@ def test_only_confirmed_breaks_are_planted_and_each_rule_is_gated(shop):
     found = [{"file": "shop.py", "line": 18, "message": f"It should be `{total.strip()}`."}]
     gates = ("--min-category-recall", "rule:cents=1,rule:quiet=1")
     report = shop.run(found, "--suite", suite, *gates, plants=None).json
-    assert [(gate["name"], gate["result"]) for gate in report["gates"][1:]] == [
+    assert [(gate["name"], gate["result"]) for gate in report["gates"][1:-1]] == [
         ("rule:cents recall", "pass"),
         ("rule:quiet recall", "fail"),
     ]

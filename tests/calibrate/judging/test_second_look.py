@@ -40,9 +40,9 @@ def test_a_bug_that_is_reported_in_its_caller_is_caught():
     seen = []
     reviews, judging = judged([*NOISE, TRUE], lambda *pair: seen.append(pair[1]) or careful(*pair))
     report = report_of(reviews)
-    assert (report.recall, report.located_recall, report.true_positives, judging.second_look) == (
+    assert (report.recall, report.located_recall, report.caught_elsewhere, judging.second_look) == (
         1,
-        1,
+        0,
         1,
         True,
     )

@@ -1,5 +1,6 @@
 """`init`, from a repository to a first gate."""
 
+import json
 import os
 import pty
 import shlex
@@ -17,10 +18,17 @@ from calibrate.onboarding import first_suite
 from calibrate.onboarding.config_text import CONFIG_FILE, SUITE_FILE
 from calibrate.onboarding.start import Onboarding
 from calibrate.system.listener import Listener
+from tests.model_server import ModelServer, Reply
 from tests.project import AFTER, COMMAND, has_ended, wait_for
 
 TEST = "import shop\n\ndef test_boundary():\n    assert shop.is_adult(18)\n"
 WORKFLOW = ".github/workflows/review-calibration.yml"
+LABEL = Reply(
+    json.dumps(
+        {"kind": "bug", "category": "off-by-one", "defect": "Adults of 18 are refused.", "severity": "high"}
+    ),
+    tokens=(5000, 10),
+)
 GIVEN = {"review_cmd": "echo []", "judge_cmd": "false"}
 
 
@@ -84,11 +92,23 @@ def test_with_a_key_past_bugs_come_first_and_the_config_says_how_to_plan_more(me
         monkeypatch.setenv(name, "made-up-0123456789")
     done = set_up(mended, {})
     assert (done.suite.past_bugs, done.suite.other_plants, done.suite.witnessed) == (1, 0, 1)
-    assert done.judge.startswith("gemini:") and done.forecast.judge_calls == 3
+    assert done.judge.startswith("gemini:") and done.forecast.judge_calls == 4
     text = (mended.root / CONFIG_FILE).read_text()
     assert "made-up" not in text
     larger = shlex.split(next(row for row in text.split("\n") if row.startswith("#   "))[1:])
-    assert [p["proof"] for p in mended.cli(*larger[1:], "--json").json["cases"][0]["plants"]] == ["witnessed"]
+    with ModelServer(LABEL) as server:
+        [plant] = mended.cli(*larger[1:], "--json", env=server.env("gemini")).json["cases"][0]["plants"]
+    assert (plant["proof"], plant["severity"]) == ("witnessed", "high")
+
+
+def test_a_model_that_is_named_labels_the_first_suite(mended, monkeypatch):
+    monkeypatch.setattr(first_suite, "ENOUGH_PLANTS", 1)
+    with ModelServer(LABEL) as server:
+        for name, value in server.env("openai").items():
+            monkeypatch.setenv(name, value)
+        set_up(mended, {"review_cmd": GIVEN["review_cmd"], "model": "openai"})
+    [case] = json.loads((mended.root / SUITE_FILE).read_text())["cases"]
+    assert [plant["severity"] for plant in case["plants"]] == ["high"]
 
 
 def test_tests_that_do_not_work_stop_init_only_if_they_were_named(mended, install):

@@ -101,9 +101,8 @@ def test_an_api_judge_reads_prose_and_its_reader_never_sees_the_plants(shop):
     def model(request):
         if "BEGIN OUTPUT" in request.prompt:
             return json.dumps(INDEX)
-        return verdict(
-            ">= 18" in (finding := request.prompt.partition("BEGIN FINDING")[2]) or "+ tax" in finding
-        )
+        defect, _, finding = request.prompt.partition("BEGIN FINDING")
+        return verdict(any(fix in defect and fix in finding for fix in (">= 18", "+ tax")))
 
     with ModelServer(model) as server:
         reports = [

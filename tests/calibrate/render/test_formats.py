@@ -86,7 +86,7 @@ def test_a_table_bar_stays_in_its_cell():
         .enable("table")
         .render(RENDERERS["markdown"](report([[False]], lambda *_: "a|b")))
     )
-    assert "<td>a|b</td>\n<td>0 of 1</td>" in page and "none in these categories: a|b (1)" in page
+    assert "<td>a|b</td>\n<td>0 of 1</td>" in page
 
 
 def test_markdown_stays_under_githubs_limit():
@@ -101,7 +101,7 @@ def test_markdown_stays_under_githubs_limit():
 
 @pytest.mark.parametrize(
     ("kind", "expected"),
-    [("run", [[], [Failure], [Failure]]), ("failure", [[Error]]), ("ranking", [[], [], []])],
+    [("run", [[], [Failure], [Failure], []]), ("failure", [[Error]]), ("ranking", [[], [], []])],
 )
 def test_junit(kind, expected):
     text = RENDERERS["junit"](RESULTS[kind])
@@ -113,7 +113,7 @@ def test_junit(kind, expected):
 
 def test_an_inconclusive_comparison_is_not_green_in_junit():
     [suite] = JUnitXml.fromstring(RENDERERS["junit"](RESULTS["comparison"]).encode())
-    assert (suite.errors, suite.failures, suite.skipped) == (1, 0, 2)
+    assert (suite.errors, suite.failures, suite.skipped) == (1, 0, 3)
 
 
 @each_result

@@ -109,7 +109,7 @@ def test_the_estimate_lies_in_its_range_whatever_the_order(rows, draw):
     ],
 )
 def test_a_gate_on_each_basis(verdict, basis, result, only_unchecked):
-    gate = run(stray(20, verdict), min_precision=0.9, precision_basis=basis).gates[-1]
+    gate = run(stray(20, verdict), min_precision=0.9, precision_basis=basis).gates[-2]
     assert (gate.result, gate.basis, gate.only_unchecked) == (result, basis, only_unchecked)
 
 
@@ -137,7 +137,7 @@ def test_compare_says_when_only_unchecked_findings_stand_in_the_way():
         return compare(run(cases=60), new, 0.1, True, basis)
 
     strict = verdict_of(None, "strict")
-    assert strict.verdict == "regressed" and "--precision-basis assessed" in strict.summary
+    assert strict.verdict == "regressed" and "rescore --assess" in strict.summary
     assert "nothing has checked" not in verdict_of("invalid", "strict").summary
     verdicts = [verdict_of(each, "assessed").verdict for each in ("valid", "unknown", "invalid")]
     assert verdicts == ["no-worse", "inconclusive", "regressed"]

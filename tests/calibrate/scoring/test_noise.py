@@ -147,6 +147,15 @@ def test_compare_weighs_noise(old, new, verdict, improved):
     assert ("rescore RUN --assess" in result.summary) == (None in new[1])
 
 
+def test_a_stricter_assessor_does_not_look_like_a_noisier_reviewer():
+    other = TRUSTED.model_copy(update={"model": ModelInfo(name="openai")})
+    old, new = run("old", 4, ["valid"] * 4), run("new", 4, ["trivial"] * 4)
+    assert compare(old, new, 0.1, False).verdict == "regressed"
+    result = compare(old, new.model_copy(update={"assessor": other}), 0.1, False)
+    assert (result.verdict, result.noise_delta) == ("no-worse", (-4, 4))
+    assert any("different assessors" in each for each in result.warnings)
+
+
 def test_one_more_stray_remark_in_a_few_reviews_is_no_regression():
     old, new = run("old", 4, ["invalid"], reviews=3), run("new", 4, ["invalid"] * 2, reviews=3)
     assert compare(old, new, 0.1, False).noise_verdict != "regressed"

@@ -12,7 +12,7 @@ from calibrate.scoring.matching import largest_matching
 from calibrate.scoring.rates import precision, recall
 from calibrate.scoring.score import score
 from calibrate.settings.options import GateOptions
-from tests.made import finding, plant, review
+from tests.made import finding, plant, report_of, review
 
 
 @pytest.mark.parametrize(
@@ -91,12 +91,15 @@ def test_scores_do_not_depend_on_the_order_of_findings(rows, random):
 def test_gates(options, lower_bound, expected):
     plants = [plant(10, "a"), plant(20, "b"), plant(30, "b")]
     reviewed = review(plants, [finding(10, p10=True), finding(20, p20=False), finding(99)])
-    assert overall(evaluate([reviewed], GateOptions(**options), lower_bound=lower_bound)) == expected
+    judging = report_of([]).model_copy(update={"recall_is_lower_bound": lower_bound})
+    assert (
+        overall(evaluate([reviewed], GateOptions(**options, precision_basis="strict"), judging)) == expected
+    )
 
 
-def test_a_null_precision_fails_its_gate():
-    gates = evaluate([review([plant(10)])], GateOptions(min_recall=0, min_precision=0), lower_bound=False)
-    assert [gate.result for gate in gates] == ["pass", "fail"]
+def test_a_null_precision_fails_any_floor_above_zero():
+    verdicts = [report_of([review([plant(10)])], min_precision=floor).verdict for floor in (0, 0.01)]
+    assert verdicts == ["pass", "fail"]
 
 
 def test_wilson_matches_known_values():

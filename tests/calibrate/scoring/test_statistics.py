@@ -80,7 +80,7 @@ def test_one_category_can_regress_alone():
 
 
 def test_precision_counts_only_when_asked():
-    old, new = (report([[True, True, False]] * 40, noise=noise) for noise in (0, 2))
+    old, new = (report([[True, True, False]] * 40, noise=noise) for noise in (0, 1))
     assert [compare(old, new, 0.1, asked).verdict for asked in (False, True)] == ["no-worse", "regressed"]
 
 

@@ -47,13 +47,13 @@ def test_no_precision_gate_passes_beside_a_failed_review(failed, gate):
 def test_a_failed_review_leaves_the_precision_of_other_categories_alone():
     other = review([plant(10, "security")], case=40, commit="c40", **FAILED)
     result = report_of([*reviews(), other], min_category_precision={"off-by-one": 0.95})
-    assert (result.verdict, result.gates[-1].range) == ("pass", (1, 1))
+    assert (result.verdict, result.gates[-2].range) == ("pass", (1, 1))
 
 
 def test_a_precision_gate_that_fails_at_best_still_fails():
     noisy = review([plant(10)], [finding(99)] * 100, case=40, commit="c40")
     result = report_of([*reviews(FAILED), noisy], min_precision=0.95)
-    assert (result.verdict, result.gates[-1].range) == ("fail", (0, 160 / 260))
+    assert (result.verdict, result.gates[-2].range) == ("fail", (0, 160 / 260))
     assert result.precision == 156 / 256
 
 

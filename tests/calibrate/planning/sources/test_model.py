@@ -30,7 +30,7 @@ def test_a_models_answers_are_checked_like_any_plant(shop):
         {"file": "shop.py", "line": 3, "original": 'CURRENCY = "EUR"', "mutated": 'CURRENCY = "USD"'},
         "nonsense",
     ]
-    planter = f"sh -c 'cat > {prompt}; {shop.saying({'plants': answers})}'"
+    planter = f"sh -c 'cat >> {prompt}; {shop.saying({'plants': answers})}'"
     suite = shop.cli("plan", "--source", "model", "--planter-cmd", planter, "--json").json
     [plant] = suite["cases"][0]["plants"]
     assert (plant["source"], plant["line"], plant["category"], plant["witness"]) == (
