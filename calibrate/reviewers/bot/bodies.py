@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from calibrate.findings.locations import Locator, Mention
+from calibrate.schema.finding import Finding
 
 # Code is masked with characters that no text holds, so that none of it is taken for a tag, a heading or a place.
 _MARKUP, _MASKS = "<&[\n", "\ufdd0\ufdd1\ufdd2\ufdd3"
@@ -59,20 +60,14 @@ class Part:
     pieces: list["str | Part"] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class Folded:
-    where: Mention | None
-    text: str
-
-
 def without_asides(body: str, asides: Sequence[str]) -> str:
     """An inline comment as its reader sees it. Its headings all stay: one may be the finding's title."""
     return _unmasked(_flat(_parsed(body, asides, with_headings=False))) or body.strip()
 
 
-def taken_apart(body: str, asides: Sequence[str], locator: Locator) -> tuple[list[Folded], str]:
+def taken_apart(body: str, asides: Sequence[str], locator: Locator) -> tuple[list[Finding], str]:
     """The findings in collapsed parts, whose bounds the markup gives, and the rest, which is free prose."""
-    entries: list[Folded] = []
+    entries: list[Finding] = []
     rest = "\n\n".join(
         piece if isinstance(piece, str) else _take(piece, locator, None, entries)
         for piece in _parsed(body, asides, with_headings=True).pieces
@@ -143,7 +138,7 @@ def _flat(piece: str | Part) -> str:
 
 
 def _take(
-    part: Part, locator: Locator, file: str | None, entries: list[Folded], *, in_list: bool = False
+    part: Part, locator: Locator, file: str | None, entries: list[Finding], *, in_list: bool = False
 ) -> str:
     """Moves the part's findings to `entries`, and returns what is left of it."""
     title, is_list = part.title, bool(_COUNTED.search(part.title))
@@ -191,9 +186,10 @@ def _folded(title: str, text: str) -> str:
     return f"<details>\n<summary>{title}</summary>\n\n{text}\n\n</details>"
 
 
-def _entry(where: Mention | None, text: str) -> Folded:
+def _entry(where: Mention | None, text: str) -> Finding:
     """Once its place is known, a link's address only crowds out its words."""
-    return Folded(where, _unmasked(_LINK.sub(r"\1", text).strip().removesuffix("---")))
+    where, text = where or Mention(0, 0, False, None), _LINK.sub(r"\1", text).strip().removesuffix("---")
+    return Finding(file=where.file, line=where.line, end_line=where.end_line, text=_unmasked(text))
 
 
 def _leads(

@@ -10,8 +10,8 @@ from calibrate.findings.files import FileIndex
 from calibrate.findings.labels import stated_severity
 from calibrate.findings.locations import Locator, Mention
 from calibrate.findings.values import as_severity
-from calibrate.reviewers.bot.bodies import Folded, taken_apart, without_asides
-from calibrate.schema.finding import Finding, Reading, Severity
+from calibrate.reviewers.bot.bodies import taken_apart, without_asides
+from calibrate.schema.finding import Finding, Reading
 from calibrate.schema.hosted import Collected, Post
 from calibrate.scoring.figures import total_usage
 from calibrate.scoring.locate import gap, lines_of
@@ -40,7 +40,7 @@ def read_posts(collected: Collected, files: FileIndex, read_prose: Callable[[str
     is_review = collected.clean or bool(inline)
     for post in (post for post in posts if post.kind in ("review", "comment", "check")):
         entries, rest = taken_apart(post.body, collected.asides, locator)
-        findings += _new([_entry(entry, files) for entry in entries], findings)
+        findings += _new([_placed(entry, files) for entry in entries], findings)
         if rest:
             bodies.append(read_prose(rest))
     for body in bodies:
@@ -82,26 +82,14 @@ def _is_at(finding: Finding, mention: Mention) -> bool:
 
 def _inline(post: Post, asides: Sequence[str], files: FileIndex) -> Finding:
     text = without_asides(post.body, asides)
-    return place(
-        Finding(file=post.path, line=post.line, end_line=post.end_line, text=text, severity=_severity(text)),
-        files,
-    )
+    return _placed(Finding(file=post.path, line=post.line, end_line=post.end_line, text=text), files)
 
 
-def _entry(entry: Folded, files: FileIndex) -> Finding:
-    where, text = entry.where or Mention(0, 0, False, None), entry.text
-    return place(
-        Finding(
-            file=where.file, line=where.line, end_line=where.end_line, text=text, severity=_severity(text)
-        ),
-        files,
-    )
-
-
-def _severity(text: str) -> Severity | None:
-    """From its first line, or from a label on a line of its own."""
-    label = _SEVERITY_LABEL.search(text)
-    return stated_severity(text.partition("\n")[0]) or (as_severity(label[1]) if label else None)
+def _placed(finding: Finding, files: FileIndex) -> Finding:
+    """With the severity in its first line, or in a label on a line of its own."""
+    label = _SEVERITY_LABEL.search(finding.text)
+    severity = stated_severity(finding.text.partition("\n")[0]) or (as_severity(label[1]) if label else None)
+    return place(finding.model_copy(update={"severity": severity}), files)
 
 
 def _new(found: Sequence[Finding], known: Sequence[Finding]) -> list[Finding]:
