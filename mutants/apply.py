@@ -20,14 +20,18 @@ class Applied:
     """A planted file, and where its lines went."""
 
     data: bytes
-    spans: list[tuple[int, int]]
-    """Per edit, its first and last line in the planted file; for a removal, the line now standing there."""
     edits: tuple[Edit, ...]
     line_count: int
 
     def shift(self, line: int) -> int:
         """Where a line of the commit stands in the planted file."""
-        return _shift(line, self.edits, self.line_count)
+        return max(1, min(shift_line(line, self.edits), self.line_count))
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        """Per edit, its first and last line in the planted file; for a removal, the line now standing there."""
+        starts = ((self.shift(edit.line), len(mutated_lines(edit))) for edit in self.edits)
+        return [(start, max(start, min(self.line_count, start + count - 1))) for start, count in starts]
 
 
 def last_line(edit: Edit) -> int:
@@ -67,18 +71,7 @@ def apply_edits(path: str, data: bytes, edits: Sequence[Edit]) -> Applied:
         _extend(planted, _replacement(path, source, edit))
         done = last_line(edit)
     _extend(planted, source.raw[done:])
-
-    count = len(planted)
-    starts = [_shift(edit.line, edits, count) for edit in edits]
-    spans = [
-        (start, max(start, min(count, start + len(mutated_lines(edit)) - 1)))
-        for start, edit in zip(starts, edits, strict=True)
-    ]
-    return Applied(source.bom + b"".join(planted), spans, tuple(edits), count)
-
-
-def _shift(line: int, edits: Sequence[Edit], line_count: int) -> int:
-    return max(1, min(shift_line(line, edits), line_count))
+    return Applied(source.bom + b"".join(planted), tuple(edits), len(planted))
 
 
 def shift_line(line: int, edits: Sequence[Edit]) -> int:
