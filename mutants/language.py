@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from mutants.candidate import Candidate, SourceFile
 from mutants.operator import Operator, operators_in
-from mutants.outline import Outline, Unreadable
+from mutants.outline import Outline, Span, Unreadable
 from mutants.plant import Edit, Exclusion, Plant, Problem, Skip
 
 
@@ -47,9 +47,7 @@ class Language:
         """Raises `Unreadable`."""
         raise Unreadable("its language has no outline")
 
-    def enclosing_function(
-        self, path: str, data: bytes, first: int, last: int
-    ) -> tuple[str, tuple[int, int]] | None:
+    def enclosing_function(self, path: str, data: bytes, first: int, last: int) -> tuple[str, Span] | None:
         """The name and the lines of the innermost function around these lines."""
         return None
 

@@ -76,3 +76,17 @@ def line_span(statement: ast.stmt) -> tuple[int, int]:
     """Its first and last line, with its decorators."""
     first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
     return first, statement.end_lineno or first
+
+
+def statements_around(node: ast.AST, first: int, last: int) -> Iterator[ast.stmt]:
+    """Those under the node that hold all these lines, outermost first."""
+    pending = list(ast.iter_child_nodes(node))
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.stmt):
+            top, bottom = line_span(node)
+            if top > first or bottom < last:
+                continue
+            yield node
+        if not isinstance(node, ast.expr):
+            pending.extend(ast.iter_child_nodes(node))

@@ -8,13 +8,13 @@ from mutants.apply import apply_edits
 from mutants.candidate import Candidate, SourceFile
 from mutants.language import Language
 from mutants.operator import Operator
-from mutants.outline import Outline
+from mutants.outline import Outline, Span
 from mutants.plant import Edit, Exclusion, Plant, Problem, Skip
 from mutants.python import compiled
+from mutants.python.ast_syntax import Function, line_span, statements_around
 from mutants.python.giveaways import SKIP_MARK, layout_giveaway, lint_giveaway
 from mutants.python.outline import PythonOutline
 from mutants.python.plugins import added_operators
-from mutants.python.regions import enclosing_function
 from mutants.text import decode
 
 
@@ -34,13 +34,15 @@ class Python(Language):
     def outline(self, path: str, data: bytes) -> Outline:
         return PythonOutline(data)
 
-    def enclosing_function(
-        self, path: str, data: bytes, first: int, last: int
-    ) -> tuple[str, tuple[int, int]] | None:
+    def enclosing_function(self, path: str, data: bytes, first: int, last: int) -> tuple[str, Span] | None:
         try:
-            return enclosing_function(compiled.parse(data), first, last)
+            around = statements_around(compiled.parse(data), first, last)
         except compiled.UNREADABLE:
             return None
+        scopes = [node for node in around if isinstance(node, Function | ast.ClassDef)]
+        while scopes and not isinstance(scopes[-1], Function):
+            scopes.pop()
+        return (".".join(node.name for node in scopes), line_span(scopes[-1])) if scopes else None
 
     def statement_lines(self, data: bytes, first: int, last: int) -> range:
         try:

@@ -5,7 +5,6 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from mutants.outline import Outline, Unit
@@ -43,10 +42,12 @@ class PythonOutline(Outline):
         return {unit.first + index: line for index, line in _code(self.text(unit.first, unit.last))}
 
     def fingerprint(self, unit: Unit) -> str:
-        return _facts(self.text(unit.first, unit.last)).fingerprint
+        return _fingerprint(self.text(unit.first, unit.last))
 
     def parameters(self, unit: Unit) -> int:
-        return _facts(self.text(unit.first, unit.last)).parameters
+        body = _body(self.text(unit.first, unit.last))
+        arguments = ast.walk(body[0].args) if body and isinstance(body[0], Function) else ()
+        return sum(isinstance(each, ast.arg) for each in arguments)
 
     def calls(self, unit: Unit) -> set[str]:
         nodes = (
@@ -71,12 +72,6 @@ class PythonOutline(Outline):
         return unit.name.removesuffix(".__init__").rpartition(".")[2]
 
 
-@dataclass(frozen=True, slots=True)
-class _Facts:
-    fingerprint: str
-    parameters: int
-
-
 @lru_cache(maxsize=16)
 def _tree(text: str) -> tuple[ast.Module, int]:
     """With the lines that were put before it. Empty for a statement that shares a line with another's end."""
@@ -87,16 +82,17 @@ def _tree(text: str) -> tuple[ast.Module, int]:
         return ast.Module([], []), added
 
 
-@lru_cache(maxsize=4096)
-def _facts(text: str) -> _Facts:
+def _body(text: str) -> list[ast.stmt]:
     tree, added = _tree(text)
-    body = tree.body[0].body if added and tree.body and isinstance(tree.body[0], ast.If) else tree.body
+    return tree.body[0].body if added and tree.body and isinstance(tree.body[0], ast.If) else tree.body
+
+
+@lru_cache(maxsize=4096)
+def _fingerprint(text: str) -> str:
     shape = text
     with suppress(RecursionError):
-        shape = repr(_shape(body)) if body else text
-    arguments = ast.walk(body[0].args) if body and isinstance(body[0], Function) else ()
-    digest = hashlib.sha256(shape.encode(errors="replace")).hexdigest()[:16]
-    return _Facts(digest, sum(isinstance(each, ast.arg) for each in arguments))
+        shape = repr(_shape(body)) if (body := _body(text)) else text
+    return hashlib.sha256(shape.encode(errors="replace")).hexdigest()[:16]
 
 
 def _shape(node: object) -> object:

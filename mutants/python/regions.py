@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from mutants.python.ast_syntax import Function, line_span
+from mutants.python.ast_syntax import line_span
 
 
 @dataclass(frozen=True)
@@ -24,23 +24,6 @@ def find_regions(body: list[ast.stmt], lines: list[str], classes: tuple[str, ...
             yield from find_regions(statement.body, lines, (*classes, statement.name))
         elif statement is None or not _is_inert(statement):
             yield region
-
-
-def enclosing_function(tree: ast.Module, first: int, last: int) -> tuple[str, tuple[int, int]] | None:
-    """The dotted name and the lines of the innermost function that holds all these lines."""
-    found = None
-    pending: list[tuple[ast.AST, tuple[str, ...]]] = [(tree, ())]
-    while pending:
-        node, names = pending.pop()
-        if isinstance(node, Function | ast.ClassDef):
-            start, end = line_span(node)
-            if not start <= first <= last <= end:
-                continue
-            names = (*names, node.name)
-            if isinstance(node, Function):
-                found = ".".join(names), (start, end)
-        pending += [(child, names) for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr)]
-    return found
 
 
 def standalone(lines: list[str]) -> tuple[str, int]:

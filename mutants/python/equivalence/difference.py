@@ -8,7 +8,7 @@ from typing import Any, Literal
 from mutants.apply import last_line, mutated_lines
 from mutants.plant import Edit
 from mutants.python import compiled
-from mutants.python.ast_syntax import Function, line_span, same
+from mutants.python.ast_syntax import Function, line_span, same, statements_around
 from mutants.python.equivalence.scope import Namespace
 from mutants.text import decode, split_lines
 
@@ -52,9 +52,9 @@ def find_difference(data: bytes, edit: Edit) -> Difference | None:
     first, last = edit.line, last_line(edit)
     if module is None or module.lines[first - 1 : last] != split_lines(edit.original):
         return None
-    scope = _scope(module.tree, first, last)
-    if scope is None:
+    if not (around := list(statements_around(module.tree, first, last))):
         return None
+    scope = next((each for each in reversed(around) if isinstance(each, Function)), around[0])
     # Parsing only the enclosing function keeps the cost independent of the file's size.
     top, bottom = line_span(scope)
     lines = [*module.lines[top - 1 : first - 1], *mutated_lines(edit), *module.lines[last:bottom]]
@@ -115,22 +115,6 @@ def _descend(module: Namespace, scope: ast.stmt, planted: ast.stmt) -> Differenc
             statement, following = before, block[block.index(before) + 1 :]
         old, new = before, after
     return None
-
-
-def _scope(tree: ast.Module, first: int, last: int) -> ast.stmt | None:
-    found = None
-    pending: list[ast.AST] = list(tree.body)
-    while pending:
-        node = pending.pop()
-        if isinstance(node, ast.stmt):
-            top, bottom = line_span(node)
-            if top > first or bottom < last:
-                continue
-            if found is None or isinstance(node, Function):
-                found = node
-        if not isinstance(node, ast.expr):
-            pending.extend(ast.iter_child_nodes(node))
-    return found
 
 
 @lru_cache(maxsize=16)
