@@ -5,7 +5,6 @@ import re
 from mutants.go.syntax import compared_with_nil, tests_error
 from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared import calls, expressions, flow
-from mutants.treesitter.shared.equivalents import boundary_is_harmless
 from mutants.treesitter.syntax import guard_exit, symbol
 
 
@@ -39,7 +38,7 @@ def _does_nothing_at_boundary(edit: Mutation) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < len(items)", "return i <= len(items)"),
     spares="if size > most {\n\tmost = size\n}",
-    unless=lambda edit: boundary_is_harmless(edit) or _does_nothing_at_boundary(edit),
+    unless=_does_nothing_at_boundary,
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[len(items)-1]", "return items[len(items)]"), spares="return make([]int, 0, n+1)"

@@ -13,7 +13,7 @@ _IN_MEMORY = re.compile(r"(String|CharArray)(Reader|Writer)|ByteArray\w+Stream")
 
 def _is_no_boundary(edit: Mutation) -> bool:
     """A size is never below zero, and linters say so."""
-    return bool(_NEVER_NEGATIVE.fullmatch(edit.code)) or equivalents.boundary_is_harmless(edit)
+    return bool(_NEVER_NEGATIVE.fullmatch(edit.code))
 
 
 def _is_shortcut_or_null_check(edit: Mutation) -> bool:

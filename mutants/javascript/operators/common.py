@@ -5,7 +5,6 @@ import re
 from mutants.javascript.syntax import is_typed
 from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared import calls, expressions, flow
-from mutants.treesitter.shared.equivalents import boundary_is_harmless
 from mutants.treesitter.syntax import called_name, callee, is_loop, symbol
 
 
@@ -45,7 +44,7 @@ def _may_mix_types(edit: Mutation) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.length", "return i <= items.length"),
     spares="return a > b ? a : b",
-    unless=lambda edit: boundary_is_harmless(edit) or _overruns_quietly(edit) or _only_skips_empty(edit),
+    unless=lambda edit: _overruns_quietly(edit) or _only_skips_empty(edit),
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.length - 1]", "return items[items.length]"),

@@ -59,7 +59,6 @@ def _may_lack_counterpart(edit: Mutation) -> bool:
 comparison_boundary = expressions.comparison_boundary.given(
     fires=("return i < items.len();", "return i <= items.len();"),
     spares="return items.len() > 0;",
-    unless=equivalents.boundary_is_harmless,
 )
 dropped_offset = expressions.dropped_offset.given(
     fires=("return items[items.len() - 1];", "return items[items.len()];"),

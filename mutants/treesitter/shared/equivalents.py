@@ -1,4 +1,4 @@
-"""Edits of the shared operators that would change nothing, or only the speed. A language passes them as `unless`."""
+"""Edits of the shared operators that would change nothing, or only the speed."""
 
 import re
 
@@ -12,21 +12,28 @@ _SAME_OBJECT = re.compile(r"this == \w+|\w+ == this|.*ptr(_|::)eq\(.*")
 _NOTHING = re.compile(r"return( (Ok\()?(0|\(\))\)?)?;?")
 
 
-def boundary_is_harmless(edit: Mutation) -> bool:
+def boundary_is_harmless(test: Node) -> bool:
     """Whether the two sides cannot be equal, or both ways do the same when they are."""
-    test = edit.target
     left, right = test["left"].text, test["right"].text
     if _INEXACT.search(test.text) or _were_told_apart(test, {left, right}):
         return True
     holder = next((above for above in test.ancestors() if above.type != "parenthesized_expression"), test)
     if not (branch := holder.get("consequence")):
         return False
+    # A clamp or a running maximum does the same on either side of its boundary.
+    other = holder.get("alternative") or next(iter(holder.later_siblings()), branch)
+    if {left, right} in ({_value(branch.text), _value(other.text)}, set(map(_value, branch.text.split("=")))):
+        return True
     steps = [bare(step) for step in statements(branch)]
     # At the boundary a difference is zero, a negation changes nothing, and a loop has no turns.
     is_zero = any(text in branch.text for text in (f"{left} - {right}", f"{right} - {left}"))
     is_negated = right == "0" and re.search(rf"(^|[=({{] ?)-{re.escape(left)}\b", branch.text)
     only_loops = len(steps) == 1 and is_loop(steps[0]) and not holder.get("alternative")
     return bool(is_zero or is_negated or only_loops or _GROWTH.search(holder.text))
+
+
+def _value(branch: str) -> str:
+    return re.sub(r"^(else\b|return\b|[{\s])+|[};\s]+$", "", branch)
 
 
 def _were_told_apart(test: Node, sides: set[str]) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.shared import shared
-from mutants.treesitter.syntax import LOGICAL, bare, is_loop, is_tested, parameter_types, symbol
+from mutants.treesitter.shared.equivalents import boundary_is_harmless
+from mutants.treesitter.syntax import ARGUMENTS, LOGICAL, bare, is_loop, is_tested, parameter_types, symbol
 from mutants.treesitter.tree import Node
 
 _BINARY = "binary_expression"
@@ -24,23 +25,9 @@ def swap(node: Node, table: dict[str, str], effect: str) -> Iterator[Mutation]:
 @shared("off-by-one", _BINARY)
 def comparison_boundary(node: Node) -> Iterator[Mutation]:
     """A comparison includes its boundary where it should not, or the reverse."""
-    if not _is_clamp(node):
-        table = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+    table = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
+    if symbol(node) in table and not boundary_is_harmless(node):
         yield from swap(node, table, "the case where both sides are equal goes the wrong way")
-
-
-def _is_clamp(node: Node) -> bool:
-    """A clamp or a running maximum does the same on either side of its boundary."""
-    holder = next((above for above in node.ancestors() if above.type != "parenthesized_expression"), node)
-    if not (branch := holder.get("consequence")):
-        return False
-
-    def value(text: str) -> str:
-        return re.sub(r"^(else\b|return\b|[{\s])+|[};\s]+$", "", text)
-
-    sides = {node["left"].text, node["right"].text}
-    other = holder.get("alternative") or next(iter(holder.later_siblings()), branch)
-    return sides in ({value(branch.text), value(other.text)}, set(map(value, branch.text.split("="))))
 
 
 @shared("off-by-one", _BINARY)
@@ -110,7 +97,7 @@ def wrong_update(node: Node) -> Iterator[Mutation]:
 def similar_name(node: Node) -> Iterator[Mutation]:
     """A parameter is used in place of another of the same declared type."""
     parent = node.parent
-    is_read = node.parent_type in ("arguments", "argument_list", _BINARY) or node.role == "index"
+    is_read = node.parent_type in (*ARGUMENTS, _BINARY) or node.role == "index"
     types = parameter_types(node.function) if is_read else {}
     if parent and node.text in types:
         beside = {part.text for part in parent.walk()}
