@@ -7,7 +7,6 @@ from mutants.go.scope import declares
 from mutants.go.syntax import returned_error
 from mutants.treesitter.ignored import is_ignored
 from mutants.treesitter.language import TreeSitterLanguage
-from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.outline_table import RawNode, type_name
 from mutants.treesitter.syntax import arguments, callee
 from mutants.treesitter.tree import Node
@@ -43,6 +42,9 @@ class Go(TreeSitterLanguage):
     operator_package = "mutants.go.operators"
     blocks = frozenset({"statement_list"})
     identifiers = frozenset({"identifier", "package_identifier", "label_name"})
+    assignment = "assignment_statement"
+    declares = staticmethod(declares)
+    is_giveaway = staticmethod(is_giveaway)
 
     def is_ignored(self, node: Node) -> bool:
         if node.type == "method_declaration":
@@ -52,22 +54,12 @@ class Go(TreeSitterLanguage):
             return node in (sizes if kind.type == "map_type" else sizes[1:])
         return node.type in _IGNORED_TYPES or is_ignored(node, _LOGGING)
 
-    def declares(self, name: Node) -> bool:
-        return declares(name)
-
-    def is_assignment(self, node: Node) -> bool:
-        return node.type == "assignment_statement"
-
-    def has_spare_parentheses(self, target: Node, kept: Node) -> bool:
-        is_plain = kept.type not in ("binary_expression", "unary_expression", "composite_literal")
-        return target.parent_type == "parenthesized_expression" and is_plain
+    def has_spare_parentheses(self, outer: Node, kept: Node) -> bool:
+        return kept.type not in ("binary_expression", "unary_expression", "composite_literal")
 
     def fails(self, statement: Node) -> bool:
         error = returned_error(statement)
         return bool(error and _NEW_ERROR.fullmatch(error.text))
-
-    def is_giveaway(self, edit: Mutation) -> bool:
-        return is_giveaway(edit)
 
     def content_skip_reason(self, data: bytes) -> str | None:
         """The notice may follow a long licence."""

@@ -5,7 +5,6 @@ import re
 from mutants.java.giveaways import would_not_compile
 from mutants.treesitter.ignored import is_ignored
 from mutants.treesitter.language import TreeSitterLanguage
-from mutants.treesitter.mutation import Mutation
 from mutants.treesitter.syntax import LOGICAL, symbol
 from mutants.treesitter.tree import Node
 
@@ -48,6 +47,7 @@ class Java(TreeSitterLanguage):
     operator_package = "mutants.java.operators"
     blocks = frozenset({"block", "constructor_body", "switch_block_statement_group"})
     identifiers = frozenset({"identifier", "type_identifier"})
+    is_giveaway = staticmethod(would_not_compile)
 
     def is_ignored(self, node: Node) -> bool:
         if node.type == "method_declaration":
@@ -62,11 +62,7 @@ class Java(TreeSitterLanguage):
         # A `catch` must name its exception, whether or not it uses it.
         return name.role == "name" and name.parent_type not in ("method_invocation", "catch_formal_parameter")
 
-    def has_spare_parentheses(self, target: Node, kept: Node) -> bool:
-        outer = target.parent or target
+    def has_spare_parentheses(self, outer: Node, kept: Node) -> bool:
         in_condition = symbol(outer.parent) in LOGICAL and symbol(kept) not in LOGICAL
         is_needless = kept.type in _SIMPLE or (in_condition and kept.type != "ternary_expression")
-        return outer.type == "parenthesized_expression" and outer.role != "condition" and is_needless
-
-    def is_giveaway(self, edit: Mutation) -> bool:
-        return would_not_compile(edit)
+        return outer.role != "condition" and is_needless

@@ -105,13 +105,8 @@ class JavaScript(TreeSitterLanguage):
             or (name.role == "value" and name.parent_type == "pair_pattern")
         )
 
-    def has_spare_parentheses(self, target: Node, kept: Node) -> bool:
-        outer = target.parent or target
-        return (
-            outer.type == "parenthesized_expression"
-            and outer.parent_type not in CONDITIONS
-            and kept.type in SIMPLE
-        )
+    def has_spare_parentheses(self, outer: Node, kept: Node) -> bool:
+        return outer.parent_type not in CONDITIONS and kept.type in SIMPLE
 
     def is_giveaway(self, edit: Mutation) -> bool:
         return is_reformatted(edit) or (is_typed(edit.target) and breaks_types(edit))
@@ -162,5 +157,5 @@ class JavaScript(TreeSitterLanguage):
 
     def scope_name(self, scope: Node) -> str:
         owner = scope.parent or scope
-        assigned = owner.text_of("left") if self.is_assignment(owner) else ""
+        assigned = owner.text_of("left") if owner.type == self.assignment else ""
         return scope.text_of("name") or owner.text_of("name") or owner.text_of("key") or assigned

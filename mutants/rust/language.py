@@ -68,8 +68,8 @@ class Rust(TreeSitterLanguage):
             return name.role != "path"
         return is_pattern(name) or (name.role == "name" and name.parent_type.endswith(_ITEMS))
 
-    def has_spare_parentheses(self, target: Node, kept: Node) -> bool:
-        return target.parent_type == "parenthesized_expression" and kept.type in (*SIMPLE, target.parent_type)
+    def has_spare_parentheses(self, outer: Node, kept: Node) -> bool:
+        return kept.type in (*SIMPLE, outer.type)
 
     def fails(self, statement: Node) -> bool:
         return bool(_FAILS.match(bare(statement).text))

@@ -28,7 +28,7 @@ def lost_nodes(mutation: Mutation) -> set[Node]:
 def _looks_odd(target: Node, kept: Node) -> bool:
     """`url = url`, or lines still indented for the code that held them."""
     parent = target.parent
-    if parent and target.tree.grammar.is_assignment(parent) and parent.text_of("left") == kept.text:
+    if parent and parent.type == target.tree.grammar.assignment and parent.text_of("left") == kept.text:
         return True
     return "\n" in kept.text and kept.lines[0] != target.lines[0]
 
@@ -47,7 +47,7 @@ def _leaves_unused(node: Node, lost: set[Node]) -> bool:
 
 def _is_assigned(name: Node) -> bool:
     place = name.parent if name.parent and name.parent_type == "expression_list" else name
-    return place.role == "left" and place.parent is not None and name.tree.grammar.is_assignment(place.parent)
+    return place.role == "left" and place.parent_type == name.tree.grammar.assignment
 
 
 def _can_vanish(mutation: Mutation) -> bool:

@@ -47,11 +47,11 @@ def render(source: SourceFile, operator: Operator, mutation: Mutation) -> Plant 
 
 def _widened(mutation: Mutation) -> Mutation:
     """With any parentheses that only the target needed: `(a || []).length` gives `a.length`."""
-    target, new, outer = mutation.target, mutation.replacement, mutation.target.parent
-    is_spare = isinstance(new, Node) and target.tree.grammar.has_spare_parentheses(target, new)
-    if outer and is_spare and not any(child.is_comment for child in outer.children):
-        return replace(mutation, target=outer)
-    return mutation
+    new, outer = mutation.replacement, mutation.target.parent
+    if not outer or outer.type != "parenthesized_expression" or any(n.is_comment for n in outer.children):
+        return mutation
+    is_spare = isinstance(new, Node) and outer.tree.grammar.has_spare_parentheses(outer, new)
+    return replace(mutation, target=outer) if is_spare else mutation
 
 
 def _edit(path: str, mutation: Mutation) -> Edit:

@@ -150,6 +150,8 @@ class Grammar:
     blocks: Set[str] = frozenset()
     """Those that a statement can be taken out of."""
     identifiers: Set[str] = frozenset({"identifier"})
+    assignment = "assignment_expression"
+    """It has its target in the role `left`."""
 
     def parser(self, path: str) -> "tree_sitter.Parser":
         """Raises `Unreadable` without the grammar's extra."""
@@ -169,12 +171,8 @@ class Grammar:
     def declares(self, name: Node) -> bool:
         return name.role == "name"
 
-    def is_assignment(self, node: Node) -> bool:
-        """With its target in the role `left`."""
-        return node.type == "assignment_expression"
-
-    def has_spare_parentheses(self, target: Node, kept: Node) -> bool:
-        """Whether `target` stands in parentheses that `kept` would not need."""
+    def has_spare_parentheses(self, outer: Node, kept: Node) -> bool:
+        """Whether `kept` would not need the parentheses of `outer`, were it all that they held."""
         return False
 
     def fails(self, statement: Node) -> bool:
