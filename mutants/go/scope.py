@@ -24,7 +24,7 @@ def is_read(name: Node) -> bool:
 
 def scope_of(name: Node) -> Node | None:
     """Where a name that is declared here can be seen. A function's body and its parameters share one."""
-    scope = next((up for up in name.ancestors() if up.type in _SCOPES), None)
+    scope = name.enclosing(*_SCOPES)
     return scope.parent if scope and scope.role == "body" and scope.parent is scope.function else scope
 
 

@@ -92,7 +92,7 @@ def _leaves_unused_binding(name: Node, target: Node) -> bool:
 
 
 def _scope(binding: Node) -> Node:
-    return next((above for above in binding.ancestors() if above.type in _SCOPES), binding)
+    return binding.enclosing(*_SCOPES) or binding
 
 
 def _binding(name: Node) -> Node | None:

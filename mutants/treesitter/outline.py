@@ -69,7 +69,7 @@ class TreeSitterOutline(Outline):
         first, *others = self.code(unit).values() or [""]
         closer = first[: len(first) - len(first.lstrip())] + "}"
         ends = [line for line in others if line.startswith(closer)]
-        return self._has_function(unit) and (
+        return self._function(unit) is not None and (
             not nodes[-1].has_error or (len(ends) == 1 and ends == others[-1:])
         )
 
@@ -128,7 +128,7 @@ class TreeSitterOutline(Outline):
     def function_around(self, first: int, last: int) -> tuple[str, Span] | None:
         """The innermost that has a name."""
         unit = next((each for each in self.units if each.first <= first and last <= each.last), None)
-        if unit is None or not self._has_function(unit):
+        if unit is None or self._function(unit) is None:
             return None
         name, span = unit.name, (min(self.code(unit)), unit.last)
         for node in (each for each in self._walk(unit) if each.type in self._table.functions):
@@ -174,12 +174,11 @@ class TreeSitterOutline(Outline):
     def _walk(self, unit: Unit) -> Iterator[RawNode]:
         return (each for node in self._nodes(unit) for each in descendants(node))
 
-    def _has_function(self, unit: Unit) -> bool:
-        return any(node.type in self._table.functions for node in self._walk(unit))
+    def _function(self, unit: Unit) -> RawNode | None:
+        return next((node for node in self._walk(unit) if node.type in self._table.functions), None)
 
     def _parameter_list(self, unit: Unit) -> RawNode | None:
-        function = next((node for node in self._walk(unit) if node.type in self._table.functions), None)
-        if function is None:
+        if (function := self._function(unit)) is None:
             return None
         head = descendants(function, {body.type} if (body := function.child_by_field_name("body")) else set())
         named = function.child_by_field_name("parameters") or function.child_by_field_name("parameter")

@@ -8,7 +8,8 @@ from mutants.treesitter.mutation import REMOVE, Mutation
 from mutants.treesitter.syntax import bare, called_name, callee, receiver, statements
 from mutants.treesitter.tree import Node
 
-_RELEASES = re.compile(r"Close|close|Stop|Release|Rollback|R?Unlock|Done|Remove(All)?|cancel")
+# Not `cancel`: `go vet` follows it along every path.
+_RELEASES = re.compile(r"Close|close|Stop|Release|Rollback|R?Unlock|Done|Remove(All)?")
 _EFFECTS = re.compile(
     r"delete|copy|(sort|slices)\.(Sort\w*|Strings|Ints|Slice\w*|Reverse)|.+\.(Flush|Reset|Header(\(\))?\.(Set|Add|Del))"
 )
@@ -23,8 +24,7 @@ _EFFECTS = re.compile(
 def dropped_defer(node: Node) -> Iterator[Mutation]:
     """A deferred clean-up is missing."""
     name = called_name(node.parts[0])
-    # `go vet` follows a `cancel` along every path.
-    if _RELEASES.fullmatch(name) and name != "cancel":
+    if _RELEASES.fullmatch(name):
         yield Mutation(node, REMOVE, f"`{name}` is not called when the function returns")
 
 
