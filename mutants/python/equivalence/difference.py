@@ -84,6 +84,15 @@ def sole_difference(old: ast.AST, new: ast.AST) -> tuple[str, Any, Any] | None:
     return fields[0], before, after
 
 
+def innermost(difference: Rewrite) -> tuple[ast.AST, ast.expr, ast.expr]:
+    """The smallest expression that holds the whole difference: its parent, and its old and new form."""
+    parent: ast.AST = difference.statement
+    old, new = difference.old, difference.new
+    while (found := sole_difference(old, new)) and all(isinstance(side, ast.expr) for side in found[1:]):
+        parent, old, new = old, found[1], found[2]
+    return parent, old, new
+
+
 def _descend(module: Namespace, scope: ast.stmt, planted: ast.stmt) -> Difference | None:
     old: ast.AST = scope
     new: ast.AST = planted

@@ -4,7 +4,7 @@ import ast
 import re
 
 from mutants.python.ast_syntax import Function, dotted_name, has_effects, integer, is_none, same
-from mutants.python.equivalence.difference import Difference, Rewrite, sole_difference
+from mutants.python.equivalence.difference import Difference, Rewrite, innermost, sole_difference
 from mutants.python.equivalence.kinds import kinds_in
 
 _TIES = ({ast.Lt, ast.LtE}, {ast.Gt, ast.GtE})
@@ -25,11 +25,8 @@ def harmless_reason(difference: Difference) -> str | None:
 
 def _tie_reason(difference: Rewrite) -> str | None:
     """`<` against `<=` matters only at a tie, where these idioms give the same from either branch."""
-    parent: ast.AST = difference.statement
-    old: ast.AST = difference.old
-    new: ast.AST = difference.new
-    while (found := sole_difference(old, new)) and all(isinstance(side, ast.expr) for side in found[1:]):
-        parent, old, new = old, found[1], found[2]
+    parent, old, new = innermost(difference)
+    found = sole_difference(old, new)
     if not (found and isinstance(old, ast.Compare) and len(old.ops) == 1):
         return None
     if {type(found[1]), type(found[2])} not in _TIES or getattr(parent, "test", None) is not old:

@@ -123,9 +123,7 @@ class Kinds:
 _TAKE_ITEMS = ("all", "any", "enumerate", "len", "list", "max", "min", "reversed", "sorted", "sum", "tuple")
 
 
-@lru_cache(maxsize=64)
-def kinds_in(scope: ast.AST) -> Kinds:
-    return Kinds(scope)
+kinds_in = lru_cache(maxsize=64)(Kinds)
 
 
 def _evident(node: ast.expr) -> str | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mutants.python.ast_syntax import dotted_name, integer
-from mutants.python.equivalence.difference import Rewrite, sole_difference
+from mutants.python.equivalence.difference import Rewrite, innermost
 from mutants.python.equivalence.interpreter import UNKNOWN, Interpreter, plain
 from mutants.python.equivalence.kinds import kinds_in
 from mutants.python.equivalence.model import OBJECT, Unsupported
@@ -91,12 +91,7 @@ def find_example(difference: Rewrite) -> str | None:
 def _calls_comparable(difference: Rewrite, old: _Inputs, new: _Inputs) -> bool:
     """An unknown call may go with its clause. Otherwise it may equal what replaces it, as `copy(x)` does `x`."""
     before, after = set(old.unknowns.values()), set(new.unknowns.values())
-    if before == after:
-        return True
-    pair: tuple[ast.AST, ast.AST] = (difference.old, difference.new)
-    while (found := sole_difference(*pair)) and all(isinstance(side, ast.expr) for side in found[1:]):
-        pair = found[1:]
-    return after < before and isinstance(pair[0], ast.BoolOp)
+    return before == after or (after < before and isinstance(innermost(difference)[1], ast.BoolOp))
 
 
 def _outcome(interpreter: Interpreter, node: ast.expr, difference: Rewrite) -> Any:
