@@ -114,19 +114,22 @@ def _find_problem(target: Site, edit: Edit) -> Problem | None:
         problem = compiled.find_problem(source.data, planted)
     else:
         problem = _find_problem_in_part(target, edit)
-    if problem is None and not shows_in_diff(source, edit):
+    if problem:
+        return problem
+    if not shows_in_diff(source, edit):
         return "invalid", "it restores the parent's code, so the diff would not show it"
-    if problem is None and (giveaway := _find_giveaway(target, edit, planted)):
-        return "invalid", f"it would give itself away by {giveaway}"
-    return problem
+    file = target.tree.file
+    versions = (source.data, planted) if file.module else (target.tree.text, _planted_region(target, edit))
+    giveaway = layout_giveaway(file.lines, edit) or lint_giveaway(*versions)
+    return ("invalid", f"it would give itself away by {giveaway}") if giveaway else None
 
 
 def _giveaway_in_region(target: Site, edit: Edit) -> str | None:
     """Most giveaways show here. Any number of candidates may have one, so they must not each cost the whole file."""
-    file, region = target.tree.file, target.tree.region
+    file = target.tree.file
     if file.module is None:
         return None
-    before, after = target.tree.text, _planted_part(file.lines, region.first, region.last, edit)
+    before, after = target.tree.text, _planted_region(target, edit)
     giveaway = layout_giveaway(file.lines, edit) or lint_giveaway_in_part(file.source.data, before, after)
     # The other reasons come first, and the whole file has the last word on those.
     return (
@@ -134,15 +137,6 @@ def _giveaway_in_region(target: Site, edit: Edit) -> str | None:
         if giveaway and not compiled.find_problem(before, after) and shows_in_diff(file.source, edit)
         else None
     )
-
-
-def _find_giveaway(target: Site, edit: Edit, planted: bytes) -> str | None:
-    file, region = target.tree.file, target.tree.region
-    if giveaway := layout_giveaway(file.lines, edit):
-        return giveaway
-    if file.module is None:
-        return lint_giveaway(target.tree.text, _planted_part(file.lines, region.first, region.last, edit))
-    return lint_giveaway(file.source.data, planted)
 
 
 def _find_problem_in_part(target: Site, edit: Edit) -> Problem | None:
@@ -155,15 +149,17 @@ def _find_problem_in_part(target: Site, edit: Edit) -> Problem | None:
             if compiled.compiles(before):
                 return compiled.find_problem(before, _planted_part(lines, first, last, edit))
     # Only the region is known to be shallow enough for libcst.
-    region = target.tree.region
     try:
-        cst.parse_module(_planted_part(lines, region.first, region.last, edit))
+        cst.parse_module(_planted_region(target, edit))
     except (cst.ParserSyntaxError, SyntaxError):
         return "invalid", "the planted file does not parse"
     return None
 
 
+def _planted_region(target: Site, edit: Edit) -> str:
+    return _planted_part(target.tree.file.lines, target.tree.region.first, target.tree.region.last, edit)
+
+
 def _planted_part(lines: list[str], first: int, last: int, edit: Edit) -> str:
-    return standalone(lines[first - 1 : edit.line - 1] + mutated_lines(edit) + lines[last_line(edit) : last])[
-        0
-    ]
+    planted = lines[first - 1 : edit.line - 1] + mutated_lines(edit) + lines[last_line(edit) : last]
+    return standalone(planted)[0]

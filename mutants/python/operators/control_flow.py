@@ -72,16 +72,14 @@ def dropped_guard(node: cst.If, site: Site) -> Iterator[Mutation]:
 def dropped_state_update(node: cst.Assign | cst.AugAssign, site: Site) -> Iterator[Mutation]:
     """A counter, a flag or an entry is not updated."""
     target = node.targets[0].target if isinstance(node, cst.Assign) else node.target
+    name = site.code(target)
     if isinstance(node, cst.Assign):
         if len(node.targets) > 1 or not isinstance(target, cst.Attribute | cst.Subscript):
             return
         if re.search(r"(init|new|setstate)__$", site.function_name or ""):
             return  # The attribute would not exist, so any use would crash.
-    elif any(isinstance(outer.node, cst.While) for outer in site.ancestors()) and "." not in site.code(
-        target
-    ):
+    elif any(isinstance(outer.node, cst.While) for outer in site.ancestors()) and "." not in name:
         return  # The loop might never end.
-    name = site.code(target)
     if is_removable(site) and not _SAVES_TIME.search(name) and not _is_remembered(name, site):
         yield Mutation(node, REMOVE, f"`{name}` is not updated")
 

@@ -30,6 +30,13 @@ _NUMERIC_CALLS = {"len", "int", "float", "sum", "abs", "round", "ord"}
 _COLLECTIONS = (cst.BaseString, cst.BaseList, cst.BaseSet, cst.BaseDict, cst.Tuple)
 
 
+def _swapped(
+    node: cst.BinaryOperation | cst.BooleanOperation | cst.AugAssign, new: type, effect: str
+) -> Mutation:
+    token = swapped_token(node.operator, new)
+    return Mutation(node, node.with_changes(operator=token), effect, node.operator)
+
+
 def _is_number(node: cst.BaseExpression) -> bool:
     if isinstance(node, cst.BinaryOperation):
         return _is_arithmetic(node)
@@ -76,10 +83,7 @@ def _may_be_number(node: cst.BaseExpression, site: Site) -> bool:
 def wrong_arithmetic(node: cst.BinaryOperation, site: Site) -> Iterator[Mutation]:
     """`+` becomes `-`, `//` becomes `/`, and the like."""
     if type(node.operator) in _ARITHMETIC and (_is_arithmetic(node) or _is_plain_sum(node, site)):
-        new, effect = _ARITHMETIC[type(node.operator)]
-        yield Mutation(
-            node, node.with_changes(operator=swapped_token(node.operator, new)), effect, node.operator
-        )
+        yield _swapped(node, *_ARITHMETIC[type(node.operator)])
 
 
 @operator(
@@ -91,8 +95,7 @@ def wrong_arithmetic(node: cst.BinaryOperation, site: Site) -> Iterator[Mutation
 def wrong_update(node: cst.AugAssign, site: Site) -> Iterator[Mutation]:
     """`+=` on a running total becomes `=`, or `-=` becomes `+=`."""
     if isinstance(node.operator, cst.SubtractAssign):
-        new = node.with_changes(operator=swapped_token(node.operator, cst.AddAssign))
-        yield Mutation(node, new, "it adds where it should subtract", node.operator)
+        yield _swapped(node, cst.AddAssign, "it adds where it should subtract")
     elif isinstance(node.operator, cst.AddAssign | cst.BitOrAssign):
         repeats = any(isinstance(outer.node, cst.For | cst.While) for outer in site.ancestors())
         if repeats or "." in dotted_name(node.target):
@@ -113,17 +116,12 @@ def and_for_or(node: cst.BooleanOperation, site: Site) -> Iterator[Mutation]:
     if in_chain or any(isinstance(side, cst.BooleanOperation) and not side.lpar for side in sides):
         return
     if isinstance(node.operator, cst.And):
-        new, effect = swapped_token(node.operator, cst.Or), "one part is enough, where both should be needed"
+        yield _swapped(node, cst.Or, "one part is enough, where both should be needed")
+    # `a or b` as a value is a fallback, which nobody mistypes as `and`.
     elif isinstance(site.parent_node, cst.If | cst.While | cst.CompIf | cst.UnaryOperation) or any(
         isinstance(side, cst.Comparison | cst.UnaryOperation) for side in sides
     ):
-        new, effect = (
-            swapped_token(node.operator, cst.And),
-            "both parts are needed, where one should be enough",
-        )
-    else:
-        return  # `a or b` as a value is a fallback, which nobody mistypes as `and`.
-    yield Mutation(node, node.with_changes(operator=new), effect, node.operator)
+        yield _swapped(node, cst.And, "both parts are needed, where one should be enough")
 
 
 @operator(
