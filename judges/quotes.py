@@ -122,12 +122,11 @@ def _inline(text: str, defect: Defect) -> Iterator[str | Quote]:
         if "`" in code and code.strip("`"):
             text = text.replace(code, code.replace("`", _TICK))
     original = defect.original.strip().replace("`", _TICK)
-    position = 0
-    for span in _INLINE.finditer(text):
-        yield from _unmarked(text[position : span.start()], original, leads_to_quote=True)
-        yield Quote(span[2])
-        position = span.end()
-    yield from _unmarked(text[position:], original, leads_to_quote=False)
+    *pieces, rest = _INLINE.split(text)
+    for lead, quoted in zip(pieces[::3], pieces[2::3], strict=True):
+        yield from _unmarked(lead, original, leads_to_quote=True)
+        yield Quote(quoted)
+    yield from _unmarked(rest, original, leads_to_quote=False)
 
 
 def _unmarked(text: str, original: str, *, leads_to_quote: bool) -> Iterator[str | Quote]:
@@ -164,9 +163,6 @@ def _end_of_code(text: str, start: int) -> int:
 
 def _contrasts(text: str) -> Iterator[str | Quote]:
     """Two names set against each other, as in "KeyError, not IndexError"."""
-    position = 0
-    for pair in _CONTRAST.finditer(text):
-        yield from (text[position : pair.start()], Quote(pair[1], bare=True), pair[2])
-        yield Quote(pair[3], bare=True)
-        position = pair.end()
-    yield text[position:]
+    # The pattern's three groups leave the names at the odd places.
+    for index, piece in enumerate(_CONTRAST.split(text)):
+        yield Quote(piece, bare=True) if index % 2 else piece

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import permutations
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _FAMILIES = (
@@ -11,13 +12,7 @@ _FAMILIES = (
     "|expected actual|major minor|inner outer|input output|stdout stderr|created updated|limit offset"
     "|debit credit|gross net|subtotal total|parent child|local remote|lhs rhs|fg bg|lat lon|pre post"
 )
-_COUNTERPARTS = frozenset(
-    (one, other)
-    for family in map(str.split, _FAMILIES.split("|"))
-    for one in family
-    for other in family
-    if one != other
-)
+_COUNTERPARTS = {pair for family in _FAMILIES.split("|") for pair in permutations(family.split(), 2)}
 _SEQUENCE_WORDS = re.compile(
     r"text|str|string|name|prefix|suffix|path|dir|url|line|word|char|sep|separator|head|tail|body|data"
     r"|content|buf|buffer|chunk|list|tuple|bytes|title|label|indent|key|ext|header|style|message|msg|rest"

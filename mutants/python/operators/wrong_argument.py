@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import libcst as cst
 
@@ -74,7 +75,7 @@ def swapped_arguments(node: cst.Call, site: Site) -> Iterator[Mutation]:
     """Two neighbouring arguments of the same kind change places."""
     if len(node.args) < 2 or _ORDER_FREE.fullmatch(callee := _callee(node)):
         return
-    for index, (first, second) in enumerate(zip(node.args, node.args[1:], strict=False)):
+    for index, (first, second) in enumerate(pairwise(node.args)):
         if first.star or second.star or second.keyword or site.code(first.value) == site.code(second.value):
             continue
         one, other = dotted_name(first.value), dotted_name(second.value)
