@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from calibrate.schema.finding import Finding
-from calibrate.schema.review import Place, PlacedPlant
-from calibrate.scoring.locate import gap, lines_of, reaches
+from calibrate.schema.review import PlacedPlant
+from calibrate.scoring.locate import nearest_hunk
 from judges import listing
 from judges.verdict import Defect
 from mutants.plant import Edit
@@ -17,21 +17,12 @@ _BETWEEN_HUNKS = "\n...\n"
 def defect_of(plant: PlacedPlant, finding: Finding | None = None) -> Defect:
     """A bug of several hunks is shown by the one that the finding is about. The others follow its description."""
     hunks = list(zip(plant.edits, plant.places, strict=False))
-    edit, place = hunks.pop(min(range(len(hunks)), key=lambda index: _remoteness(finding, hunks[index][1])))
+    edit, place = hunks.pop(nearest_hunk(finding, plant))
     context = plant.context
     if any(other.file != edit.file for other, _ in hunks):
         context = _listing_of(edit, context)
     description = plant.defect + _other_hunks([other for other, _ in hunks])
     return Defect(edit.file, place.start, edit.original, edit.mutated, description, context, plant.example)
-
-
-def _remoteness(finding: Finding | None, place: Place) -> tuple[int, ...]:
-    """The hunk of the finding's own function comes before a nearer one in the next function."""
-    if finding is None or (lines := lines_of(finding)) is None:
-        return ()
-    apart = gap(lines, (place.start, place.end))
-    elsewhere = apart and place.function_lines and gap(lines, place.function_lines)
-    return place.file != finding.file, not reaches(lines, place), bool(elsewhere), apart
 
 
 def _listing_of(edit: Edit, context: str) -> str:

@@ -28,7 +28,7 @@ def noise_sentence(report: Report) -> str:
     parts = [f"{kinds[kind]} {kind}" for kind in ("invalid", "trivial", "unchecked") if kinds[kind]]
     parts += [count(kinds["repeat"], "repeat")] if kinds["repeat"] else []
     if estimated := sum(map(_is_estimated, report.findings)):
-        parts.append(f"{estimated} more estimated from the assessor's sample")
+        parts.append(f"{estimated} others judged by a sample")
     findings = amount((report.findings_per_review,) * 2)
     said = f"{amount(report.noise_per_review)} of {findings} {'finding' if findings == '1' else 'findings'} a review"
     return f"{said} ({', '.join(parts)})" if parts else said

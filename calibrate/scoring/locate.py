@@ -29,6 +29,19 @@ def distance(finding: Finding, plant: PlacedPlant) -> int | None:
     return min((gap(lines, (place.start, place.end)) for place in near), default=None)
 
 
+def nearest_hunk(finding: Finding | None, plant: PlacedPlant) -> int:
+    """The hunk of the finding's own function comes before a nearer one in the next function."""
+    if finding is None or (lines := lines_of(finding)) is None:
+        return 0
+
+    def remoteness(place: Place) -> tuple[int, ...]:
+        apart = gap(lines, (place.start, place.end))
+        elsewhere = apart and place.function_lines and gap(lines, place.function_lines)
+        return place.file != finding.file, not reaches(lines, place), bool(elsewhere), apart
+
+    return plant.places.index(min(plant.places, key=remoteness))
+
+
 def reaches(lines: tuple[int, int], place: Place) -> bool:
     if gap(lines, (place.start, place.end)) <= NEAR_LINES:
         return True

@@ -13,6 +13,7 @@ from calibrate.schema.review import Estimate, JudgedFinding, NoiseKind, Review
 from calibrate.schema.scores import Interval
 from calibrate.scoring.clusters import Groups, groups_of
 from calibrate.scoring.intervals import DEFAULT_CONFIDENCE, Amount, amount_interval, normal_quantile, wilson
+from calibrate.scoring.locate import nearest_hunk
 from calibrate.scoring.score import Scored, score
 from calibrate.scoring.similarity import Said
 
@@ -21,11 +22,17 @@ def noise_kinds(scored: Scored, by_location: bool = False) -> list[NoiseKind | N
     """For each finding. `by_location` says that no judge read them, so two near one plant may differ."""
     findings, real = scored.review.findings, Said()
     kinds: dict[int, NoiseKind | None] = {}
-    for index, outcome in enumerate(scored.outcomes):
-        if outcome in ("true-positive", "duplicate"):
+    named: set[tuple[str, int]] = set()
+    for index, outcome in sorted(enumerate(scored.outcomes), key=lambda each: each[1] != "true-positive"):
+        if outcome == "unjudged":
+            kinds[index] = "unchecked"
+        elif outcome in ("true-positive", "duplicate"):
+            # A past bug may lie in several places, and each is worth a comment.
+            hunks = _hunks_named(findings[index], scored.review)
+            if outcome == "duplicate" and hunks <= named:
+                kinds[index] = "unchecked" if by_location else "repeat"
+            named |= hunks
             real.add(findings[index])
-        if outcome in ("duplicate", "unjudged"):
-            kinds[index] = "repeat" if outcome == "duplicate" and not by_location else "unchecked"
     for index in scored.unmatched:
         finding = findings[index]
         verdict = finding.assessment.verdict if finding.assessment else "unknown"
@@ -40,6 +47,11 @@ def noise_kinds(scored: Scored, by_location: bool = False) -> list[NoiseKind | N
             kinds[index] = "unchecked"
         real.add(finding)
     return [kinds.get(index) for index in range(len(findings))]
+
+
+def _hunks_named(finding: JudgedFinding, review: Review) -> set[tuple[str, int]]:
+    identified = {verdict.plant for verdict in finding.verdicts if verdict.match}
+    return {(plant.id, nearest_hunk(finding, plant)) for plant in review.plants if plant.id in identified}
 
 
 def estimate_from(sample: Sequence[NoiseKind | None]) -> Estimate | None:

@@ -59,7 +59,7 @@ def test_a_flood_fails_by_default_on_a_bounded_sample(shop, server):
     assert sum(map(is_assessment, server.requests)) == 60 + 4
     assert 0.3 < result.json["assessedPrecision"] < 0.7
     shown = shop.cli("report", "latest").out
-    assert "misread (" in shown and "240 more estimated" in shown
+    assert "misread (" in shown and "240 others judged by a sample" in shown
     again = shop.cli("rescore", "latest", "--assess", "--json", env=server.env("openai")).json
     assert again["noisePerReview"] == [150, 150] and again["assessor"]["usage"]["cached"] == 60
 

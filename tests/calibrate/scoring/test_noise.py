@@ -58,6 +58,12 @@ def test_noise_is_what_is_invalid_trivial_or_said_before():
     assert (made.noise_per_review, made.findings_per_review) == ((2.5, 3.5), 5)
 
 
+def test_each_place_of_a_past_bug_is_worth_one_comment():
+    bug = plant(10).model_copy(update={"places": (*plant(10).places, *plant(500).places)})
+    said = [finding(line, f"at{line}", p10=True) for line in (10, 500, 501)]
+    assert [each.noise for each in report_of([review([bug], said)]).findings] == [None, None, "repeat"]
+
+
 @pytest.mark.parametrize(
     ("extra", "verdict"),
     [
@@ -212,6 +218,7 @@ def test_adding_noise_to_a_review_never_improves_a_verdict():
             ["regressed", "inconclusive", "no-worse"].index(compared.verdict),
             compared.improved,
             rank([made, *rivals], 0.3).recommended == "own",
+            *(-end for end in (*made.noise_per_review, *compared.noise_delta_interval)),
         )
 
     worsened = set()
@@ -225,4 +232,4 @@ def test_adding_noise_to_a_review_never_improves_a_verdict():
         after = standing([noisier(chance, each) for each in own], rivals, gates)
         assert all(now <= then for then, now in zip(before, after, strict=True)), (seed, before, after)
         worsened |= {index for index, then in enumerate(before) if after[index] < then}
-    assert worsened == {1, 2, 3, 4, 5}, "noise must reach every verdict but recall's"
+    assert worsened == set(range(1, 10)), "noise must reach every verdict but recall's"
