@@ -14,6 +14,8 @@ BugSeverity = Annotated[
     Literal["low", "medium", "high"],
     BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word),
 ]
+OriginEvidence = Literal["test", "model", "diff"]
+Giveaway = Literal["diff", "comment"]
 BUG_SEVERITIES: tuple[BugSeverity, ...] = ("high", "medium", "low")
 Problem = tuple[Literal["invalid", "equivalent"], str]
 """Why an edit is no plant: the kind of exclusion, and the reason."""
@@ -71,6 +73,10 @@ class Plant(Edit):
     """A `history` plant's other hunks."""
     fixed_by: str | None = None
     """The commit that fixed a `history` plant."""
+    origin_evidence: OriginEvidence | None = None
+    """For a past bug in its pull request: what shows that this change wrote it."""
+    giveaway: Giveaway | None = None
+    """What points a reviewer at a past bug: the diff removes the correct code, or a comment beside it warns."""
     fix_in_diff: bool = False
     """Its correct text stands among the lines that the commit removed, so it is easier to catch."""
 

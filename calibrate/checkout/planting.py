@@ -33,6 +33,13 @@ def place_plants(change: Change, case: Case) -> Planting:
     return _found(change, case) if case.in_commit else _planted(change, case.plants)
 
 
+def as_shown(change: Change, case: Case) -> Change:
+    if case.added:
+        return change.reshown(case.subject)
+    titled = change if case.description is None else change.retitled(case.subject, case.description)
+    return titled.on_itself() if case.shown else titled
+
+
 def _found(change: Change, case: Case) -> Planting:
     """A past bug is in the commit already, so it is only checked and placed."""
     placed = []
@@ -49,7 +56,11 @@ def _found(change: Change, case: Case) -> Planting:
         placed.append(
             PlacedPlant(**dict(plant), planted_line=plant.line, places=tuple(places), context=context)
         )
-    base_files, trimmed = {}, {}
+    # The files that were cut from a large change stand in the base as it left them, so the code still fits together.
+    shown = [change.files[path] for path in case.shown if path in change.files]
+    base_files: dict[str, bytes | None] = dict.fromkeys(each.path for each in shown)
+    base_files |= {each.old_path: change.read_parent(each.path) for each in shown if each.old_path}
+    trimmed = {}
     for path in {each.file for each in (*case.added, *case.hidden_lines)}:
         data = _apply(change, path, []).data
         if tests := [(each.first, each.last) for each in case.hidden_lines if each.file == path]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
@@ -73,10 +73,16 @@ class Change:
     def reshown(self, subject: str) -> "Change":
         """The same tree as a change of nothing on top of itself, by nobody, for parts of it to be shown as new."""
         nobody = b"Developer <developer@example.com> " + b" ".join(self.commit.committer.split()[-2:])
-        message = subject.encode(errors="replace") + b"\n"
-        return Change(
-            self.repo, Commit(self.commit.id, self.commit.tree, self.commit.id, nobody, nobody, message), {}
-        )
+        commit = replace(self.commit, author=nobody, committer=nobody)
+        return replace(self, commit=commit).retitled(subject, "").on_itself()
+
+    def retitled(self, subject: str, description: str) -> "Change":
+        message = f"{subject}\n\n{description}".rstrip().encode(errors="replace") + b"\n"
+        return replace(self, commit=replace(self.commit, message=message))
+
+    def on_itself(self) -> "Change":
+        """The same tree as a change of nothing, for some files of the base to be put back as they were."""
+        return Change(self.repo, replace(self.commit, parent=self.commit.id), {})
 
     @cached_property
     def entries(self) -> dict[str, Entry]:

@@ -1,12 +1,13 @@
 """Questions about many commits at once, each in one call."""
 
+import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from calibrate.git.client import literal
+from calibrate.git.client import PLAIN_DIFF, literal
 from calibrate.git.repository import REGULAR_MODES, Repository
 
 
@@ -27,6 +28,12 @@ class Touched:
     path: str
     old: str | None
     new: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class FileVersion:
+    commit: str
+    parents: tuple[str, ...]
 
 
 def log(repo: Repository, bounds: str, limits: Sequence[str]) -> list[Logged]:
@@ -65,12 +72,40 @@ def touched_by(repo: Repository, commits: Sequence[Logged]) -> dict[str, list[To
     return found
 
 
-def versions_of(repo: Repository, commit: str, path: str, most: int) -> list[tuple[str, str]]:
-    """The commits that changed a file up to `commit`, newest first, each with the name that it then had."""
-    plain = ("-c", "log.showSignature=false", "log", "--format=%x01%H", "--name-only", "-z", "--no-merges")
-    _, out, _ = repo.git.attempt(*plain, "--follow", f"--max-count={most}", commit, "--", literal(path))
-    entries = (entry.split("\0") for entry in out.decode(errors="surrogateescape").split("\1")[1:])
-    return [(entry[0], entry[1].removeprefix("\n")) for entry in entries if len(entry) > 2]
+def _against_first_parents(repo: Repository, commits: Sequence[Logged], *shape: str) -> str:
+    asked = "".join(f"{' '.join([each.id, *each.parents[:1]])}\n" for each in commits)
+    out = repo.git("diff-tree", "--stdin", "--root", "-r", "-M", *PLAIN_DIFF, *shape, stdin=asked.encode())
+    return out.decode(errors="surrogateescape")
+
+
+def patches_of(repo: Repository, commits: Sequence[Logged]) -> Iterator[tuple[str, str]]:
+    """Each commit's id and its patch, with one line of context. A few at a time, since patches can be huge."""
+    for start in range(0, len(commits), 200):
+        out = _against_first_parents(repo, commits[start : start + 200], "-p", "-U1")
+        parts = re.split(r"^([0-9a-f]{40,64})$", out, flags=re.MULTILINE)
+        yield from zip(parts[1::2], parts[2::2], strict=True)
+
+
+def sizes_of(repo: Repository, commits: Sequence[Logged]) -> dict[str, dict[str, int]]:
+    """For each commit, the lines that it added or removed in each file."""
+    found: dict[str, dict[str, int]] = {each.id: {} for each in commits}
+    fields, commit = iter(_against_first_parents(repo, commits, "--numstat", "-z").split("\0")), ""
+    for field in fields:
+        if "\t" not in field:
+            commit = field
+            continue
+        added, removed, path = field.split("\t", 2)
+        # A renamed file has its old and its new name in the next two fields.
+        path = path or [next(fields), next(fields)][1]
+        found[commit][path] = int(added) + int(removed) if added != "-" else 0
+    return found
+
+
+def versions_of(repo: Repository, commit: str, paths: Sequence[str]) -> list[FileVersion]:
+    """The commits that changed these files up to `commit`, by first parents, newest first."""
+    shape = ("--first-parent", "--full-history", "--format=%P")
+    rows = repo.git.text("rev-list", *shape, commit, "--", *map(literal, paths)).split("commit ")[1:]
+    return [FileVersion(ids[0], tuple(ids[1:])) for ids in map(str.split, rows)]
 
 
 def files_naming(repo: Repository, commit: str, words: Sequence[str], among: Sequence[str] = ()) -> list[str]:

@@ -1,7 +1,7 @@
 """From fixes to bugs: proven where there are tests, and described."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from calibrate.history.description import Description, describe
 from calibrate.history.file_versions import FileVersions
@@ -12,6 +12,7 @@ from calibrate.history.labelling import labels_of
 from calibrate.history.proofs import Proofs, RegressionTest
 from calibrate.proving.runners.runner import FailedTest
 from mutants.catalogue import Selection
+from mutants.fixes.trace import change_of
 from mutants.plant import Edit, Plant, plant_id
 
 
@@ -55,7 +56,7 @@ def bugs_of(
         if isinstance(result, str):
             reasons[fix.commit] = result
         else:
-            proven.append((fix, result))
+            proven.append((_narrowed(fix, result.hunks) if result else fix, result))
     failures = [(fix, witness.failure if witness else None) for fix, witness in proven]
     labels = labels_of(labeller, failures, versions) if labeller else [None] * len(proven)
     bugs = []
@@ -63,11 +64,19 @@ def bugs_of(
         verdict = label or _by_rules(fix, witness.failure if witness else None, versions)
         if isinstance(verdict, str):
             reasons[fix.commit] = verdict
-        elif selection.allows(verdict.category, "history"):
-            bugs.append(Bug(fix, verdict, witness))
+            continue
+        verdict = replace(verdict, category="security") if fix.is_security else verdict
+        if selection.allows(verdict.category, "history"):
+            bugs.append(Bug(_narrowed(fix, verdict.hunks), verdict, witness))
         else:
             reasons[fix.commit] = "left out by --categories"
     return bugs, reasons
+
+
+def _narrowed(fix: Fix, numbers: Sequence[int]) -> Fix:
+    """Without the hunks that are no part of the bug. Those that make the same change as one that is, stay."""
+    changes = {change_of(hunk) for number, hunk in enumerate(fix.hunks, 1) if number in numbers}
+    return replace(fix, hunks=tuple(hunk for hunk in fix.hunks if change_of(hunk) in changes) or fix.hunks)
 
 
 def _by_rules(fix: Fix, failure: FailedTest | None, versions: FileVersions) -> Description | str:

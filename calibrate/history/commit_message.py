@@ -62,6 +62,21 @@ _REFERENCE = re.compile(
     re.IGNORECASE,
 )
 _BOT = re.compile(r"\[bot\]|\b(dependabot|renovate|pre-commit-ci|github-actions)\b|[ -]bot\b", re.IGNORECASE)
+_ADVISORY = re.compile(r"Merge (commit from fork|pull request from GHSA-)")
+_VULNERABILITY = re.compile(r"\b(CVE-\d{4}-\d+|GHSA(-\w{4}){3})\b|\A(\w+\()?security\)?!?:", re.IGNORECASE)
+_REVERT = re.compile(
+    r"\A\W*(\w+(\(\S*\))?!?: *)?(partial(ly)? )?(revert|undo|roll(ed)? ?back|back(ed)? ?out)", re.IGNORECASE
+)
+_REVERTS = re.compile(r"^This (partially )?reverts commit|^Reverts \S*#\d+", re.MULTILINE)
+_PLATFORM = r"(python|pypy|py|node(\.?js)?|deno|bun|go|golang|java|jdk|ruby|php|rust|\.net|typescript|ts|chrome|safari)"
+# The code was right until something that it stands on changed.
+_OUTSIDE = _words(
+    rf"(on|for|with|under|in|since|support|fix) {_PLATFORM} ?(>=? ?|v)?\d+(\.\d+)*|"
+    rf"{_PLATFORM} ?\d+(\.\d+)*\+? (compat\w*|support|fix\w*)|"
+    r"compat(ibility|ible)? (with|for)|(new(er|est)?|latest|recent|upcoming) (\w+ )?(versions?|releases?) of|"
+    r"(upstream|api) (change[sd]?|removed|renamed)|(removed|renamed|deprecated|changed) (upstream|in \w+ v?\d+)|"
+    r"after (the )?(upgrad|updat|bump)\w+"
+)
 
 
 def is_bot(author: str) -> bool:
@@ -79,6 +94,22 @@ def reads_as_fix(subject: str, message: str, *, witnessed: bool) -> bool:
         return bool(_NAMES_A_BUG.search(_CHORES.sub("", f"{subject}\n{_without_references(message)}")))
     # The body of such a commit lists what was "fixed", in the linter's words.
     return witnessed or (not _FIXES_LINT.match(title) and bool(_SAYS_FIX.search(_CHORES.sub("", message))))
+
+
+def names_an_advisory(message: str) -> bool:
+    return bool(_ADVISORY.match(message))
+
+
+def names_a_vulnerability(message: str) -> bool:
+    return bool(_VULNERABILITY.search(message))
+
+
+def is_revert(message: str) -> bool:
+    return bool(_REVERT.match(message) or _REVERTS.search(message))
+
+
+def follows_outside_change(subject: str) -> bool:
+    return bool(_OUTSIDE.search(subject))
 
 
 def hints_at_fix(text: str) -> bool:

@@ -40,12 +40,14 @@ class Description:
     defect: str
     severity: BugSeverity | None = None
     severity_reason: str | None = None
+    hunks: tuple[int, ...] = ()
+    """Those of the fix that it is about, counted from 1; empty for all."""
 
 
 def describe(fix: Fix, failure: FailedTest | None) -> Description:
     said = clip(redact(gist(fix.subject, fix.message)), 400)
     summary, test = (failure.summary, failure.test.rpartition("::")[2]) if failure else ("", "")
-    category = category_of(fix.hunks, summary, f"{said} {test}")
+    category = "security" if fix.is_security else category_of(fix.hunks, summary, f"{said} {test}")
     *others, last = dict.fromkeys(f"`{hunk.unit.name}`" for hunk in fix.hunks)
     names = f"{', '.join(others)} and {last}" if others else last
     sentences = [f"In {names}, {_FAULTS[category]}."]

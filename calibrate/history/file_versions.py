@@ -1,25 +1,23 @@
 """Reads and outlines the files of many commits. The latest outlines are cached."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 
 from calibrate.git.blobs import Blobs
-from calibrate.git.history import versions_of
 from calibrate.history.fix import Fix
 from mutants.eligibility import content_skip_reason
 from mutants.fixes.earlier import find_hunk
 from mutants.languages import outline_of
 from mutants.outline import Outline, Unreadable
 from mutants.plant import Edit
-
-MOST_VERSIONS = 256
+from mutants.text import decode
 
 
 class FileVersions:
     def __init__(self, blobs: Blobs) -> None:
         self.repo, self.blob = blobs.repo, blobs
         self._outline = lru_cache(maxsize=48)(outline_of)
-        self._histories: dict[str, list[tuple[str, str]]] = {}
 
     def read(self, commit: str, path: str) -> bytes | None:
         return self.blob(f"{commit}:{path}")
@@ -41,12 +39,7 @@ class FileVersions:
             edits.append(edit)
         return edits
 
-    def before(self, commit: str, parent: str, path: str) -> list[tuple[str, str]]:
-        """The latest commits that changed a file before this one did, each with the name that it then had."""
-        known = self._histories.get(path, [])
-        if (commit, path) in known:
-            earlier = known[known.index((commit, path)) + 1 :]
-            if len(earlier) >= MOST_VERSIONS or len(known) < 2 * MOST_VERSIONS:
-                return earlier[:MOST_VERSIONS]
-        self._histories[path] = found = versions_of(self.repo, parent, path, 2 * MOST_VERSIONS)
-        return found[:MOST_VERSIONS]
+    def holds(self, commit: str, path: str, text: Sequence[str]) -> bool:
+        """Whether a file has these lines in a row, which takes no parsing."""
+        lines = decode(self.read(commit, path) or b"").lines
+        return "\n".join(["", *text, ""]) in "\n".join(["", *lines, ""])

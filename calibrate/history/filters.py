@@ -1,7 +1,7 @@
 """The filters that drop a commit from the history. Add one to the step that has what it needs:
 
 1. `read_fix` sees one commit: its message, its files and its hunks.
-2. `without_repeats` sees all the fixes together.
+2. `repeats.py` sees all the fixes together, and the commits since.
 3. `why_not_a_bug` also sees how the fix's test failed. With --planter, `labelling` takes its place.
 
 The reasons are counted for the user, so each is a fixed phrase.
@@ -14,24 +14,35 @@ from functools import lru_cache
 from calibrate.git.blobs import Blobs
 from calibrate.git.history import Touched
 from calibrate.git.path_filter import PathFilter
-from calibrate.history.commit_message import hints_at_fix, is_bot, names_a_bug, reads_as_fix
+from calibrate.history.commit_message import (
+    follows_outside_change,
+    hints_at_fix,
+    is_bot,
+    is_revert,
+    names_a_bug,
+    names_a_vulnerability,
+    reads_as_fix,
+)
 from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix, FixCandidate
 from calibrate.proving.runners.runner import FailedTest
 from mutants.eligibility import content_skip_reason, is_companion, is_test, is_test_data, path_skip_reason
 from mutants.fixes.hunks import Hunk, changed_units, hunks_of
 from mutants.fixes.shape import only_rewords
+from mutants.fixes.tidying import without_tidying
+from mutants.fixes.trace import change_of
 from mutants.languages import has_inline_tests, has_outline, is_source, outline_of
 from mutants.outline import Outline, Unreadable
 
 MOST_FILES, MOST_HUNKS, MOST_LINES, LONGEST_FUNCTION = 3, 4, 30, 250
+MOST_PLACES = 8
+"""One mistake in many places counts once towards those limits, up to this many."""
 FEATURE = "adds a missing feature"
 
 _CHANGELOG = re.compile(r"(^|/)(change|news|history|release)[^/]*($|/)", re.IGNORECASE)
 _INERT = re.compile(
     r"\.(md|rst|txt|adoc|lock|pyi)$|^(docs?|changes|changelog(\.d)?|news)/|^\.|^([^/.]+|setup\.(py|cfg)|[^/]+\.(toml|ini))$"
 )
-_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
 # Errors that code seldom raises on purpose.
 _CRASH = re.compile(
     r"(Attribute|Type|Index|Key|Name|UnboundLocal|ZeroDivision|Overflow|Recursion|Unicode\w*)Error|StopIteration"
@@ -77,22 +88,30 @@ def read_fix(
         raise Rejected("changes no test")
     if all(is_bot(each.author) for each in candidate.branch or [candidate.commit]):
         raise Rejected("made by a bot")
-    if not reads_as_fix(candidate.subject, candidate.message, witnessed=witnessed):
+    if is_revert(candidate.subject) or is_revert(candidate.commit.message):
+        raise Rejected("reverts another commit")
+    is_security = candidate.is_advisory or names_a_vulnerability(candidate.message)
+    if not (is_security or reads_as_fix(candidate.subject, candidate.message, witnessed=witnessed)):
         raise Rejected("its message does not describe a fix")
+    if follows_outside_change(candidate.subject) and not is_security:
+        raise Rejected("follows a change in the outside world")
     if not all(paths.allows(each.path) for each in sources):
         raise Rejected("left out by --include or --exclude")
     # Only the hunks become the bug, so nothing else that the commit changed may be what fixed the test.
     others = (each.path for each in files if each not in sources and each not in tests)
     if not all(_INERT.search(path) or is_companion(path) for path in others):
         raise Rejected("also changes data or other code")
-    if len(sources) > MOST_FILES:
+    if len(sources) > MOST_PLACES:
         raise Rejected("too large for one bug")
     if not all(each.old and each.new for each in sources):
         raise Rejected("adds, moves or deletes source files")
     if any(not each.path.isprintable() for each in files):
         raise Rejected("a file's name is not UTF-8")
     versions = {each.path: _outlines(blobs, each) for each in sources}
-    hunks = [hunk for path, (before, after) in versions.items() for hunk in hunks_of(path, before, after)]
+    changed = {path: hunks_of(path, *sides) for path, sides in versions.items()}
+    hunks = [hunk for path, sides in versions.items() for hunk in without_tidying(changed[path], *sides)]
+    if any(changed.values()) and not hunks:
+        raise Rejected("changes no behaviour")
     _require_small(hunks)
     _require_readable(versions.values())
     _require_no_feature(blobs, versions.values(), tests)
@@ -106,25 +125,8 @@ def read_fix(
         tuple(each.path for each in tests if each.new and not _is_inline(each)),
         tuple(each.path for each in files if _CHANGELOG.search(each.path) and not is_source(each.path)),
         tuple(each.path for each in tests if _is_inline(each)),
+        is_security,
     )
-
-
-def without_repeats(
-    candidates: Sequence[FixCandidate], verdicts: Iterable[Fix | str | None]
-) -> Iterator[Fix | str | None]:
-    """The verdicts, with a reason in place of each fix that was reverted or made before."""
-    reverted = {commit for each in candidates for commit in _REVERTS.findall(each.commit.message)}
-    seen = set()
-    for verdict in verdicts:
-        if isinstance(verdict, Fix):
-            first = verdict.hunks[0]
-            change = (first.edit.file, first.unit.name, first.buggy, first.fixed)
-            if verdict.commit in reverted:
-                verdict = "was reverted"
-            elif change in seen:
-                verdict = "repeats another fix"
-            seen.add(change)
-        yield verdict
 
 
 def why_not_a_bug(fix: Fix, category: str, failure: FailedTest | None, versions: FileVersions) -> str | None:
@@ -134,7 +136,7 @@ def why_not_a_bug(fix: Fix, category: str, failure: FailedTest | None, versions:
         return FEATURE
     if only_rewords(fix.hunks):
         return "changes only the wording of a message"
-    if names_a_bug(fix.subject) or (failure and _crashed(failure)):
+    if fix.is_security or names_a_bug(fix.subject) or (failure and _crashed(failure)):
         return None
     entries = list(_changelog_entries(fix, versions))
     if any(names_a_bug(f"{heading} {entry}") for heading, entry in entries):
@@ -187,8 +189,15 @@ def _outline(path: str, data: bytes | None) -> Outline:
 def _require_small(hunks: Sequence[Hunk]) -> None:
     if not hunks:
         raise Rejected("changes no code that was there before, or only its formatting")
-    lines = sum(len(text.splitlines()) for hunk in hunks for text in (hunk.edit.original, hunk.edit.mutated))
-    if len(hunks) > MOST_HUNKS or lines > MOST_LINES:
+    distinct = [hunk.edit for hunk in {change_of(hunk): hunk for hunk in hunks}.values()]
+    lines = sum(len(text.splitlines()) for edit in distinct for text in (edit.original, edit.mutated))
+    files = {edit.file for edit in distinct}
+    if (
+        len(hunks) > MOST_PLACES
+        or len(distinct) > MOST_HUNKS
+        or len(files) > MOST_FILES
+        or lines > MOST_LINES
+    ):
         raise Rejected("too large for one bug")
     if any(hunk.unit.size > LONGEST_FUNCTION for hunk in hunks):
         raise Rejected("its function is too long to show as new")

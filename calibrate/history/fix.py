@@ -13,6 +13,8 @@ class FixCandidate:
     commit: Logged
     branch: tuple[Logged, ...] = ()
     """Oldest first."""
+    is_advisory: bool = False
+    """It was merged from the private fork of a security advisory."""
 
     @property
     def message(self) -> str:
@@ -22,7 +24,8 @@ class FixCandidate:
     def subject(self) -> str:
         """A host's merge commit has the request's title in its body."""
         lines = [line for line in self.message.split("\n") if line.strip()] or [""]
-        return lines[1] if self.branch and lines[0].startswith("Merge ") and lines[1:] else lines[0]
+        is_merge = (self.branch or self.is_advisory) and lines[0].startswith("Merge ")
+        return lines[1].removeprefix("* ") if is_merge and lines[1:] else lines[0]
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Fix:
     changelogs: tuple[str, ...]
     inline_tests: tuple[str, ...] = ()
     """The source files in which it changed tests."""
+    is_security: bool = False
 
     @property
     def files(self) -> list[str]:

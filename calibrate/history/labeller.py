@@ -47,7 +47,9 @@ class Labeller:
         model = models.find(PLANTER, judge)
         return cls(model, False, models.options.judge_jobs, listener) if model else None
 
-    def labels(self, questions: Sequence[Question], parse: Callable[[str], Label]) -> list[Label | None]:
+    def labels(
+        self, questions: Sequence[Question], parse: Callable[[str], Label], task: str = "Labelling bugs"
+    ) -> list[Label | None]:
         """None where the answer was of no use."""
 
         def ask(question: Question) -> Label | NoAnswer:
@@ -59,12 +61,13 @@ class Labeller:
                     raise CalibrationError("setup-failed", message) from None
                 return error
 
-        with self.listener.progress("Labelling bugs", len(questions)) as advance:
+        with self.listener.progress(task, len(questions)) as advance:
             answers = parallel(ask, questions, self.jobs, advance)
         if errors := [each for each in answers if isinstance(each, NoAnswer)]:
             self.listener.warn(
-                f"The planter gave no usable answer for {len(errors)} of {count(len(answers), 'bug')}, so rules "
-                f"describe those, and they have no severity. The last: {errors[-1]}\n{advice_for(errors[-1], PLANTER)}"
+                f"{task}: the planter gave no usable answer for {len(errors)} of {count(len(answers), 'bug')}, so "
+                f"rules decide those. A bug with no severity counts. The last: {errors[-1]}\n"
+                f"{advice_for(errors[-1], PLANTER)}"
             )
         return [None if isinstance(each, NoAnswer) else each for each in answers]
 

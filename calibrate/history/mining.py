@@ -12,7 +12,8 @@ from calibrate.git.history import Logged, touched_by
 from calibrate.git.path_filter import PathFilter
 from calibrate.git.repository import Repository
 from calibrate.history.code_version import code_version
-from calibrate.history.filters import Rejected, read_fix, sources_and_tests, without_repeats
+from calibrate.history.commit_message import names_an_advisory
+from calibrate.history.filters import Rejected, read_fix, sources_and_tests
 from calibrate.history.fix import Fix, FixCandidate
 from calibrate.store.result_cache import CacheFile, ResultCache
 from calibrate.system.listener import Listener
@@ -48,8 +49,7 @@ def fixes_among(
             cache.put(found)
             verdicts |= found
             advance(len(verdicts) - len(candidates) + len(waiting))
-    filtered = without_repeats(candidates, (verdicts[_key(each)] for each in candidates))
-    by_commit = {each.commit.id: verdict for each, verdict in zip(candidates, filtered, strict=True)}
+    by_commit = {each.commit.id: verdicts[_key(each)] for each in candidates}
     fixes = [each for each in by_commit.values() if isinstance(each, Fix)]
     return fixes, {commit: each for commit, each in by_commit.items() if isinstance(each, str)}
 
@@ -66,13 +66,23 @@ def candidates_in(logged: Sequence[Logged]) -> list[FixCandidate]:
             commit = by_id.get(commit.parents[0])
         return tuple(reversed(found)) if 2 <= len(found) <= MOST_BRANCH_COMMITS else ()
 
-    candidates = (FixCandidate(each, branch(each) if len(each.parents) == 2 else ()) for each in logged)
+    # A merge of one commit is no candidate, so that commit must carry what the merge says.
+    advisories = {each.id for each in logged if names_an_advisory(each.message)}
+    advisories |= {parent for each in advisories for parent in by_id[each].parents[1:]}
+    advisories |= {
+        one.id for each in logged if each.id in advisories and each.parents[1:] for one in branch(each)
+    }
+    candidates = (
+        FixCandidate(each, branch(each) if len(each.parents) == 2 else (), each.id in advisories)
+        for each in logged
+    )
     return [each for each in candidates if len(each.commit.parents) < 2 or each.branch]
 
 
 def _key(candidate: FixCandidate) -> str:
     """A shallow clone's last commit has no parent until the clone is deepened."""
-    return " ".join([candidate.commit.id, *candidate.commit.parents, *(each.id for each in candidate.branch)])
+    ids = [candidate.commit.id, *candidate.commit.parents, *(each.id for each in candidate.branch)]
+    return " ".join([*ids, str(candidate.is_advisory)])
 
 
 def _read(

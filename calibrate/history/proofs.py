@@ -29,11 +29,16 @@ from calibrate.proving.runners.runner import BrokenWitness, FailedTest, Request,
 from calibrate.store.result_cache import CacheFile, ResultCache
 from calibrate.system.pool import parallel
 from calibrate.system.text import redact
+from mutants.apply import apply_edits
 from mutants.eligibility import is_test
 from mutants.fixes.hunks import changed_units
 from mutants.fixes.inline import with_tests_of
+from mutants.outline import Unit
+from mutants.plant import Edit
 
 MOST_DATA_READERS = 8
+
+State = Literal["shows", "passes", "unknown"]
 
 PASS_BEFORE = "its tests pass before the fix too"
 MISSING_NAME = "its tests fail before the fix only for want of a new name"
@@ -57,6 +62,8 @@ class RegressionTest:
     failure: FailedTest
     seconds: float
     """How long the fix's tests take when they pass."""
+    hunks: tuple[int, ...] = ()
+    """Those of the fix that the test needs, counted from 1; empty where that is not known."""
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,7 @@ class Proofs(ExitStack):
         kind = TypeAdapter[RegressionTest | BrokenTests | str](RegressionTest | BrokenTests | str)
         self._at_fix = ResultCache(cache_file, kind, "witness", *depends_on)
         self._earlier = ResultCache(cache_file, TypeAdapter(bool), "earlier", *depends_on)
+        self._states = ResultCache[State](cache_file, TypeAdapter(State), "state", *depends_on)
         self._idle: list[CheckoutPool] = []
         self._lock = threading.Lock()
 
@@ -103,14 +111,19 @@ class Proofs(ExitStack):
             f"shows {_key(fix)} {known.failure.test} {commit}", lambda: self._shows_at(fix, known, commit)
         )
 
-    def passes_at(self, fix: Fix, known: RegressionTest, commit: str) -> bool:
-        """Whether the test passes at that commit as it is, so that the bug was not yet one."""
+    def state_at(self, fix: Fix, known: RegressionTest, commit: str) -> State:
+        """At that commit as it is. The test shows the bug if it fails as it did, or if the fix mends it."""
 
-        def passes() -> bool:
+        def state() -> State:
             with self._pool(commit) as pool:
-                return bool(self._run_alone(pool, self._test_files(fix, commit)[0], known, fix))
+                for tests in self._test_files(fix, commit):
+                    if (result := self._run_alone(pool, tests, known, fix)) is True:
+                        return "passes"
+                    if result and self._runner.names_tests and result.summary == known.failure.summary:
+                        return "shows"
+            return "shows" if self.shows_at(fix, known, commit) else "unknown"
 
-        return self._earlier.get_or_compute(f"passes {_key(fix)} {known.failure.test} {commit}", passes)
+        return self._states.get_or_compute(f"{_key(fix)} {known.failure.test} {commit}", state)
 
     def _witness(self, fix: Fix) -> RegressionTest | BrokenTests | str:
         buggy = {path: self._versions.read(fix.parent, path) or b"" for path in fix.sources}
@@ -150,10 +163,30 @@ class Proofs(ExitStack):
         fixed = [each for each in failures if each.test in after.passed]
         if not fixed:
             return FAIL_AFTER if failures else MISSING_NAME
-        return RegressionTest(replace(fixed[0], output=""), finished.seconds)
+        known = RegressionTest(replace(fixed[0], output=""), finished.seconds)
+        return replace(known, hunks=self._needed_hunks(pool, fix, known))
 
-    def _run_alone(self, pool: CheckoutPool, files: Files, known: RegressionTest, fix: Fix) -> bool | None:
-        """Whether the witness passes on these files; None when it does not run, or does not run on them."""
+    def _needed_hunks(self, pool: CheckoutPool, fix: Fix, known: RegressionTest) -> tuple[int, ...]:
+        """A function whose change can be undone with the test still passing was only tidied."""
+        functions = dict.fromkeys((hunk.edit.file, hunk.unit) for hunk in fix.hunks)
+
+        def is_needed(path: str, unit: Unit) -> bool:
+            before, after = (self._versions.outline(side, path) for side in (fix.parent, fix.commit))
+            twins = [each for each in after.units if each.name == unit.name] if after else []
+            if before is None or after is None or len(twins) != 1:
+                return True
+            old, new = before.text(unit.first, unit.last), after.text(twins[0].first, twins[0].last)
+            undo = Edit(file=path, line=twins[0].first, original=new, mutated=old)
+            undone = apply_edits(path, self._versions.read(fix.commit, path) or b"", [undo]).data
+            return self._run_alone(pool, {path: undone}, known, fix) is not True
+
+        needed = {each for each in functions if len(functions) > 1 and is_needed(*each)}
+        return tuple(n for n, hunk in enumerate(fix.hunks, 1) if (hunk.edit.file, hunk.unit) in needed)
+
+    def _run_alone(
+        self, pool: CheckoutPool, files: Files, known: RegressionTest, fix: Fix
+    ) -> Literal[True] | FailedTest | None:
+        """True if the witness passes on these files; None when it does not run, or does not run on them."""
         test = known.failure.test
         # The checkout may be new, with nothing compiled yet.
         run = self._runner.run(
@@ -163,7 +196,7 @@ class Proofs(ExitStack):
             return None
         if test in run.passed:
             return True
-        return False if any(each.test == test for each in run.failures) else None
+        return next((each for each in run.failures if each.test == test), None)
 
     def _has_built(self, pool: CheckoutPool, files: Files) -> bool:
         """A named test that ran shows that much. An exit code does not."""
@@ -213,8 +246,8 @@ class Proofs(ExitStack):
                 both = {**tests, **fixed}
                 for path in fixed.keys() & tests.keys():
                     both[path] = with_tests_of(path, fixed[path], tests[path])
-                if self._run_alone(pool, both, known, fix):
-                    return self._run_alone(pool, tests, known, fix) is False
+                if self._run_alone(pool, both, known, fix) is True:
+                    return isinstance(self._run_alone(pool, tests, known, fix), FailedTest)
         return False
 
     def _test_files(self, fix: Fix, commit: str) -> list[Files]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from calibrate.checkout.blind import blind_checkout
 from calibrate.checkout.inplace import in_place
-from calibrate.checkout.planting import Planting, place_plants
+from calibrate.checkout.planting import Planting, as_shown, place_plants
 from calibrate.checkout.workspace import Verifier, Workspace
 from calibrate.errors import CalibrationError
 from calibrate.findings.files import FileIndex
@@ -77,14 +77,20 @@ class ReviewStage:
             pass
 
     def _blank(self, key: ReviewKey, change: Change, planting: Planting) -> Review:
-        view = self.plan.suite.cases[key.case].view
-        return Review(**key._asdict(), commit=change.commit.id, view=view, plants=planting.plants)
+        case = self.plan.suite.cases[key.case]
+        return Review(
+            **key._asdict(),
+            commit=change.commit.id,
+            view=case.view,
+            cut=bool(case.shown),
+            plants=planting.plants,
+        )
 
     def _planting(self, key: ReviewKey) -> tuple[Change, Planting]:
         case = self.plan.suite.cases[key.case]
         change = self.changes[case.commit]
         if not key.baseline:
-            return change.reshown(case.subject) if case.added else change, place_plants(change, case)
+            return as_shown(change, case), place_plants(change, case)
         # The baseline shows as new whatever the planted reviews do, or it would cover less code.
         others = (place_plants(change, each) for each in self.plan.suite.cases if each.commit == case.commit)
         return change, Planting({}, (), frozenset(path for each in others for path in each.outside_change))

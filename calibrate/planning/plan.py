@@ -9,7 +9,7 @@ from calibrate.planning.plants_file import authored_suite, read_plants_file
 from calibrate.planning.saved_suite import saved_suite
 from calibrate.planning.severity import with_severities
 from calibrate.planning.sources import SOURCES
-from calibrate.schema.suite import Dropped, Suite
+from calibrate.schema.suite import NO_ORIGIN, Dropped, Suite
 from calibrate.settings.options import DEFAULT_SOURCES
 from calibrate.settings.rules import category_of, read_rules
 from calibrate.system.text import count
@@ -46,6 +46,10 @@ def _suite(job: PlanJob) -> Suite:
         written = read_plants_file(job.repo.cwd / options.plants_file, change)
         _require_known_names(job, written)
         return authored_suite(job, change, written)
+    if "history" not in options.source and (options.healthy or options.view == "snapshot"):
+        raise CalibrationError(
+            "usage", "--view and --healthy go with past bugs. Add --source history, or drop them."
+        )
     rules = read_rules(options.rules, job.repo.cwd) if "rules" in options.source else {}
     _require_known_names(job, [], [*map(category_of, rules)])
     if job.proof.options.require_proof == "witnessed" and not job.proof.options.witness_cmd:
@@ -153,6 +157,8 @@ def _way_out(job: PlanJob, suite: Suite) -> str:
         return (
             widen.strip() if widen and not suite.exclusions else f"{widen}Fix the plants or their witnesses."
         )
+    if any(each.reason.startswith(NO_ORIGIN) for each in suite.dropped):
+        return f"{widen}Past bugs were found, but not the pull requests that wrote them. Try --view snapshot."
     if job.commits.since:
         return f"{widen}Give an earlier --since, or pass --allow-empty."
     if suite.dropped:

@@ -13,7 +13,18 @@ from calibrate.system.text import count
 from mutants.catalogue import Selection
 from mutants.plant import Plant
 
-_PLANNING_ONLY = ("plants", "scope", "files", "seed", "rounds", "witness_cmd", "build_cmd", "source")
+_PLANNING_ONLY = (
+    "view",
+    "healthy",
+    "plants",
+    "scope",
+    "files",
+    "seed",
+    "rounds",
+    "witness_cmd",
+    "build_cmd",
+    "source",
+)
 
 
 def saved_suite(job: PlanJob, path: Path) -> Suite:
@@ -30,7 +41,8 @@ def saved_suite(job: PlanJob, path: Path) -> Suite:
         return proven and selection.allows(plant.category, plant.operator) and job.paths.allows(plant.file)
 
     cases = (case.model_copy(update={"plants": tuple(filter(wanted, case.plants))}) for case in suite.cases)
-    return suite.model_copy(update={"cases": tuple(case for case in cases if case.plants)})
+    kept = tuple(case for case in cases if case.plants or case.view == "healthy")
+    return suite.model_copy(update={"cases": kept if any(case.plants for case in kept) else ()})
 
 
 def _require_whole_plants(suite: Suite, path: Path) -> None:

@@ -9,7 +9,7 @@ from calibrate.analysis.paired import smallest_drop
 from calibrate.render.plants import diff_legend
 from calibrate.render.terminal import heading, line, listed, plant_lines
 from calibrate.schema.forecast import Forecast
-from calibrate.schema.suite import Case, Suite
+from calibrate.schema.suite import NO_ORIGIN, Case, Suite
 from calibrate.scoring.clusters import group_sizes
 from calibrate.system.text import clip, count
 
@@ -26,8 +26,14 @@ _USE_HISTORY = (
 
 def plan_sentences(suite: Suite) -> Iterator[str]:
     yield _size(suite.cases)
-    for view in sorted({view for case in suite.cases if (view := case.view)}):
+    for view in sorted({view for case in suite.cases if (view := case.view)} - {"healthy"}):
         yield f"{view} view: {_size([case for case in suite.cases if case.view == view])}"
+    if healthy := sum(case.view == "healthy" for case in suite.cases):
+        yield f"{count(healthy, 'healthy change')}, with no known bug"
+    if large := sum(bool(case.shown) for case in suite.cases):
+        yield f"{count(large, 'large change')} cut down to some of their files"
+    if lost := sum(each.reason.startswith(NO_ORIGIN) for each in suite.dropped):
+        yield f"{count(lost, 'more bug')} left out for want of a trustworthy origin; --view snapshot needs none"
     if not suite.plants:
         return
     if optional := sum(not plant.counts("medium") for plant in suite.plants):
@@ -68,6 +74,7 @@ def plan_summary(suite: Suite) -> Iterator[Text]:
         ("By category", [plant.category for plant in suite.plants]),
         ("By source", [plant.source for plant in suite.plants]),
         ("By proof", [plant.proof for plant in suite.plants]),
+        ("Origin shown by", [plant.origin_evidence for plant in suite.plants if plant.origin_evidence]),
         (
             f"Dropped, of {count(suite.commits_seen, 'commit')} looked at",
             [each.reason for each in suite.dropped],

@@ -41,7 +41,7 @@ def _has_past_bugs(holder: Json) -> bool:
 def _view_of(case: Json) -> Any:
     """Suites of version 1 had two views of past bugs, and named neither."""
     if not _has_past_bugs(case):
-        return None
+        return "healthy" if case.get("view") == "healthy" else None
     return case.get("view") or ("function" if case.get("added") else "introducing")
 
 

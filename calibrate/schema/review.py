@@ -120,6 +120,8 @@ class ReviewInfo(Record):
     commit: str
     view: View | None = None
     """How its past bugs were shown. Null for other plants, and in runs that did not record it."""
+    cut: bool = False
+    """The change was too large, and only some of its files were under review."""
     attempts: int = 1
     error: str | None = None
     """Why the review failed. Its plants are then unjudged."""

@@ -17,7 +17,7 @@ RUN_ID = re.compile(r"[0-9]{8}-[0-9]{6}-[0-9a-f]{6}")
 class RunPlan(Record):
     """Written before the first review: all that `--resume` needs."""
 
-    schema_version: Literal[1, 2] = 2
+    schema_version: Literal[1, 2, 3] = 3
     setting: RunInfo
     options: dict[str, Any]
     """Those that were given, with keys removed from commands."""

@@ -11,7 +11,8 @@ from mutants.plant import Exclusion, Plant, Skip
 from mutants.record import Record
 
 Scope = Literal["diff", "file"]
-View = Literal["introducing", "snapshot", "function"]
+View = Literal["introducing", "snapshot", "function", "healthy"]
+NO_ORIGIN = "a bug with no trustworthy origin"
 SplitPart = Literal["tune", "holdout"]
 
 
@@ -26,9 +27,13 @@ class Case(Record):
 
     commit: str = Field(pattern="^[0-9a-f]{7,64}$")
     subject: str = ""
+    description: str | None = None
+    """When set, this and `subject` replace the commit's message: they are those of a merged pull request."""
     scope: Scope = "diff"
     view: View | None = None
-    """How past bugs are shown. Null for other plants."""
+    """How past bugs are shown. Null for other plants. A `healthy` change has no known bug."""
+    shown: tuple[str, ...] = ()
+    """When set, the change was too large, and only its changes to these files are under review."""
     added: tuple[Added, ...] = ()
     """When set, the change under review is these lines of the commit, shown as new code under `subject`."""
     hidden: tuple[str, ...] = ()
@@ -48,8 +53,8 @@ class Case(Record):
 
     @property
     def in_commit(self) -> bool:
-        """Whether the commit holds the bugs already."""
-        return any(plant.in_commit for plant in self.plants)
+        """Whether the commit is shown with nothing planted: it holds the bugs already, or is healthy."""
+        return self.view == "healthy" or any(plant.in_commit for plant in self.plants)
 
 
 class Dropped(Record):
@@ -60,7 +65,7 @@ class Dropped(Record):
 
 
 class Suite(Record):
-    schema_version: Literal[1, 2] = 2
+    schema_version: Literal[1, 2, 3] = 3
     seed: int = 0
     cases: tuple[Case, ...]
     planter: str | None = None
@@ -94,6 +99,7 @@ class Suite(Record):
                 case.hidden,
                 [[a.file, a.first, a.last] for a in (*case.added, *case.hidden_lines)],
                 [_essence(plant) for plant in case.plants],
+                *filter(None, [case.shown, case.description]),
             ]
             for case in self.cases
         ]

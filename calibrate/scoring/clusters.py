@@ -31,6 +31,6 @@ def group_cases(cases: dict[int, tuple[str, View | None]]) -> Groups:
     """
     several = len({commit for commit, _ in cases.values()}) > 1
     return {
-        case: commit if several and view in (None, "introducing") else f"case {case}"
+        case: commit if several and view in (None, "introducing", "healthy") else f"case {case}"
         for case, (commit, view) in cases.items()
     }

@@ -60,8 +60,12 @@ class PlantOptions(OptionGroup):
     """Where plants come from; history is the repository's own fixed bugs. Several may be given (a,b)."""
     rules: Path | None = None
     """Your team's rules, as a TOML file, for --source rules and `classify`."""
+    view: Literal["pull-request", "snapshot"] = "pull-request"
+    """Show each past bug in the pull request that wrote it, or many at once in whole files, which is cheaper."""
+    healthy: Annotated[int, Field(ge=0)] | None = None
+    """Real changes with no known bug to add to past bugs; by default one for every three reviews."""
     case_lines: Annotated[int, Field(ge=20)] = 1200
-    """Most lines of code to show in one review of past bugs."""
+    """Most lines of source in one review of past bugs; a larger pull request is cut."""
     fresh: bool = False
     """Read and prove past bugs again, whatever the store remembers."""
     plants_file: Path | None = None
