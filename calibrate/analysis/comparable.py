@@ -7,7 +7,9 @@ from calibrate.errors import CalibrationError, ErrorCode
 from calibrate.schema.judging import ModelInfo
 from calibrate.schema.report import Report
 from calibrate.scoring.cautions import CEILING, harder_plants
-from calibrate.system.text import clip
+from calibrate.scoring.comment_cap import comment_cap
+from calibrate.scoring.report import planted_reviews
+from calibrate.system.text import clip, count
 
 # What must be equal for two runs' scores to mean the same.
 SCORING_FIELDS = ("scorer", "min_severity", "top", "min_bug_severity")
@@ -106,6 +108,12 @@ def doubts(runs: Runs, recalls: Sequence[float]) -> Iterator[str]:
         yield "This is a tuning part, which flatters a prompt that was tuned on it. Decide on the held-out part."
     if len({report.judge.identity is None for report in runs.values()}) > 1:
         yield "One run does not record its judge's address, effort or script. If those changed, `rescore` it."
+    for name, report in runs.items():
+        if cap := comment_cap(planted_reviews(report), report.top, report.review_cmd):
+            yield (
+                f"The {name} run seems to stop at {count(cap, 'finding')} a review, and snapshots hold more bugs than "
+                "that, which lowers its recall. Plan a suite with --view pull-request."
+            )
     if assessors_differ(runs.values()):
         yield (
             "The runs had different assessors, so noise is compared as if neither had one. Assess them alike with "

@@ -54,7 +54,7 @@ def split_suite(
     placed = [(case.commit, plant) for case in suite.cases for plant in case.plants]
     tuned, held = ties_on("tune", sides, ties), ties_on("holdout", sides, ties)
     out = [(*placed[index], ties[index]) for index, side in enumerate(sides) if side is None]
-    tune, holdout = _part(suite, sides, "tune"), _part(suite, sides, "holdout")
+    tune, holdout = _part(suite, sides, "tune", share), _part(suite, sides, "holdout", share)
     warnings = [*_imbalance(tune, holdout, balance), *_changed_sides(tune, holdout, earlier)]
     if standing := sum(plant.in_commit for _, plant, _ in out):
         warnings.append(
@@ -104,13 +104,16 @@ def _too_tied(best: Sides, ties: Ties) -> CalibrationError:
     )
 
 
-def _part(suite: Suite, sides: Sides, part: SplitPart) -> Suite:
+def _part(suite: Suite, sides: Sides, part: SplitPart, share: float) -> Suite:
     """Without what planning dropped or excluded: that names code of the other part too."""
+    healthy = [case for case in suite.cases if case.view == "healthy"]
+    held = [case for n, case in enumerate(healthy) if round((n + 1) * share) > round(n * share)]
     side = iter(sides)
     cases = [
         case.model_copy(update={"plants": plants})
         for case in suite.cases
         if (plants := tuple(plant for plant in case.plants if next(side) == part))
+        or (case.view == "healthy" and (case in held) == (part == "holdout"))
     ]
     seen = len({case.commit for case in cases})
     return part_of(

@@ -43,12 +43,17 @@ def open_findings(reviews: Sequence[Review]) -> list[Key]:
 
 
 def assess_all(
-    assessor: Assessor, reviews: Sequence[Review], changes: Changes, listener: Listener
+    assessor: Assessor,
+    reviews: Sequence[Review],
+    samples: Sequence[Review],
+    changes: Changes,
+    listener: Listener,
 ) -> tuple[list[Review], AssessorInfo]:
+    """`samples` hold the bugs for its controls."""
     started, wanted = time.monotonic(), open_findings(reviews)
-    if not wanted:
+    if not (wanted and samples):
         return list(reviews), AssessorInfo(model=assessor.info)
-    record = _controls(assessor, reviews, changes, listener)
+    record = _controls(assessor, samples, changes, listener)
     found: dict[Key, Assessment | None] = {}
     if record.trusted:
         sample = _sample(wanted, reviews, assessor.sample_size(len(wanted), len(reviews)))

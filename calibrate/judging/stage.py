@@ -35,8 +35,14 @@ class JudgingStage:
             )
 
     def judge_all(
-        self, reviews: Sequence[Review], controls: Sequence[Control], later_bugs: LaterBugs | None = None
+        self,
+        reviews: Sequence[Review],
+        controls: Sequence[Control],
+        samples: Sequence[Review] = (),
+        later_bugs: LaterBugs | None = None,
     ) -> tuple[list[Review], Judging]:
+        """`samples` hold the bugs for the controls, if the reviews have none."""
+        plants = [plant for review in samples or reviews for plant in review.plants]
         started, judge, listener = time.monotonic(), self.judge, self.listener
         judged = judge_reviews(
             [self._filtered(review) for review in reviews], judge.cached, judge.jobs, listener
@@ -46,7 +52,7 @@ class JudgingStage:
         findings = [finding for review in judged for finding in review.findings]
         answered = any(v.match is not None for f in findings for v in (*f.verdicts, *f.rejected_afar))
         by_location = judge.info.name == "location"
-        if later_bugs and not by_location and (later := later_bugs(judged)) is not None:
+        if later_bugs and plants and not by_location and (later := later_bugs(judged)) is not None:
             judged, also_answered = by_later_fixes(judged, later, judge.cached, judge.jobs, listener)
             answered |= also_answered
         bounded, echo_recall = None, None
@@ -56,9 +62,7 @@ class JudgingStage:
                 "--scorer string counts any remark near a plant as a catch: these scores are upper bounds."
             )
         elif answered:
-            echo, *others = check_judge(
-                [plant for review in judged for plant in review.plants], judge, listener
-            )
+            echo, *others = check_judge(plants, judge, listener)
             controls = [*controls, echo, *others]
             bounded, echo_recall = True, echo.accepted / (echo.plants - echo.unanswered)
             judge.keep_verdicts()

@@ -23,6 +23,11 @@ class Grader:
     """None where the decisions that the findings carry stand."""
     changes: Changes | None
     """None outside a repository, where nothing can be looked up."""
+    cases: Sequence[Review] = ()
+    """The suite's, with no findings. The controls need bugs, and a shard may hold only healthy changes."""
+
+    def _with_bugs(self, reviews: Sequence[Review]) -> Sequence[Review]:
+        return reviews if any(review.plants for review in reviews) else self.cases
 
     def judge(
         self, reviews: Sequence[Review], controls: Sequence[Control], known: Sequence[Plant]
@@ -36,7 +41,7 @@ class Grader:
         # A decision is taken off while the weaker evidence is renewed beneath it.
         earlier = [_decisions_in(review) for review in reviews]
         judged, judging = self.judging.judge_all(
-            [decided(review, _undecided) for review in reviews], controls, later
+            [decided(review, _undecided) for review in reviews], controls, self._with_bugs(reviews), later
         )
         return [
             decided(review, self.decide or own) for review, own in zip(judged, earlier, strict=True)
@@ -52,7 +57,9 @@ class Grader:
         """`assessed` tells of the assessments that the reviews carry already."""
         judged, judging = self.judge(reviews, controls, known)
         if self.assessor and self.changes:
-            judged, assessed = assess_all(self.assessor, judged, self.changes, self.judging.listener)
+            judged, assessed = assess_all(
+                self.assessor, judged, self._with_bugs(judged), self.changes, self.judging.listener
+            )
         if self.changes:
             judged = marked_at_head(judged, self.changes.repo)
         return judged, judging.model_copy(update={"assessor": assessed})

@@ -70,6 +70,17 @@ def warn_if_judge_needs_fixes(suite: Suite, judge: ConfiguredJudge, listener: Li
         )
 
 
+def warn_if_no_baseline(suite: Suite, options: Options, listener: Listener) -> None:
+    if options.baseline and any(case.in_commit for case in suite.cases):
+        said = (
+            "--baseline makes no review for past bugs: each is part of its commit, so there is no version without "
+            "it. Healthy changes (`plan --healthy N`) show what the reviewer says when nothing is wrong."
+        )
+        if options.precision_basis == "adjusted" and all(case.in_commit for case in suite.cases):
+            raise CalibrationError("usage", f"{said} Drop --precision-basis adjusted.")
+        listener.warn(said)
+
+
 def require_gated_categories(options: GateOptions, plants: Sequence[Plant], listener: Listener) -> None:
     planted = [plant.category for plant in plants]
     every = planted if "*" in {*options.min_category_recall, *options.min_category_precision} else []

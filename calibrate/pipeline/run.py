@@ -27,6 +27,7 @@ from calibrate.pipeline.preflight import (
     reviewer_family,
     warn_if_assessor_shares_family,
     warn_if_judge_needs_fixes,
+    warn_if_no_baseline,
     warn_if_planter_shares_family,
 )
 from calibrate.pipeline.readers import configure_reader, setting_fields
@@ -40,6 +41,7 @@ from calibrate.schema.forecast import Forecast
 from calibrate.schema.gate import Gate
 from calibrate.schema.judging import Control
 from calibrate.schema.report import Report
+from calibrate.schema.review import Review
 from calibrate.schema.run_info import RunInfo, Shard
 from calibrate.schema.stored import RunPlan
 from calibrate.schema.suite import Suite
@@ -108,9 +110,14 @@ class Run:
             listener.note(suite.describe_dropped())
         warn_if_planter_shares_family(suite, reviewer_family(options), listener)
         warn_if_judge_needs_fixes(suite, judge, listener)
-        controls = check_scorer(
-            [place_plants(context.changes[case.commit], case).plants for case in suite.cases]
-        )
+        warn_if_no_baseline(suite, options, listener)
+        cases = [
+            Review(
+                case=index, commit=case.commit, plants=place_plants(context.changes[case.commit], case).plants
+            )
+            for index, case in enumerate(suite.cases)
+        ]
+        controls = check_scorer([each.plants for each in cases])
         setting = _setting(context, suite, adapter)
         if stored and not refusals:
             earlier = context.store.new_run(stored.setting.run_id).reviews()
@@ -135,7 +142,7 @@ class Run:
             context,
             run_plan,
             reviewing,
-            Grader(judging, assessor, decider(decisions), context.changes),
+            Grader(judging, assessor, decider(decisions), context.changes, cases),
             controls,
             refusals,
             started,

@@ -33,6 +33,7 @@ def side_by_side(comparison: Comparison) -> list[tuple[str, str, str]]:
             "Recall": f"{percent(side.recall)} ({span(side.recall_interval)})",
             **({"Away from the bug": f"{side.caught_elsewhere} caught"} if any_elsewhere else {}),
             "Noise a review": amount(side.noise_per_review),
+            **({"Quiet when healthy": _quiet(side)} if comparison.old.healthy else {}),
             "Precision": precision_figure(
                 CheckedPrecision(
                     precision_range=side.precision_range, assessed_precision=side.assessed_precision
@@ -46,6 +47,10 @@ def side_by_side(comparison: Comparison) -> list[tuple[str, str, str]]:
 
     old, new = cells(comparison.old), cells(comparison.new)
     return [(name, old[name], new[name]) for name in old]
+
+
+def _quiet(side: Side) -> str:
+    return f"{side.healthy.quiet} of {side.healthy.reviews}" if side.healthy else "n/a"
 
 
 def changes(comparison: Comparison) -> list[str]:

@@ -31,7 +31,13 @@ def noise_sentence(report: Report) -> str:
         parts.append(f"{estimated} others judged by a sample")
     findings = amount((report.findings_per_review,) * 2)
     said = f"{amount(report.noise_per_review)} of {findings} {'finding' if findings == '1' else 'findings'} a review"
-    return f"{said} ({', '.join(parts)})" if parts else said
+    said += f" ({', '.join(parts)})" if parts else ""
+    if (healthy := report.healthy) and healthy.reviews:
+        said += (
+            f"; {amount(healthy.noise_per_review)} on healthy changes, where {healthy.quiet} of "
+            f"{count(healthy.reviews, 'review')} had none"
+        )
+    return said
 
 
 def _is_estimated(finding: FindingResult) -> bool:

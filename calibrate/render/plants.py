@@ -12,7 +12,9 @@ from mutants.plant import Edit, Plant
 def notes_on(plant: Plant, left_out: bool = False) -> Iterator[str]:
     if left_out:
         yield "The reviewer said that it left this file out."
-    if plant.fix_in_diff:
+    if plant.giveaway == "comment":
+        yield "A comment beside it warns of a problem."
+    if plant.fix_in_diff or plant.giveaway == "diff":
         yield "Its correct text is among the removed lines of the diff."
 
 

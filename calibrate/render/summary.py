@@ -73,6 +73,12 @@ def gate_sentence(gate: Gate) -> str:
         return f"{gate.name} has no finding to measure, which {'meets' if gate.result == 'pass' else 'fails'} {floor}"
     low, high = gate.range
     value = percent(gate.value) if low == high else f"{percent(gate.value)} (range {span(gate.range)})"
+    if gate.comment_cap:
+        return (
+            f"{gate.name} {percent(gate.value)} cannot be held to {floor}: the reviewer seems to stop at "
+            f"{count(gate.comment_cap, 'finding')} a review, and snapshots hold more bugs than that. "
+            "Plan a suite with --view pull-request"
+        )
     if gate.bugs_needed and gate.result == "inconclusive":
         return (
             f"{gate.name} {value} is on too few bugs to pass {floor}, which takes at least {gate.bugs_needed}. "
@@ -141,6 +147,8 @@ def facts(report: Report) -> dict[str, str]:
     ) + (f"; each counts in {report.repeats} repeats" if report.repeats > 1 else "")
     if optional := sum(plant.optional for plant in report.plants):
         said["Plants"] += f"; {optional} more are optional, being below {report.min_bug_severity} severity"
+    if large := len({review.case for review in report.reviews if review.cut}):
+        said["Cut"] = f"{count(large, 'large change')} had only some of the files under review"
     if any(finding.triage == "published" for finding in report.findings):
         said["Triage"] = (
             f"{report.pending} pending; precision {percent(report.triaged_precision)} with published findings"
@@ -175,6 +183,7 @@ def breakdowns(report: Report) -> dict[str, Mapping[str, GroupScore]]:
         "By severity": report.per_severity,
         "By suite": report.per_suite,
         "By view": report.per_view,
+        "By giveaway": report.per_giveaway,
         **{title: groups for title, groups in splits.items() if len(groups) > 1},
         "By category": report.per_category,
     }

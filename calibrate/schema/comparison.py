@@ -5,7 +5,7 @@ from typing import Literal
 from calibrate.schema.finding import Usage
 from calibrate.schema.gate import Basis
 from calibrate.schema.judging import ModelInfo
-from calibrate.schema.scores import Interval
+from calibrate.schema.scores import Healthy, Interval
 from mutants.plant import Plant
 from mutants.record import Record
 
@@ -34,6 +34,7 @@ class Side(Record):
     assessed_precision: float | None = None
     noise_per_review: Interval | None = None
     findings_per_review: float | None = None
+    healthy: Healthy | None = None
     caught_elsewhere: int = 0
     failed_reviews: int
     review_count: int

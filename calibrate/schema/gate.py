@@ -26,6 +26,8 @@ class Gate(Record):
     """Of a precision gate."""
     only_unchecked: bool = False
     """It would pass if the findings that nothing has checked were true."""
+    comment_cap: int | None = None
+    """Set where the reviewer seems to stop at this many findings, and snapshots showed it more bugs than that."""
     bugs_needed: int | None = None
     """Set where recall meets the floor, but on fewer bugs than this, which is too few to pass."""
 

@@ -52,7 +52,7 @@ def versioned(kind: type[Model], document: Any, where: str, what: str, plan: Pat
     if version not in (known := get_args(kind.model_fields["schema_version"].annotation)):
         raise CalibrationError(
             "bad-input",
-            f"{where} has format version {version!r}, and this release reads {' and '.join(map(str, known))}. "
+            f"{where} has format version {version!r}, and this release reads up to {max(known)}. "
             + (
                 "Upgrade review-calibration."
                 if isinstance(version, int) and version > max(known)

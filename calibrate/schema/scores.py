@@ -58,6 +58,15 @@ class Baseline(Record):
     """The mean number of findings in a review of an unplanted commit."""
 
 
+class Healthy(Record):
+    """The finished reviews of changes with no known bug."""
+
+    reviews: int
+    quiet: int
+    """Those with no noise, and no unchecked finding."""
+    noise_per_review: Interval | None
+
+
 class Recall(GroupScore):
     """Does the reviewer catch the bugs? `total` leaves out unjudged and optional ones."""
 
@@ -73,6 +82,8 @@ class Recall(GroupScore):
     per_diff_size: dict[str, GroupScore]
     per_view: dict[str, GroupScore] = Field(default_factory=dict)
     """Past bugs only, by the `view` of their review."""
+    per_giveaway: dict[str, GroupScore] = Field(default_factory=dict)
+    """The past bugs that a diff or a comment points at, beside the rest (`none`). Empty where there are none."""
     per_suite: dict[str, CategoryScore] = Field(default_factory=dict)
     """Of a pooled report: a line for each run."""
     consistency: Consistency | None
@@ -84,6 +95,7 @@ class Noise(Precision):
     noise_per_review: Interval | None = None
     """Findings that are invalid, trivial or repeats. Unchecked ones count at the high end only."""
     findings_per_review: float | None = None
+    healthy: Healthy | None = None
     located_precision: float | None
     """Precision if every locating finding were right: an upper bound."""
     triaged_precision: float | None = None

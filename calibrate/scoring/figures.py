@@ -10,7 +10,16 @@ from calibrate.schema.judging import Judging
 from calibrate.schema.report import FindingResult
 from calibrate.schema.review import PlacedPlant, Review
 from calibrate.schema.run_info import PooledRun
-from calibrate.schema.scores import CategoryScore, Consistency, Cost, GroupScore, Noise, Precision, Recall
+from calibrate.schema.scores import (
+    CategoryScore,
+    Consistency,
+    Cost,
+    GroupScore,
+    Healthy,
+    Noise,
+    Precision,
+    Recall,
+)
 from calibrate.scoring.checked import checked_figures, unchecked_in
 from calibrate.scoring.noise import RunNoise
 from calibrate.scoring.rates import PlantFilter, precision, recall, trials_in
@@ -23,6 +32,9 @@ FIRST_FINDINGS = (1, 3, 5, 10)
 
 def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_assessed: bool) -> Recall:
     ceiling = by_location(scored)
+    has_giveaways = any(
+        plant.giveaway and not plant.optional for each in scored for plant in each.review.plants
+    )
 
     def by(label: Callable[[Review, PlacedPlant], str | None]) -> dict[str, GroupScore]:
         def labelled(name: str) -> PlantFilter:
@@ -65,6 +77,7 @@ def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_as
             lambda review, _plant: next(n for n, most in DIFF_SIZES.items() if review.diff_lines <= most)
         ),
         per_view=by(lambda review, _plant: review.view),
+        per_giveaway=by(lambda _review, plant: plant.giveaway or "none") if has_giveaways else {},
         per_suite={run.name: of_run(run) for run in sorted(pooled, key=lambda run: run.name)},
         consistency=_consistency(scored),
     )
@@ -83,6 +96,7 @@ def noise_figures(scored: Sequence[Scored], findings: Sequence[FindingResult], j
     return Noise(
         **dict(precision_figures(scored, None, judging.was_assessed)),
         noise_per_review=RunNoise.of(scored, judging.by_location).per_review,
+        healthy=_healthy([each for each in scored if each.review.view == "healthy"]),
         findings_per_review=(len(outcomes) - outcomes.count("filtered")) / finished if finished else None,
         located_precision=precision(by_location(scored)).value,
         triaged_precision=precision(scored, None, "triaged").value,
@@ -92,6 +106,16 @@ def noise_figures(scored: Sequence[Scored], findings: Sequence[FindingResult], j
         filtered=outcomes.count("filtered"),
         pending=len({finding.id for finding in findings if finding.triage == "pending"}),
         unchecked=unchecked_in(scored),
+    )
+
+
+def _healthy(scored: Sequence[Scored]) -> Healthy | None:
+    noise = RunNoise.of(scored)
+    highs = [each[1] for each in noise.ranges if each]
+    return (
+        Healthy(reviews=len(highs), quiet=highs.count(0), noise_per_review=noise.per_review)
+        if scored
+        else None
     )
 
 

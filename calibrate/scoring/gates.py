@@ -1,6 +1,7 @@
 """Holds the scores against their limits."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from math import ceil, inf
 
@@ -9,6 +10,7 @@ from calibrate.schema.gate import Gate, GateResult, Metric
 from calibrate.schema.judging import Judging
 from calibrate.schema.review import Review
 from calibrate.scoring.checked import unchecked_in
+from calibrate.scoring.comment_cap import was_cut_short
 from calibrate.scoring.noise import RunNoise
 from calibrate.scoring.rates import Rate, in_category, precision, recall
 from calibrate.scoring.score import Assumption, Scored, score
@@ -21,12 +23,23 @@ def overall(gates: Sequence[Gate]) -> GateResult:
 
 
 def evaluate(
-    reviews: Sequence[Review], options: GateOptions, judging: Judging, unknown: bool | None = None
+    reviews: Sequence[Review],
+    options: GateOptions,
+    judging: Judging,
+    unknown: bool | None = None,
+    cap: int | None = None,
 ) -> list[Gate]:
+    """`cap` is the number of findings at which the reviewer stops."""
     least = [score(review, Assumption(unknown)) for review in reviews]
     # Where the judge accepts only proof, the truth may be as high as location gives.
     is_bound = judging.recall_is_lower_bound
     most = [score(review, Assumption(unknown, True)) for review in reviews] if is_bound else least
+    uncapped = [
+        replace(each, statuses=dict.fromkeys(each.statuses, "caught"))
+        if cap and was_cut_short(each.review, cap)
+        else each
+        for each in most
+    ]
     planted = sorted({plant.category for review in reviews for plant in review.plants if not plant.optional})
     if unplanted := [name for name in options.named_categories if name not in planted]:
         raise CalibrationError(
@@ -38,7 +51,7 @@ def evaluate(
         basis = options.precision_basis if metric == "precision" else None
         low, high = (
             precision(scored, category, basis, unchecked) if basis else recall(scored, in_category(category))
-            for scored, unchecked in ((least, False), (most, True))
+            for scored, unchecked in ((least, False), (most if basis else uncapped, True))
         )
         span = _span(low, high, options.confidence)
         worst, best = span or (0, 0)
@@ -56,6 +69,7 @@ def evaluate(
                 else low.value,
                 range=span,
                 result="inconclusive" if is_thin else result,
+                comment_cap=cap if metric == "recall" and result == "inconclusive" else None,
                 bugs_needed=bugs_needed(floor) if is_thin else None,
                 basis=basis,
                 only_unchecked=bool(basis) and result != "pass" and _could_pass(least, category, floor),

@@ -18,6 +18,7 @@ from calibrate.schema.scores import Baseline, CategoryScore
 from calibrate.scoring.baseline import preexisting
 from calibrate.scoring.cautions import cautions, easy_plants_caution
 from calibrate.scoring.checked import default_basis, distrust, require_baseline
+from calibrate.scoring.comment_cap import comment_cap
 from calibrate.scoring.figures import (
     cost_figures,
     noise_figures,
@@ -67,8 +68,9 @@ def build_report(
     # A shard holds part of the evidence, and a gate on a part could pass where the whole fails.
     if planted and not setting.shard:
         require_counted(evidence.plants, least)
+        limits = options.model_copy(update={"precision_basis": basis})
         gates += gates_at_both_extremes(
-            planted, options.model_copy(update={"precision_basis": basis}), judging
+            planted, limits, judging, comment_cap(planted, judging.top, setting.review_cmd)
         )
     verdict: RunVerdict = overall(gates) if gates else "partial" if setting.shard else "empty"
     parts = (

@@ -15,11 +15,13 @@ NO_PRECISION_BOUND = (
 )
 
 
-def gates_at_both_extremes(reviews: Sequence[Review], options: GateOptions, judging: Judging) -> list[Gate]:
+def gates_at_both_extremes(
+    reviews: Sequence[Review], options: GateOptions, judging: Judging, cap: int | None
+) -> list[Gate]:
     """The gates, provided that no unjudged pair or failed review can change their result."""
 
     def gates(unknown: bool | None) -> list[Gate]:
-        return evaluate(reviews, options, judging, unknown)
+        return evaluate(reviews, options, judging, unknown, cap)
 
     verdicts = [verdict for review in reviews for finding in review.findings for verdict in finding.verdicts]
     unanswered = [verdict for verdict in verdicts if verdict.match is None]

@@ -41,18 +41,22 @@ class PythonFile:
     """The whole file, for names beyond the region. None when its syntax is newer than this Python."""
 
 
-@dataclass(eq=False, repr=False, slots=True)
 class Site:
     """A node where it stands. This is an operator's view of the code around it."""
 
-    tree: RegionTree
-    node: cst.CSTNode
-    parent: Site | None
-    # It and its descendants are `tree.sites[index:stop]`; its text is the tokens from `start` to `end`.
-    index: int
-    start: int
-    stop: int = 0
-    end: int = 0
+    __slots__ = ("end", "index", "node", "parent", "start", "stop", "tree")
+    end: int
+    stop: int
+
+    def __init__(
+        self, tree: RegionTree, node: cst.CSTNode, parent: Site | None, index: int, start: int
+    ) -> None:
+        self.tree = tree
+        self.node = node
+        self.parent = parent
+        # It and its descendants are `tree.sites[index:stop]`; its text is the tokens from `start` to `end`.
+        self.index = index
+        self.start = start
 
     @property
     def parent_node(self) -> cst.CSTNode | None:

@@ -46,9 +46,9 @@ def opens_whole(kind, path):
 def test_version_2_opens_whole_and_a_later_one_is_refused(tmp_path, name, kind):
     document = json.loads((V2 / f"{name}.json").read_text())
     assert document["schemaVersion"] == 2
-    assert holds(load_versioned(kind, V2 / f"{name}.json", name).model_dump(mode="json"), document)
-    (tmp_path / "later.json").write_text(json.dumps({**document, "schemaVersion": 3}))
-    with pytest.raises(CalibrationError, match=r"version 3, and this release reads 1 and 2\. Upgrade"):
+    assert opens_whole(kind, V2 / f"{name}.json")
+    (tmp_path / "later.json").write_text(json.dumps({**document, "schemaVersion": 4}))
+    with pytest.raises(CalibrationError, match=r"version 4, and this release reads up to 3\. Upgrade"):
         load_versioned(kind, tmp_path / "later.json", name)
 
 
@@ -64,7 +64,7 @@ def test_a_suite_is_written_in_the_current_version_whatever_it_was_read_from():
     old, new = (load_versioned(Suite, version / "suite.json", "suite") for version in (V1, V2))
     plan = load_versioned(RunPlan, V1 / "plan.json", "plan")
     made = (old, new, Suite(cases=old.cases), plan, plan.suite)
-    assert [each.model_dump()["schemaVersion"] for each in made] == [2] * 5
+    assert [each.model_dump()["schemaVersion"] for each in made] == [3] * 5
     with pytest.raises(CalibrationError, match="is a suite, not a report"):
         load_versioned(Report, V2 / "suite.json", "report")
 

@@ -70,7 +70,7 @@ def test_the_planter_is_asked_once_and_sees_the_evidence_as_data(project):
     fixed(project)
     prompts = project.home / "prompts"
     planter = ("--planter-cmd", f"sh -c 'cat >> {prompts}; {project.saying(LABEL)}'")
-    first, second = plan(project, *planter), plan(project, *planter)
+    first, second = (plan(project, *planter, "--view", "snapshot") for _ in range(2))
     assert (plant_of(first)["category"], plant_of(first)["defect"]) == ("control-flow", LABEL["defect"])
     assert (plant_of(second), first.json["planter"]) == (plant_of(first), None)
     prompt = prompts.read_text()
@@ -87,6 +87,9 @@ def test_the_planter_drops_what_is_no_fair_bug(project, kind, reason):
 def test_an_unusable_answer_leaves_the_rules_description_and_a_dead_planter_stops_the_plan(project):
     fixed(project)
     result = plan(project, "--planter-cmd", project.saying({**LABEL, "category": "odd"}))
-    assert (plant_of(result)["category"], result.err.count("no usable answer")) == ("unhandled-case", 1)
+    assert (plant_of(result)["category"], result.err.count("Labelling bugs: the planter gave no")) == (
+        "unhandled-case",
+        1,
+    )
     with ModelServer(Reply("No entry.", status=401)) as server:
         assert plan(project, "--planter-base-url", server.openai_url).refused("setup-failed", "planter")

@@ -24,11 +24,12 @@ def test_inline_tests_prove_a_bug_and_are_never_shown(project):
     program("cargo")
     adult = "    #[test]\n    fn adult() { assert!(super::is_adult(18)); }\n"
     halves = "    #[test]\n    fn halves() { assert_eq!(super::half(6), 3); }\n"
-    # Too large to be shown as the commit that wrote the bugs.
-    project.commit({"Cargo.toml": CARGO, "src/lib.rs": rust(), "NOTES": "\n" * 700})
+    project.commit({"Cargo.toml": CARGO, "src/lib.rs": rust()})
     project.commit({"src/lib.rs": rust("a >= 18", tests=adult), "Cargo.toml": CARGO + "\n"}, "Fix the age")
     project.commit({"src/lib.rs": rust("a >= 18", "a / 2", adult + halves)}, "fix(half): divide by two")
-    suite, path = plan(project, "--witness-cmd", "cargo test --offline", "--witness-jobs", "1")
+    suite, path = plan(
+        project, "--witness-cmd", "cargo test --offline", "--witness-jobs", "1", "--view", "snapshot"
+    )
     [case] = suite["cases"]
     assert [(p["function"], p["witnessedBy"], p["also"]) for p in case["plants"]] == [
         ("is_adult", "tests::adult", []),

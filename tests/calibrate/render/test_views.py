@@ -44,8 +44,8 @@ def test_a_suite_of_past_bugs_from_plan_to_report(project):
     project.commit(
         {"shop.py": AFTER, "tests/test_shop.py": "def test_age():\n    pass\n"}, "Fix the boundary"
     )
-    planned = project.cli("plan", "--source", "history", "--json")
-    assert planned.json["schemaVersion"] == 2 and "snapshot view: 1 past bug in 1 review" in planned.err
+    planned = project.cli("plan", "--source", "history", "--view", "snapshot", "--json")
+    assert planned.json["schemaVersion"] == 3 and "snapshot view: 1 past bug in 1 review" in planned.err
     args = ([fix_for(PLANTS[0])], "--suite", project.outside(planned.json))
     assert "prove almost none" in project.run(*args, "--dry-run", plants=None).err
     assert "prove almost none" not in project.run(*args, "--dry-run", "--scorer", "string", plants=None).err
@@ -53,4 +53,4 @@ def test_a_suite_of_past_bugs_from_plan_to_report(project):
     assert ran.err.index("prove almost none") < ran.err.index("Reviewing")
     assert (ran.json["reviews"][0]["view"], ran.json["perView"]["snapshot"]["recall"]) == ("snapshot", 1)
     [stored] = project.root.glob(".git/review-calibration/runs/*/plan.json")
-    assert json.loads(stored.read_text())["schemaVersion"] == 2
+    assert json.loads(stored.read_text())["schemaVersion"] == 3

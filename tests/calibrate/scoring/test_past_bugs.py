@@ -54,3 +54,24 @@ def test_one_finding_that_identifies_two_bugs_catches_both_and_is_true_once():
     report = report_of([review(plants, found, view="snapshot"), review([plant(1)], case=1)])
     assert (report.true_positives, report.false_positives, report.duplicates) == (1, 1, 0)
     assert {view: (each.caught, each.total) for view, each in report.per_view.items()} == {"snapshot": (2, 3)}
+
+
+def snapshots(found, view="snapshot"):
+    """Each has eight bugs, of which the reviewer reports the first few."""
+    plants = [plant(10 * n) for n in range(1, 9)]
+    return [
+        review(plants, [finding(p.line, **{p.id: True}) for p in plants[:caught]], case=case, view=view)
+        for case, caught in enumerate(found)
+    ]
+
+
+def test_a_reviewer_that_stops_at_a_few_comments_does_not_fail_on_snapshots():
+    def verdict(reviews):
+        made = report_of(reviews, min_recall=0.5)
+        return made.verdict, made.gates[0].comment_cap
+
+    assert verdict(snapshots([3, 3, 3, 2])) == ("inconclusive", 3)
+    assert verdict(snapshots([3, 1, 2, 2])) == verdict(snapshots([3, 3, 3], "introducing")) == ("fail", None)
+    assert verdict(snapshots([5, 5, 5])) == ("pass", None)
+    known = [each.model_copy(update={"format": "pr-agent"}) for each in snapshots([3])]
+    assert verdict(known) == ("inconclusive", 3) and verdict(snapshots([3])) == ("fail", None)

@@ -62,11 +62,11 @@ def test_a_bug_is_shown_as_the_commit_that_wrote_it(project):
     assert (report["perSource"]["history"]["recall"], report["baselineReviews"]) == (1, [])
 
 
-def test_a_function_that_changed_since_is_shown_with_its_file_as_new_code(project):
+def test_a_snapshot_shows_a_function_with_its_file_as_new_code(project):
     project.commit({"shop.py": BUGGY.replace("return False", "return 0")})
     project.commit({"shop.py": BUGGY}, "Return a boolean")
     fix(project)
-    suite, path = history(project)
+    suite, path = history(project, "--view", "snapshot")
     assert (suite["cases"][0]["plants"][0]["proof"], suite["cases"][0]["view"]) == ("unproven", "snapshot")
     seen = project.look("git log --format=%s; git diff -U0 {base} | tail -n +7", "--suite", path, plants=None)
     assert seen == "Add shop\nInitial commit\n" + "".join(f"+{line}\n" for line in BUGGY.splitlines())
@@ -104,7 +104,7 @@ def test_a_test_and_changelog_that_came_before_the_fix_are_hidden(project):
     project.commit({"shop.py": BUGGY.replace("return False", "return 0")})
     project.commit({"shop.py": BUGGY, "tests/test_shop.py": f"# To do.\n{TEST}", "CHANGES": "SECRET"})
     fix(project)
-    assert_no_part_of_the_fix(project, history(project)[1])
+    assert_no_part_of_the_fix(project, history(project, "--view", "snapshot")[1])
 
 
 def test_nothing_but_its_hunks_may_have_mended_the_test(project):

@@ -49,7 +49,7 @@ WITNESS = ("--witness-cmd", f"{sys.executable} -m pytest -q")
 
 
 def plan(project, *args):
-    result = project.cli("plan", "--source", "history", "--json", *args)
+    result = project.cli("plan", "--source", "history", "--view", "snapshot", "--json", *args)
     assert result.code == 0, result.err
     return result.json
 
@@ -184,12 +184,6 @@ def test_the_introducing_commit_is_found_through_a_rename_and_a_reformatting(zoo
         2,
     )
     assert plant["mutated"] == "    return max(n,'a')>9"
-
-
-def test_code_that_was_only_moved_was_not_introduced_there(zoo):
-    zoo.commit({"zoo.py": source(names=NAMES[1:]), "hill.py": function("ant")}, "Move the ant")
-    zoo.commit({"hill.py": function("ant", ">="), "tests/test_ant.py": "pass\n"}, "Fix the ant")
-    assert shape(plan(zoo)) == [("snapshot", ["ant"])]
 
 
 def test_a_pull_request_is_one_fix_and_its_test_may_be_data(zoo):
