@@ -5,8 +5,8 @@ This is blame, by token and by pull request. It also sees code that was taken aw
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
 from pydantic import TypeAdapter
@@ -22,8 +22,8 @@ from calibrate.store.result_cache import CacheFile, ResultCache
 from calibrate.system.listener import Listener
 from calibrate.system.pool import on_all_cores
 from mutants.eligibility import is_test
-from mutants.fixes.hunks import changed_units
-from mutants.fixes.trace import Trace, Version, change_of, is_name
+from mutants.fixes.hunks import Hunk, changed_units
+from mutants.fixes.trace import Trace, Version, change_of
 from mutants.languages import has_outline
 from mutants.outline import Outline
 from mutants.plant import Edit
@@ -31,6 +31,9 @@ from mutants.plant import Edit
 MOST_STEPS, MOST_FILES_SEARCHED, BATCH = 80, 6, 6
 # A hunk with less of its fault left than this is not there.
 PRESENT = 0.5
+MOST_REWRITES = 2
+# In tokens: a few lines.
+SMALL_DRIFT = 30
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,10 @@ class Step:
     was_replaced: bool
     lacks_names: bool
     """The fix needs names that the function did not have yet."""
+    has_drifted: bool
+    """Its functions changed much before the fix, so the same lines may have been harmless here."""
+    is_earlier_form: bool = False
+    """The faulty lines came later, in a rewrite. These are the ones that they replaced."""
 
     @property
     def wrote(self) -> float:
@@ -112,13 +119,17 @@ class _Walker:
             for hunk in fix.hunks
             if (outline := self._versions.outline(fix.parent, hunk.edit.file))
         ]
+        steps: list[Step] = []
         try:
-            return list(self._steps(fix, traces))
+            for step in self._steps(fix, traces):
+                steps.append(step)
         except _Lost as reason:
-            return str(reason)
+            if not any(step.share_before == 0 for step in steps):
+                return str(reason)
+        return steps
 
     def _steps(self, fix: Fix, traces: list[Trace]) -> Iterator[Step]:
-        tip = fix.parent
+        tip, latest, rewrites = fix.parent, {each.hunk: each.version for each in traces}, 0
         for _ in range(MOST_STEPS):
             change = self._last_change(tip, traces)
             here = [self._in_place(each, change.commit) for each in traces]
@@ -131,10 +142,15 @@ class _Walker:
                     tip, traces = parents[1], [each for each in inner if each.fault]
                     continue
             earlier = sides[0] if sides else []
-            if step := _step(fix, change.commit, parents[0] if parents else None, here, earlier):
-                yield step
+            if step := _step(fix, change.commit, parents[0] if parents else None, here, earlier, latest):
+                yield replace(step, is_earlier_form=rewrites > 0)
             if not shares[0]:
-                return
+                earlier, rewrites = (
+                    [each.through_rewrite() for each in earlier if each.replaced],
+                    rewrites + 1,
+                )
+                if not earlier or rewrites > MOST_REWRITES:
+                    return
             tip, traces = parents[0], [each for each in earlier if each.fault]
         raise _Lost("its function changed too often to be followed")
 
@@ -205,7 +221,7 @@ class _Walker:
     def _moved(self, trace: Trace, commit: str, parent: str) -> Iterator[Trace]:
         """From code that this commit changed or removed. A copy of code that stays is a new mistake."""
         near = trace.version.words[max(min(trace.fault) - 12, 0) : max(trace.fault) + 12]
-        names = set(filter(is_name, near))
+        names = {word for word in near if word[0].isalnum() or word[0] == "_"}
 
         def shared(text: str) -> int:
             return len(names.intersection(re.findall(r"\w+", text)))
@@ -250,7 +266,12 @@ def _text(traces: Sequence[Trace]) -> str:
 
 
 def _step(
-    fix: Fix, commit: str, parent: str | None, here: Sequence[Trace], earlier: Sequence[Trace]
+    fix: Fix,
+    commit: str,
+    parent: str | None,
+    here: Sequence[Trace],
+    earlier: Sequence[Trace],
+    latest: Mapping[Hunk, Version],
 ) -> Step | None:
     was = {each.hunk: each.share for each in earlier}
     there = sorted(
@@ -258,6 +279,7 @@ def _step(
     )
     if not there:
         return None
+    drifts = (each.drift_from(latest[each.hunk]) for each in there)
     return Step(
         commit,
         parent,
@@ -272,6 +294,7 @@ def _step(
         _text(sorted(here, key=lambda each: fix.hunks.index(each.hunk))),
         _text(earlier),
         any(each.was_correct for each in earlier),
-        any(each.was_replaced for each in earlier),
+        any(each.replaced for each in earlier),
         any(each.lacks for each in there),
+        any(changed > max(SMALL_DRIFT, size / 5) for changed, size in drifts),
     )

@@ -57,13 +57,14 @@ class _Choice(BaseModel):
 
 def proposed(trail: Sequence[Step]) -> Step:
     """The change that wrote most of the fault; of equals, the first."""
-    return max(reversed(trail), key=lambda step: step.wrote)
+    return max(reversed(trail), key=lambda step: (not step.is_earlier_form, step.wrote))
 
 
 def by_diff(trail: Sequence[Step]) -> Origin | str:
-    """The change must add the faulty code as it later stood, where nothing like it was before."""
+    """The change must add the faulty code as it later stood, in a function that is much as it was when it was fixed."""
     step = proposed(trail)
-    is_clear = step.wrote >= 0.6 and step.share >= 0.9 and not step.lacks_names
+    is_clear = step.wrote >= 0.6 and step.share >= 0.9
+    is_clear &= not (step.lacks_names or step.has_drifted or step.is_earlier_form)
     return Origin(step, "diff") if is_clear else UNCLEAR
 
 
@@ -97,7 +98,7 @@ def by_test(bug: Bug, trail: Sequence[Step], proofs: Proofs) -> Origin | str | N
         ):
             return Origin(first[0], "test")
         return "its test passes where its lines were written"
-    for step in trail[at : at + 1 + MOST_OLDER_TRIED]:
+    for step in [each for each in trail[at:] if each.wrote > 0][: 1 + MOST_OLDER_TRIED]:
         if state(step.commit) == "shows" and not was_there_before(step):
             return Origin(step, "test")
     return "its test shows it before its lines were written"

@@ -68,8 +68,8 @@ class Trace:
     """The share of the shorter of this version and the next that the other has too."""
     was_correct: bool = False
     """This version has what the fix puts back."""
-    was_replaced: bool = False
-    """This version has other code where the next has the fault."""
+    replaced: tuple[int, ...] = ()
+    """The other code that this version has where the next has the fault."""
 
     @classmethod
     def of(cls, hunk: Hunk, version: Version) -> Self:
@@ -110,7 +110,8 @@ class Trace:
         around = [index for index in kept if index < min(self.fault, default=0)][-1:]
         after = [index for index in kept if index > max(self.fault, default=0)][:1]
         gap = range(kept[around[0]] if around else 0, kept[after[0]] if after else len(other.words))
-        gone = [other.words[index] for index in gap if index not in taken]
+        places = tuple(index for index in gap if index not in taken)
+        gone = [other.words[index] for index in places]
         was_correct = (
             bool(added) and _common(added, gone) >= 0.8 * len(added) and len(gone) <= 3 * len(added) + 6
         )
@@ -122,8 +123,17 @@ class Trace:
             renamed={**renames, **{late: renames.get(name, name) for late, name in self.renamed.items()}},
             overlap=len(kept) / max(min(len(own), len(other.words)), 1),
             was_correct=was_correct,
-            was_replaced=bool(lost and gone),
+            replaced=places if lost and not was_correct else (),
         )
+
+    def drift_from(self, latest: Version) -> tuple[int, int]:
+        """How many tokens this version and the one at the fix do not share, and how many they have."""
+        own, theirs = self.version.words, [self.renamed.get(word, word) for word in latest.words]
+        return len(own) + len(theirs) - 2 * _common(own, theirs), len(own) + len(theirs)
+
+    def through_rewrite(self) -> Self:
+        """On to the code that the fault replaced, which may have had the same bug in other words."""
+        return replace(self, fault=self.replaced, whole=len(self.replaced), extent=self.replaced)
 
     def edit(self) -> Edit:
         """In this version's lines and names. Only for a trace that has some of its fault."""

@@ -136,7 +136,7 @@ def test_only_confirmed_breaks_are_planted_and_each_rule_is_gated(shop):
         ("rule:quiet", "rules", "classified"),
     ]
     assert "holds without it ([]) and is broken with it" in plants[0]["evidence"]
-    assert "Money is never a float." in plants[0]["defect"] and planned.json["schemaVersion"] == 2
+    assert "Money is never a float." in plants[0]["defect"] and planned.json["schemaVersion"] == 3
     assert sorted(each["kind"] for each in planned.json["exclusions"]) == [
         "invalid",
         "unconfirmed",

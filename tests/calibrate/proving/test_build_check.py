@@ -37,7 +37,7 @@ def test_a_generated_plant_that_does_not_build_gives_its_place_to_one_that_does(
         suite = shop.cli("plan", "--json", "--plants", "1", "--seed", seed, "--build-cmd", only_label).json
         assert [plant["function"] for plant in suite["cases"][0]["plants"]] == ["label"]
     suite = shop.cli("plan", "--json", "--build-cmd", only_label).json
-    assert ({each["kind"] for each in suite["exclusions"]}, suite["schemaVersion"]) == ({"unviable"}, 2)
+    assert ({each["kind"] for each in suite["exclusions"]}, suite["schemaVersion"]) == ({"unviable"}, 3)
 
 
 def test_the_plants_of_a_review_build_together(shop):

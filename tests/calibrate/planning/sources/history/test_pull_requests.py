@@ -113,10 +113,19 @@ def test_the_test_finds_the_change_that_made_harmless_lines_wrong(project):
 
 
 def test_a_rewrite_that_kept_the_bug_did_not_write_it(project):
-    project.commit({"shop.py": "def is_adult(age):\n    return int(age) in range(19, 200)\n"})
+    first = project.commit({"shop.py": "def is_adult(age):\n    return int(age) in range(19, 200)\n"})
     project.commit({"shop.py": "def is_adult(age):\n    return 18 < age\n"}, "Simplify")
-    fixed = fix(project, {"shop.py": "def is_adult(age):\n    return 18 <= age\n"})
-    assert "its test shows it before" in reason_for(fixed, plan(project, *PYTEST))
+    fix(project, {"shop.py": "def is_adult(age):\n    return 18 <= age\n"})
+    commit, plant = only_bug(plan(project, *PYTEST))
+    assert (commit, plant["mutated"]) == (first, "    return int(age) in range(19, 200)")
+
+
+def test_the_diff_alone_is_not_trusted_where_the_function_changed_much_since(project):
+    project.commit({"shop.py": BUGGY})
+    grown = "    age = round(age - offset(age, now().year) + bonus[age % 4])\n" * 3 + "    if age >"
+    project.commit({"shop.py": BUGGY.replace("    if age >", grown)})
+    fixed = fix(project, {"shop.py": AFTER.replace("    if age >", grown)})
+    assert "no trustworthy origin" in reason_for(fixed, plan(project))
 
 
 def test_a_bug_that_never_left_its_pull_request_is_left_out_and_counted(project):

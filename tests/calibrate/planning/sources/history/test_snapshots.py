@@ -86,10 +86,8 @@ def test_one_review_holds_every_bug_and_no_part_of_any_fix(zoo):
     with_dog = source(*NAMES, names=(*NAMES, "dog"))
     zoo.commit({"zoo.py": with_dog}, "Add a dog")
     fix(zoo, *NAMES, "dog", text=source(*NAMES, "dog", names=(*NAMES, "dog")))
-    assert shape(plan(zoo, *WITNESS)) == [("introducing", ["dog"]), ("snapshot", list(NAMES))]
-    assert (
-        len(zoo.log.read_text()) - len(runs) == 5
-    )  # At the fix, before it, and at the commit that wrote it.
+    assert shape(plan(zoo, *WITNESS)) == [("snapshot", list(NAMES)), ("snapshot", ["dog"])]
+    assert len(zoo.log.read_text()) - len(runs) == 4  # With and without the fix, at it and in its snapshot.
 
 
 def test_a_bug_that_was_none_yet_is_not_in_the_snapshot(zoo):
@@ -165,25 +163,6 @@ def test_a_long_file_shows_the_class_and_a_long_function_only_itself(zoo):
         ("function", [(36, 77)]),
         ("snapshot", [(29, 34)]),
     ]
-
-
-def test_the_introducing_commit_is_found_through_a_rename_and_a_reformatting(zoo):
-    written = zoo.commit({"pets.py": "def dog(n):\n    return max(n,'a')>9\n"}, "Add a dog")
-    zoo.commit({"pets.py": None, "farm.py": "def dog(n):\n    return max(n,'a')>9\n"}, "Rename")
-    tidy = (
-        'def dog(n: int) -> bool:\n    """A dog."""\n    return (\n        max(n, "a")\n        > 9\n    )\n'
-    )
-    zoo.commit({"farm.py": tidy}, "Format")
-    zoo.commit({"farm.py": tidy.replace("> 9", ">= 9"), "tests/test_dog.py": "pass\n"}, "Fix the dog")
-    [case] = plan(zoo)["cases"]
-    [plant] = case["plants"]
-    assert (case["commit"], case["view"], plant["file"], plant["line"]) == (
-        written,
-        "introducing",
-        "pets.py",
-        2,
-    )
-    assert plant["mutated"] == "    return max(n,'a')>9"
 
 
 def test_a_pull_request_is_one_fix_and_its_test_may_be_data(zoo):
