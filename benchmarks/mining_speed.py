@@ -1,6 +1,6 @@
-"""Times `plan --source history` against an earlier release, then a second plan, and gives its peak memory.
+"""Times `plan --source history` against plain git on the same commits, then a second plan, and gives its peak memory.
 
-Usage: python benchmarks/mining_speed.py CLONE COMMITS [EARLIER_COMMAND|-] [OPTIONS OF plan]
+Usage: python benchmarks/mining_speed.py CLONE COMMITS [OPTIONS OF plan]
 """
 
 import json
@@ -9,28 +9,34 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
-from common import COMMAND
+from common import COMMAND, git
+
+from calibrate.schema.suite import NO_ORIGIN
+from mutants.eligibility import path_skip_reason
+
+CLONE, COMMITS = Path(sys.argv[1]), sys.argv[2]
 
 
-def timed(command: str, store: str) -> tuple[float, int, float]:
-    """Seconds, bugs, and the most megabytes that the command and its own workers held at once."""
+def timed(store: str) -> tuple[float, dict, float]:
+    """Seconds, the suite, and the most megabytes that the command and its own workers held at once."""
     args = [
-        command,
+        COMMAND,
         "plan",
         "--source",
         "history",
         "--last",
-        sys.argv[2],
+        COMMITS,
         "--store",
         store,
         "--json",
-        *sys.argv[4:],
+        *sys.argv[3:],
     ]
     with tempfile.TemporaryFile() as out:
         started, peak = time.monotonic(), 0
-        process = psutil.Popen(args, cwd=sys.argv[1], stdout=out, stderr=subprocess.DEVNULL)
+        process = psutil.Popen(args, cwd=CLONE, stdout=out, stderr=subprocess.DEVNULL)
         while True:
             with suppress(psutil.Error):
                 own = [
@@ -43,16 +49,30 @@ def timed(command: str, store: str) -> tuple[float, int, float]:
                 break
         seconds = time.monotonic() - started
         out.seek(0)
-        return seconds, sum(len(case["plants"]) for case in json.load(out)["cases"]), peak / 1e6
+        return seconds, json.load(out), peak / 1e6
+
+
+def seconds_of(*commands: list[str]) -> float:
+    started = time.monotonic()
+    for command in commands:
+        subprocess.run(["git", *command], cwd=CLONE, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.monotonic() - started
 
 
 with tempfile.TemporaryDirectory() as store:
-    first, bugs, megabytes = timed(COMMAND, store)
-    second, _, _ = timed(COMMAND, store)
-    print(f"first plan: {first:.1f} s, {bugs} bugs, {megabytes:.0f} MB")
-    print(f"second plan: {second:.1f} s, {second / first:.0%} of that")
-    if sys.argv[3:4] not in ([], ["-"]):
-        earlier, its_bugs, _ = timed(sys.argv[3], store)
-        each = earlier / its_bugs / (first / bugs)
-        print(f"earlier release: {earlier:.1f} s, {its_bugs} bugs")
-        print(f"{earlier / first:.1f} times as fast, and {each:.1f} times for each bug")
+    first, suite, megabytes = timed(store)
+    second, _, _ = timed(store)
+fixes = [plant["fixedBy"] for case in suite["cases"] for plant in case["plants"]]
+fixes += [each["commit"] for each in suite["dropped"] if each["reason"].startswith(NO_ORIGIN)]
+blames = [
+    ["blame", f"{fix}^", "--", path]
+    for fix in fixes
+    for path in git(CLONE, "diff", "--name-only", "--diff-filter=M", f"{fix}^", fix).splitlines()
+    if not path_skip_reason(path)
+]
+log, blame = seconds_of(["log", "-p", "--no-merges", "-n", COMMITS]), seconds_of(*blames)
+print(f"first plan: {first:.1f} s, {len(fixes)} bugs traced, {megabytes:.0f} MB")
+print(
+    f"git log -p: {log:.1f} s; git blame: {blame:.1f} s; the plan takes {first / (log + blame):.1f} times both"
+)
+print(f"second plan: {second:.1f} s, {second / first:.0%} of the first")

@@ -112,8 +112,8 @@ def read_fix(
     hunks = [hunk for path, sides in versions.items() for hunk in without_tidying(changed[path], *sides)]
     if any(changed.values()) and not hunks:
         raise Rejected("changes no behaviour")
-    _require_small(hunks)
     _require_readable(versions.values())
+    _require_small(hunks)
     _require_no_feature(blobs, versions.values(), tests)
     return Fix(
         candidate.commit.id,
@@ -207,7 +207,7 @@ def _require_readable(versions: Iterable[tuple[Outline, Outline]]) -> None:
     for before, after in versions:
         for old, new in changed_units(before, after):
             if (old and not before.is_readable(old)) or (new and not after.is_readable(new)):
-                raise Rejected("tree-sitter cannot read the code that it changes")
+                raise Rejected("the parser cannot read the code that it changes")
 
 
 def _test_text(blobs: Blobs, test: Touched, blob: str) -> bytes:

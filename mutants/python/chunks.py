@@ -1,7 +1,8 @@
 """Parses a file a statement at a time, so that its next version costs only the statements that changed.
 
 Where statements start is a guess from indentation. The parser checks it: a chunk that was cut inside a string or a
-bracket does not parse. When the guess fails, the file is one chunk.
+bracket does not parse. When the guess fails, the file is one chunk. When that does not parse either, as with Python 2,
+the guess alone gives its functions, so that a bug can still be followed through that version.
 """
 
 import ast
@@ -12,12 +13,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from mutants.outline import Unit, Unreadable
+from mutants.outline import Unit
 from mutants.python import compiled
 from mutants.python.ast_syntax import Function, line_span
 
 _LONG_STRING = re.compile(r'"{3}.*?"{3}' r"|'{3}.*?'{3}", re.DOTALL)
 _CLASS = re.compile(r"(?:@.*\n)*class (\w+).*:(?: *#.*)?\n\n*([ \t]+)(?=\S)")
+_NAMED = re.compile(r"(?:\s*@.*\n)*\s*(?:(?:async )?def (\w+)|(\w+) = )")
 _SMALL_CLASS_CHARACTERS = 4000
 
 
@@ -30,10 +32,11 @@ class Chunk:
     classes: tuple[Unit, ...]
     imports: tuple[tuple[str, str], ...]
     statements: int
+    is_parsed: bool = True
 
 
 def chunks_of(text: str) -> list[tuple[int, Chunk]]:
-    """Each with the number of lines to add to its own. A large class is a chunk a member. Raises `Unreadable`."""
+    """Each with the number of lines to add to its own. A large class is a chunk a member."""
     found, before = [], 0
     for statement in _statements(text, ""):
         members = _members(statement) if len(statement) > _SMALL_CLASS_CHARACTERS else None
@@ -46,9 +49,23 @@ def chunks_of(text: str) -> list[tuple[int, Chunk]]:
 
 
 def _whole(text: str) -> Chunk:
-    if chunk := _parse.__wrapped__(text):
-        return chunk
-    raise Unreadable("this Python cannot read its source")
+    return _parse.__wrapped__(text) or Chunk(
+        "", tuple(_guessed_units(text, "", "", 1)), (), (), 0, is_parsed=False
+    )
+
+
+def _guessed_units(text: str, indent: str, prefix: str, line: int) -> Iterator[Unit]:
+    for statement in _statements(text, indent):
+        rows = statement.split("\n")
+        last = max((n for n, row in enumerate(rows) if row.strip() and row.lstrip()[0] != "#"), default=0)
+        if head := _CLASS.match(statement):
+            start = head.end() - len(head[2])
+            yield from _guessed_units(
+                statement[start:], head[2], f"{head[1]}.", line + statement.count("\n", 0, start)
+            )
+        elif named := _NAMED.match(statement):
+            yield Unit(prefix + (named[1] or named[2]), line, line + last)
+        line += len(rows) - 1
 
 
 def _members(statement: str) -> list[tuple[int, int, Chunk | None]] | None:

@@ -44,6 +44,9 @@ class PythonOutline(Outline):
     def fingerprint(self, unit: Unit) -> str:
         return _fingerprint(self.text(unit.first, unit.last))
 
+    def is_readable(self, unit: Unit) -> bool:
+        return self._chunks[0][1].is_parsed
+
     def parameters(self, unit: Unit) -> int:
         body = _body(self.text(unit.first, unit.last))
         arguments = ast.walk(body[0].args) if body and isinstance(body[0], Function) else ()

@@ -92,6 +92,16 @@ def test_moves_renames_and_reformatting_are_followed_and_the_bug_is_told_in_the_
     assert "`is_adult`" in plant["defect"] and "of_age" not in plant["defect"]
 
 
+def test_a_bug_is_followed_through_versions_that_today_s_python_cannot_parse(project):
+    member = "class Shop:\n    RATE = 2\n\n    def is_adult(self, age):\n        return age > 18\n"
+    project.commit({"shop.py": 'print "hello"\n'})
+    origin = project.commit({"shop.py": f'print "hello"\n{member}'}, "Add the shop")
+    project.commit({"shop.py": member}, "Port to Python 3")
+    fix(project, {"shop.py": member.replace(">", ">=")})
+    commit, plant = only_bug(plan(project))
+    assert (commit, plant["line"], plant["functionLines"]) == (origin, 6, [5, 6])
+
+
 def test_a_guard_that_was_taken_away_is_traced_to_the_change_that_took_it(project):
     project.commit({"shop.py": AFTER})
     origin = project.commit({"shop.py": AFTER.replace('    if name is None:\n        return "nobody"\n', "")})
