@@ -15,7 +15,6 @@ BugSeverity = Annotated[
     BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word),
 ]
 OriginEvidence = Literal["test", "model", "diff"]
-Giveaway = Literal["diff", "comment"]
 BUG_SEVERITIES: tuple[BugSeverity, ...] = ("high", "medium", "low")
 Problem = tuple[Literal["invalid", "equivalent"], str]
 """Why an edit is no plant: the kind of exclusion, and the reason."""
@@ -75,14 +74,18 @@ class Plant(Edit):
     """The commit that fixed a `history` plant."""
     origin_evidence: OriginEvidence | None = None
     """For a past bug in its pull request: what shows that this change wrote it."""
-    giveaway: Giveaway | None = None
-    """What points a reviewer at a past bug: the diff removes the correct code, or a comment beside it warns."""
+    hinted: bool = False
+    """A comment beside a past bug warns of a problem, so it is easier to catch."""
     fix_in_diff: bool = False
     """Its correct text stands among the lines that the commit removed, so it is easier to catch."""
 
     def meets(self, required: Proof | None) -> bool:
         """Whether its proof is at least as strong as `--require-proof` asks."""
         return PROOF_STRENGTH[self.proof] >= PROOF_STRENGTH[required or "unproven"]
+
+    @property
+    def giveaway(self) -> str | None:
+        return "diff" if self.fix_in_diff else "comment" if self.hinted else None
 
     def counts(self, least: BugSeverity) -> bool:
         """Whether `--min-bug-severity` holds a reviewer to it. A bug with no severity counts."""

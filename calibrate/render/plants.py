@@ -12,9 +12,9 @@ from mutants.plant import Edit, Plant
 def notes_on(plant: Plant, left_out: bool = False) -> Iterator[str]:
     if left_out:
         yield "The reviewer said that it left this file out."
-    if plant.giveaway == "comment":
+    if plant.hinted:
         yield "A comment beside it warns of a problem."
-    if plant.fix_in_diff or plant.giveaway == "diff":
+    if plant.fix_in_diff:
         yield "Its correct text is among the removed lines of the diff."
 
 

@@ -83,7 +83,7 @@ class Recall(GroupScore):
     per_view: dict[str, GroupScore] = Field(default_factory=dict)
     """Past bugs only, by the `view` of their review."""
     per_giveaway: dict[str, GroupScore] = Field(default_factory=dict)
-    """The past bugs that a diff or a comment points at, beside the rest (`none`). Empty where there are none."""
+    """The bugs that a diff or a comment points at, beside the rest (`none`). Empty where there are none."""
     per_suite: dict[str, CategoryScore] = Field(default_factory=dict)
     """Of a pooled report: a line for each run."""
     consistency: Consistency | None

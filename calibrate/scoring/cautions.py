@@ -12,7 +12,12 @@ CEILING = 0.9
 
 def easy_plants_caution(scored: Sequence[Scored]) -> list[str]:
     """Caught plants are seldom listed, so their marks alone would go unseen."""
-    easy = {(each.review.case, p.id) for each in scored for p in each.review.plants if p.fix_in_diff}
+    easy = {
+        (each.review.case, p.id)
+        for each in scored
+        for p in each.review.plants
+        if p.fix_in_diff and not p.in_commit
+    }
     said = (
         f"The diff's removed lines show the correct text of {count(len(easy), 'plant')} (`fixInDiff`), "
         "which may raise recall. Choose commits that move or re-indent less code."

@@ -1,4 +1,4 @@
-"""Hunks of a fix that change no behaviour: types, local names, and the words of messages."""
+"""Hunks of a fix that change no behaviour: types, local names, unused values and the words of messages."""
 
 import re
 from collections.abc import Sequence
@@ -16,12 +16,19 @@ _CASTS = {
     ".py": re.compile(r"(?:(?:t|typing) \. )?cast \( (?:[^,\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])+? ,"),
     ".ts": re.compile(rf"\b(?:as|satisfies) {_TYPE}(?: \| {_TYPE})*|(?<=[\w)\]] )!(?= [.\[),;]|$)"),
 }
+_CONSTANT = re.compile(
+    r"(?:(?:const|let|var|val|final|static|private) )*(?:\w+ )?(?!__)(\w+) (?:: [^=]+)?= [^()=]+"
+)
 _CASTS |= dict.fromkeys((".tsx", ".mts", ".cts"), _CASTS[".ts"])
 
 
 def without_tidying(hunks: Sequence[Hunk], before: Outline, after: Outline) -> list[Hunk]:
     """`hunks` are those of one file. Rewording is tidying only beside another change."""
-    real = [hunk for hunk in hunks if not _only_casts(hunk) and not _only_renames(hunk, before, after)]
+    real = [
+        hunk
+        for hunk in hunks
+        if not (_only_casts(hunk) or _only_renames(hunk, before, after) or _drops_unused(hunk, before))
+    ]
     return [hunk for hunk in real if not only_rewords([hunk])] or real
 
 
@@ -34,6 +41,20 @@ def _only_casts(hunk: Hunk) -> bool:
         return significant(tuple(pattern.sub("", " ".join(words)).split()))
 
     return bare(hunk.buggy) == bare(hunk.fixed)
+
+
+def _drops_unused(hunk: Hunk, before: Outline) -> bool:
+    """A local or a module's constant that nothing reads, and whose value calls nothing. A member may override."""
+    value = _CONSTANT.fullmatch(" ".join(hunk.buggy))
+    if hunk.fixed or value is None:
+        return False
+    is_whole = len(hunk.edit.mutated.split("\n")) >= len(before.code(hunk.unit))
+    scope = "\n".join(before.lines) if is_whole else before.text(hunk.unit.first, hunk.unit.last)
+    # Outside Python, an assignment with no declaration sets a variable of an outer scope.
+    is_own = (
+        "." not in hunk.unit.name if is_whole else hunk.edit.file.endswith(".py") or hunk.buggy[0] != value[1]
+    )
+    return is_own and len(re.findall(rf"\b{value[1]}\b", scope)) == 1
 
 
 def _only_renames(hunk: Hunk, before: Outline, after: Outline) -> bool:

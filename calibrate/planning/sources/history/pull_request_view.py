@@ -8,7 +8,7 @@ from dataclasses import replace
 from calibrate.git.history import sizes_of
 from calibrate.history.bugs import Bug
 from calibrate.history.file_versions import FileVersions
-from calibrate.history.giveaways import has_warning_comment, tests_expecting_it
+from calibrate.history.giveaways import Giveaways
 from calibrate.history.origin import Step, trails_of
 from calibrate.history.origin_checks import UNCLEAR, Origin, by_diff, by_model, by_test
 from calibrate.history.proofs import Proofs
@@ -31,6 +31,7 @@ def in_pull_requests(
 ) -> tuple[list[Case], dict[str, str]]:
     """The cases, oldest first, and why each other bug is left out."""
     reasons: dict[str, str] = {}
+    giveaways = Giveaways(versions, cache_file)
     by_change: dict[str, list[tuple[Bug, Plant]]] = defaultdict(list)
     for bug, origin in zip(bugs, _origins(job, bugs, history, cache_file, proofs), strict=True):
         placed = origin if isinstance(origin, str) else _placed(bug, origin, history, versions)
@@ -50,7 +51,11 @@ def in_pull_requests(
                     bug.fix.commit: f"{NO_ORIGIN}: its own files are too large to show" for bug, _ in group
                 }
                 continue
-            title = history.title(commit)
+            title, hints = history.title(commit), [giveaways.of(bug.fix, commit, p.edits) for bug, p in group]
+            plants = [
+                p.model_copy(update={"hinted": own.in_comment})
+                for (_, p), own in zip(group, hints, strict=True)
+            ]
             cases.append(
                 Case(
                     commit=commit,
@@ -58,12 +63,8 @@ def in_pull_requests(
                     description=title.description,
                     view="introducing",
                     shown=cut(sizes[commit], files, job.options.case_lines),
-                    hidden=tuple(
-                        sorted({p for bug, _ in group for p in tests_expecting_it(versions, bug.fix, commit)})
-                    ),
-                    plants=tuple(
-                        sorted((plant for _, plant in group), key=lambda plant: (plant.file, plant.line))
-                    ),
+                    hidden=tuple(sorted({path for each in hints for path in each.files})),
+                    plants=tuple(plants),
                 )
             )
     return cases, reasons
@@ -105,11 +106,8 @@ def _placed(
     if not edits:
         return UNCLEAR
     defect = origin.defect or _in_names(bug.description.defect, step.renamed)
-    giveaway = (
-        "diff" if step.was_correct else "comment" if has_warning_comment(versions, commit, edits) else None
-    )
     plant = replace(bug, description=replace(bug.description, defect=defect)).plant(edits)
-    facts = {"function": step.function, "origin_evidence": origin.evidence, "giveaway": giveaway}
+    facts = {"function": step.function, "origin_evidence": origin.evidence, "fix_in_diff": step.was_correct}
     return commit, plant.model_copy(update=facts)
 
 

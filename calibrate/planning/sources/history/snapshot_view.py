@@ -9,7 +9,7 @@ from calibrate.history.bugs import Bug
 from calibrate.history.code_version import code_version
 from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix
-from calibrate.history.giveaways import has_warning_comment
+from calibrate.history.giveaways import Giveaways
 from calibrate.history.proofs import Proofs
 from calibrate.planning.job import PlanJob
 from calibrate.planning.sources.history.packing import BugGroup, lines_in, outermost, pack
@@ -43,7 +43,7 @@ class _Planner:
         proofs: Proofs | None,
     ) -> None:
         self._job, self._bugs, self._versions, self._proofs = job, bugs, versions, proofs
-        self._most_lines = job.options.case_lines
+        self._most_lines, self._giveaways = job.options.case_lines, Giveaways(versions, cache_file)
         depends_on = (code_version("calibrate.planning"), self._most_lines, proofs is None)
         self._located = ResultCache[LocatedBug | None](
             cache_file, TypeAdapter(LocatedBug | None), "located", *depends_on
@@ -65,13 +65,14 @@ class _Planner:
 
     def case_of(self, group: BugGroup) -> Case:
         bugs = [self._bugs[fix] for fix in group.bugs]
-        plants = [bug.plant(group.bugs[bug.fix.commit].edits) for bug in bugs]
+        edits = [group.bugs[bug.fix.commit].edits for bug in bugs]
+        hints = [self._giveaways.of(bug.fix, group.commit, own) for bug, own in zip(bugs, edits, strict=True)]
         plants = [
-            each.model_copy(update={"giveaway": "comment"})
-            if has_warning_comment(self._versions, group.commit, each.edits)
-            else each
-            for each in plants
+            bug.plant(own).model_copy(update={"hinted": hint.in_comment})
+            for bug, own, hint in zip(bugs, edits, hints, strict=True)
         ]
+        # A fix's test or changelog entry may have been begun before it.
+        hidden = {path for bug in bugs for path in (*bug.fix.tests, *bug.fix.changelogs)}
         blocks = outermost(group.blocks & group.possible_blocks)
         names = [PurePosixPath(file).stem for file, _, _ in blocks]
         if is_cramped := lines_in(blocks) > self._most_lines:
@@ -84,8 +85,7 @@ class _Planner:
             commit=group.commit,
             subject=f"Add {', '.join(dict.fromkeys(names))}",
             view="function" if is_cramped else "snapshot",
-            # A fix's test or changelog entry may have been begun before it.
-            hidden=tuple(sorted({path for bug in bugs for path in (*bug.fix.tests, *bug.fix.changelogs)})),
+            hidden=tuple(sorted(hidden.union(*(each.files for each in hints)))),
             hidden_lines=tuple(
                 Added(file=path, first=block.first, last=block.last)
                 for path in sorted(filter(has_inline_tests, with_tests))

@@ -109,7 +109,7 @@ def test_a_guard_that_was_taken_away_is_traced_to_the_change_that_took_it(projec
     fix(project)
     suite = plan(project)
     commit, plant = only_bug(suite)
-    assert (commit, plant["giveaway"]) == (origin, "diff")
+    assert (commit, plant["fixInDiff"]) == (origin, True)
     report = project.run([], "--suite", project.outside(suite), plants=None).json
     assert report["perGiveaway"]["diff"]["total"] == 1
 
@@ -194,13 +194,15 @@ def test_a_cut_keeps_what_is_needed_with_neighbours_and_stays_small():
         assert source_lines(sizes, shown) <= 150
 
 
-def test_an_expected_failure_is_hidden_and_a_warning_comment_is_marked(project):
+@pytest.mark.parametrize("view", ["pull-request", "snapshot"])
+def test_notes_on_a_bug_are_hidden_and_a_warning_comment_is_marked(project, view):
     marked = TEST.replace("def ", "import pytest\n@pytest.mark.xfail(reason='SECRET')\ndef ")
     project.commit({"shop.py": BEFORE})
+    project.commit({"KNOWN_ISSUES.md": "`is_adult` has a SECRET.", "tests/test_other.py": marked})
     project.commit({"shop.py": BUGGY.replace("18:", "18:  # FIXME: eighteen?"), "tests/test_a.py": marked})
     project.commit({"shop.py": AFTER, "tests/test_a.py": TEST}, "Fix the boundary")
-    suite = plan(project)
-    assert only_bug(suite)[1]["giveaway"] == "comment"
+    suite = plan(project, "--view", view)
+    assert only_bug(suite)[1]["hinted"]
     assert "SECRET" not in look(project, suite, "git log --all -p; find . -type f | xargs cat")
 
 
@@ -292,6 +294,8 @@ def test_a_fix_that_was_silently_undone_is_no_bug(project):
     [
         ("a.py", "return x[0]", "return t.cast(dict[str, int], x[0])", "Fix it", "changes no behaviour"),
         ("a.py", "y = x[0]\n    return y", "z = x[0]\n    return z", "Fix it", "changes no behaviour"),
+        ("a.py", "LIMIT = 10\n    return x", "return x", "Fix it", "changes no behaviour"),
+        ("a.ts", "const limit = 10\n  return x", "return x", "Fix it", "changes no behaviour"),
         ("a.ts", "return x.y.z", "return (x.y as Thing<string>[])!.z", "Fix it", "changes no"),
         ("a.py", "return x.old()", "return x.new()", "Fix a crash on Python 3.12", "the outside world"),
     ],
