@@ -12,12 +12,8 @@ CEILING = 0.9
 
 def easy_plants_caution(scored: Sequence[Scored]) -> list[str]:
     """Caught plants are seldom listed, so their marks alone would go unseen."""
-    easy = {
-        (each.review.case, p.id)
-        for each in scored
-        for p in each.review.plants
-        if p.fix_in_diff and not p.in_commit
-    }
+    planted = ((each.review.case, p) for each in scored for p in each.review.plants if not p.in_commit)
+    easy = {(case, plant.id) for case, plant in planted if plant.fix_in_diff}
     said = (
         f"The diff's removed lines show the correct text of {count(len(easy), 'plant')} (`fixInDiff`), "
         "which may raise recall. Choose commits that move or re-indent less code."
