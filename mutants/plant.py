@@ -74,6 +74,8 @@ class Plant(Edit):
     """The commit that fixed a `history` plant."""
     origin_evidence: OriginEvidence | None = None
     """For a past bug in its pull request: what shows that this change wrote it."""
+    held_out: bool = False
+    """In a result: a split keeps it from whoever tunes the reviewer, so only the JSON shows it."""
     hinted: bool = False
     """A comment beside a past bug warns of a problem, so it is easier to catch."""
     fix_in_diff: bool = False

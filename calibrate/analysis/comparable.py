@@ -1,5 +1,6 @@
 """Whether runs can be compared, on what evidence, and with what doubts. Pure."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
@@ -17,6 +18,14 @@ _MOST_IN_AN_ERROR = 3
 
 Runs = Mapping[str, Report]
 """By what messages call them."""
+
+
+def require_distinct(reports: Sequence[Report]) -> None:
+    """A run is no worse than itself, so a mistaken name would pass a gate."""
+    if twice := [run for run, uses in Counter(report.run_id for report in reports).items() if uses > 1]:
+        raise CalibrationError(
+            "usage", f"Run {twice[0]} is given twice. Give each once; `runs list` shows the ids."
+        )
 
 
 def require_comparable(reports: Sequence[Report]) -> None:

@@ -36,5 +36,12 @@ def held_out_in(report: Report, splits: Sequence[StoredSplit]) -> set[tuple[str,
     return {
         (plant.commit, plant.id)
         for plant in report.plants
-        if report.part == "holdout" or part(plant.commit, plant) == "holdout"
+        if report.part == "holdout" or {None: plant.held_out, "holdout": True}.get(part(plant.commit, plant))
     }
+
+
+def with_held_out(report: Report, splits: Sequence[StoredSplit]) -> Report:
+    """Marked, so that it can be rendered or shared where the splits are not known."""
+    held = held_out_in(report, splits)
+    plants = (each.model_copy(update={"held_out": (each.commit, each.id) in held}) for each in report.plants)
+    return report.model_copy(update={"plants": tuple(plants)})

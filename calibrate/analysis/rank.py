@@ -1,6 +1,6 @@
 """`rank`: any number of reviewers on the same plants. Pure."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations, permutations
 from statistics import fmean
@@ -9,6 +9,7 @@ from calibrate.analysis.comparable import (
     carried_warnings,
     doubts,
     require_comparable,
+    require_distinct,
     require_reviews,
     undecided,
 )
@@ -16,7 +17,6 @@ from calibrate.analysis.noise_change import comparable_noise
 from calibrate.analysis.plant_recall import RunRecall
 from calibrate.analysis.recommend import best_first, recommendation
 from calibrate.analysis.standings import RecallBounds, Standings, together
-from calibrate.errors import CalibrationError
 from calibrate.schema.naming import reviewer_name
 from calibrate.schema.parts import part_of
 from calibrate.schema.ranking import RankedPair, RankedReviewer, Ranking, UncaughtPlant
@@ -67,8 +67,7 @@ def rank(reports: Sequence[Report], margin: float) -> Ranking:
 
 
 def _by_name(reports: Sequence[Report]) -> dict[str, Report]:
-    if twice := [run for run, uses in Counter(report.run_id for report in reports).items() if uses > 1]:
-        raise CalibrationError("usage", f"Run {twice[0]} is given twice. Give each once.")
+    require_distinct(reports)
     names = [reviewer_name(report) for report in reports]
     return {
         name if names.count(name) == 1 else f"{name} (run {report.run_id})": report

@@ -25,11 +25,15 @@ _PLANT_SHAPE = re.compile(rb'"mutated"\s*:')
 
 @contextmanager
 def blind_checkout(
-    change: Change, planting: Planting, options: CheckoutOptions, leases: Path, secret: Collection[str]
+    change: Change,
+    planting: Planting,
+    options: CheckoutOptions,
+    preparation: Preparation,
+    leases: Path,
+    secret: Collection[str],
 ) -> Iterator[Workspace]:
     """`secret` names files that hold the answers: the plants file or suite of this run."""
     repo = change.repo
-    preparation = Preparation.of(repo, options)
     hidden = _hidden_files(change, secret, options.hide_tests) - planting.files.keys()
     trimmed = without_inline_tests(change, planting) if options.hide_tests else Layout(planting.trimmed)
     with scratch(leases) as place:
@@ -44,7 +48,7 @@ def blind_checkout(
             (root / ".git" / "ORIG_HEAD").unlink(missing_ok=True)
         withheld = frozenset({*hidden, *secret})
         env = child_environment(repo.cwd, root) | plain_diff_environment(root, place.path / "gitconfig")
-        preparation.copy_into(root, withheld)
+        preparation.copy_into(root, withheld | preparation.answers_to(planting.plants, planting.is_past))
         require_setup(preparation.set_up(root, env, place.tag))
         checkout = Checkout(root, BASE_BRANCH, HEAD_BRANCH, diff)
         files = frozenset(change.entries.keys() - hidden)

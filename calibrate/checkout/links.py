@@ -1,12 +1,19 @@
-"""`--link`: a folder of the user's, shared with a checkout and safe from it."""
+"""`--link`: a folder of the user's, copied once and shared by all checkouts. No link leads to the user's own files."""
 
 import os
-from collections.abc import Collection
+import shutil
+import threading
+import weakref
+from collections.abc import Collection, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+
+from calibrate.checkout.scratch import scratch
+from calibrate.system.pool import cancelled
 
 # Tools write these beside the packages, and each checkout must have its own.
 _CACHES = {".cache", ".vite", ".vite-temp", ".vitest", ".tmp", "__pycache__", ".git"}
-_BUILD_OUTPUT = {"target", "build", "out", "obj", "dist"}
+_BUILD_OUTPUT = {"target", "build", "out", "obj", "dist", ".next", ".nuxt", "coverage", "htmlcov"}
 
 
 def is_build_output(folder: Path) -> bool:
@@ -14,8 +21,45 @@ def is_build_output(folder: Path) -> bool:
     return folder.name in _BUILD_OUTPUT or (folder / ".rustc_info.json").exists()
 
 
+class Mirror:
+    """Holds the copies, at the paths that they have in the user's tree, for as long as anything holds it."""
+
+    def __init__(self, home: Path, leases: Path) -> None:
+        self._home, self._leases, self._lock = home, leases, threading.Lock()
+        self._root: Path | None = None
+        self._copied: set[str] = set()
+
+    def with_copies(self, paths: Sequence[str]) -> Path:
+        with self._lock:
+            if self._root is None:
+                stack = ExitStack()
+                self._root = stack.enter_context(scratch(self._leases)).path
+                weakref.finalize(self, stack.close)
+            for path in (each for each in paths if each not in self._copied):
+                self._copy(self._home / path, self._root / path, self._root)
+                self._copied.add(path)
+            return self._root
+
+    def _copy(self, source: Path, target: Path, root: Path) -> None:
+        target.mkdir(parents=True, exist_ok=True)
+        if cancelled():
+            raise KeyboardInterrupt
+        for entry in os.scandir(source):
+            if entry.name == ".git" or os.path.lexists(copy := target / entry.name):
+                continue
+            if entry.is_symlink():
+                named = Path(os.path.normpath(source / os.readlink(entry)))
+                copy.symlink_to(
+                    root / named.relative_to(self._home) if named.is_relative_to(self._home) else named
+                )
+            elif entry.is_dir():
+                self._copy(Path(entry), copy, root)
+            elif entry.is_file():
+                shutil.copy2(entry, copy)
+
+
 def link_folder(home: Path, path: str, root: Path, left_out: Collection[str]) -> None:
-    """Links each entry, not the folder, so that a tool that empties or adds to it leaves the user's alone."""
+    """Links each entry, not the folder, so that a tool that empties or adds to it leaves other checkouts alone."""
     target = root / path
     if target.is_symlink() or not target.resolve().is_relative_to(root):
         return  # A tracked link on the way would lead the write out of the checkout.
@@ -32,7 +76,7 @@ def link_folder(home: Path, path: str, root: Path, left_out: Collection[str]) ->
 
 
 def _destination(entry: Path, home: Path, root: Path) -> Path:
-    """A link of the user's to their own tree, as a workspace's package has, must lead to the checkout's."""
+    """A link into the tree, as a workspace's package has, must lead to the checkout's."""
     if entry.is_symlink():
         named = Path(os.path.normpath(entry.parent / os.readlink(entry)))
         if named.is_relative_to(home) and os.path.lexists(own := root / named.relative_to(home)):

@@ -27,6 +27,8 @@ class Planting:
     """Files of the base, with the code to show as new taken out; None where that is all of it."""
     trimmed: Mapping[str, bytes] = field(default_factory=dict)
     """Files as the reviewer gets them, without the tests that were inside them."""
+    is_past: bool = False
+    """The commit is shown as it was, and today's files are from its future."""
 
 
 def place_plants(change: Change, case: Case) -> Planting:
@@ -69,7 +71,7 @@ def _found(change: Change, case: Case) -> Planting:
         raw = data.splitlines(keepends=True)
         rest = b"".join(line for n, line in enumerate(raw, 1) if not any(n in span for span in spans))
         base_files[path] = rest or None
-    return Planting({}, tuple(placed), base_files=base_files, trimmed=trimmed)
+    return Planting({}, tuple(placed), base_files=base_files, trimmed=trimmed, is_past=True)
 
 
 def _planted(change: Change, plants: Sequence[Plant]) -> Planting:

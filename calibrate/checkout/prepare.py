@@ -3,18 +3,23 @@
 import os
 import re
 import shutil
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PurePosixPath
 
-from calibrate.checkout.links import is_build_output, link_folder
+from calibrate.checkout.links import Mirror, is_build_output, link_folder
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.settings.options import CheckoutOptions
 from calibrate.system import process
 from calibrate.system.commands import anchored, script_position, split_command
+from mutants.eligibility import MAX_SOURCE_BYTES
+from mutants.plant import Plant
 
 SETUP_TIMEOUT = 1800
+TELLING_BYTES = 24
 
 
 @dataclass(frozen=True)
@@ -23,9 +28,10 @@ class Preparation:
     copies: tuple[str, ...]
     links: tuple[str, ...]
     setup: tuple[str, ...]
+    mirror: Mirror
 
     @classmethod
-    def of(cls, repo: Repository, options: CheckoutOptions) -> "Preparation":
+    def of(cls, repo: Repository, options: CheckoutOptions, mirror: Mirror) -> "Preparation":
         copies = [_inside(repo, "--copy", given) for given in options.copy_paths]
         links: list[str] = []
         for given in options.link:
@@ -34,7 +40,7 @@ class Preparation:
                 raise CalibrationError("usage", f"--link {given} is not a folder. For a file, use --copy.")
             (copies if is_build_output(repo.root / path) else links).append(path)
         setup = split_command(options.setup_cmd, "--setup-cmd") if options.setup_cmd else []
-        return cls(repo, tuple(copies), tuple(links), tuple(setup))
+        return cls(repo, tuple(copies), tuple(links), tuple(setup), mirror)
 
     @property
     def brought(self) -> tuple[str, ...]:
@@ -48,11 +54,31 @@ class Preparation:
         for path in self.copies:
             self._copy(path, root, left_out)
         for path in self.links:
-            link_folder(
-                self.repo.root, path, root, {each for each in left_out if each.startswith(f"{path}/")}
-            )
+            own = {each for each in left_out if each.startswith(f"{path}/")}
+            link_folder(self.mirror.with_copies(self.links), path, root, own)
         patterns = ("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path) + "\n" for path in self.brought)
         (root / ".git" / "info" / "exclude").write_bytes(os.fsencode("".join(patterns)))
+
+    def answers_to(self, plants: Sequence[Plant], is_past: bool) -> set[str]:
+        """What must not be brought to a reviewer: copies of the correct code, and for an old commit, today's build."""
+        found = {path for path in self.copies if is_past and is_build_output(self.repo.root / path)}
+        for edit in (edit for plant in plants for edit in plant.edits):
+            correct, faulty = (
+                "".join(text.split()).encode(errors="replace") for text in (edit.original, edit.mutated)
+            )
+            for path in self._by_name.get(PurePosixPath(edit.file).name.partition(".")[0], ()):
+                if _is_copy(self.repo.root / path, correct, faulty, edit.file, path):
+                    found.add(path)
+        return found
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for top in (self.repo.root / path for path in self.brought):
+            inside = (Path(folder, name) for folder, _, names in os.walk(top) for name in names)
+            for path in (top, *inside):
+                found[path.name.partition(".")[0]].append(path.relative_to(self.repo.root).as_posix())
+        return found
 
     def set_up(self, root: Path, env: Mapping[str, str], tag: str) -> process.Finished | None:
         if not self.setup:
@@ -72,6 +98,16 @@ class Preparation:
         elif not os.path.lexists(target) and (source.is_symlink() or source.is_file()):
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(source, target, follow_symlinks=False)
+
+
+def _is_copy(file: Path, correct: bytes, faulty: bytes, source: str, path: str) -> bool:
+    """Other packages have an `index.js` too, so a short line counts only in a file that is named and placed alike."""
+    if not file.is_file() or file.stat().st_size > MAX_SOURCE_BYTES:
+        return False
+    is_named_alike = f"/{path}".endswith("/" + "/".join(source.split("/")[-2:]))
+    text = b"".join(file.read_bytes().split())
+    has_fix = correct in text if correct else faulty not in text
+    return has_fix and (is_named_alike or len(correct) >= TELLING_BYTES)
 
 
 def _inside(repo: Repository, option: str, given: Path) -> str:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from calibrate.analysis.held_out import with_held_out
 from calibrate.cli.flags import Flags
 from calibrate.git.repository import Repository
 from calibrate.render.checks import Result
@@ -15,6 +16,7 @@ from calibrate.scoring.report import Decide, redecided
 from calibrate.settings.config import load_options
 from calibrate.store.decisions import decider, decisions_path, read_decisions
 from calibrate.store.runs import Store, StoredRun, locate_run
+from calibrate.store.splits import known_splits
 
 
 def find_store(flags: Flags) -> Store | None:
@@ -29,11 +31,13 @@ def todays_decisions(flags: Flags) -> Decide | None:
 
 
 def up_to_date(report: Report, flags: Flags) -> Report:
-    """With the decisions made since the run. Those on a pooled report lie in several repositories, so its own stand."""
+    """With the splits and decisions made since. Decisions on a pooled report lie elsewhere, so its own stand."""
+    report = with_held_out(report, known_splits(find_store(flags)))
     return redecided(report, None if report.pooled else todays_decisions(flags))
 
 
 def kept(report: Report, store: Store | None) -> Report:
+    report = with_held_out(report, known_splits(store))
     if store:
         store.keep_derived(report)
     return report

@@ -78,8 +78,13 @@ def classify(repo: Repository, base: str, head: str, classifier: Classifier) -> 
             "usage", f"`{head}` changes nothing since `{base}`. Commit your work, or name another --base."
         )
     rows = classifier.about_all(change, list(classifier.rules))
-    if not (verdicts := {row.verdict for row in rows} - {None}):
-        raise CalibrationError("unjudged", f"No rule got an answer. The first cause: {rows[0].reason}")
+    verdicts, open_rows = {row.verdict for row in rows}, [row for row in rows if row.verdict is None]
+    if open_rows and "broken" not in verdicts:
+        raise CalibrationError(
+            "unjudged",
+            f"There is no answer for {', '.join(f'`{row.rule}`' for row in open_rows)}, so the change cannot be said "
+            f"to follow the rules. Try again, or raise --judge-timeout. The first cause: {open_rows[0].reason}",
+        )
     tokens = classifier.model.chat.tokens
     return Classification(
         verdict="broken" if "broken" in verdicts else "holds",

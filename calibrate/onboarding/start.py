@@ -163,7 +163,7 @@ class Onboarding:
             ReviewerSetup(self._repo, options, Store.of(self._repo, None), self._listener)
         ).check_ready()
         configure_judge(options, Models(options, self._root, None))
-        Preparation.of(self._repo, options)
+        Preparation.of(self._repo, options, Context.open(self._repo.cwd, options, Listener()).mirror)
         if was_there := os.path.lexists(self._root / SUITE_FILE):
             suite = load_versioned(Suite, self._root / SUITE_FILE, "suite")
             self._notes.append(

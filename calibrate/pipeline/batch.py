@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 
 from calibrate.errors import CalibrationError
 from calibrate.pipeline.review import ReviewStage
@@ -63,7 +64,7 @@ class Batch:
             if options.max_cost is not None and (spent() or 0) >= options.max_cost:
                 skipped.append(key)
                 return
-            done[key] = review = self._attempted(key, failed_before.get(key))
+            done[key] = review = self._attempted(key, failed_before.get(key), spent() or 0)
             self.run.save_review(review)
             errors = [
                 each.error and ("unreadable" if each.output == "unreadable" else each.error)
@@ -88,14 +89,15 @@ class Batch:
             listener.warn("The reviewer reports no cost, so --max-cost had no effect.")
         return [done[key] for key in keys]
 
-    def _attempted(self, key: ReviewKey, earlier: Review | None) -> Review:
+    def _attempted(self, key: ReviewKey, earlier: Review | None, spent: float) -> Review:
         attempts = [self.reviewing.review(key, self.run)]
         if attempts[0].error and self.reviewing.plan.is_lone_review:
             self.run.save_review(attempts[0])
             raise CalibrationError("reviewer-failed", attempts[0].error)
         # Output that could not be read may well be a review. It is kept, and is not paid for again unasked.
         is_unreadable = attempts[0].output == "unreadable"
-        if attempts[0].error and not (is_unreadable or self.reviewing.reviewer.is_remote):
+        is_spent = spent + (attempts[0].usage.cost_usd or 0) >= (self.options.max_cost or inf)
+        if attempts[0].error and not (is_unreadable or is_spent or self.reviewing.reviewer.is_remote):
             attempts.append(self.reviewing.review(key, self.run))
         last, paid = attempts[-1], [*filter(None, [earlier]), *attempts]
         if last.error:

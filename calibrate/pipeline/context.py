@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from calibrate.checkout import inflight
+from calibrate.checkout.links import Mirror
 from calibrate.checkout.prepare import Preparation
 from calibrate.checkout.scratch import sweep
 from calibrate.git.change import Changes
@@ -23,11 +24,13 @@ class Context:
     options: Options
     store: Store
     listener: Listener
+    mirror: Mirror
 
     @classmethod
     def open(cls, cwd: Path, options: Options, listener: Listener) -> "Context":
         repo = Repository.find(cwd)
-        return cls(Changes(repo), options, Store.of(repo, options.store), listener)
+        store = Store.of(repo, options.store)
+        return cls(Changes(repo), options, store, listener, Mirror(repo.root, store.leases))
 
     @property
     def repo(self) -> Repository:
@@ -38,10 +41,12 @@ class Context:
         return Models(self.options, self.repo.cwd, self.store)
 
     @property
+    def preparation(self) -> Preparation:
+        return Preparation.of(self.repo, self.options, self.mirror)
+
+    @property
     def proof(self) -> ProofSetup:
-        return ProofSetup(
-            self.options, Preparation.of(self.repo, self.options), self.store.leases, self.listener
-        )
+        return ProofSetup(self.options, self.preparation, self.store.leases, self.listener)
 
     @property
     def plan_job(self) -> PlanJob:

@@ -37,6 +37,7 @@ def merge(named: Sequence[tuple[str, Report]], gates: GateOptions, decide: Decid
         run_id=new_run_id(),
         shard=None,
         label=label,
+        review_warnings=[*dict.fromkeys(each for report in reports for each in report.review_warnings)],
         made_from=[r.run_id for r in reports],
     )
     return build_report(

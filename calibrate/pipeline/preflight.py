@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from calibrate.checkout.inplace import require_clean
-from calibrate.checkout.prepare import Preparation
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.judging.assessor import Assessor
@@ -20,7 +19,6 @@ SMALL_CATEGORY = 5
 
 
 def check_workplace(repo: Repository, options: Options, listener: Listener) -> None:
-    Preparation.of(repo, options)
     if not options.in_place:
         if repo.dirty_files():
             listener.note("Your uncommitted changes are not part of this run, and are left alone.")

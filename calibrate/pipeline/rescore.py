@@ -1,5 +1,6 @@
 """`rescore`: a new report from an old one, with no reviewer."""
 
+import re
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,7 +21,7 @@ from calibrate.pipeline.raw_output import read_again
 from calibrate.pipeline.readers import setting_fields
 from calibrate.reviewers.reading import OutputReader
 from calibrate.schema.forecast import Forecast
-from calibrate.schema.judging import AssessorInfo
+from calibrate.schema.judging import AssessorInfo, ModelInfo
 from calibrate.schema.loader import load_versioned
 from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
@@ -77,6 +78,7 @@ class Evidence:
     setting: RunInfo
     reviews: list[Review]
     assessed: AssessorInfo | None = None
+    judge: ModelInfo | None = None
 
 
 def evidence(source: Path | StoredRun) -> Evidence:
@@ -95,7 +97,7 @@ def evidence(source: Path | StoredRun) -> Evidence:
             scoring |= set() if has_address else {"model", "judge", "judge_effort", "tier"}
             return Evidence(
                 {name: value for name, value in plan.options.items() if name in scoring},
-                plan.setting,
+                plan.setting.model_copy(update={"review_warnings": plan.warnings}),
                 reviews,
             )
     report = source.report() if isinstance(source, StoredRun) else load_versioned(Report, source, "report")
@@ -106,7 +108,9 @@ def evidence(source: Path | StoredRun) -> Evidence:
             "A pooled report holds the commits of several repositories. Rescore each of its runs "
             f"({', '.join(report.made_from)}) in its own, and pool them again. For other gates, give it to `pool`.",
         )
-    return Evidence(scoring_of(report), part_of(report, RunInfo), reviews_of(report), report.assessor)
+    return Evidence(
+        scoring_of(report), part_of(report, RunInfo), reviews_of(report), report.assessor, report.judge
+    )
 
 
 def require_reviewed(name: str, report: Report) -> None:
@@ -150,7 +154,10 @@ def reread_reviews(
 
     with listener.progress("Reading", len(reviews)) as advance:
         read = parallel(again, reviews, jobs, advance)
-    return Evidence(earlier.scoring, setting.model_copy(update=setting_fields(reader)), read)
+    of_reading = {each for review in reviews for each in review.warnings}
+    kept = [w for w in setting.review_warnings if w not in of_reading and not w.startswith("A review of ")]
+    setting = setting.model_copy(update={**setting_fields(reader), "review_warnings": tuple(kept)})
+    return Evidence(earlier.scoring, setting, read, judge=earlier.judge)
 
 
 def forecast(earlier: Evidence, grader: Grader) -> Forecast:
@@ -183,6 +190,8 @@ def rescore(earlier: Evidence, grader: Grader, gates: GateOptions, cwd: Path) ->
     again = earlier.setting.model_copy(
         update={"run_id": new_run_id(), "made_from": (earlier.setting.run_id,)}
     )
-    return build_report(
-        again, judging, judged, gates, warnings=listener.warnings, seconds=time.monotonic() - started
-    )
+    # What the run said of its judge or assessor does not hold for others.
+    is_alike = earlier.judge is not None and earlier.judge.is_same(judging.judge) and not grader.assessor
+    kept = [each for each in again.review_warnings if is_alike or not re.search("judge|assessor", each)]
+    warnings = [*kept, *listener.warnings]
+    return build_report(again, judging, judged, gates, warnings=warnings, seconds=time.monotonic() - started)

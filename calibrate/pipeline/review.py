@@ -9,6 +9,7 @@ from pathlib import Path
 from calibrate.checkout.blind import blind_checkout
 from calibrate.checkout.inplace import in_place
 from calibrate.checkout.planting import Planting, as_shown, place_plants
+from calibrate.checkout.prepare import Preparation
 from calibrate.checkout.workspace import Verifier, Workspace
 from calibrate.errors import CalibrationError
 from calibrate.findings.files import FileIndex
@@ -30,6 +31,7 @@ class ReviewStage:
     plan: RunPlan
     changes: Changes
     options: CheckoutOptions
+    preparation: Preparation
     leases: Path
     answer_files: Sequence[str]
     """Files of the repository that would give the plants away."""
@@ -101,7 +103,7 @@ class ReviewStage:
         if self.options.in_place:
             return in_place(change, planting, self.leases, self.listener.warn)
         secret = [*self.answer_files, *self.plan.suite.cases[key.case].hidden]
-        return blind_checkout(change, planting, self.options, self.leases, secret)
+        return blind_checkout(change, planting, self.options, self.preparation, self.leases, secret)
 
     def _reviewed(self, blank: Review, workplace: Workspace, run: StoredRun) -> Review:
         diff_lines = _changed_lines(workplace.checkout.diff.read_bytes())

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from calibrate.analysis.held_out import with_held_out
 from calibrate.analysis.paired import smallest_drop
 from calibrate.checkout.planting import place_plants
 from calibrate.checkout.workspace import Reviewer, Verifier
@@ -51,6 +52,7 @@ from calibrate.scoring.report import build_report, require_counted
 from calibrate.settings.options import Options
 from calibrate.store.decisions import decider, decisions_path, read_decisions
 from calibrate.store.runs import StoredRun, new_run_id
+from calibrate.store.splits import known_splits
 from calibrate.system.listener import Listener
 from judges.verdict import Judge
 
@@ -86,6 +88,7 @@ class Run:
             context = replace(context, options=options)
             listener.warnings.extend(stored.warnings)
         adapter = reviewer_for(ReviewerSetup(context.repo, options, context.store, listener, reviewer))
+        preparation = context.preparation
         check_workplace(context.repo, options, listener)
         for doubt in adapter.setup_warnings(options.in_place):
             listener.warn(doubt)
@@ -101,11 +104,6 @@ class Run:
             Suite(seed=options.seed, cases=()) if refusals else stored.suite if stored else _planned(context)
         )
         require_commits(context.repo, suite)
-        if (options.copy_paths or options.link) and any(case.in_commit for case in suite.cases):
-            listener.warn(
-                "--copy and --link bring today's files beside past bugs. An installed copy of the project holds "
-                "the fixes."
-            )
         if suite.dropped and not options.suite:
             listener.note(suite.describe_dropped())
         warn_if_planter_shares_family(suite, reviewer_family(options), listener)
@@ -130,6 +128,7 @@ class Run:
             run_plan,
             context.changes,
             options,
+            preparation,
             context.store.leases,
             _answer_files(context),
             adapter,
@@ -181,6 +180,7 @@ class Run:
                 for model in {review.model for review in reviews if review.model}:
                     warn_if_planter_shares_family(self.plan.suite, family(model), listener)
                     warn_if_assessor_shares_family(self.grader.assessor, family(model), listener)
+                setting = setting.model_copy(update={"review_warnings": tuple(listener.warnings)})
                 judged, judging = self.grader.grade(reviews, self.controls, self.plan.suite.plants)
                 report = build_report(
                     setting,
@@ -198,6 +198,7 @@ class Run:
             finally:
                 if left := self.reviewing.reviewer.resume_hint(stored.id):
                     listener.note(left)
+            report = with_held_out(report, known_splits(self.context.store))
             stored.save_report(report)
         return report
 

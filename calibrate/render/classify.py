@@ -22,11 +22,7 @@ def classification_lines(result: Classification) -> Iterator[Text]:
         )
     verdicts = [row.verdict for row in result.rows]
     answered = count(len(verdicts) - verdicts.count(None), "rule")
-    rest = (
-        f" {count(verdicts.count(None), 'rule')} got no verdict, and did not count."
-        if None in verdicts
-        else ""
-    )
+    rest = f" {count(verdicts.count(None), 'rule')} got no verdict." if None in verdicts else ""
     yield line()
     yield line(
         (f" {result.verdict.upper()} ", f"bold reverse {_COLOURS[result.verdict]}"),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from calibrate.render.figures import change, span, spending
-from calibrate.render.plants import diff_legend
+from calibrate.render.plants import diff_legend, told
 from calibrate.render.precision import precision_figure
 from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more, plant_lines
 from calibrate.schema.comparison import Comparison, Side
@@ -80,8 +80,8 @@ def comparison_lines(comparison: Comparison) -> Iterator[Text]:
             ("  regressed", "red") if each.verdict == "regressed" else "",
         )
     for title, plants in (
-        ("Newly missed", comparison.newly_missed),
-        ("Newly caught", comparison.newly_caught),
+        ("Newly missed", told(comparison.newly_missed)),
+        ("Newly caught", told(comparison.newly_caught)),
     ):
         if plants:
             yield from heading(f"{title} ({len(plants)})")

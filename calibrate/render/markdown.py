@@ -8,7 +8,7 @@ from calibrate.render.checks import Result
 from calibrate.render.figures import change, place_of, span
 from calibrate.render.markdown_text import bullets, diff_block, escape, fenced, table
 from calibrate.render.noise import false_alarms
-from calibrate.render.plants import misses_by_category, notes_on, tags_of
+from calibrate.render.plants import misses_by_category, notes_on, tags_of, told
 from calibrate.render.precision import likely_bugs
 from calibrate.schema.comparison import Comparison
 from calibrate.schema.failure import Failure
@@ -135,8 +135,8 @@ def _comparison(comparison: Comparison) -> Iterator[str]:
     )
     if comparison.warnings:
         yield f"**Warnings**\n\n{bullets(comparison.warnings, None)}"
-    yield from _plants("Newly missed", [(p, p.not_reviewed) for p in comparison.newly_missed])
-    yield from _plants("Newly caught", [(p, False) for p in comparison.newly_caught])
+    yield from _plants("Newly missed", [(p, p.not_reviewed) for p in told(comparison.newly_missed)])
+    yield from _plants("Newly caught", [(p, False) for p in told(comparison.newly_caught)])
 
 
 def _ranking(ranking: Ranking) -> Iterator[str]:
@@ -158,7 +158,7 @@ def _ranking(ranking: Ranking) -> Iterator[str]:
         yield f"The intervals of pairs are widened for their number. {escape(rank.together_sentence(ranking))}"
     if ranking.warnings:
         yield f"**Warnings**\n\n{bullets(ranking.warnings)}"
-    yield from _plants("Caught by none", [(plant, False) for plant in ranking.none_caught])
+    yield from _plants("Caught by none", [(plant, False) for plant in told(ranking.none_caught)])
 
 
 def comment_marker(key: str) -> str:

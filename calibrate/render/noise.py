@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from calibrate.render.plants import told_findings
 from calibrate.schema.gate import Gate
 from calibrate.schema.report import FindingResult, Report
 from calibrate.system.text import amount, count
@@ -58,7 +59,7 @@ def noise_gate_sentence(gate: Gate) -> str:
 def false_alarms(report: Report) -> list[FalseAlarms]:
     """By kind, the most common first: that is what a prompt's author should change first."""
     by_kind = defaultdict(list)
-    for finding in report.findings:
+    for finding in told_findings(report):
         if finding.noise and finding.noise != "unchecked":
             named = finding.assessment.kind if finding.assessment and finding.noise != "repeat" else None
             by_kind[named if named and named in KINDS else finding.noise].append(finding)

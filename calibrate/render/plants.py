@@ -2,7 +2,8 @@
 
 import difflib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from calibrate.schema.report import FindingResult, PlantResult, Report
 from calibrate.schema.review import PairVerdict
@@ -24,7 +25,9 @@ def was_left_out(report: Report, plant: PlantResult) -> bool:
 
 def with_status(report: Report, status: str) -> list[tuple[PlantResult, bool]]:
     """Each bug that counts, once however often it was reviewed, and whether any review left its file out."""
-    results = [plant for plant in report.plants if plant.status == status and not plant.optional]
+    results = [
+        plant for plant in report.plants if plant.status == status and not (plant.optional or plant.held_out)
+    ]
     left_out = {(plant.commit, plant.id) for plant in results if was_left_out(report, plant)}
     return [(plant, key in left_out) for key, plant in {(p.commit, p.id): p for p in results}.items()]
 
@@ -39,6 +42,19 @@ def misses_by_category(report: Report) -> dict[str, list[tuple[PlantResult, bool
         return sum(plant.severity == "high" for plant, _ in groups[category]), len(groups[category])
 
     return {category: groups[category] for category in sorted(groups, key=weight, reverse=True)}
+
+
+Told = TypeVar("Told", bound=Plant)
+
+
+def told(plants: Sequence[Told]) -> list[Told]:
+    """Whoever tunes the reviewer reads these pages and logs, so no format quotes a held-out bug."""
+    return [plant for plant in plants if not plant.held_out]
+
+
+def told_findings(report: Report) -> Sequence[FindingResult]:
+    """Any finding that is about no known bug may describe a held-out one."""
+    return () if any(plant.held_out for plant in report.plants) else report.findings
 
 
 def tags_of(plant: Plant) -> str:

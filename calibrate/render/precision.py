@@ -3,6 +3,7 @@
 from collections import Counter
 
 from calibrate.render.figures import span
+from calibrate.render.plants import told_findings
 from calibrate.schema.report import FindingResult, Report
 from calibrate.schema.review import Assessment
 from calibrate.schema.scores import CheckedPrecision
@@ -83,5 +84,5 @@ def likely_bugs(report: Report) -> list[tuple[FindingResult, str]]:
         place = ":".join(map(str, filter(None, [finding.file, finding.commit_line])))
         return f"{place} in {report.reviews[finding.review].commit[:8]}, still there at HEAD"
 
-    ordered = sorted(filter(is_likely, report.findings), key=lambda finding: -finding.gravity)
+    ordered = sorted(filter(is_likely, told_findings(report)), key=lambda finding: -finding.gravity)
     return [(group[0], where(group[0])) for group in grouped(ordered)]

@@ -6,7 +6,7 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from calibrate.render.figures import change, letter_for, span, with_interval
-from calibrate.render.plants import diff_legend
+from calibrate.render.plants import diff_legend, told
 from calibrate.render.precision import precision_figure
 from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more, plant_lines
 from calibrate.schema.ranking import RankedPair, RankedReviewer, Ranking
@@ -99,7 +99,7 @@ def ranking_lines(ranking: Ranking) -> Iterator[Text]:
         yield from heading("Pairs, with intervals widened for their number")
         yield from _columns(pair_rows(ranking))
         yield line(f"  {together_sentence(ranking)}")
-    if plants := ranking.none_caught:
+    if plants := told(ranking.none_caught):
         yield from heading(f"Caught by none ({diff_legend(plants)})")
         yield from (row for plant in plants[:MOST_SHOWN] for row in plant_lines(plant))
         yield from more(len(plants))

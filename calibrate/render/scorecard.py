@@ -7,7 +7,7 @@ from rich.text import Text
 from calibrate.render import summary
 from calibrate.render.figures import place_of, span
 from calibrate.render.noise import false_alarms
-from calibrate.render.plants import Nearby, diff_legend, misses_by_category, with_status
+from calibrate.render.plants import Nearby, diff_legend, misses_by_category, told_findings, with_status
 from calibrate.render.precision import evidence_sentence, likely_bugs
 from calibrate.render.terminal import MOST_SHOWN, bar, heading, line, listed, more, plant_lines
 from calibrate.schema.report import Report
@@ -36,7 +36,8 @@ def scorecard(report: Report) -> Iterator[Text]:
     for title, groups in summary.breakdowns(report).items():
         yield from _table(title, groups)
     yield from listed(
-        "Findings with no place", [clip(f.text, 100) for f in report.findings if f.outcome == "unlocated"]
+        "Findings with no place",
+        [clip(f.text, 100) for f in told_findings(report) if f.outcome == "unlocated"],
     )
     yield from listed(
         "Excluded plants", [f"{e.file}:{e.line}: {clip(e.reason, 200)}" for e in report.exclusions]

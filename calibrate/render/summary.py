@@ -147,6 +147,10 @@ def facts(report: Report) -> dict[str, str]:
     ) + (f"; each counts in {report.repeats} repeats" if report.repeats > 1 else "")
     if optional := sum(plant.optional for plant in report.plants):
         said["Plants"] += f"; {optional} more are optional, being below {report.min_bug_severity} severity"
+    if held := len({(plant.commit, plant.id) for plant in report.plants if plant.held_out}):
+        said["Held out"] = (
+            f"{count(held, 'bug')}, so those and the false alarms are shown only by --json and `runs show`"
+        )
     if large := len({review.case for review in report.reviews if review.cut}):
         said["Cut"] = f"{count(large, 'large change')} had only some of the files under review"
     if any(finding.triage == "published" for finding in report.findings):

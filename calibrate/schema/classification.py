@@ -17,7 +17,7 @@ class RuleRow(Record):
 
 class Classification(Record):
     verdict: Literal["holds", "broken"]
-    """By the rows that have one."""
+    """`holds` only when every rule does."""
     rows: tuple[RuleRow, ...]
     base: str
     head: str

@@ -1,6 +1,7 @@
 """Reads the files that users bring, with errors that name the file, the place and the cause."""
 
 import json
+import os
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -16,12 +17,13 @@ MEGABYTE = 1024 * 1024
 def read_bytes(path: Path, what: str, limit_mb: int) -> bytes:
     try:
         with path.open("rb") as stream:
-            data = stream.read(limit_mb * MEGABYTE + 1)
+            size = os.fstat(stream.fileno()).st_size  # A pipe has none, and is cut off as it is read.
+            data = stream.read(limit_mb * MEGABYTE + 1) if size <= limit_mb * MEGABYTE else b""
     except OSError as error:
         raise CalibrationError(
             "bad-input", f"Cannot read the {what} {path}: {error.strerror}. Check the path."
         ) from None
-    if len(data) > limit_mb * MEGABYTE:
+    if max(size, len(data)) > limit_mb * MEGABYTE:
         raise CalibrationError(
             "bad-input", f"The {what} {path} is over the limit of {limit_mb} MB. Split it."
         )

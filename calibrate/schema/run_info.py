@@ -62,6 +62,8 @@ class RunInfo(Record):
     repeats: int = 1
     baseline: bool = False
     shard: Shard | None = None
+    review_warnings: tuple[str, ...] = ()
+    """Those of `warnings` that arose before any judging, and so hold for a rescore too."""
     made_from: tuple[str, ...] = ()
     """The runs that this one merged, pooled or judged again."""
     exclusions: tuple[Exclusion, ...] = ()

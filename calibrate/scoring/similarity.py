@@ -14,6 +14,8 @@ from mutants.plant import NEAR_LINES
 # The share of their words that two findings must have in common: anywhere in a file, and at one place.
 # In 42 real reviews, different findings at one place shared 0.23 at most.
 SAME_WORDS, SAME_WORDS_AT_ONE_PLACE = 0.6, 0.3
+# A finding is held against no more groups than this on each line, so that time grows with the findings alone.
+MOST_AT_A_LINE = 20
 
 Found = TypeVar("Found", bound=FindingResult)
 
@@ -83,25 +85,18 @@ def _wording(finding: JudgedFinding) -> tuple[str | None, int | None, str]:
 def grouped(findings: Iterable[Found]) -> list[list[Found]]:
     """In their order. Each is like the first of its group, so that a decision on that one serves them all."""
     groups: list[list[Found]] = []
-    by_place: dict[tuple[str | None, int], list[list[Found]]] = {}
+    by_id: dict[str, list[Found]] = {}
+    by_place: dict[tuple[str | None, int], list[tuple[Remark, list[Found]]]] = defaultdict(list)
     for finding in findings:
         own, line = Remark(finding.file, finding.commit_line, finding.text), finding.commit_line or 0
-        near = (
-            g
-            for n in range(line - NEAR_LINES, line + NEAR_LINES + 1)
-            for g in by_place.get((finding.file, n), ())
-        )
-        home = next(
-            (
-                g
-                for g in near
-                if g[0].id == finding.id
-                or is_same_remark(own, Remark(g[0].file, g[0].commit_line, g[0].text))
-            ),
-            None,
+        lines = range(line - NEAR_LINES, line + NEAR_LINES + 1)
+        near = (each for n in lines for each in by_place.get((finding.file, n), [])[:MOST_AT_A_LINE])
+        home = by_id.get(finding.id) or next(
+            (group for first, group in near if is_same_remark(own, first)), None
         )
         if home is None:
             groups.append(home := [])
-            by_place.setdefault((finding.file, line), []).append(home)
+            by_id[finding.id] = home
+            by_place[finding.file, line].append((own, home))
         home.append(finding)
     return groups

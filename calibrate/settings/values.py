@@ -1,6 +1,7 @@
 """The kinds of value that options take, and their checks."""
 
 import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -48,10 +49,16 @@ def inside_checkout(pattern: str) -> str:
     return pattern
 
 
+def plain_spaces(text: str) -> str:
+    """Text that is pasted from a page has other spaces than the one that is typed."""
+    return "".join(" " if unicodedata.category(each) == "Zs" else each for each in text).strip()
+
+
 def valid_label(text: str) -> str:
-    if not 1 <= len(text.strip()) <= 60 or not text.isprintable() or text.strip() == "latest":
+    text = plain_spaces(text)
+    if not 1 <= len(text) <= 60 or not text.isprintable() or text == "latest":
         raise ValueError("give a name of 1 to 60 characters on one line, other than `latest`")
-    return text.strip()
+    return text
 
 
 def site_address(url: str) -> str:

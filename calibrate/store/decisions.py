@@ -13,6 +13,7 @@ from calibrate.schema.report import Report
 from calibrate.schema.review import Assessment, JudgedFinding
 from calibrate.scoring.report import Decide, redecided
 from calibrate.scoring.similarity import Remark, grouped, is_same_remark
+from mutants.plant import NEAR_LINES
 
 _QUEUE = ("valid", "unknown", "trivial", "invalid")
 
@@ -40,15 +41,17 @@ def standing(decisions: Sequence[Decision]) -> dict[str, list[Decision]]:
 
 def decider(decisions: Sequence[Decision]) -> Decide:
     """A finding's own decision, or else those on findings that say the same about the same place."""
-    current, by_file = standing(decisions), defaultdict(list)
+    current, by_place = standing(decisions), defaultdict(list)
     for decision in chain(*current.values()):
-        by_file[decision.file].append(decision)
+        by_place[decision.file, decision.line].append(decision)
 
     def decide(finding: JudgedFinding, *, id: str, commit_line: int | None) -> Assessment | None:
         own = Remark(finding.file, commit_line, finding.text)
-        found = current.get(id) or [
-            d for d in by_file[finding.file] if is_same_remark(own, Remark(d.file, d.line, d.text))
-        ]
+        lines = range(commit_line - NEAR_LINES, commit_line + NEAR_LINES + 1) if commit_line else ()
+        near = sorted(
+            (d for line in lines for d in by_place.get((finding.file, line), ())), key=lambda d: d.at
+        )
+        found = current.get(id) or [d for d in near if is_same_remark(own, Remark(d.file, d.line, d.text))]
         # Two branches that decided differently leave the finding open.
         return _assessment(found[-1]) if len({each.decision for each in found}) == 1 else None
 

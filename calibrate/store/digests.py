@@ -19,7 +19,7 @@ def of_report(report: Report) -> RunDigest:
         report.judge.identity or str(report.judge),
         *(getattr(report, f) for f in SCORING_FIELDS),
     ]
-    held = ((plant.commit, plant) for plant in report.plants if report.part == "holdout")
+    held = ((plant.commit, plant) for plant in report.plants if plant.held_out or report.part == "holdout")
     return RunDigest(
         summary=part_of(report, RunSummary, scoring=hashlib.sha256(repr(alike).encode()).hexdigest()[:12]),
         held_back=_ties(held),

@@ -11,8 +11,6 @@ from typing import Generic, TypeVar
 
 from pydantic import TypeAdapter
 
-from calibrate.errors import CalibrationError
-
 Value = TypeVar("Value")
 
 
@@ -27,11 +25,13 @@ class CacheFile:
         with self._lock:
             if self._trusted is not None and key not in self._trusted:
                 return None
-            row = self._database.execute("SELECT value FROM memo WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else None
+            with suppress(sqlite3.Error):
+                row = self._database.execute("SELECT value FROM memo WHERE key = ?", (key,)).fetchone()
+                return row[0] if row else None
+        return None
 
     def write(self, rows: Sequence[tuple[bytes, bytes]]) -> None:
-        with self._lock, self._database:
+        with self._lock, suppress(sqlite3.Error), self._database:
             self._database.executemany("INSERT OR REPLACE INTO memo VALUES (?, ?)", rows)
             if self._trusted is not None:
                 self._trusted.update(key for key, _ in rows)
@@ -39,19 +39,29 @@ class CacheFile:
 
 @contextmanager
 def open_cache_file(path: Path, *, fresh: bool = False) -> Iterator[CacheFile]:
-    """With `fresh`, what was kept before is worked out again."""
+    """With `fresh`, what was kept before is worked out again. A damaged file is begun anew, and never stops a run."""
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with closing(sqlite3.connect(path, timeout=60, check_same_thread=False)) as database:
-            database.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "CREATE TABLE IF NOT EXISTS memo (key BLOB PRIMARY KEY, value BLOB NOT NULL)"
-            )
-            yield CacheFile(database, fresh)
-    except sqlite3.Error as error:
-        raise CalibrationError(
-            "system", f"The cache {path} cannot be used: {error}. Check the free space, or delete that file."
-        ) from None
+        database = _connected(path)
+    except sqlite3.OperationalError:  # Locked, read-only or out of space: the file itself may be sound.
+        database = _connected(":memory:")
+    except sqlite3.DatabaseError:
+        for each in path.parent.glob(f"{path.name}*"):
+            each.unlink(missing_ok=True)
+        database = _connected(path)
+    with closing(database):
+        yield CacheFile(database, fresh)
+
+
+def _connected(path: Path | str) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=60, check_same_thread=False)
+    database.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+        "CREATE TABLE IF NOT EXISTS memo (key BLOB PRIMARY KEY, value BLOB NOT NULL)"
+    )
+    if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+        raise sqlite3.DatabaseError
+    return database
 
 
 class ResultCache(Generic[Value]):

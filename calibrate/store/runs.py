@@ -24,6 +24,7 @@ from calibrate.schema.review import Review, ReviewKey
 from calibrate.schema.run_info import RunInfo
 from calibrate.schema.stored import RUN_ID, RunPlan, StoredOutput, StoredReview
 from calibrate.scoring.report import reviews_of
+from calibrate.settings.values import plain_spaces
 from calibrate.store import digests
 from calibrate.store.shared_runs import RecordCopy, RecordedRun
 from calibrate.system.atomic import save, write_atomically
@@ -278,6 +279,7 @@ def runs_named(
 
     Our own come first, and `latest` is only ever ours: what somebody else pushed must not pass for the run just made.
     """
+    name = plain_spaces(name)
     if named := [run for run in stored if name == "latest" or run.is_labelled(name)]:
         return named[-1:]
     if name == "latest":

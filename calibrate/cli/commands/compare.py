@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from calibrate.analysis.comparable import require_distinct
 from calibrate.analysis.compare import compare as compare_reports
 from calibrate.cli.arguments import RUN_HELP, Margin
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
@@ -35,6 +36,7 @@ def compare(
     with Outputs(options, as_json, out, reports, reads=[old, new], kind="comparison") as outputs:
         precision |= "precision_basis" in flags
         runs = [load_report(name, store) for name in (old, new)]
+        require_distinct(runs)
         before, after = (up_to_date(report, flags) for report in runs)
         comparison = compare_reports(
             before, after, margin, precision, options.precision_basis if precision else None

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from calibrate.analysis.held_out import with_held_out
 from calibrate.analysis.pool import pool as pool_reports
 from calibrate.cli.arguments import RunNames
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
@@ -41,4 +42,4 @@ def _decided_here(report: Report, flags: Flags) -> Report:
     """This repository's decisions must not replace those that came with the run of another."""
     repo = Repository.around(Path.cwd())
     is_ours = repo and report.commit_ids and repo.resolve(report.commit_ids[0])
-    return up_to_date(report, flags) if is_ours else report
+    return up_to_date(report, flags) if is_ours else with_held_out(report, ())

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from calibrate.analysis.held_out import with_held_out
 from calibrate.cli.arguments import RunName
 from calibrate.cli.console import say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
@@ -25,6 +26,7 @@ from calibrate.store.catalogue import Catalogue
 from calibrate.store.runs import Store, is_file_name, load_report
 from calibrate.store.shared_runs import RecordedRun
 from calibrate.store.shared_runs_sync import RecordLink
+from calibrate.store.splits import known_splits
 from calibrate.system.atomic import save
 from calibrate.system.text import count, printable
 
@@ -153,7 +155,7 @@ def push(flags: Flags, run: RunName = "latest", as_json: AsJson = False) -> int:
     store, options = _store(flags), load_options(flags, Path.cwd())
     if options.record is None:  # Never the remote of the last sync: that may be somebody else's.
         raise CalibrationError("usage", _NO_RECORD)
-    report, sandboxes = load_report(run, store), [options.sandbox]
+    report, sandboxes = with_held_out(load_report(run, store), known_splits(store)), [options.sandbox]
     for source in (report.run_id, *report.made_from):
         with suppress(CalibrationError):  # A report from elsewhere has no plan here.
             sandboxes.append(store.run(source).plan().options.get("sandbox"))

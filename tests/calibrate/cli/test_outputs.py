@@ -79,7 +79,8 @@ def test_a_resumed_runs_suite_is_spared_from_any_folder(shop):
 
 
 def test_a_tracked_result_is_replaced_only_by_its_own_kind(passed):
-    compare = ("compare", "latest", "latest", "--report-only", "--out", "c.json", "--report", "c.html")
+    first = passed.cli("rescore", "latest", "--json").json["madeFrom"][0]
+    compare = ("compare", first, "latest", "--report-only", "--out", "c.json", "--report", "c.html")
     assert passed.cli("plan", "--out", "suite.json").code == passed.cli(*compare).code == 0
     passed.commit({"page.html": "<!doctype html><title>Shop</title>"})
     assert passed.cli("plan", "--commit", "HEAD~1", "--out", "suite.json").code == 0

@@ -82,3 +82,38 @@ def test_further_hunks_are_named_from_the_repository(project):
     suite = Suite(cases=[Case(commit=commit, plants=[slip("a.py", "f", source="history", also=also)])])
     assert hunk_names(suite, Repository.find(project.root)) == ({(commit, "a.py", 7): "A.g"}, 1)
     assert hunk_names(suite, None) == ({}, 2)
+
+
+def held_and_tuned(project, suite):
+    project.cli("split", suite, *PARTS)
+    parts = (json.loads((project.home / name).read_text()) for name in ("holdout.json", "tune.json"))
+    return [part["cases"][0]["plants"][0]["id"] for part in parts]
+
+
+def test_no_page_or_log_quotes_a_held_out_bug(project, suite):
+    held, tuned = held_and_tuned(project, suite)
+    remarks = [{"file": f"{held}.py", "line": 2, "message": "It should be `return n >= 1`."}]
+    pages = [project.home / name for name in ("page.md", "page.html")]
+    reports = [word for page in pages for word in ("--report", page)]
+
+    def shown(*args):
+        return [project.cli(*args, *reports).out, *(page.read_text() for page in pages)]
+
+    for label, findings in (("blind", []), ("mute", []), ("keen", remarks * 2)):
+        run = ("run", "--suite", suite, "--judge", "offline", "--review-cmd", project.saying(findings))
+        assert all(tuned in text and held not in text for text in shown(*run, "--label", label))
+    for command in (("compare", "blind", "keen"), ("rank", "blind", "mute"), ("rescore", "keen")):
+        assert not any(held in text for text in shown(*command))
+    assert held in project.cli("runs", "show", "keen").out
+
+
+def test_another_clone_learns_the_split_from_a_run_that_was_made_before_it(project, suite):
+    project.run([], "--suite", suite, "--label", "whole", plants=None)
+    held, tuned = held_and_tuned(project, suite)
+    record, clone = project.home / "record.git", project.home / "clone"
+    project.git("init", "-q", "--bare", str(record))
+    project.git("clone", "-q", ".", str(clone))
+    assert project.cli("runs", "push", "--record", record).code == 0
+    project.cli("runs", "sync", "--record", record, cwd=clone)
+    brief = project.cli("misses", "whole", cwd=clone).out
+    assert tuned in brief and held not in brief

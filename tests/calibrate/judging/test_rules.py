@@ -75,7 +75,7 @@ def test_a_row_without_an_answer_does_not_count_and_no_answer_is_no_verdict(shop
     ) as server:
         result = shop.cli(*args, "--json", env=server.env("anthropic"))
         assert shop.cli(*args, "--json", env=server.env("anthropic")).refused(
-            "unjudged", "No rule got an answer"
+            "unjudged", "There is no answer for"
         )
     assert (result.code, result.json["verdict"]) == (0, "holds")
     assert [row["verdict"] for row in result.json["rows"]] == ["holds", None, None]

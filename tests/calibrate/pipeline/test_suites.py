@@ -243,7 +243,8 @@ def test_compare_from_the_command_line(many):
     assert shown.code == 0 and shown.out.startswith(
         "The new reviewer is worse: recall went from 100% to 0% on 8 plants.\n"
     )
-    assert [project.cli("compare", *pair).code for pair in ((old, old), (new, old))] == [3, 0]
+    twin = project.cli("rescore", old, "--json").json["runId"]
+    assert [project.cli("compare", *pair).code for pair in ((old, twin), (new, old))] == [3, 0]
     other = project.cli("rescore", new, "--scorer", "string", "--json").json["runId"]
     assert project.cli("compare", old, other, "--json").refused("mismatch", "rescore")
     assert project.cli("compare", old, "nothing", "--json").refused("bad-input", "nothing")

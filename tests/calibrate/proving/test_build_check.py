@@ -69,11 +69,11 @@ def test_a_linked_folder_is_shared_and_cannot_be_emptied(shop):
     (shop.root / "node_modules/@org/shop").symlink_to("../../shop.py")
     before = shop.snapshot()
     seen = shop.look(
-        "realpath node_modules/dep/a.js; grep -c 'age > 18' node_modules/@org/shop; ls -A node_modules; "
+        "basename $(readlink node_modules/dep); grep -c 'age > 18' node_modules/@org/shop; ls -A node_modules; "
         "git status --short; echo mutant > target/debug/app; rm -rf node_modules/@org/* node_modules/*",
         *("--link", "node_modules", "--link", "target"),
     )
-    assert seen.split() == [str(shop.root / "node_modules/dep/a.js"), "1", "@org", "dep"]
+    assert seen.split() == ["dep", "1", "@org", "dep"]
     assert shop.snapshot() == before
     assert shop.run([], "--link", ".gitignore").refused("usage", "not a folder", "--copy")
 
