@@ -68,25 +68,29 @@ def test_each_rule_is_asked_after_the_same_bytes(shop):
     assert "secret-pin" not in start and "Start" not in start
 
 
-def test_a_row_without_an_answer_does_not_count_and_no_answer_is_no_verdict(shop):
+def test_a_broken_rule_stands_but_nothing_holds_while_a_rule_has_no_answer(shop):
     args = ("classify", "--base", "HEAD~1", "--rules", shop.outside(RULES, ".toml"), "--judge-jobs", "1")
     with ModelServer(
-        answer("holds", "\x1b[2J" + "x" * 9000), answer("maybe"), Reply(end="refusal")
+        answer("broken", "\x1b[2J" + "x" * 9000),
+        answer("maybe"),
+        Reply(end="refusal"),
+        answer("holds"),
+        Reply(end="refusal"),
     ) as server:
         result = shop.cli(*args, "--json", env=server.env("anthropic"))
         assert shop.cli(*args, "--json", env=server.env("anthropic")).refused(
             "unjudged", "There is no answer for"
         )
-    assert (result.code, result.json["verdict"]) == (0, "holds")
-    assert [row["verdict"] for row in result.json["rows"]] == ["holds", None, None]
+    assert (result.code, result.json["verdict"]) == (2, "broken")
+    assert [row["verdict"] for row in result.json["rows"]] == ["broken", None, None]
     assert len(result.json["rows"][0]["reason"]) == 500
     [start] = {json.dumps(request.prompt[0]) for request in server.requests}
     assert "cache_control" in start
 
     twice = '{"verdict": "broken", "verdict": "holds"}'
-    with ModelServer(answer("holds", "\x1b[2J::error"), twice) as server:
+    with ModelServer(answer("broken", "\x1b[2J::error"), twice) as server:
         table = shop.cli(*args, env=server.env("openai")).out
-    assert "\x1b" not in table and "breaks none of 1 rule. 2 rules got no verdict" in table
+    assert "\x1b" not in table and "2 rules got no verdict" in table
     assert shop.cli(*args, "--json").refused("no-judge", "Rules need a model")
     assert shop.cli(*args, "--json", "--judge", "offline").refused("no-judge", "Rules need a model")
     assert shop.cli(*args, "--json", "--judge-cmd", "cat", "--base", "HEAD").refused(
