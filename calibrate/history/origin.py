@@ -59,7 +59,7 @@ class Step:
     lacks_names: bool
     """The fix needs names that the function did not have yet."""
     has_drifted: bool
-    """Its functions changed much before the fix, so the same lines may have been harmless here."""
+    """Its functions changed too much before the fix for the diff alone to show that the bug began here."""
     is_earlier_form: bool = False
     """The faulty lines came later, in a rewrite. These are the ones that they replaced."""
 
@@ -280,6 +280,8 @@ def _step(
     if not there:
         return None
     drifts = (each.drift_from(latest[each.hunk]) for each in there)
+    # An edit often restates a bug that its function had already, and a function that is edited again most of all.
+    is_edit = bool(earlier) and not any(each.was_correct for each in earlier)
     return Step(
         commit,
         parent,
@@ -296,5 +298,5 @@ def _step(
         any(each.was_correct for each in earlier),
         any(each.replaced for each in earlier),
         any(each.lacks for each in there),
-        any(changed > max(SMALL_DRIFT, size / 5) for changed, size in drifts),
+        any(changed > (0 if is_edit else max(SMALL_DRIFT, size / 5)) for changed, size in drifts),
     )

@@ -34,6 +34,8 @@ def plan_sentences(suite: Suite) -> Iterator[str]:
         yield f"{count(large, 'large change')} cut down to some of their files"
     if lost := sum(each.reason.startswith(NO_ORIGIN) for each in suite.dropped):
         yield f"{count(lost, 'more bug')} left out for want of a trustworthy origin; --view snapshot needs none"
+    if any(plant.origin_evidence == "diff" for plant in suite.plants):
+        yield "--model or --witness-cmd finds more origins than the diff alone, and surer ones"
     if not suite.plants:
         return
     if optional := sum(not plant.counts("medium") for plant in suite.plants):

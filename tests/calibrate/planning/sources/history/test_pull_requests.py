@@ -138,6 +138,14 @@ def test_the_diff_alone_is_not_trusted_where_the_function_changed_much_since(pro
     assert "no trustworthy origin" in reason_for(fixed, plan(project))
 
 
+def test_the_diff_alone_is_not_trusted_for_an_edit_of_a_function_that_was_edited_again(project):
+    project.commit({"shop.py": "def is_adult(age):\n    return int(age) in range(19, 200)\n"})
+    project.commit({"shop.py": "def is_adult(age):\n    return 18 < age\n"}, "Simplify")
+    project.commit({"shop.py": "def is_adult(age):\n    assert age\n    return 18 < age\n"})
+    fixed = fix(project, {"shop.py": "def is_adult(age):\n    assert age\n    return 18 <= age\n"})
+    assert "no trustworthy origin" in reason_for(fixed, plan(project))
+
+
 def test_a_bug_that_never_left_its_pull_request_is_left_out_and_counted(project):
     project.commit({"shop.py": BEFORE})
     branch = [
