@@ -124,3 +124,8 @@ class Skip(Record):
 def plant_id(file: str, line: int, original: str, mutated: str) -> str:
     """An id made from content, so that runs can be paired and cached."""
     return hashlib.sha256(json.dumps([file, line, original, mutated]).encode()).hexdigest()[:12]
+
+
+def past_bug_id(fix: str) -> str:
+    """A past bug is known by the commit that fixed it, wherever it is shown."""
+    return hashlib.sha256(fix.encode()).hexdigest()[:12]

@@ -9,13 +9,14 @@ from calibrate.analysis.comparable import (
     assessors_differ,
     carried_warnings,
     doubts,
-    require_comparable,
+    require_alike,
     require_reviews,
     undecided,
 )
 from calibrate.analysis.noise_change import NoiseChange, comparable_noise, noise_change
 from calibrate.analysis.paired import Paired
 from calibrate.analysis.plant_recall import PlantKey, RunRecall, recall_change
+from calibrate.analysis.shared import on_shared_bugs
 from calibrate.errors import CalibrationError
 from calibrate.schema.comparison import CategoryChange, ChangedPlant, ChangeVerdict, Comparison, Delta, Side
 from calibrate.schema.gate import Basis
@@ -38,6 +39,7 @@ _UNCHECKED = (
     " Precision counts findings that nothing has checked, and they may be real bugs: check them with `triage` or "
     "`rescore --assess`."
 )
+_SHARED = " The suites differ, so this is on the {} that both showed alike, of {} and {}."
 _SETTLE_NOISE = "Have a model check the findings of both runs: `rescore RUN --assess --model NAME`."
 
 
@@ -73,8 +75,10 @@ class _Deltas:
 def compare(
     old: Report, new: Report, margin: float, with_precision: bool, basis: Basis | None = None
 ) -> Comparison:
+    require_alike([old, new], "compared")
+    had = [_counted(old), _counted(new)] if old.suite != new.suite else None
+    old, new = on_shared_bugs(old, new) if had else (old, new)
     runs = {"old": old, "new": new}
-    require_comparable([old, new])
     basis = basis or ("strict" if assessors_differ([old, new]) else default_basis(old, new))
     _require_basis(old, new, basis)
     require_reviews(runs)
@@ -130,7 +134,9 @@ def compare(
         noise_delta_interval=seen.noise.interval if seen.noise else None,
         noise_verdict=worst.noise.verdict if worst.noise else None,
         summary=_summary(new.label, seen, worst, margin, more, noise)
-        + (_UNCHECKED if _hangs_on_unchecked(scored, seen, margin) else ""),
+        + (_UNCHECKED if _hangs_on_unchecked(scored, seen, margin) else "")
+        + (_SHARED.format(count(_counted(new), "bug"), *had) if had else ""),
+        shared_plants=_counted(new),
         precision_basis=basis,
         margin=margin,
         more_plants_needed=more,
@@ -147,6 +153,12 @@ def compare(
             *([_LEFT_OUT] if any(unjudged) else []),
             *carried_warnings(runs),
         ),
+    )
+
+
+def _counted(report: Report) -> int:
+    return len(
+        {(report.reviews[plant.review].case, plant.id) for plant in report.plants if not plant.optional}
     )
 
 

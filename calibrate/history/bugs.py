@@ -13,7 +13,7 @@ from calibrate.history.proofs import Proofs, RegressionTest
 from calibrate.proving.runners.runner import FailedTest
 from mutants.catalogue import Selection
 from mutants.fixes.trace import change_of
-from mutants.plant import Edit, Plant, plant_id
+from mutants.plant import Edit, Plant, past_bug_id
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Bug:
         first, *others = edits
         return Plant(
             **dict(first),
-            id=plant_id(first.file, first.line, first.original, first.mutated),
+            id=past_bug_id(self.fix.commit),
             also=tuple(others),
             source="history",
             fixed_by=self.fix.commit,

@@ -13,6 +13,7 @@ from calibrate.models.resolve import Models
 from calibrate.planning.job import PlanJob
 from calibrate.proving.proof_setup import ProofSetup
 from calibrate.settings.options import Options
+from calibrate.store.decisions import decisions_path, read_bug_decisions
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener
 from calibrate.system.text import count
@@ -60,6 +61,7 @@ class Context:
             options.named_categories,
             self.store,
             self.listener,
+            read_bug_decisions(decisions_path(self.repo, options.decisions)),
         )
 
     def recover(self, *, keep_edits: bool = False) -> tuple[list[str] | None, int]:

@@ -37,6 +37,7 @@ def selected_commits(job: PlanJob, most: int | None) -> list[str]:
 
 def _over_commits(job: PlanJob, planner: CommitPlanner) -> Suite:
     commits = selected_commits(job, job.commits.last)
+    commits = [each for each in commits if not job.extension or each in job.extension.new_commits]
     parts: list[Suite] = []
     dropped: list[Dropped] = []
     faults: list[CalibrationError] = []

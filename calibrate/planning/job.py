@@ -1,6 +1,6 @@
 """What a plan is asked to do, and the Source seam: commits in, cases out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,10 +10,19 @@ from calibrate.git.repository import Repository
 from calibrate.history.labeller import Labeller
 from calibrate.models.resolve import Models
 from calibrate.proving.proof_setup import ProofSetup
+from calibrate.schema.decision import BugDecision
 from calibrate.schema.suite import Suite
 from calibrate.settings.options import PlantOptions, SuiteOptions
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener
+
+
+@dataclass(frozen=True)
+class Extension:
+    """What `--extend` builds on."""
+
+    suite: Suite
+    new_commits: Set[str]
 
 
 @dataclass(frozen=True)
@@ -27,7 +36,9 @@ class PlanJob:
     """These get a plant before any other does."""
     store: Store
     listener: Listener
+    decisions: Sequence[BugDecision] = ()
     may_label: bool = True
+    extension: Extension | None = None
 
     @cached_property
     def labeller(self) -> Labeller | None:

@@ -1,10 +1,12 @@
 """Makes the suite for a run, and refuses one that cannot answer what the gates ask."""
 
-import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from calibrate.errors import CalibrationError
+from calibrate.planning.bug_decisions import obeying
+from calibrate.planning.extending import extended, extending
 from calibrate.planning.job import PlanJob
+from calibrate.planning.names import categories_with, require_known
 from calibrate.planning.plants_file import authored_suite, read_plants_file
 from calibrate.planning.saved_suite import saved_suite
 from calibrate.planning.severity import with_severities
@@ -13,28 +15,35 @@ from calibrate.schema.suite import NO_ORIGIN, Dropped, Suite
 from calibrate.settings.options import DEFAULT_SOURCES
 from calibrate.settings.rules import category_of, read_rules
 from calibrate.system.text import count
-from mutants.catalogue import DEFINITIONS, BadOperator
+from mutants.catalogue import BadOperator
 from mutants.eligibility import path_skip_reason
-from mutants.languages import known_categories, known_operators
+from mutants.languages import known_operators
 from mutants.plant import Plant
 
 _FILTERS = ("categories", "operators", "include", "exclude")
 
 
 def plan(job: PlanJob) -> Suite:
+    _require_one_source(job)
+    if job.commits.extend and not job.commits.suite:
+        job = extending(job, job.commits.extend)
     try:
         suite = _suite(job)
     except BadOperator as error:
         raise CalibrationError("setup-failed", f"{error} Fix or uninstall its package.") from None
     for exclusion in () if job.commits.suite else suite.exclusions:
         job.listener.note(f"Excluded {exclusion.file}:{exclusion.line}: {exclusion.reason}")
+    if job.extension:
+        had, news = len(job.extension.suite.plants), count(suite.commits_seen, "new commit")
+        job.listener.note(f"{news} gave {count(len(suite.plants), 'bug')}, beside the suite's {had}.")
+        suite = extended(job.extension.suite, suite)
+    suite = obeying(suite, job.decisions, job.listener)
     _require_enough(job, suite)
     return suite
 
 
 def _suite(job: PlanJob) -> Suite:
     options = job.options
-    _require_one_source(job)
     if job.proof.options.witness_junit and not job.proof.options.witness_cmd:
         raise CalibrationError("usage", "--witness-junit names what your tests write: add --witness-cmd.")
     if job.commits.suite:
@@ -90,9 +99,10 @@ def _require_one_source(job: PlanJob) -> None:
         "--commit": options.commit != "HEAD",
         "--source": options.source != DEFAULT_SOURCES,
         "--rounds": job.commits.rounds > 1,
+        "--extend": job.commits.extend,
     }
     clashes = {"--suite": ("--plants-file", "--commits", "--last", "--commit"), "--commits": ("--commit",)}
-    clashes["--plants-file"] = ("--commits", "--last", "--rounds", "--source")
+    clashes["--plants-file"] = ("--commits", "--last", "--rounds", "--source", "--extend")
     for first, others in clashes.items():
         for second in others:
             if given[first] and given[second]:
@@ -101,19 +111,9 @@ def _require_one_source(job: PlanJob) -> None:
 
 def _require_known_names(job: PlanJob, plants: Sequence[Plant], more: Sequence[str] = ()) -> None:
     options = job.options
-    categories = sorted({*known_categories(), *DEFINITIONS, *more, *(plant.category for plant in plants)})
-    _require_known("category", [*job.gated_categories, *options.categories], categories)
+    require_known("category", [*job.gated_categories, *options.categories], categories_with(plants, more))
     if options.operators:
-        _require_known("operator", options.operators, known_operators())
-
-
-def _require_known(kind: str, names: Iterable[str], known: Sequence[str]) -> None:
-    for name in names:
-        if name not in known:
-            near = "".join(f" Did you mean `{each}`?" for each in difflib.get_close_matches(name, known, 1))
-            raise CalibrationError(
-                "usage", f"Unknown {kind} `{name}`.{near} The choices are: {', '.join(known)}."
-            )
+        require_known("operator", options.operators, known_operators())
 
 
 def _require_enough(job: PlanJob, suite: Suite) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
+from calibrate.planning.bug_decisions import obeying
 from calibrate.planning.job import PlanJob
 from calibrate.schema.documents import problem_list
 from calibrate.schema.loader import load_versioned
@@ -14,6 +15,7 @@ from mutants.catalogue import Selection
 from mutants.plant import Plant
 
 _PLANNING_ONLY = (
+    "extend",
     "view",
     "healthy",
     "plants",
@@ -31,6 +33,8 @@ def saved_suite(job: PlanJob, path: Path) -> Suite:
     options = job.options
     suite = load_versioned(Suite, job.repo.cwd / path, "suite")
     _require_whole_plants(suite, path)
+    # Before the filters, which go by the category.
+    suite = obeying(suite, job.decisions, job.listener)
     given = {name for group in (options, job.commits, job.proof.options) for name in group.model_fields_set}
     if unused := [f"--{flag_name(name)}" for name in _PLANNING_ONLY if name in given]:
         job.listener.note(f"A suite's plants are frozen, so {', '.join(unused)} has no effect.")

@@ -58,7 +58,7 @@ def told_findings(report: Report) -> Sequence[FindingResult]:
 
 
 def tags_of(plant: Plant) -> str:
-    return ", ".join(filter(None, [plant.severity, plant.category, plant.proof]))
+    return ", ".join(filter(None, [plant.severity, plant.category, plant.proof, f"id {plant.id[:8]}"]))
 
 
 def diff_legend(plants: Iterable[Plant]) -> str:

@@ -22,7 +22,7 @@ def trend_lines(trend: Trend) -> Iterator[Text]:
     for run in runs:
         by_reviewer[reviewer_name(run)].append(run)
     yield line(
-        "Oldest first. Recall can be compared only within one suite and judge."
+        "Oldest first. Recall can be compared only on the same bugs, with the same judge."
         if runs
         else "No runs are stored."
     )
@@ -32,6 +32,8 @@ def trend_lines(trend: Trend) -> Iterator[Text]:
             figures = (
                 f" {percent(run.recall):>5} ({span(run.recall_interval)}) of {run.total}" if run.total else ""
             )
+            if run.shared and run.shared.total != run.total:
+                figures += f", {percent(run.shared.recall)} on the {run.shared.plants} shared since {run.shared.since}"
             figures += f", noise {amount(run.noise_per_review)}" if run.noise_per_review else ""
             judge = f", {clip(run.judge.model or run.judge.name, 24)}" if run.judge else ""
             yield line(

@@ -35,13 +35,18 @@ class Panel:
 
 
 def panels(runs: Sequence[RunSummary]) -> list[Panel]:
-    """The one with the latest run comes first. A reviewer has the same key in all."""
-    dated = [(at, run) for run in runs if run.recall is not None and not run.shard and (at := _started(run))]
+    """Each recall is on the bugs that its trend shares. The latest comes first. A reviewer has one key in all."""
+    alike_runs = (
+        run.model_copy(update=run.shared.model_dump(by_alias=False, exclude={"since", "plants"}))
+        for run in runs
+        if run.shared
+    )
+    dated = [(at, run) for run in alike_runs if run.recall is not None and (at := _started(run))]
     dated.sort(key=lambda each: each[0])
     numbers = {name: n for n, name in enumerate(dict.fromkeys(reviewer_name(run) for _, run in dated))}
     alike: dict[object, list[Dated]] = defaultdict(list)
     for at, run in dated:
-        alike[run.suite, run.scoring].append((at, run))
+        alike[run.shared and run.shared.since].append((at, run))
     return [_panel(own, numbers) for own in sorted(alike.values(), key=lambda own: own[-1][0], reverse=True)]
 
 

@@ -68,6 +68,8 @@ class Comparison(CategoryChange):
 
     schema_version: Literal[1] = 1
     summary: str
+    shared_plants: int | None = None
+    """The bugs that count and that both runs showed alike. Every figure is on those, and on their reviews."""
     improved: bool = False
     """Something is surely better, and recall and noise are both shown to be no worse."""
     noise_delta: Interval | None = None

@@ -1,8 +1,9 @@
-"""A person's decision on a finding that matches no plant."""
+"""A person's decisions: on a finding that matches no plant, or on a bug."""
 
 from typing import Literal
 
 from calibrate.schema.report import FindingResult
+from mutants.plant import BugSeverity, Plant
 from mutants.record import Record
 
 Reason = Literal["misread", "restates", "no-issue", "wont-fix", "duplicate"]
@@ -27,6 +28,24 @@ class Decision(Record):
     file: str | None = None
     line: int | None = None
     text: str = ""
+
+
+class BugDecision(Record):
+    """One line of the same file. Of several on one bug, the later lines have the last word."""
+
+    schema_version: Literal[1] = 1
+    bug: str
+    fixed_by: str | None = None
+    """For a past bug. Suites of earlier releases gave it other ids, but the same fix."""
+    drop: bool = False
+    severity: BugSeverity | None = None
+    category: str | None = None
+    note: str | None = None
+    by: str
+    at: str
+
+    def is_on(self, plant: Plant) -> bool:
+        return plant.id == self.bug or (self.fixed_by is not None and plant.fixed_by == self.fixed_by)
 
 
 class Unmatched(FindingResult):

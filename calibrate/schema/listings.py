@@ -2,12 +2,27 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from calibrate.schema.judging import ModelInfo
 from calibrate.schema.run_info import Shard
 from calibrate.schema.scores import Interval
 from calibrate.schema.stored import RecordState
 from calibrate.schema.suite import SplitPart
 from mutants.record import Record
+
+
+class OnSharedBugs(Record):
+    """A run's place in a trend."""
+
+    since: str
+    """The first run of that trend."""
+    plants: int
+    """The bugs that all of its runs showed alike."""
+    caught: int
+    total: int
+    recall: float | None
+    recall_interval: Interval | None
 
 
 class RunSummary(Record):
@@ -33,6 +48,8 @@ class RunSummary(Record):
     shard: Shard | None = None
     scoring: str | None = None
     """A fingerprint of the judge, the filters and what the reviewer could see. Recall compares only within one."""
+    shared: OnSharedBugs | None = None
+    """Set by `runs list`."""
     in_store: bool = True
     in_record: bool = False
 
@@ -47,6 +64,8 @@ class RunDigest(Record):
     """Of a held-out run: the commits, bugs and functions of its plants."""
     pooled: tuple[str, ...] = ()
     """The runs that it joins."""
+    bugs: dict[str, tuple[str, int, int]] = Field(default_factory=dict)
+    """For each bug that counts, as it was shown: its group, and how often it was caught and was judged."""
 
 
 class RecordStatus(RecordState):

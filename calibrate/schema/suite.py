@@ -82,6 +82,10 @@ class Suite(Record):
         return [plant for case in self.cases for plant in case.plants]
 
     @property
+    def fixes(self) -> set[str]:
+        return {plant.fixed_by for plant in self.plants if plant.fixed_by}
+
+    @property
     def drop_reasons(self) -> list[tuple[str, int]]:
         """Each with its number of commits, the commonest first."""
         return Counter(each.reason for each in self.dropped).most_common()

@@ -95,6 +95,8 @@ class SuiteOptions(OptionGroup):
     """Plant sets, and so reviews, for each commit."""
     suite: Path | None = None
     """The bugs to show, from `init` or `plan --out`."""
+    extend: Path | None = None
+    """Keep the bugs of this suite, and add those of the commits made since."""
 
     @property
     def many_commits(self) -> bool:

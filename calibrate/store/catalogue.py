@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from calibrate.analysis.trend import in_trends
 from calibrate.schema.listings import RunDigest, RunSummary
 from calibrate.schema.report import Report
 from calibrate.schema.stored import RecordState
@@ -45,6 +46,17 @@ class Catalogue:
             for each in map(self.summary, self.runs)
             if reviewer in (each.review_cmd or "") or reviewer in (each.label or "")
         ]
+
+    def trends(self, reviewer: str = "") -> list[RunSummary]:
+        wanted = {each.run_id: each for each in self.summaries(reviewer)}
+        digests = (run.digest() for run in self.runs)
+        return in_trends(
+            [
+                each.model_copy(update={"summary": own})
+                for each in digests
+                if (own := wanted.get(each.summary.run_id))
+            ]
+        )
 
     def digests(self) -> Iterator[tuple[RunDigest, bool]]:
         """Each with whether it is the record's. A run that is in both comes twice."""

@@ -4,16 +4,19 @@ import fcntl
 import getpass
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
-from calibrate.schema.decision import KEPT_CHARACTERS, Decision, Unmatched
+from calibrate.schema.decision import KEPT_CHARACTERS, BugDecision, Decision, Unmatched
 from calibrate.store.decisions import read_decisions, standing
 from calibrate.system.text import clip, redact
+from mutants.plant import Plant
+
+Line = TypeVar("Line", Decision, BugDecision)
 
 
 def record_all(
@@ -22,14 +25,28 @@ def record_all(
     """All are recorded or none. A finding may be an earlier decision on it, when its run is no longer stored."""
     if revises and len(findings) > 1:
         raise CalibrationError("usage", "--revises names one decision. Give its finding alone.")
-    said = {name: redact(value) if isinstance(value, str) else value for name, value in choice.items()}
-    said |= {"by": _who(repo), "at": datetime.now(UTC).isoformat(timespec="seconds")}
+    said = _signed(repo, choice)
 
     def drafts() -> list[Decision]:
         earlier = standing(read_decisions(path))
         made = (_draft(each, earlier, revises, said) for each in findings)
         return list({draft.finding: draft for draft in made}.values())
 
+    return _append(path, drafts)
+
+
+def record_on_bugs(repo: Repository, path: Path, bugs: Sequence[Plant], **choice: Any) -> list[BugDecision]:
+    said = _signed(repo, choice)
+    read_decisions(path)  # Nothing is added to a file that is no decisions file.
+    return _append(path, lambda: [BugDecision(bug=bug.id, fixed_by=bug.fixed_by, **said) for bug in bugs])
+
+
+def _signed(repo: Repository, choice: Mapping[str, Any]) -> dict[str, Any]:
+    said = {name: redact(value) if isinstance(value, str) else value for name, value in choice.items()}
+    return said | {"by": _who(repo), "at": datetime.now(UTC).isoformat(timespec="seconds")}
+
+
+def _append(path: Path, drafts: Callable[[], list[Line]]) -> list[Line]:
     drafts()  # A refusal leaves no empty file behind.
     with path.open("a+b") as stream:
         fcntl.flock(stream, fcntl.LOCK_EX)

@@ -1,12 +1,12 @@
 """Reads the decisions file, and applies it to a report. Nothing here can write a decision."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
 from calibrate.git.repository import Repository
-from calibrate.schema.decision import Decision, Unmatched
+from calibrate.schema.decision import BugDecision, Decision, Unmatched
 from calibrate.schema.documents import parse_json, read_text
 from calibrate.schema.loader import versioned
 from calibrate.schema.report import Report
@@ -25,9 +25,21 @@ def decisions_path(repo: Repository, chosen: Path | None) -> Path:
 
 
 def read_decisions(path: Path) -> list[Decision]:
+    return [each for each in _read(path) if isinstance(each, Decision)]
+
+
+def read_bug_decisions(path: Path) -> list[BugDecision]:
+    return [each for each in _read(path) if isinstance(each, BugDecision)]
+
+
+def _read(path: Path) -> Iterator[Decision | BugDecision]:
     lines = read_text(path, "decisions file", 256).split("\n") if path.exists() else []
-    places = ((f"Line {number} of {path}", line) for number, line in enumerate(lines, 1) if line.strip())
-    return [versioned(Decision, parse_json(line, where), where, "decision") for where, line in places]
+    for where, line in ((f"Line {n} of {path}", line) for n, line in enumerate(lines, 1) if line.strip()):
+        document = parse_json(line, where)
+        if isinstance(document, dict) and "bug" in document:
+            yield versioned(BugDecision, document, where, "decision")
+        else:
+            yield versioned(Decision, document, where, "decision")
 
 
 def standing(decisions: Sequence[Decision]) -> dict[str, list[Decision]]:

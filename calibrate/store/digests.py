@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from calibrate.analysis.comparable import SCORING_FIELDS
 from calibrate.analysis.overlap import bug_of, own_ties
+from calibrate.analysis.trend import bugs_in
 from calibrate.schema.listings import RunDigest, RunSummary
 from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
@@ -24,6 +25,7 @@ def of_report(report: Report) -> RunDigest:
         summary=part_of(report, RunSummary, scoring=hashlib.sha256(repr(alike).encode()).hexdigest()[:12]),
         held_back=_ties(held),
         pooled=tuple(run.run_id for run in report.pooled),
+        bugs=bugs_in(report),
     )
 
 

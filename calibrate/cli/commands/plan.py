@@ -25,20 +25,24 @@ from calibrate.system.atomic import save
     "commits",
     "since",
     "rounds",
+    "extend",
     groups.ProofOptions,
     "copy_paths",
     "link",
     "setup_cmd",
     "review_provider",
     *model_options(PLANTER, JUDGE),
+    "decisions",
     "store",
 )
 def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     """Choose and prove plants, and freeze them as a suite. Calls no reviewer."""
     # A config file names the suite for `run`; here one is being made.
     options = load_options({**flags, "suite": None}, Path.cwd())
-    # A suite is no verdict, so the old one stays until there is a new one.
-    require_safe_outputs([Target("suite", out)] if out else [], options, ())
+    # A suite is no verdict, so the old one stays until there is a new one. One that is extended loses nothing.
+    require_safe_outputs(
+        [Target("suite", out)] if out else [], options.model_copy(update={"extend": None}), ()
+    )
     listener = TerminalListener()
     suite = plan_suite(Context.open(Path.cwd(), options, listener).plan_job)
     if as_json and suite.dropped:
@@ -51,4 +55,6 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
         say("\n".join(plan_sentences(suite)))
     if out:
         say(f"Wrote {out}. Next: review-calibration run --suite {shlex.quote(str(out))} --review-cmd …")
+    elif options.extend and not as_json:
+        say(f"Nothing was written. To keep this, add --out {shlex.quote(str(options.extend))}")
     return Exit.PASS

@@ -77,7 +77,7 @@ def list_runs(
     page = None if report is None else page_path(report)
     require_safe_outputs([Target("html", page)] if page else [], load_options(flags, Path.cwd()), [])
     runs = Catalogue.of(_with_record(flags))
-    trend = Trend(runs=tuple(runs.summaries(reviewer)), record=runs.state)
+    trend = Trend(runs=tuple(runs.trends(reviewer)), record=runs.state)
     if page:
         save(page, html(trend))
     emit(trend, views.trend_lines, as_json)

@@ -1,10 +1,10 @@
 """The `triage` commands."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, Literal, TypeVar, get_args
 
 import typer
 
@@ -12,18 +12,24 @@ from calibrate.cli.console import say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
+from calibrate.planning.names import categories_with, require_known
 from calibrate.render.findings import finding_lines, groups_in, pending_lines
+from calibrate.render.terminal import line
 from calibrate.schema.decision import Decision, Reason, Unmatched
+from calibrate.schema.loader import load_versioned
 from calibrate.schema.report import Report
+from calibrate.schema.suite import Suite
 from calibrate.settings.config import load_options
-from calibrate.store.decision_writer import record_all
+from calibrate.store.decision_writer import record_all, record_on_bugs
 from calibrate.store.decisions import decisions_path, read_decisions, triaged, unmatched
 from calibrate.store.runs import Store, load_report
+from mutants.plant import Plant
 
 app = typer.Typer(
-    help="Decide on findings that match no plant. On a terminal, `triage` alone walks through them."
+    help="Decide on bugs, and on findings that match none. On a terminal, `triage` alone walks through the findings."
 )
 
+Found = TypeVar("Found")
 FindingIds = Annotated[
     list[str], typer.Argument(metavar="ID...", help="From `triage list`; their starts are enough.")
 ]
@@ -61,16 +67,7 @@ class _Queue:
     def find_all(self, names: Sequence[str]) -> list[Unmatched | Decision]:
         known: dict[str, Unmatched | Decision] = {each.finding: each for each in read_decisions(self.path)}
         known |= {each.id: each for each in unmatched(self.reports)}
-        ids = []
-        for name in names:
-            found = [key for key in known if name and key.startswith(name)]
-            if len(found) != 1:
-                problem = (
-                    "Several findings start with" if found else "No finding that matches no plant has the id"
-                )
-                raise CalibrationError("usage", f"{problem} `{name}`. `triage list` shows the ids.")
-            ids += found
-        return [known[each] for each in dict.fromkeys(ids)]
+        return _by_ids(known, names, "finding that matches no plant", "`triage list` shows the ids.")
 
     def decide(
         self, findings: Sequence[Unmatched | Decision], revises: str | None, as_json: bool, **choice: Any
@@ -84,6 +81,17 @@ class _Queue:
                 print(f"Finding {each.finding} {each.decision} (decision {each.id}).")
             print(f"Commit {self.path.name}.")
         return Exit.PASS
+
+
+def _by_ids(known: Mapping[str, Found], names: Sequence[str], what: str, hint: str) -> list[Found]:
+    ids = []
+    for name in names:
+        found = [key for key in known if name and key.startswith(name)]
+        if len(found) != 1:
+            problem = f"Several {what.split()[0]}s start with" if found else f"No {what} has the id"
+            raise CalibrationError("usage", f"{problem} `{name}`. {hint}")
+        ids += found
+    return [known[each] for each in dict.fromkeys(ids)]
 
 
 @app.command("list")
@@ -132,6 +140,44 @@ def publish(
     return queue.decide(
         queue.find_all(findings), revises, as_json, decision="published", reproduced=reproduced, note=note
     )
+
+
+@app.command()
+@with_flags("suite", "decisions", "store")
+def bug(
+    bugs: Annotated[
+        list[str], typer.Argument(metavar="ID...", help="From a report or a suite; their starts are enough.")
+    ],
+    flags: Flags,
+    drop: Annotated[bool, typer.Option("--drop", help="It is no bug, or no fair one.")] = False,
+    severity: Annotated[
+        Literal["low", "medium", "high"] | None, typer.Option(help="Its true severity.")
+    ] = None,
+    category: Annotated[str | None, typer.Option(help="Its true category.")] = None,
+    note: Note = None,
+    run: FromRun = None,
+    as_json: AsJson = False,
+) -> int:
+    """Drop or relabel known bugs. Every later plan and run obeys."""
+    if drop == bool(severity or category):
+        raise CalibrationError("usage", "Give either --drop, or a --severity or --category.")
+    queue, suite = _Queue.open(flags, run), load_options(flags, Path.cwd()).suite
+    plants: list[Plant] = [plant for report in queue.reports for plant in report.plants]
+    plants += load_versioned(Suite, suite, "suite").plants if suite and not run else []
+    if category:
+        require_known("category", [category], categories_with(plants))
+    hint = "`runs show` prints the ids of a run's bugs. For a bug that no stored run has, name its --suite."
+    found = _by_ids({plant.id: plant for plant in plants}, bugs, "bug", hint)
+    decisions = record_on_bugs(
+        queue.repo, queue.path, found, drop=drop, severity=severity, category=category, note=note
+    )
+    if as_json:
+        show_json({"decisions": [each.model_dump(mode="json") for each in decisions]})
+    else:
+        outcome = "dropped" if drop else f"now {', '.join(filter(None, [severity, category]))}"
+        show(line(f"Bug {each.id}, at {each.file}:{each.line}, is {outcome}.") for each in found)
+        print(f"Commit {queue.path.name}.")
+    return Exit.PASS
 
 
 @app.callback(invoke_without_command=True)

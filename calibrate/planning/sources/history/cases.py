@@ -38,21 +38,29 @@ def past_bugs(job: PlanJob) -> Suite:
     with open_cache_file(job.store.history, fresh=options.fresh) as cache_file, ExitStack() as stack:
         logged = _logged(job)
         history = _history(job, logged)
-        found, not_fixes = fixes_among(
-            job.repo, candidates_in(logged), job.paths, witnessed, cache_file, job.listener
-        )
+        old = job.extension.suite if job.extension else Suite(cases=())
+        old_fixes = old.fixes
+        wanted = {*job.extension.new_commits, *old_fixes} if job.extension else None
+        candidates = [each for each in candidates_in(logged) if wanted is None or each.commit.id in wanted]
+        found, not_fixes = fixes_among(job.repo, candidates, job.paths, witnessed, cache_file, job.listener)
+        # The fixes that the suite has are read only to see which new ones repeat them.
+        had = [fix for fix in found if fix.commit in old_fixes]
+        found = [fix for fix in found if fix.commit not in old_fixes]
+        not_fixes = {commit: reason for commit, reason in not_fixes.items() if commit not in old_fixes}
         versions = FileVersions(stack.enter_context(Blobs(job.repo)))
         reverted = reverted_in(history)
         fixes, taken_back = _standing(found, reverted, history.tip, versions, cache_file)
         proofs = stack.enter_context(Proofs(job.proof, versions, cache_file)) if witnessed else None
         bugs, not_bugs = bugs_of(fixes, proofs, versions, Selection(options.categories), job.labeller)
-        repeats = dict.fromkeys(sorted(repeats_among([bug.fix for bug in bugs])), "repeats another fix")
+        repeated = repeats_among([*had, *(bug.fix for bug in bugs)]) - old_fixes
+        repeats = dict.fromkeys(sorted(repeated), "repeats another fix")
         bugs = [bug for bug in bugs if bug.fix.commit not in repeats]
         if options.view == "snapshot":
             cases, not_shown = in_snapshots(job, bugs, versions, cache_file, proofs)
         else:
             cases, not_shown = in_pull_requests(job, bugs, history, versions, cache_file, proofs)
-        healthy = healthy_cases(job, cases, history, reverted | {fix.commit for fix in found}, cache_file)
+        ruled_out = reverted | old_fixes | {fix.commit for fix in found}
+        healthy = healthy_cases(job, cases, old.cases, history, ruled_out, cache_file)
     # Mixed, so that not even the order of the reviews tells which is which.
     cases = sorted([*cases, *healthy], key=lambda case: history.position.get(case.commit, 0))
     reasons = not_fixes | taken_back | not_bugs | repeats | not_shown

@@ -32,15 +32,21 @@ class _Buggy(NamedTuple):
 
 
 def healthy_cases(
-    job: PlanJob, cases: Sequence[Case], history: PullRequests, ruled_out: Set[str], cache_file: CacheFile
+    job: PlanJob,
+    cases: Sequence[Case],
+    old: Sequence[Case],
+    history: PullRequests,
+    ruled_out: Set[str],
+    cache_file: CacheFile,
 ) -> list[Case]:
-    """`ruled_out` holds the fixes that were found, and what was reverted."""
-    wanted = len(cases) // REVIEWS_FOR_ONE if job.options.healthy is None else job.options.healthy
-    if not (wanted and cases):
+    """`old` are those of an extended suite. `ruled_out` holds the fixes that were found, and what was reverted."""
+    buggy = [*cases, *(case for case in old if case.in_commit and case.plants)]
+    wanted = len(buggy) // REVIEWS_FOR_ONE if job.options.healthy is None else job.options.healthy
+    wanted -= len({case.commit for case in old if case.view == "healthy"} - {case.commit for case in cases})
+    if wanted <= 0 or not cases:
         return []
-    taken = {
-        history.holding(each) for each in (*ruled_out, *(case.commit for case in cases if not case.added))
-    }
+    used = (case.commit for case in (*cases, *old) if not case.added)
+    taken = {history.holding(each) for each in (*ruled_out, *used)}
     pool = [each for each in _old_enough(job, cases, history) if each.id not in taken]
     shapes = [
         case.model_dump_json(include={"commit", "added", "shown"}) + case.plants[0].file for case in cases

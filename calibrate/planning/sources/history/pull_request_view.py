@@ -123,12 +123,8 @@ def _in_names(defect: str, renamed: Mapping[str, str]) -> str:
 
 def _is_same(one: Plant, other: Plant) -> bool:
     """A fix that was tried twice leaves two bugs on the very same lines."""
-    return (one.file, one.line, one.mutated, one.category) == (
-        other.file,
-        other.line,
-        other.mutated,
-        other.category,
-    ) or one.id == other.id
+    is_alike = one.category == other.category or one.original == other.original
+    return is_alike and (one.file, one.line, one.mutated) == (other.file, other.line, other.mutated)
 
 
 def _files(group: Sequence[tuple[Bug, Plant]]) -> set[str]:
