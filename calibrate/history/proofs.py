@@ -1,6 +1,7 @@
 """A fix is proven by a test of its own that fails without it, for the bug's sake, and passes with it.
 
-The test runs at the fix and at earlier commits. Every result is cached.
+The test runs at the fix and at earlier commits. A result is cached only if no passing trouble, such as a service
+that is down or a busy machine, can explain it.
 """
 
 import json
@@ -20,12 +21,21 @@ from calibrate.git.history import carried_over, files_naming
 from calibrate.history.code_version import code_version
 from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix
+from calibrate.history.settled import Settled
 from calibrate.proving.build_check import builds
 from calibrate.proving.checkout_pool import CheckoutPool, Files, time_limit
 from calibrate.proving.project_tests import TestsUnusable
 from calibrate.proving.proof_setup import ProofSetup, environment_of
 from calibrate.proving.runners import witness_runner
-from calibrate.proving.runners.runner import BrokenWitness, FailedTest, Request, require_passed
+from calibrate.proving.runners.names import lasting_name
+from calibrate.proving.runners.runner import (
+    BrokenWitness,
+    FailedTest,
+    Request,
+    Results,
+    describe_failure,
+    require_passed,
+)
 from calibrate.store.result_cache import CacheFile, ResultCache
 from calibrate.system.pool import parallel
 from calibrate.system.text import redact
@@ -46,6 +56,10 @@ FAIL_AFTER = "its tests do not pass after the fix"
 UNBUILT = "its tests do not build before the fix, as for want of a new name"
 DIED = "its tests die before the fix, with no one test to blame"
 HANG = "its tests hang or run out of memory"
+LEFT_OUT = "the test command leaves its tests out"
+SKIPPED = "some of its tests are skipped, and no other shows the bug"
+FLAKY = "its tests give other results when they are run again"
+_LASTING = (PASS_BEFORE, MISSING_NAME, UNBUILT, LEFT_OUT)
 
 # How Python, JavaScript, Ruby and PHP name what is not there. Elsewhere, such a test does not build.
 _MISSING_NAMES = (
@@ -81,9 +95,18 @@ class Proofs(ExitStack):
         self._runner = witness_runner(proof.options)
         depends_on = (code_version(), environment_of(proof))
         kind = TypeAdapter[RegressionTest | BrokenTests | str](RegressionTest | BrokenTests | str)
-        self._at_fix = ResultCache(cache_file, kind, "witness", *depends_on)
-        self._earlier = ResultCache(cache_file, TypeAdapter(bool), "earlier", *depends_on)
-        self._states = ResultCache[State](cache_file, TypeAdapter(State), "state", *depends_on)
+        self._at_fix = Settled(
+            ResultCache(cache_file, kind, "witness", *depends_on),
+            lambda result: isinstance(result, RegressionTest) or result in _LASTING,
+        )
+        self._earlier = Settled(
+            ResultCache[bool | None](cache_file, TypeAdapter(bool | None), "earlier", *depends_on),
+            lambda shows: shows is not None,
+        )
+        self._states = Settled(
+            ResultCache[State](cache_file, TypeAdapter(State), "state", *depends_on),
+            lambda state: state != "unknown",
+        )
         self._idle: list[CheckoutPool] = []
         self._lock = threading.Lock()
 
@@ -97,9 +120,7 @@ class Proofs(ExitStack):
             results = parallel(witness, fixes, self._proof.jobs, advance)
         if faults := [each for each in results if isinstance(each, BrokenTests)]:
             if not any(isinstance(each, RegressionTest) for each in results):
-                raise CalibrationError(
-                    "setup-failed", f"{faults[-1].message}\nAfter a change that it cannot see, add --fresh."
-                )
+                raise CalibrationError("setup-failed", faults[-1].message)
             self._proof.listener.warn(
                 f"The tests do not work at {len(faults)} of {len(fixes)} fixes. The latest: {faults[-1].message}"
             )
@@ -107,9 +128,8 @@ class Proofs(ExitStack):
 
     def shows_at(self, fix: Fix, known: RegressionTest, commit: str) -> bool:
         """Whether the test fails at that commit, and passes once this fix alone is made there."""
-        return self._earlier.get_or_compute(
-            f"shows {_key(fix)} {known.failure.test} {commit}", lambda: self._shows_at(fix, known, commit)
-        )
+        key = f"shows {_key(fix)} {known.failure.test} {commit}"
+        return bool(self._earlier.get_or_compute(key, lambda: self._shows_at(fix, known, commit)))
 
     def state_at(self, fix: Fix, known: RegressionTest, commit: str) -> State:
         """At that commit as it is. The test shows the bug if it fails as it did, or if the fix mends it."""
@@ -119,7 +139,7 @@ class Proofs(ExitStack):
                 for tests in self._test_files(fix, commit):
                     if (result := self._run_alone(pool, tests, known, fix)) is True:
                         return "passes"
-                    if result and self._runner.names_tests and result.summary == known.failure.summary:
+                    if self._is_the_bug(result, known):
                         return "shows"
             return "shows" if self.shows_at(fix, known, commit) else "unknown"
 
@@ -133,10 +153,9 @@ class Proofs(ExitStack):
             try:
                 return self._failing_test(pool, fix, buggy)
             except BrokenWitness as error:
-                fault = TestsUnusable(pool.change, error)
-                return BrokenTests(redact(fault.message).encode(errors="replace").decode(), fault.summary)
+                return _broken(pool, error)
 
-    def _failing_test(self, pool: CheckoutPool, fix: Fix, buggy: Files) -> RegressionTest | str:
+    def _failing_test(self, pool: CheckoutPool, fix: Fix, buggy: Files) -> RegressionTest | BrokenTests | str:
         """At the fix's commit. `buggy` holds its files as they were. Raises `BrokenWitness`."""
         request = replace(self._its_tests(fix), own=list(buggy))
         after = self._runner.run(pool, {}, request)
@@ -145,26 +164,64 @@ class Proofs(ExitStack):
             after = self._runner.run(pool, {}, request)
         finished = after.finished or after.setup
         assert finished is not None
-        if not (self._runner.names_tests and after.seconds):
+        if not (after.found_none or (self._runner.names_tests and after.seconds)):
             require_passed(finished, pool.change, "after the fix")
         if after.foreign_copy:
             raise BrokenWitness(after.foreign_copy)
         if not after.passed:
-            return FAIL_AFTER if finished.ending == "exited" else HANG
-        before = self._runner.run(pool, buggy, request, time_limit(finished.seconds))
+            return self._unproven(pool, fix, after, LEFT_OUT if after.found_none else FAIL_AFTER)
+        limit = time_limit(finished.seconds)
+        before = self._runner.run(pool, buggy, replace(request, confirm=True), limit)
         if before.finished and before.finished.ending != "exited" and not before.failures:
             return HANG
         if before.built and not before.failures:
-            return PASS_BEFORE if before.all_passed else DIED
+            reason = SKIPPED if len(before.skipped) > len(after.skipped) else PASS_BEFORE
+            return self._unproven(pool, fix, after, reason) if before.all_passed else DIED
         if not before.failures or not self._has_built(pool, buggy):
-            return UNBUILT
+            return UNBUILT if self._only_builds_with_the_fix(pool, buggy, request, limit) else FLAKY
         new_names = self._new_names(fix)
-        failures = [each for each in before.failures if not _lacks_a_name(each.output, new_names)]
-        fixed = [each for each in failures if each.test in after.passed]
+        named = [replace(each, test=lasting_name(each.test, after.seconds)) for each in before.failures]
+        failures = [each for each in named if not _lacks_a_name(each.output, new_names)]
+        fixed = [each for each in failures if after.has_passed(each.test)]
         if not fixed:
-            return FAIL_AFTER if failures else MISSING_NAME
-        known = RegressionTest(replace(fixed[0], output=""), finished.seconds)
-        return replace(known, hunks=self._needed_hunks(pool, fix, known))
+            return self._unproven(pool, fix, after, FAIL_AFTER if failures else MISSING_NAME)
+        if not (steady := [each for each in fixed if not each.flaky]):
+            return FLAKY
+        known = RegressionTest(replace(steady[0], output=""), finished.seconds)
+        known = replace(known, hunks=self._needed_hunks(pool, fix, known))
+        # A service may have gone down since the test passed.
+        last = self._runner.run(pool, {}, request)
+        return known if last.has_passed(known.failure.test) else self._unproven(pool, fix, last, FLAKY)
+
+    def _only_builds_with_the_fix(
+        self, pool: CheckoutPool, buggy: Files, request: Request, limit: float
+    ) -> bool:
+        """Both are tried again, since a build also fails while a registry is down."""
+        if self._runner.run(pool, buggy, request, limit).built and self._has_built(pool, buggy):
+            return False
+        return bool(self._runner.run(pool, {}, request).passed) and self._has_built(pool, {})
+
+    def _unproven(self, pool: CheckoutPool, fix: Fix, after: Results, reason: str) -> BrokenTests | str:
+        """`reason`, unless the test that would show the bug may have failed or been skipped after the fix."""
+        if after.failures and reason != PASS_BEFORE:
+            failed = describe_failure(after.failures[0], "after the fix")
+            return replace(_broken(pool, failed), summary=FAIL_AFTER)
+        if after.finished and after.finished.ending != "exited":
+            return HANG
+        return SKIPPED if any(self._may_be_its_test(fix, test) for test in after.skipped) else reason
+
+    def _may_be_its_test(self, fix: Fix, test: str) -> bool:
+        """A run of the whole suite also holds the tests that the project always skips."""
+        title = re.split(r"[(\[]", test.rpartition("::")[2])[0].encode(errors="replace")
+        return self._runner.selects_tests or any(
+            PurePosixPath(path).stem in test or title in (self._versions.read(fix.commit, path) or b"")
+            for path in fix.tests
+        )
+
+    def _is_the_bug(self, result: Literal[True] | FailedTest | None, known: RegressionTest) -> bool:
+        """Whether the test failed just as it did before the fix. An exit code says too little."""
+        is_same = isinstance(result, FailedTest) and result.summary == known.failure.summary
+        return is_same and self._runner.names_tests
 
     def _needed_hunks(self, pool: CheckoutPool, fix: Fix, known: RegressionTest) -> tuple[int, ...]:
         """A function whose change can be undone with the test still passing was only tidied."""
@@ -194,9 +251,7 @@ class Proofs(ExitStack):
         )
         if run.foreign_copy or not run.built or not (run.passed or self._has_built(pool, files)):
             return None
-        if test in run.passed:
-            return True
-        return next((each for each in run.failures if each.test == test), None)
+        return run.has_passed(test) or run.failure_of(test)
 
     def _has_built(self, pool: CheckoutPool, files: Files) -> bool:
         """A named test that ran shows that much. An exit code does not."""
@@ -238,17 +293,25 @@ class Proofs(ExitStack):
                 return readers
         return []
 
-    def _shows_at(self, fix: Fix, known: RegressionTest, commit: str) -> bool:
+    def _shows_at(self, fix: Fix, known: RegressionTest, commit: str) -> bool | None:
+        """None when the test did not run, or failed in a way that a passing trouble may explain."""
         # Where the fix clashes with that commit's code, it is the fix that gives way: no other comes in with it.
         fixed = {path: self._carried(fix, commit, path, "ours") for path in fix.sources}
+        results = []
         with self._pool(commit) as pool:
             for tests in self._test_files(fix, commit):
                 both = {**tests, **fixed}
                 for path in fixed.keys() & tests.keys():
                     both[path] = with_tests_of(path, fixed[path], tests[path])
-                if self._run_alone(pool, both, known, fix) is True:
-                    return isinstance(self._run_alone(pool, tests, known, fix), FailedTest)
-        return False
+                results.append(self._run_alone(pool, both, known, fix))
+                if results[-1] is not True:
+                    continue
+                without = self._run_alone(pool, tests, known, fix)
+                if not isinstance(without, FailedTest):
+                    return False if without else None
+                is_sure = self._is_the_bug(without, known) or self._run_alone(pool, both, known, fix) is True
+                return is_sure or None
+        return False if all(self._is_the_bug(each, known) for each in results) else None
 
     def _test_files(self, fix: Fix, commit: str) -> list[Files]:
         """Ways to bring the fix's test there. Its files whole may hold the tests of other fixes, or need their code."""
@@ -286,6 +349,11 @@ class Proofs(ExitStack):
         finally:
             with self._lock:
                 self._idle.append(pool)
+
+
+def _broken(pool: CheckoutPool, cause: object) -> BrokenTests:
+    fault = TestsUnusable(pool.change, cause)
+    return BrokenTests(redact(fault.message).encode(errors="replace").decode(), fault.summary)
 
 
 def _key(fix: Fix) -> str:

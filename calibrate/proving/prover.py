@@ -7,11 +7,13 @@ from typing import Literal
 from calibrate.checkout.prepare import require_setup
 from calibrate.proving.build_check import unviable
 from calibrate.proving.checkout_pool import CANARY, CheckoutPool, Files, time_limit
+from calibrate.proving.runners.names import lasting_name
 from calibrate.proving.runners.runner import (
     BrokenWitness,
     Request,
     Results,
     Runner,
+    describe_failure,
     ending_of,
     require_passed,
 )
@@ -49,18 +51,21 @@ class Prover:
                 f"ran no test on the original. Name the tests in the command.\n{original.finished.last_words}"
             )
         require_passed(original.finished, pool.change)
+        if original.failures:
+            raise BrokenWitness(describe_failure(original.failures[0], "on the original"))
         if original.foreign_copy:
             raise BrokenWitness(original.foreign_copy)
         self._covered, self._tests = original.lines, list(original.seconds)
         self._seconds: dict[str, float] = {}
         self._note_times(original)
-        can_run_alone = runner.selects_tests and len(self._tests) > 1
-        self._passes_alone = {} if can_run_alone else dict.fromkeys(original.passed, True)
+        self._passed = len(original.passed)
+        self._unfit: set[str] = set()
         self._flaky = self._fail_when_repeated(lines)
 
     def notices(self, paths: Sequence[str]) -> bool:
-        """The canary: whether the tests fail once these files are destroyed."""
-        return not self._run(dict.fromkeys(paths, CANARY), Request(stop=True)).all_passed
+        """The canary: whether tests fail once these files are destroyed, or are gone because they stood in them."""
+        results = self._run(dict.fromkeys(paths, CANARY), Request(stop=True))
+        return not results.all_passed or len(results.passed) < self._passed
 
     def reaching(self, plant: Plant) -> list[Request]:
         """The runs to try in turn."""
@@ -99,25 +104,35 @@ class Prover:
             if not results.failures:
                 return self._confirm_crash(files, request)
             failure = results.failures[0]
-            if not failure.flaky and self._passes_on_original(failure.test):
-                return Trial("failed", failure.witness)
-            without.add(failure.test)
+            name = lasting_name(failure.test, self._tests)
+            if not failure.flaky and self._passes_on_original(name):
+                return Trial("failed", failure.witness if name == failure.test else name)
+            without.add(name)
             if without.issuperset(self._tests):
                 break
         return Trial("flaky")
 
     def _confirm_crash(self, files: Files, request: Request) -> Trial:
         """No one test failed: the runner hung, ran out of memory or died."""
-        original, again = self._run({}, request), self._run(files, request)
+        again, original = self._run(files, request), self._run({}, request)
         if not original.all_passed or again.finished is None or again.all_passed or not again.built:
             return Trial("flaky")
         return Trial("failed", f"{self._runner.name} {ending_of(again.finished)}")
 
     def _passes_on_original(self, test: str) -> bool:
-        """A test that needs its neighbours fails without them, plant or no plant."""
-        if test not in self._passes_alone:
-            self._passes_alone[test] = test in self._run({}, Request(tests=[test], stop=True)).passed
-        return self._passes_alone[test]
+        """A test that needs its neighbours fails without them, and any test fails once its service is down.
+
+        So a pass is never remembered: it must come after the failure that it vouches for.
+        """
+        if test not in self._unfit:
+            results = self._run({}, Request(tests=[test]))
+            if results.has_passed(test):
+                return True
+            self._unfit.add(test)
+            if failure := results.failure_of(test):
+                when = "on the original too when it is run again, so it proves nothing"
+                self._pool.proof.listener.warn(f"The test command {describe_failure(failure, when)}")
+        return False
 
     def _fail_when_repeated(self, lines: Mapping[str, Set[int]]) -> frozenset[str]:
         """One pass may be luck, so the tests that could become witnesses run on the original again."""
@@ -132,7 +147,7 @@ class Prover:
                 again.finished, self._pool.change, "on the original after passing once, so it is flaky"
             )
         self._note_times(again)  # Tracing is slow, so time limits are better set from this run.
-        return frozenset(failure.test for failure in again.failures)
+        return frozenset(lasting_name(failure.test, self._tests) for failure in again.failures)
 
     def _note_times(self, results: Results) -> None:
         if results.finished and results.finished.ending == "exited":
@@ -140,6 +155,8 @@ class Prover:
             self._overhead = max(0.0, results.finished.seconds - sum(results.seconds.values()))
 
     def _run(self, files: Files, request: Request) -> Results:
-        tests = self._seconds if request.tests is None else request.tests
-        expected = self._overhead + sum(self._seconds.get(test, 0.0) for test in tests)
+        # A runner may run more than it is asked to, so only one that is exact gets a shorter limit.
+        asked = request.tests if self._covered else None
+        tests = asked if asked is not None and all(each in self._seconds for each in asked) else self._seconds
+        expected = self._overhead + sum(self._seconds[test] for test in tests)
         return self._runner.run(self._pool, files, request, time_limit(expected))

@@ -30,6 +30,7 @@ _BUNDLER_MARK = re.compile(
     rb"^//# sourceMappingURL=|^(/\*+/)?[ \t]*function __webpack_require__\(", re.MULTILINE
 )
 _MINIFIED_LINE_BYTES = 500
+_IN_SOURCE_TESTS = re.compile(r"if\s*\(\s*(!!)?\(?import\.meta( as \w+\))?\.vitest\s*(\)|&&|!==? undefined)")
 
 
 class JavaScript(TreeSitterLanguage):
@@ -95,6 +96,12 @@ class JavaScript(TreeSitterLanguage):
             is_formula = node["body"].type == "binary_expression"
             return is_formula and bool(TUNING.fullmatch(node.parent.text_of("key")))
         return node.type in _IGNORED_TYPES or is_ignored(node, _LOGGING)
+
+    def is_test_code(self, node: Node) -> bool:
+        return node.type == "if_statement" and bool(_IN_SOURCE_TESTS.match(node.text))
+
+    def is_test_block(self, node: RawNode) -> bool:
+        return node.type == "if_statement" and bool(_IN_SOURCE_TESTS.match(text_of(node)))
 
     def declares(self, name: Node) -> bool:
         return (

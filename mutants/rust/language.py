@@ -1,11 +1,10 @@
 """Rust, with its operators."""
 
 import re
-from itertools import takewhile
 
 from mutants.rust.giveaways import would_warn
 from mutants.rust.layout import rustfmt_would_change
-from mutants.rust.syntax import SIMPLE, is_pattern
+from mutants.rust.syntax import SIMPLE, attributes_of, is_pattern
 from mutants.treesitter.ignored import is_ignored
 from mutants.treesitter.language import TreeSitterLanguage
 from mutants.treesitter.mutation import Mutation
@@ -23,7 +22,13 @@ _LOGGING = re.compile(
 _WORDING = re.compile(r"(\w+::)*(Debug for .*|Display for \w*(Error|Kind)\b.*)")
 _FAILS = re.compile(r"return\s+Err\(|Err\(.*\)\?|(\w+::)*bail!", re.DOTALL)
 _ITEMS = ("_item", "enum_variant")
-_TEST_ATTRIBUTE = re.compile(r"#\[\s*(cfg\(\s*(all\(\s*)?test\b|(\w+::)*(test|rstest|bench)\b)")
+_TEST_ATTRIBUTE = re.compile(
+    r"""\#!?\[\s*(
+        cfg\(\s*(all\(\s*(([^(),]|\([^()]*\))+,\s*)*?)?test\s*[,)]
+      | (\w+::)*(test|rstest|bench|test_case|wasm_bindgen_test|proptest|quickcheck)\b
+    )""",
+    re.VERBOSE,
+)
 
 
 class Rust(TreeSitterLanguage):
@@ -83,8 +88,7 @@ class Rust(TreeSitterLanguage):
         )
 
     def is_test_code(self, node: Node) -> bool:
-        if not node.type.endswith("_item") or node.parent is None:
-            return False
-        above = reversed(node.parent.children[: node.parent.children.index(node)])
-        attributes = takewhile(lambda each: each.type == "attribute_item" or each.is_comment, above)
-        return any(_TEST_ATTRIBUTE.match(each.text) for each in attributes)
+        is_marked = node.type.endswith("_item") or node.parent_type == "block"
+        marks = attributes_of(node) if is_marked else []
+        marks += (each for each in node.children if each.type == "inner_attribute_item")
+        return any(_TEST_ATTRIBUTE.match(each.text) for each in marks)

@@ -1,6 +1,7 @@
 """Small questions about Rust's nodes."""
 
 import re
+from itertools import takewhile
 
 from mutants.treesitter.syntax import called_name, receiver
 from mutants.treesitter.tree import Node
@@ -11,6 +12,12 @@ NUMBER = r"[iu](?:\d+|size)|f32|f64"
 MUTATORS = re.compile(
     r"push(_str|_back|_front)?|insert|remove|extend(_from_slice)?|clear|truncate|retain|sort\w*|dedup|reverse"
 )
+
+
+def attributes_of(node: Node) -> list[Node]:
+    """Those that stand above the node, with any comments among them."""
+    above = reversed(node.parent.children[: node.parent.children.index(node)]) if node.parent else ()
+    return list(takewhile(lambda each: each.type == "attribute_item" or each.is_comment, above))
 
 
 def method_owner(node: Node, names: str) -> Node | None:

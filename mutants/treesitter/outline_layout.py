@@ -42,7 +42,8 @@ class FileLayout:
         for first, nodes in self._members(body):
             node, last = nodes[-1], self.lines_of(nodes[-1])[1]
             mark = self.table.test_mark
-            is_test = test or bool(mark and any(mark.match(text_of(each)) for each in nodes[:-1]))
+            is_marked = bool(mark and any(mark.match(text_of(each)) for each in nodes[:-1]))
+            is_test = test or is_marked or self.table.is_test_block(node)
             if is_test and not test:
                 self.test_blocks.append(Unit(heading, first, last))
             if (node.child_by_field_name("declaration") or node).type in self.table.inert:

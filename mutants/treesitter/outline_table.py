@@ -42,6 +42,10 @@ class OutlineTable(Grammar):
         body = body or next((each for each in scope.named_children if each.type.endswith("_body")), None)
         return body or (scope if scope.type in self.groups else None)
 
+    def is_test_block(self, node: RawNode) -> bool:
+        """Whether the node holds tests, though no `test_mark` stands before it."""
+        return False
+
     def module_in(self, function: RawNode) -> RawNode | None:
         """The body of a function that only serves to hold others."""
         return None

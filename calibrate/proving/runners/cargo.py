@@ -5,11 +5,16 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from calibrate.proving.checkout_pool import CARGO_TARGET, ReadyCheckout
+from calibrate.proving.runners.command_line import has_operand, position, without_flags
 from calibrate.proving.runners.compile_errors import plain
-from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult, position
+from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult
 from calibrate.proving.runners.runner import Request
 
 _TARGET_FLAG = re.compile(r"--(lib|bins?|tests?|examples?|bench(es)?|doc|all-targets)(=.*)?")
+_TAKES_A_VALUE = (
+    r"-[pFjZ]|--(package|exclude|features|jobs|manifest-path|target|profile|config|color|message-format"
+    r"|bin|test|example|bench|skip|test-threads)"
+)
 _INTEGRATION_TEST = re.compile(r"tests/([\w-]+)\.rs")
 _LISTING = re.compile(
     r"^running \d+ tests?$(.*?)(?=^(?:failures:|successes:|test result:|running \d)|\Z)", re.M | re.S
@@ -35,20 +40,23 @@ class CargoRunner(ReportingRunner):
         end = self.argv.index("--") if "--" in self.argv else len(self.argv)
         cargo = _without_target(self.argv[:end])
         # Output that is not captured would stand in the middle of the results.
-        own = [word for word in self.argv[end + 1 :] if word not in ("--nocapture", "--no-capture")]
+        own = without_flags(self.argv[end + 1 :], r"--no-?capture|-q|--quiet", "--format")
         targets, filters = _selection(request)
+        # A test runs if it fits any filter, so ours would bring in those that the user's leaves out.
+        if "--exact" in own or has_operand([*cargo[cargo.index("test") + 1 :], *own], _TAKES_A_VALUE):
+            filters = []
         cargo += [] if any(map(_TARGET_FLAG.fullmatch, cargo)) else targets
         env = {
             CARGO_TARGET: checkout.env.get(CARGO_TARGET, str(checkout.scratch.path / "target")),
             "RUST_BACKTRACE": "0",
+            "RUST_TEST_NOCAPTURE": "0",
         }
         # Built first and with no limit of the mutant's, so that a slow build is never taken for a hang.
         building = checkout.run([*(word for word in cargo if word != "--doc"), "--no-run"], env=env)
         if not building.passed:
             return TestReport(building, built=False)
         cargo += [] if request.stop or "--no-fail-fast" in cargo else ["--no-fail-fast"]
-        layout = [] if any(word.startswith("--format") for word in own) else ["--format=pretty"]
-        finished = checkout.run([*cargo, "--", *own, *layout, *filters], timeout, env)
+        finished = checkout.run([*cargo, "--", *own, "--format=pretty", *filters], timeout, env)
         output = plain(finished.stdout)
         tests = list(_tests(output))
         unbuilt = [each for each in tests if "Couldn't compile the test." in (each.failure or "")]

@@ -11,15 +11,17 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from calibrate.proving.checkout_pool import ReadyCheckout
+from calibrate.proving.runners.command_line import position
 from calibrate.proving.runners.compile_errors import plain
-from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult, position
+from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult
 from calibrate.proving.runners.runner import Request
 from calibrate.system.process import Finished
 
 # Every other flag takes a value.
 _SWITCH = re.compile(
-    r"--?(\w+=.*|[avnx]|race|[am]san|short|cover|failfast|json|trimpath|work|benchmem|fullpath|modcacherw|buildvcs)"
+    r"--?([\w.-]+=.*|[avnx]|race|[am]san|short|cover|failfast|json|trimpath|work|benchmem|fullpath|modcacherw|buildvcs)"
 )
+_FILTER = re.compile(r"(^|[\s=])--?(test\.)?run(=|$)")
 _TEST_FUNCTION = re.compile(r"(Test|Example|Fuzz)\w*")
 _UNBUILT = re.compile(r"FAIL\s+\S+ \[(build|setup) failed\]")
 _FRAMING = re.compile(r"\s*(=== [A-Z]+|--- (FAIL|PASS|SKIP):)")
@@ -41,18 +43,23 @@ class GoRunner(ReportingRunner):
         flags, packages, rest = _split(self.argv[start:])
         names = [name for _, name in request.functions or ()]
         if request.tests is not None:
-            packages = sorted({test.partition("::")[0] for test in request.tests})
+            if not any(each.endswith(".go") for each in packages):  # Loose files have no package to name.
+                packages = sorted({test.partition("::")[0] for test in request.tests})
             names = [test.partition("::")[2] for test in request.tests]
         elif paths := request.files or [*filter(None, [request.near])]:
-            home = self.argv[start - 2] if self.argv[start - 3 : start - 2] == ["-C"] else "."
+            launcher = " ".join(self.argv[position(self.argv, "go") : start])
+            home = found[1] if (found := re.search(r" -C[ =](.+?)( test)?$", launcher)) else "."
             folders = sorted({posixpath.relpath(posixpath.dirname(path) or ".", home) for path in paths})
             packages = [f"./{each}" for each in folders if _is_named(each, packages)] or packages
-        if names and all(map(_TEST_FUNCTION.fullmatch, names)):
+        # The last -run wins, so ours would bring in the tests and subtests that the user's leaves out.
+        is_filtered = any(map(_FILTER.search, [*self.argv, checkout.env.get("GOFLAGS", "")]))
+        if names and not is_filtered and all(map(_TEST_FUNCTION.fullmatch, names)):
             flags.append(f"-run=^({'|'.join(names)})$")
         # The limit is the test program's own, so that a slow build is never taken for a hang.
-        flags += ["-json", "-count=1", *(["-failfast"] if request.stop else [])]
+        flags += ["-json", "-count=1", f"-failfast={request.stop}"]
         flags += [f"-timeout={timeout:.0f}s"] if timeout else []
-        reported = _read(checkout.run([*self.argv[:start], *flags, *packages, *rest]))
+        # Packages go first, since go looks for none after a flag that the tests define.
+        reported = _read(checkout.run([*self.argv[:start], *packages, *flags, *rest]))
         # The file's package may be of another module, which the command does not test.
         if request.near and "[setup failed]" in plain(reported.finished.stdout):
             return TestReport(replace(reported.finished, code=0))
@@ -62,8 +69,14 @@ class GoRunner(ReportingRunner):
 def _arguments_start(argv: Sequence[str]) -> int | None:
     if (index := position(argv, "go")) is None:
         return None
-    index += 3 if argv[index + 1 : index + 2] == ["-C"] else 1
-    return index + 1 if argv[index : index + 1] == ["test"] else None
+    index = _after_folder(argv, index + 1)
+    return _after_folder(argv, index + 1) if argv[index : index + 1] == ["test"] else None
+
+
+def _after_folder(argv: Sequence[str], index: int) -> int:
+    """`-C folder` stands first, before or after `test`."""
+    word = argv[index] if index < len(argv) else ""
+    return index + (2 if word == "-C" else word.startswith("-C="))
 
 
 def _is_named(folder: str, patterns: Sequence[str]) -> bool:
@@ -98,7 +111,7 @@ def _events(stdout: bytes) -> Iterator[dict[str, Any]]:
 def _read(finished: Finished) -> TestReport:
     said: dict[str, list[str]] = defaultdict(list)
     running: dict[str, set[str]] = defaultdict(set)
-    tests, log, built = [], [], True
+    tests, skipped, log, built = [], [], [], True
     for event in _events(finished.stdout):
         package, action, output = event.get("Package", ""), event.get("Action"), event.get("Output", "")
         name = event.get("Test", "")
@@ -109,6 +122,8 @@ def _read(finished: Finished) -> TestReport:
         built &= bool(name) or not _UNBUILT.match(output)
         if output.startswith("panic: test timed out"):
             finished = replace(finished, ending="timed-out", code=None)
+        if action == "skip" and name:
+            skipped.append(test)
         if action in ("run", "cont") and name:
             running[package].add(test)
         elif action in ("pass", "fail", "skip", "pause") and name and "/" not in name:
@@ -120,7 +135,7 @@ def _read(finished: Finished) -> TestReport:
             # The program died in this test, as on a stack overflow or a panic in another goroutine.
             last = running[package].pop()
             tests.append(TestResult(last, failure=_failure(said[last])))
-    return TestReport(replace(finished, stdout="".join(log).encode(errors="replace")), tests, built)
+    return TestReport(replace(finished, stdout="".join(log).encode(errors="replace")), tests, built, skipped)
 
 
 def _failure(said: Sequence[str]) -> str:

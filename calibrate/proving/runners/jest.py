@@ -5,19 +5,30 @@ import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from pydantic import ValidationError
 
 from calibrate.proving.checkout_pool import ReadyCheckout
-from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult, files_asked, position
+from calibrate.proving.runners.command_line import has_operand, position, without_flags
+from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult, files_asked
 from calibrate.proving.runners.runner import Request
 from mutants.record import Record
 
 SCRIPT_TEST = re.compile(
     r"(?:[.-](?:test|spec)|(?:^|/)(?:__tests__/.*|test(?:-[^/]*)?|test/[^/]*))\.[cm]?[jt]sx?$"
 )
-_TAKES_A_VALUE = re.compile(r"-[crw]|--(config|root|rootDir|dir|project|env(ironment)?|pool|maxWorkers|mode)")
+_TAKES_A_VALUE = (
+    r"-[crtw]|--(config|root|rootDir|dir|project|env(ironment)?|pool|maxWorkers|mode|retry|exclude"
+    r"|testNamePattern|testTimeout)"
+)
+_CHOOSES_FILES = re.compile(
+    r"(-[of]|--(test-?path-?patterns?|shard|changed(-?since)?|only-?changed|last-?commit|filter))(=.*)?",
+    re.IGNORECASE,
+)
+_OUR_SWITCHES = (
+    r"(?i:--(no-)?(pass-?with-?no-?tests|(collect-?)?coverage(\.enabled)?|bail|watch(-?all)?|json|ci|run|ui))"
+)
+_OUR_VALUES = r"(?i:--output-?file(\.[\w-]+)?|--reporter)"
 
 
 class _Assertion(Record):
@@ -45,26 +56,28 @@ class _Report(Record):
 
 class _JsonRunner(ReportingRunner):
     programs: tuple[str, ...]
+    short_switch: str
+    """The short form of one of our switches."""
     test_files = SCRIPT_TEST
 
     @classmethod
     def accepts(cls, argv: Sequence[str]) -> bool:
         return position(argv, *cls.programs) is not None
 
-    @property
-    def start(self) -> int:
-        """Of the program's arguments."""
-        return (position(self.argv, *self.programs) or 0) + 1
-
-    def _chooses_files(self) -> bool:
-        pairs = pairwise(self.argv[self.start - 1 :])
-        return any(
-            word != "run" and word[:1] != "-" and not _TAKES_A_VALUE.fullmatch(before)
-            for before, word in pairs
-        )
+    def _parts(self) -> tuple[list[str], list[str]]:
+        """Up to the program, and its arguments without those that we set."""
+        start = (position(self.argv, *self.programs) or 0) + 1
+        program, words = list(self.argv[:start]), list(self.argv[start:])
+        # npm keeps for itself the flags that stand before `--`.
+        if position(program, "npm") is not None and "--" not in program:
+            program.append("--")
+        words = [word for word in words if word != "--"]
+        return program, without_flags(words, f"{_OUR_SWITCHES}|{self.short_switch}", _OUR_VALUES)
 
     @abstractmethod
-    def command(self, files: Sequence[str], near: str | None, stop: bool) -> list[str]: ...
+    def arguments(
+        self, own: Sequence[str], files: Sequence[str], near: str | None, stop: bool
+    ) -> list[str]: ...
 
     def unmeasured_stages(self, source: str) -> list[Request]:
         return [Request(near=source)]
@@ -73,50 +86,72 @@ class _JsonRunner(ReportingRunner):
         report = checkout.scratch.path / "report.json"
         report.unlink(missing_ok=True)
         files = [str(checkout.root / path) for path in files_asked(request) or ()]
-        # To stop early at a test that does not count would hide those that do.
-        stop = request.stop and not request.without and request.tests is None
         near = request.near and str(checkout.root / request.near)
-        # The command's own choice of files may leave out tests that need a database. Ours would add to it.
-        command = self.command([], None, stop) if self._chooses_files() else self.command(files, near, stop)
-        finished = checkout.run([*command, "--passWithNoTests", f"--outputFile={report}"], timeout)
+        program, own = self._parts()
+        arguments = self.arguments(own, files, near, request.stop)
+        finished = checkout.run(
+            [*program, *arguments, "--passWithNoTests", f"--outputFile={report}"], timeout
+        )
         try:
             read = _Report.model_validate_json(report.read_bytes()).test_results
         except (OSError, ValidationError):
             return TestReport(finished)
+        named = [
+            (f"{os.path.relpath(file.name, checkout.root)}::{each.titles}", each)
+            for file in read
+            for each in file.assertion_results
+        ]
         tests = [
             TestResult(
-                f"{os.path.relpath(file.name, checkout.root)}::{each.titles}",
+                name,
                 (each.duration or 0) / 1000,
                 "\n".join(each.failure_messages or ()) if each.status == "failed" else None,
             )
-            for file in read
-            for each in file.assertion_results
+            for name, each in named
             if each.status in ("passed", "failed")
         ]
+        skipped = [name for name, each in named if each.status in ("pending", "skipped")]
         unloaded = [
             file.message or "" for file in read if file.status == "failed" and not file.assertion_results
         ]
         said = "\n".join([*unloaded, *(f"{each.test}: {each.failure}" for each in tests if each.failure)])
         finished = replace(finished, stderr=finished.stderr or said.encode(errors="replace"))
-        return TestReport(finished, tests, built=not unloaded)
+        return TestReport(finished, tests, not unloaded, skipped)
+
+
+def _chooses_files(own: Sequence[str]) -> bool:
+    """The command's own choice may leave out tests that need a database. Ours would add to it."""
+    return has_operand(own, _TAKES_A_VALUE) or any(map(_CHOOSES_FILES.fullmatch, own))
 
 
 class JestRunner(_JsonRunner):
     name = "Jest"
     programs = ("jest", "jest.js")
+    short_switch = "-b"
 
-    def command(self, files: Sequence[str], near: str | None, stop: bool) -> list[str]:
-        # No --bail, with which it ends before it has written its report.
+    def arguments(self, own: Sequence[str], files: Sequence[str], near: str | None, stop: bool) -> list[str]:
         chosen = ["--findRelatedTests", near] if near else ["--runTestsByPath", *files] if files else []
-        return [*self.argv, *chosen, "--json", "--ci", "--coverage=false"]
+        # When it bails, it ends before it has written its report.
+        return [
+            *own,
+            *([] if _chooses_files(own) else chosen),
+            "--json",
+            "--ci",
+            "--coverage=false",
+            "--no-bail",
+        ]
 
 
 class VitestRunner(_JsonRunner):
     name = "Vitest"
     programs = ("vitest", "vitest.mjs")
+    short_switch = "-w"
 
-    def command(self, files: Sequence[str], near: str | None, stop: bool) -> list[str]:
-        own = [word for word in self.argv[self.start :] if word not in ("run", "--run", "--coverage")]
-        chosen = ["related", near] if near else ["run", *files]
-        flags = ["--run", "--reporter=json", "--coverage.enabled=false", *(["--bail=1"] if stop else [])]
-        return [*self.argv[: self.start], *chosen, *own, *flags]
+    def arguments(self, own: Sequence[str], files: Sequence[str], near: str | None, stop: bool) -> list[str]:
+        action = next((word for word in own if word in ("run", "watch", "dev", "related")), None)
+        own = [word for word in own if word != action]
+        if _chooses_files(own):
+            chosen = ["related" if action == "related" else "run"]
+        else:
+            chosen = ["related", near] if near else ["run", *files]
+        return [*chosen, *own, "--run", "--reporter=json", "--coverage.enabled=false", f"--bail={stop:d}"]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from calibrate.proving.checkout_pool import CheckoutPool, Files, ReadyCheckout
 from calibrate.proving.runners.compile_errors import plain
+from calibrate.proving.runners.names import family_of, is_called, lasting_name
 from calibrate.proving.runners.runner import FailedTest, Request, Results, Runner
 from calibrate.system.process import Finished
 from calibrate.system.text import clip, redact
@@ -30,6 +31,7 @@ class TestReport:
     finished: Finished
     tests: Sequence[TestResult] = ()
     built: bool = True
+    skipped: Sequence[str] = ()
 
 
 class ReportingRunner(Runner):
@@ -41,6 +43,8 @@ class ReportingRunner(Runner):
     def run(
         self, pool: CheckoutPool, files: Files, request: Request, timeout: float | None = None
     ) -> Results:
+        # To stop early at a test that does not count would hide those that do.
+        request = replace(request, stop=request.stop and not request.without and request.tests is None)
         with pool.checkout(files) as checkout:
             if not checkout.ready:
                 return Results(None, checkout.setup)
@@ -48,8 +52,9 @@ class ReportingRunner(Runner):
             if not (request.confirm and results.built and results.failures):
                 return results
             first, *others = results.failures
-            again = self.report(checkout, Request(tests=[first.test]), timeout)
-            is_steady = any(each.test == first.test and each.failure is not None for each in again.tests)
+            again = self.report(checkout, Request(tests=[first.test]), timeout).tests
+            name = lasting_name(first.test, {each.test for each in again})
+            is_steady = any(is_called(each.test, name) and each.failure is not None for each in again)
             return replace(results, failures=[replace(first, flaky=not is_steady), *others])
 
 
@@ -59,12 +64,8 @@ def _results(reported: TestReport, request: Request, checkout: ReadyCheckout) ->
     for each in reported.tests:
         seconds[each.test] = seconds.get(each.test, 0.0) + each.seconds
     failed = {each.test: each.failure for each in reported.tests if each.failure is not None}
-    failures = [
-        _failed(test, failed[test], checkout.root) for test in sorted(failed) if test not in request.without
-    ]
-    if failed and reported.built and finished.ending == "exited":
-        # Some commands exit with 0 whatever their tests do, and few can leave a test out.
-        finished = replace(finished, code=(finished.code or 1) if failures else 0)
+    counted = (test for test in sorted(failed) if {test, family_of(test)}.isdisjoint(request.without))
+    failures = [_failed(test, failed[test], checkout.root) for test in counted]
     return Results(
         finished,
         checkout.setup,
@@ -73,6 +74,8 @@ def _results(reported: TestReport, request: Request, checkout: ReadyCheckout) ->
         seconds=seconds,
         passed=[test for test in seconds if test not in failed],
         failures=failures,
+        excused=bool(failed) and not failures and reported.built and finished.ending == "exited",
+        skipped=reported.skipped,
     )
 
 
@@ -82,11 +85,6 @@ def _failed(test: str, said: str, root: Path) -> FailedTest:
     kind = _ERROR_KIND.match(text)
     first_line = re.sub(r"0x[0-9a-f]{6,}|(?<=@)[0-9a-f]{6,}", "…", text.partition("\n")[0])
     return FailedTest(test, test, clip(first_line, 200) or "it failed", text, kind[1] if kind else "")
-
-
-def position(argv: Sequence[str], *programs: str) -> int | None:
-    """Where one of these programs stands, perhaps behind a launcher such as `npx` or `env`."""
-    return next((index for index, word in enumerate(argv) if Path(word).name in programs), None)
 
 
 def files_asked(request: Request) -> list[str] | None:

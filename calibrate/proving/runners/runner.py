@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from calibrate.git.change import Change
 from calibrate.proving.checkout_pool import CheckoutPool, Files
 from calibrate.proving.failure_hints import why_it_may_fail
+from calibrate.proving.runners.names import is_called
 from calibrate.system.process import Finished
 
 
@@ -50,7 +51,7 @@ class FailedTest:
 @dataclass(frozen=True)
 class Results:
     finished: Finished | None
-    """None when the checkout could not be set up."""
+    """None when the checkout could not be set up. Its exit code is the one that was seen."""
     setup: Finished | None = None
     built: bool = True
     """False when the code or the tests could not be compiled or loaded. That is never a proof."""
@@ -59,6 +60,9 @@ class Results:
     """Of each test that ran, in their order."""
     passed: Sequence[str] = ()
     failures: Sequence[FailedTest] = ()
+    excused: bool = False
+    """Tests failed, but only those that the request leaves out."""
+    skipped: Sequence[str] = ()
     lines: Mapping[str, Mapping[int, Sequence[int]]] = field(default_factory=dict)
     """By file and line, the tests that reach it, as indexes into `seconds`; -1 is code outside any test."""
     foreign_copy: str | None = None
@@ -66,7 +70,14 @@ class Results:
 
     @property
     def all_passed(self) -> bool:
-        return self.finished is not None and self.finished.passed
+        """Some commands exit with 0 whatever their tests do, so the report outranks the exit code."""
+        return self.finished is not None and not self.failures and (self.finished.passed or self.excused)
+
+    def has_passed(self, name: str) -> bool:
+        return any(is_called(test, name) for test in self.passed) and not self.failure_of(name)
+
+    def failure_of(self, name: str) -> FailedTest | None:
+        return next((each for each in self.failures if is_called(each.test, name)), None)
 
 
 class Runner(ABC):
@@ -116,6 +127,14 @@ def require_passed(finished: Finished, change: Change, when: str = "on the origi
         limits = {"timed-out": "Raise --witness-timeout.", "out-of-memory": "Raise --witness-memory."}
         hint = limits.get(finished.ending) or why_it_may_fail(change)
         raise BrokenWitness(f"{finished.describe()} {when}. {hint}\n{finished.last_words}".rstrip())
+
+
+def describe_failure(failure: FailedTest, when: str) -> str:
+    """The rest of a sentence whose subject is the command."""
+    return (
+        f"reports that {failure.test} fails {when}: {failure.summary}\n"
+        "If the tests need a service, such as a database, check that it is up."
+    )
 
 
 def ending_of(finished: Finished) -> str:

@@ -76,17 +76,32 @@ def proofs(project, command, plants, *args, **where):
 @pytest.mark.parametrize(
     ("command", "files", "file", "witness"),
     [
-        ("go test -tags x ./...", GO_FILES, "shop/shop.go", "example.com/m/shop::TestAdult"),
-        ("cargo test -q", {"Cargo.toml": CARGO, "src/lib.rs": RUST}, "src/lib.rs", "tests::adult"),
         (
-            "node --test",
+            "go test -C . -tags x ./... -failfast -run Adult",
+            GO_FILES,
+            "shop/shop.go",
+            "example.com/m/shop::TestAdult",
+        ),
+        (
+            "cargo test -q -- --exact tests::adult --format terse",
+            {"Cargo.toml": CARGO, "src/lib.rs": RUST},
+            "src/lib.rs",
+            "tests::adult",
+        ),
+        (
+            "node --test --experimental-test-coverage --disable-warning X",
             {**PACKAGE, "shop.test.js": NODE_TEST},
             "shop.js",
             "shop.test.js::shop > knows an adult",
         ),
-        ("jest", {**PACKAGE, "shop.test.js": SCRIPT_TEST}, "shop.js", "shop.test.js::shop > knows an adult"),
         (
-            "vitest run --globals",
+            "jest --bail --json --outputFile out.json --coverage",
+            {**PACKAGE, "shop.test.js": SCRIPT_TEST},
+            "shop.js",
+            "shop.test.js::shop > knows an adult",
+        ),
+        (
+            "vitest run --globals --bail 1 --pass-with-no-tests --outputFile=out --coverage.enabled=false",
             {
                 **PACKAGE,
                 "shop.test.js": SCRIPT_TEST.replace(
@@ -108,7 +123,7 @@ def test_a_runner_names_the_failed_test_and_an_unviable_mutant_is_no_proof(
     shared = {"CARGO_TARGET_DIR": str(project.home / "shared")}
     if command.startswith("cargo"):
         folder = shared["CARGO_TARGET_DIR"]
-        command = f"env CARGO_TARGET_DIR={folder} {command} --target-dir {folder}"
+        command = f"env CARGO_TARGET_DIR={folder} {command.replace(' -q', f' -q --target-dir {folder}')}"
     assert proofs(project, command, plants_in(files, file), env=shared) == ([witness, None], ["unviable"])
     assert not (project.home / "shared").exists()
 

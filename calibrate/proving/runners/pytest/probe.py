@@ -21,7 +21,15 @@ WANTED = None if REQUEST["tests"] is None else set(REQUEST["tests"])
 FUNCTIONS = {test.partition("[")[0] for test in WANTED or ()}
 # By their last names, since a class may inherit a test from another.
 NAMES = {name.rpartition("::")[2] for _, name in REQUEST["functions"] or ()}
-RESULT: dict[str, Any] = {"built": False, "seconds": {}, "failures": [], "lines": None, "modules": {}}
+FILES = None if REQUEST["files"] is None else [os.path.abspath(path) for path in REQUEST["files"]]
+RESULT: dict[str, Any] = {
+    "built": False,
+    "seconds": {},
+    "failures": [],
+    "skipped": [],
+    "lines": None,
+    "modules": {},
+}
 CALL_PASSED: dict[str, bool] = {}
 RAN_HERE: set[str] = set()
 REPEATED: set[str] = set()
@@ -65,17 +73,43 @@ def pytest_cmdline_main(config: Any) -> Generator[None, Any, None]:
     if hasattr(config.option, "numprocesses"):
         config.option.numprocesses, config.option.dist = 0, "no"
     config.option.maxfail = 1 if REQUEST["stop"] else 0
+    config.option.stepwise = config.option.stepwise_skip = False
     config.option.tbstyle = "short" if REQUEST["cover"] else "no"
     yield
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection(session: Any) -> None:
-    if REQUEST["files"] is not None:
-        session.config.args = [os.path.join(ROOT, path) for path in REQUEST["files"]]
+    if FILES is not None:
+        # The command's own arguments stay, so that no test is added that it leaves out.
+        args = session.config.args
+        session.config.args = [arg for arg in args if _leads_to_a_file(arg.partition("::")[0])] or args
     elif WANTED is not None:
         files = sorted({test.partition("::")[0] for test in WANTED})
         session.config.args = [os.path.join(str(session.config.rootpath), path) for path in files]
+
+
+def _leads_to_a_file(path: object) -> bool:
+    folder = os.path.join(os.path.abspath(str(path)), "")
+    return FILES is None or any(os.path.join(file, "").startswith(folder) for file in FILES)
+
+
+def _is_ignored(path: object) -> bool | None:
+    """None leaves it to the project's settings. Before pytest 8, a package is found by its `__init__.py`."""
+    return None if os.path.basename(str(path)) == "__init__.py" or _leads_to_a_file(path) else True
+
+
+if hasattr(pytest, "version_tuple"):
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(collection_path: object) -> bool | None:
+        return _is_ignored(collection_path)
+
+else:  # Before pytest 7.
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_ignore_collect(path: object) -> bool | None:  # type: ignore[misc]
+        return _is_ignored(path)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -91,9 +125,13 @@ def pytest_pycollect_makeitem(collector: Any, name: str, obj: object) -> list[An
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items: list[Any]) -> None:
     unwanted = set(REQUEST["without"])
-    items[:] = [
-        item for item in items if item.nodeid not in unwanted and (WANTED is None or item.nodeid in WANTED)
-    ]
+    if WANTED is not None:
+        # An id that is not there may be new in each run, so all the cases of its function stand in for it.
+        whole = {test.partition("[")[0] for test in WANTED - {item.nodeid for item in items}}
+        items[:] = [item for item in items if item.nodeid in WANTED or item.nodeid.partition("[")[0] in whole]
+    items[:] = [item for item in items if unwanted.isdisjoint([item.nodeid, item.nodeid.partition("[")[0]])]
+    if FILES is not None:
+        items[:] = [item for item in items if str(getattr(item, "path", None) or item.fspath) in FILES]
     if NAMES:  # unittest's classes are collected whole.
         items[:] = [item for item in items if item.name.partition("[")[0] in NAMES]
 
@@ -101,6 +139,8 @@ def pytest_collection_modifyitems(items: list[Any]) -> None:
 def pytest_collectreport(report: Any) -> None:
     if report.failed:
         RESULT["failures"].append({"test": report.nodeid, "phase": "collect"})
+    if report.skipped:
+        RESULT["skipped"].append(report.nodeid)
 
 
 def pytest_collection_finish() -> None:
@@ -125,6 +165,8 @@ def pytest_runtest_logreport(report: Any) -> None:
     """Only what is logged counts: a plugin that tries a test again holds the earlier failures back."""
     test = report.nodeid
     RESULT["seconds"][test] = RESULT["seconds"].get(test, 0.0) + report.duration
+    if report.skipped and not hasattr(report, "wasxfail"):
+        RESULT["skipped"].append(test)
     if report.when == "call":
         CALL_PASSED[test] = report.passed
     if report.failed:

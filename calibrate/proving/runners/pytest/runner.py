@@ -46,6 +46,7 @@ class _Probed(BaseModel):
     built: bool = False
     seconds: dict[str, float] = {}
     passed: list[str] = []
+    skipped: list[str] = []
     failures: list[_Failure] = []
     lines: dict[str, dict[int, list[int]]] | None = None
     modules: dict[str, str | None] = {}
@@ -99,6 +100,7 @@ class PytestRunner(Runner):
                 found_none=finished.code == _NO_TESTS_COLLECTED,
                 seconds=probed.seconds,
                 passed=probed.passed,
+                skipped=probed.skipped,
                 failures=[_failed_test(each) for each in probed.failures if each.phase != "collect"],
                 lines=probed.lines or {},
                 foreign_copy=_foreign_copy(probed, modules, checkout.root),

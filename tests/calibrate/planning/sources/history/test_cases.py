@@ -119,7 +119,9 @@ def test_nothing_but_its_hunks_may_have_mended_the_test(project):
     fix(project, name="test_rates")
     fix(project, FIXED.replace("price + tax", "tax + price"), subtest, "test_sub")
     result = project.cli("plan", "--source", "history", "--json", "--witness-cmd", PYTEST)
-    assert result.refused("no-plants", "what an import means", "changes data", "do not pass after")
+    assert result.refused("setup-failed", "test_it fails after the fix")
+    result = project.cli("plan", "--source", "history", "--json", "--commits", "HEAD~4..HEAD~1")
+    assert result.refused("no-plants", "what an import means", "changes data")
 
 
 def test_a_forgotten_attribute_that_a_fixture_trips_over_is_a_bug(project):

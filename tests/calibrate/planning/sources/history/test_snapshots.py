@@ -87,7 +87,7 @@ def test_one_review_holds_every_bug_and_no_part_of_any_fix(zoo):
     zoo.commit({"zoo.py": with_dog}, "Add a dog")
     fix(zoo, *NAMES, "dog", text=source(*NAMES, "dog", names=(*NAMES, "dog")))
     assert shape(plan(zoo, *WITNESS)) == [("snapshot", list(NAMES)), ("snapshot", ["dog"])]
-    assert len(zoo.log.read_text()) - len(runs) == 4  # With and without the fix, at it and in its snapshot.
+    assert len(zoo.log.read_text()) - len(runs) == 5  # Three runs at the fix, and two in its snapshot.
 
 
 def test_a_bug_that_was_none_yet_is_not_in_the_snapshot(zoo):
@@ -117,7 +117,7 @@ def test_an_interrupted_plan_goes_on_where_it_stopped(zoo):
         process.send_signal(signal.SIGKILL)
     zoo.log.write_text("")
     assert shape(plan(zoo, *WITNESS, "--witness-jobs", "1")) == [("snapshot", list(NAMES))]
-    assert len(zoo.log.read_text()) <= 12 - 4
+    assert len(zoo.log.read_text()) <= 15 - 3
 
 
 def test_a_proof_is_not_trusted_once_its_command_has_changed(zoo):
