@@ -25,6 +25,7 @@ from calibrate.history.commit_message import (
 )
 from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix, FixCandidate
+from calibrate.history.rust_modules import only_serves_tests
 from calibrate.proving.runners.runner import FailedTest
 from mutants.eligibility import content_skip_reason, is_companion, is_test, is_test_data, path_skip_reason
 from mutants.fixes.hunks import Hunk, changed_units, hunks_of
@@ -95,6 +96,12 @@ def read_fix(
         raise Rejected("its message does not describe a fix")
     if follows_outside_change(candidate.subject) and not is_security:
         raise Rejected("follows a change in the outside world")
+    modules = _test_modules(blobs, candidate, files)
+    sources = [each for each in sources if each not in modules]
+    tests = [*(each for each in tests if each not in modules), *modules]
+    inline = [each for each in tests if _is_inline(each) and each not in modules]
+    if not sources:
+        raise Rejected("changes only test code")
     if not all(paths.allows(each.path) for each in sources):
         raise Rejected("left out by --include or --exclude")
     # Only the hunks become the bug, so nothing else that the commit changed may be what fixed the test.
@@ -122,9 +129,9 @@ def read_fix(
         candidate.message[:4000],
         tuple(hunks),
         tuple(versions),
-        tuple(each.path for each in tests if each.new and not _is_inline(each)),
+        tuple(each.path for each in tests if each.new and each not in inline),
         tuple(each.path for each in files if _CHANGELOG.search(each.path) and not is_source(each.path)),
-        tuple(each.path for each in tests if _is_inline(each)),
+        tuple(each.path for each in inline),
         is_security,
     )
 
@@ -164,6 +171,13 @@ def sources_and_tests(blobs: Blobs, files: Sequence[Touched]) -> tuple[list[Touc
             if not any(changed_units(before, after)) and before.imports() == after.imports():
                 sources.remove(each)
     return sources, tests
+
+
+def _test_modules(blobs: Blobs, candidate: FixCandidate, files: Sequence[Touched]) -> list[Touched]:
+    """Those that no name gives away. Each takes a search of the commit, so a large commit is spared them."""
+    unsure = [each for each in files if each.old and each.new and _is_inline(each)]
+    few = unsure if len(unsure) <= 3 * MOST_FILES else []
+    return [each for each in few if only_serves_tests(blobs.repo, candidate.commit.id, each.path)]
 
 
 def _is_inline(test: Touched) -> bool:

@@ -59,7 +59,8 @@ HANG = "its tests hang or run out of memory"
 LEFT_OUT = "the test command leaves its tests out"
 SKIPPED = "some of its tests are skipped, and no other shows the bug"
 FLAKY = "its tests give other results when they are run again"
-_LASTING = (PASS_BEFORE, MISSING_NAME, UNBUILT, LEFT_OUT)
+# Not `LEFT_OUT`: a suite that finds its service down may exit with 0 before its first test.
+_LASTING = (PASS_BEFORE, MISSING_NAME, UNBUILT)
 
 # How Python, JavaScript, Ruby and PHP name what is not there. Elsewhere, such a test does not build.
 _MISSING_NAMES = (
@@ -180,7 +181,8 @@ class Proofs(ExitStack):
         if not before.failures or not self._has_built(pool, buggy):
             return UNBUILT if self._only_builds_with_the_fix(pool, buggy, request, limit) else FLAKY
         new_names = self._new_names(fix)
-        named = [replace(each, test=lasting_name(each.test, after.seconds)) for each in before.failures]
+        known_names = {*after.seconds, *after.skipped}
+        named = [replace(each, test=lasting_name(each.test, known_names)) for each in before.failures]
         failures = [each for each in named if not _lacks_a_name(each.output, new_names)]
         fixed = [each for each in failures if after.has_passed(each.test)]
         if not fixed:

@@ -1,17 +1,16 @@
 """Which of a commit's files can take generated plants."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
-from calibrate.git.history import files_naming
 from calibrate.git.path_filter import PathFilter
+from calibrate.history.rust_modules import only_serves_tests
 from calibrate.settings.options import PlantOptions
 from mutants.eligibility import content_skip_reason, path_skip_reason
 from mutants.generate import SourceFile
 from mutants.plant import Skip
-from mutants.rust.modules import is_test_module
 
 
 def changed_sources(options: PlantOptions, change: Change) -> tuple[list[SourceFile], list[Skip]]:
@@ -44,13 +43,9 @@ def named_sources(change: Change, names: Iterable[str]) -> list[SourceFile]:
 
 
 def _skip_reason(change: Change, path: str) -> str | None:
-    def rust_files(word: str) -> Iterator[tuple[str, bytes]]:
-        names = files_naming(change.repo, change.commit.id, [word], ["*.rs"])
-        return ((name, change.read(name)) for name in names if name in change.entries)
-
     return (
         change.unreadable_reason(path)
         or path_skip_reason(path)
         or content_skip_reason(path, change.read(path))
-        or ("a test file" if is_test_module(path, rust_files) else None)
+        or ("a test file" if only_serves_tests(change.repo, change.commit.id, path) else None)
     )

@@ -30,6 +30,7 @@ def why_it_may_fail(change: Change) -> str:
         )
     said.append(
         "The command runs at the top of a fresh checkout, with no ignored files and no submodules: "
-        "bring those with --copy or --link, or make them with --setup-cmd."
+        "bring those with --copy or --link, or make them with --setup-cmd. "
+        "If the tests need a service, such as a database, check that it is up."
     )
     return " ".join(said)

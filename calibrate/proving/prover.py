@@ -10,6 +10,7 @@ from calibrate.proving.checkout_pool import CANARY, CheckoutPool, Files, time_li
 from calibrate.proving.runners.names import lasting_name
 from calibrate.proving.runners.runner import (
     BrokenWitness,
+    FailedTest,
     Request,
     Results,
     Runner,
@@ -130,9 +131,12 @@ class Prover:
                 return True
             self._unfit.add(test)
             if failure := results.failure_of(test):
-                when = "on the original too when it is run again, so it proves nothing"
-                self._pool.proof.listener.warn(f"The test command {describe_failure(failure, when)}")
+                self._warn_of(failure)
         return False
+
+    def _warn_of(self, failure: FailedTest) -> None:
+        when = "on the original when it is run again, so it proves nothing"
+        self._pool.proof.listener.warn(f"The test command {describe_failure(failure, when)}")
 
     def _fail_when_repeated(self, lines: Mapping[str, Set[int]]) -> frozenset[str]:
         """One pass may be luck, so the tests that could become witnesses run on the original again."""
@@ -146,6 +150,8 @@ class Prover:
             require_passed(
                 again.finished, self._pool.change, "on the original after passing once, so it is flaky"
             )
+        if again.failures:
+            self._warn_of(again.failures[0])
         self._note_times(again)  # Tracing is slow, so time limits are better set from this run.
         return frozenset(lasting_name(failure.test, self._tests) for failure in again.failures)
 

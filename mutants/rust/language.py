@@ -24,7 +24,7 @@ _FAILS = re.compile(r"return\s+Err\(|Err\(.*\)\?|(\w+::)*bail!", re.DOTALL)
 _ITEMS = ("_item", "enum_variant")
 _TEST_ATTRIBUTE = re.compile(
     r"""\#!?\[\s*(
-        cfg\(\s*(all\(\s*(([^(),]|\([^()]*\))+,\s*)*?)?test\s*[,)]
+        cfg\((\s*all\((([^(),]|\(([^()]|\([^()]*\))*\))+,)*?)?\s*test\s*[,)]
       | (\w+::)*(test|rstest|bench|test_case|wasm_bindgen_test|proptest|quickcheck)\b
     )""",
     re.VERBOSE,

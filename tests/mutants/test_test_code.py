@@ -7,7 +7,7 @@ from mutants.languages import language_of, outline_of
 from mutants.rust.modules import is_test_module
 
 CRATE = {
-    "src/lib.rs": """#[cfg(all(unix, test))]
+    "src/lib.rs": """#[cfg(all(not(any(a, b)), test))]
 // Shared by the tests.
 pub(crate) mod fakes;
 mod stock;

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from calibrate.proving.checkout_pool import CARGO_TARGET, ReadyCheckout
-from calibrate.proving.runners.command_line import has_operand, position, without_flags
+from calibrate.proving.runners.command_line import first_operand, position, without_flags
 from calibrate.proving.runners.compile_errors import plain
 from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult
 from calibrate.proving.runners.runner import Request
@@ -43,7 +43,8 @@ class CargoRunner(ReportingRunner):
         own = without_flags(self.argv[end + 1 :], r"--no-?capture|-q|--quiet", "--format")
         targets, filters = _selection(request)
         # A test runs if it fits any filter, so ours would bring in those that the user's leaves out.
-        if "--exact" in own or has_operand([*cargo[cargo.index("test") + 1 :], *own], _TAKES_A_VALUE):
+        arguments = [*cargo[cargo.index("test") + 1 :], *own]
+        if "--exact" in own or first_operand(arguments, _TAKES_A_VALUE) is not None:
             filters = []
         cargo += [] if any(map(_TARGET_FLAG.fullmatch, cargo)) else targets
         env = {

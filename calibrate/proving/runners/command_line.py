@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 
@@ -31,6 +32,9 @@ def without_flags(words: Sequence[str], switches: str, valued: str) -> list[str]
     return kept
 
 
-def has_operand(words: Sequence[str], valued: str) -> bool:
-    """Whether some word is neither a flag nor the value of one of these flags."""
-    return any(not word.startswith("-") for word in without_flags(words, "", valued))
+def first_operand(words: Sequence[str], valued: str) -> int | None:
+    """Where a word stands that is neither a flag nor the value of one of these flags."""
+    for index, (before, word) in enumerate(pairwise(["", *words])):
+        if not (word.startswith("-") or re.fullmatch(valued, before)):
+            return index
+    return None

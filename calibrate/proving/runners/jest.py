@@ -9,7 +9,7 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from calibrate.proving.checkout_pool import ReadyCheckout
-from calibrate.proving.runners.command_line import has_operand, position, without_flags
+from calibrate.proving.runners.command_line import first_operand, position, without_flags
 from calibrate.proving.runners.reporting import ReportingRunner, TestReport, TestResult, files_asked
 from calibrate.proving.runners.runner import Request
 from mutants.record import Record
@@ -121,7 +121,7 @@ class _JsonRunner(ReportingRunner):
 
 def _chooses_files(own: Sequence[str]) -> bool:
     """The command's own choice may leave out tests that need a database. Ours would add to it."""
-    return has_operand(own, _TAKES_A_VALUE) or any(map(_CHOOSES_FILES.fullmatch, own))
+    return first_operand(own, _TAKES_A_VALUE) is not None or any(map(_CHOOSES_FILES.fullmatch, own))
 
 
 class JestRunner(_JsonRunner):
@@ -148,8 +148,9 @@ class VitestRunner(_JsonRunner):
     short_switch = "-w"
 
     def arguments(self, own: Sequence[str], files: Sequence[str], near: str | None, stop: bool) -> list[str]:
-        action = next((word for word in own if word in ("run", "watch", "dev", "related")), None)
-        own = [word for word in own if word != action]
+        action, at = None, first_operand(own, _TAKES_A_VALUE)
+        if at is not None and own[at] in ("run", "watch", "dev", "related"):
+            action, own = own[at], [*own[:at], *own[at + 1 :]]
         if _chooses_files(own):
             chosen = ["related" if action == "related" else "run"]
         else:

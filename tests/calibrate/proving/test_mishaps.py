@@ -80,6 +80,13 @@ def test_an_outage_that_begins_midway_proves_no_plant(shop):
     assert witnesses(result) == [None] and "check that it is up" in " ".join(result.err.split())
 
 
+def test_an_outage_after_the_first_run_is_named(shop):
+    body = going_down(shop, 1).replace("\n", "\n    ")
+    shop.commit({"test_shop.py": f"def test_adult():\n    {body}assert shop.is_adult(18)\n"})
+    result = plan(shop, PYTEST)
+    assert witnesses(result) == [None] and "check that it is up" in " ".join(result.err.split())
+
+
 def test_an_outage_that_begins_midway_proves_no_fix(project):
     fixed(project, {"tests/check.py": going_down(project, 1)})
     command = f"{sys.executable} -S tests/check.py"
@@ -119,6 +126,19 @@ def test_a_fixs_test_that_go_leaves_out_is_never_run(project):
     project.commit({"a.go": code(">="), "a_test.go": test}, "Fix the age")
     result = project.cli(*HISTORY, "go test -vet=off -run Unit")
     assert result.refused("no-plants", "leaves its tests out") and not mark.exists()
+
+
+def test_a_rust_module_that_only_tests_declare_is_no_part_of_a_past_bug(project):
+    code = "pub fn {}(a: u8) -> bool {{\n    a {} 18\n}}\n".format
+    head = "#[cfg(test)]\nmod samples;\n"
+    project.commit({"src/lib.rs": head + code("adult", ">"), "src/samples.rs": code("old", "<")})
+    project.commit({"src/samples.rs": code("old", ">"), "tests/a.rs": "// a\n"}, "Fix the wrong sample")
+    both = {"src/lib.rs": head + code("adult", ">="), "src/samples.rs": code("old", "==")}
+    project.commit({**both, "tests/a.rs": "// b\n"}, "Fix the wrong age")
+    suite = project.cli(*HISTORY[:-1]).json
+    (plant,) = (plant for case in suite["cases"] for plant in case["plants"])
+    assert (plant["file"], plant.get("also") or []) == ("src/lib.rs", [])
+    assert "changes only test code" in [each["reason"] for each in suite["dropped"]]
 
 
 def test_vitests_tests_inside_a_source_file_are_witnesses(project):

@@ -101,7 +101,7 @@ def proofs(project, command, plants, *args, **where):
             "shop.test.js::shop > knows an adult",
         ),
         (
-            "vitest run --globals --bail 1 --pass-with-no-tests --outputFile=out --coverage.enabled=false",
+            "vitest --mode dev --globals --bail 1 --pass-with-no-tests --outputFile=out --coverage.enabled=false",
             {
                 **PACKAGE,
                 "shop.test.js": SCRIPT_TEST.replace(
