@@ -1,12 +1,15 @@
 """The Language seam: all that the rest of the tool asks about a kind of source file."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from mutants.candidate import Candidate, SourceFile
 from mutants.operator import Operator, operators_in
 from mutants.outline import Outline, Span, Unreadable
 from mutants.plant import Edit, Exclusion, Plant, Problem, Skip
+
+Search = Callable[[str], Iterable[tuple[str, bytes]]]
+"""Gives the path and bytes of each file of a language that holds a word."""
 
 
 class Language:
@@ -42,6 +45,10 @@ class Language:
 
     def content_skip_reason(self, data: bytes) -> str | None:
         return None
+
+    def is_test_module(self, path: str, search: Search) -> bool:
+        """Whether other files declare this one for tests alone."""
+        return False
 
     def outline(self, path: str, data: bytes) -> Outline:
         """Raises `Unreadable`."""

@@ -25,7 +25,7 @@ from calibrate.history.commit_message import (
 )
 from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix, FixCandidate
-from calibrate.history.rust_modules import only_serves_tests
+from calibrate.history.unnamed_tests import only_serves_tests
 from calibrate.proving.runners.runner import FailedTest
 from mutants.eligibility import content_skip_reason, is_companion, is_test, is_test_data, path_skip_reason
 from mutants.fixes.hunks import Hunk, changed_units, hunks_of

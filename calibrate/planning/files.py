@@ -6,7 +6,7 @@ from pathlib import Path
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
 from calibrate.git.path_filter import PathFilter
-from calibrate.history.rust_modules import only_serves_tests
+from calibrate.history.unnamed_tests import only_serves_tests
 from calibrate.settings.options import PlantOptions
 from mutants.eligibility import content_skip_reason, path_skip_reason
 from mutants.generate import SourceFile

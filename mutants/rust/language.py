@@ -2,8 +2,10 @@
 
 import re
 
+from mutants.language import Search
 from mutants.rust.giveaways import would_warn
 from mutants.rust.layout import rustfmt_would_change
+from mutants.rust.modules import only_tests_declare
 from mutants.rust.syntax import SIMPLE, attributes_of, is_pattern
 from mutants.treesitter.ignored import is_ignored
 from mutants.treesitter.language import TreeSitterLanguage
@@ -86,6 +88,9 @@ class Rust(TreeSitterLanguage):
         return (
             type_name(node.child_by_field_name("type")) if node.type == "impl_item" else super().name_of(node)
         )
+
+    def is_test_module(self, path: str, search: Search) -> bool:
+        return only_tests_declare(self, path, search)
 
     def is_test_code(self, node: Node) -> bool:
         is_marked = node.type.endswith("_item") or node.parent_type == "block"

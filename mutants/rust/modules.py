@@ -2,28 +2,27 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from mutants.languages import language_of
+from mutants.language import Search
 from mutants.outline import Unreadable
-from mutants.rust.language import Rust
 from mutants.rust.syntax import attributes_of
 from mutants.text import decode
+from mutants.treesitter.language import TreeSitterLanguage
 from mutants.treesitter.tree import Node, parse
-
-Search = Callable[[str], Iterable[tuple[str, bytes]]]
-"""Gives the path and bytes of each Rust file that holds a word."""
 
 _PATH = re.compile(r'#\[\s*path\s*=\s*"(.*?)"')
 
 
-def is_test_module(path: str, search: Search, below: tuple[str, ...] = ()) -> bool:
+def only_tests_declare(
+    rust: TreeSitterLanguage, path: str, search: Search, below: tuple[str, ...] = ()
+) -> bool:
     """Whether all that declare the file are test code. `below` holds the files that led here."""
-    rust, file = language_of(path), PurePosixPath(path)
-    if not isinstance(rust, Rust) or path in below:
+    if path in below:
         return False
+    file = PurePosixPath(path)
     name = file.parent.name if file.name == "mod.rs" else file.stem
     word = re.escape(name)
     may_declare = re.compile(rf'\bmod\s+(r#)?{word}\s*;|\b{word}(/mod)?\.rs"'.encode(errors="replace"))
@@ -35,7 +34,7 @@ def is_test_module(path: str, search: Search, below: tuple[str, ...] = ()) -> bo
             nodes = parse(rust, parent, decode(data).lines).nodes
             verdicts += [
                 any(map(rust.is_test_code, (node, *node.ancestors())))
-                or is_test_module(parent, search, (*below, path))
+                or only_tests_declare(rust, parent, search, (*below, path))
                 for node in nodes
                 if node.type == "mod_item" and not node.get("body") and path in _files_of(node, parent)
             ]

@@ -4,7 +4,6 @@ import pytest
 
 from mutants.candidate import SourceFile
 from mutants.languages import language_of, outline_of
-from mutants.rust.modules import is_test_module
 
 CRATE = {
     "src/lib.rs": """#[cfg(all(not(any(a, b)), test))]
@@ -38,6 +37,7 @@ def test_a_rust_file_that_only_tests_declare(names, is_test):
     def search(word):
         return [(path, text.encode()) for path, text in CRATE.items() if word in text]
 
+    is_test_module = language_of("a.rs").is_test_module
     assert [name for name in names.split() if is_test_module(f"src/{name}.rs", search) != is_test] == []
 
 
