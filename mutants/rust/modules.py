@@ -13,6 +13,7 @@ from mutants.text import decode
 from mutants.treesitter.language import TreeSitterLanguage
 from mutants.treesitter.tree import Node, parse
 
+_OWNS_ITS_FOLDER = re.compile(r"(^|/)(lib|main|mod|bin/[^/]+)\.rs$")
 _PATH = re.compile(r'#\[\s*path\s*=\s*"(.*?)"')
 
 
@@ -26,26 +27,30 @@ def only_tests_declare(
     name = file.parent.name if file.name == "mod.rs" else file.stem
     word = re.escape(name)
     may_declare = re.compile(rf'\bmod\s+(r#)?{word}\s*;|\b{word}(/mod)?\.rs"'.encode(errors="replace"))
-    verdicts = []
+    declarations: list[tuple[Node, str]] = []
     for parent, data in search(name):
-        if not may_declare.search(data):
-            continue
         with suppress(Unreadable):
-            nodes = parse(rust, parent, decode(data).lines).nodes
-            verdicts += [
+            nodes = parse(rust, parent, decode(data).lines).nodes if may_declare.search(data) else ()
+            declarations += [
+                (node, parent) for node in nodes if node.type == "mod_item" and not node.get("body")
+            ]
+    # Any file may be the root of a crate, which is assumed only where nothing else leads here.
+    for as_root in (False, True):
+        if found := [each for each in declarations if path in _files_of(*each, as_root)]:
+            return all(
                 any(map(rust.is_test_code, (node, *node.ancestors())))
                 or only_tests_declare(rust, parent, search, (*below, path))
-                for node in nodes
-                if node.type == "mod_item" and not node.get("body") and path in _files_of(node, parent)
-            ]
-    return bool(verdicts) and all(verdicts)
+                for node, parent in found
+            )
+    return False
 
 
-def _files_of(declaration: Node, parent: str) -> Iterator[str]:
-    """Where `mod name;` may lead. Any file may be the root of a crate, whose modules lie beside it."""
+def _files_of(declaration: Node, parent: str, as_root: bool) -> Iterator[str]:
+    """Where `mod name;` may lead. The modules of a crate's root, or of a `mod.rs`, lie beside it."""
     inline = [each.text_of("name") for each in declaration.ancestors() if each.type == "mod_item"][::-1]
     name = declaration.text_of("name").removeprefix("r#")
     given = [found[1] for each in attributes_of(declaration) if (found := _PATH.match(each.text))]
-    for folder in (posixpath.dirname(parent), parent.removesuffix(".rs")):
-        for ending in given or [f"{name}.rs", f"{name}/mod.rs"]:
-            yield posixpath.normpath(posixpath.join(folder, *inline, ending))
+    is_beside = as_root or _OWNS_ITS_FOLDER.search(parent) or (given and not inline)
+    folder = posixpath.dirname(parent) if is_beside else parent.removesuffix(".rs")
+    for ending in given or [f"{name}.rs", f"{name}/mod.rs"]:
+        yield posixpath.normpath(posixpath.join(folder, *inline, ending))
