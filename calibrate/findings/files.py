@@ -7,11 +7,13 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from urllib.parse import unquote
 
-from calibrate.system.text import decode_text
+from mutants.text import decode
 
 _MAX_PATH_CHARS = 4096
 _MAX_DEPTH = 40
 _INSTALLED = frozenset(("node_modules", "site-packages", "dist-packages"))
+# Bots put these in a path so that it wraps, or does not.
+_UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff"))
 _MAX_SOURCE_BYTES = 2 * 1024 * 1024
 
 
@@ -51,8 +53,7 @@ class FileIndex:
         """The file that a reviewer's path names; None when it names none, or could name several."""
         if path in self.files:
             return path
-        # Copilot puts zero-width spaces after a path's slashes.
-        path = path.replace("\u200b", "").strip().strip("`'\"")
+        path = path.translate(_UNSEEN).strip().strip("`'\"")
         if not path or len(path) > _MAX_PATH_CHARS:
             return None
         if path.startswith("file:"):
@@ -86,8 +87,9 @@ class FileIndex:
     def lines(self, file: str) -> tuple[str, ...]:
         """A file's lines; none for a link, or a file that is unknown, too large or unreadable."""
         if file not in self._lines:
-            data = self._read(file)
-            self._lines[file] = () if data is None else tuple(decode_text(data, errors="replace").split("\n"))
+            data = self._read(file) or b""
+            # An edit may end on the empty line after the last line end.
+            self._lines[file] = (*decode(data).lines, *[""] * data.endswith((b"\n", b"\r")))
         return self._lines[file]
 
     def text(self, file: str) -> str:

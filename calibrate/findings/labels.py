@@ -6,7 +6,8 @@ from calibrate.findings.values import as_confidence, as_severity
 from calibrate.schema.finding import Severity
 
 _SEVERITY = re.compile(
-    r"(?:^\W{0,9}(?:\d{1,4}[.)] )?|[\[(]|\*\*|\d:? (?:- )?|_\W{1,3})([a-z]{3,13}|P\d)(?=[\]):*|]|_(?!\w)| +[\[|])",
+    r"(?:^\W{0,9}(?:\d{1,4}[.)] )?|[\[(]|\*\*|\d:? (?:- )?|_\W{1,3})([a-z]{3,13}|P\d)"
+    r"(?=[\]):*|]|_(?!\w)| +[\[|]| (?:severity|priority|badge)\])",
     re.I | re.M,
 )
 _LABELLED_SEVERITY = re.compile(r"\b(?:severity|priority)\W{1,9}(\w{2,13})", re.I)

@@ -8,7 +8,16 @@ from calibrate.errors import CalibrationError
 from calibrate.findings.clean import is_clean_review, is_quiet
 from calibrate.findings.escapes import excerpt, plain
 from calibrate.findings.files import FileIndex
-from calibrate.findings.formats import ALIASES, FORMATS, TABLE, github, linters
+from calibrate.findings.formats import (
+    ALIASES,
+    CODEX_REVIEW,
+    FORMATS,
+    TABLE,
+    codex,
+    github,
+    is_linter,
+    linters,
+)
 from calibrate.findings.formats import json_fields as fields
 from calibrate.findings.formats.envelope import error_in, failed
 from calibrate.findings.formats.json_review import read_json
@@ -45,15 +54,22 @@ def read_review(data: bytes, tree: FileIndex, format: str | None = None, log: by
             f"the output is larger than {MAX_OUTPUT_BYTES // 2**20} MB; send the reviewer's logs to stderr"
         )
         return Reading(format=format or "unknown", failure=failure)
-    format = ALIASES.get(format, format) if format else None
+    named = ALIASES.get(format, format) if format else None
+    format = named if named and not TABLE[named].is_detected else None
     text = decode_text(data, errors="replace")
     try:
-        if not plain(text).strip() and (not format or TABLE[format].is_silent_when_clean):
+        if not plain(text).strip() and (
+            not format or is_linter(format) or TABLE[format].is_silent_when_clean
+        ):
             reading = _read_silence(plain(decode_text(log, errors="replace")), Locator(tree))
             return reading.model_copy(update={"format": format or reading.format})
         reading = _read_text(text, Locator(tree), format)
     except UnusableReview as error:
         return Reading(format=format or "unknown", failure=str(error))
+    is_open = not (reading.understood or reading.failure or reading.findings)
+    if named == CODEX_REVIEW and is_open and codex.is_explanation(reading.prose or "", Locator(tree)):
+        # A model still gets the text, since it can tell when the explanation is an excuse.
+        return reading.model_copy(update={"format": "codex", "understood": True})
     if not format or reading.understood or reading.failure:
         return reading
     failure = (
@@ -131,8 +147,8 @@ def _read_plain_text(text: str, locator: Locator) -> Reading:
     findings = read_markdown(listing, locator)
     reading = Reading(format="prose", findings=findings, understood=bool(findings))
     # A model could add nothing to a linter's lines.
-    is_linter = findings and all(_LINTER_LINE.match(finding.text) for finding in findings)
-    return reading if is_linter else _as_prose(reading, text)
+    is_listing = findings and all(_LINTER_LINE.match(finding.text) for finding in findings)
+    return reading if is_listing else _as_prose(reading, text)
 
 
 def _json_or_text(

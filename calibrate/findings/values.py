@@ -1,6 +1,7 @@
 """Takes typed values out of JSON that may hold anything."""
 
 import re
+import unicodedata
 
 from calibrate.findings.escapes import plain
 from calibrate.schema.finding import Severity
@@ -65,7 +66,7 @@ def as_count(value: object) -> int | None:
 
 
 def as_severity(value: object) -> Severity | None:
-    return _SEVERITIES.get(as_text(value).strip().lower())
+    return _SEVERITIES.get(unicodedata.normalize("NFKC", as_text(value)).strip().rstrip(".").lower())
 
 
 def as_confidence(value: object) -> float | None:

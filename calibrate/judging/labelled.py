@@ -45,8 +45,12 @@ class Labelled:
 
 
 def read_pairs(path: Path) -> list[Labelled]:
-    pairs, problems = [], []
-    for number, line in enumerate(read_text(path, "pairs file", 64).split("\n"), 1):
+    pairs, problems, text = [], [], read_text(path, "pairs file", 64)
+    if text.lstrip().startswith("["):
+        raise CalibrationError(
+            "bad-input", f"{path} is a JSON array. Write one JSON object a line, as `jq -c '.[]'` does."
+        )
+    for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
         try:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from calibrate.models.providers import PROVIDERS
 
-_ASK = '-p "Review this diff. Give path:line for each bug." --output-format json < {diff}'
+_PROMPT = '"Review this diff. Give path:line for each bug."'
+_ASK = f"-p {_PROMPT} --output-format json < {{diff}}"
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class KnownReviewer:
 
 
 # Those of docs/start/first-gate.md. No linter is here: having one installed is no sign of reviewing with it.
+# Nor are Greptile and Qodo, which need a remote that the checkout lacks.
 KNOWN_REVIEWERS = (
     KnownReviewer("adversarial-review", "adversarial-review --base {base} --json --fail-on-empty"),
     KnownReviewer("codex", "codex review --base {base}", "openai"),
@@ -25,6 +27,11 @@ KNOWN_REVIEWERS = (
     KnownReviewer("gemini", f"sh -c 'gemini --skip-trust {_ASK}'", "gemini"),
     KnownReviewer("coderabbit", "coderabbit review --agent --committed --base {base}"),
     KnownReviewer("pr-agent", "pr-agent --diff-file {diff} --json-output {output} review"),
+    KnownReviewer(
+        "copilot",
+        'copilot -p "/review this branch against {base}" -s --no-ask-user --allow-tool="shell(git:*)"',
+    ),
+    KnownReviewer("opencode", f"opencode run --format json --file {{diff}} -- {_PROMPT}"),
 )
 
 

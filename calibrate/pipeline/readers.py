@@ -3,6 +3,7 @@
 from typing import Any
 
 from calibrate.errors import CalibrationError
+from calibrate.findings.formats import CODEX_REVIEW, codex
 from calibrate.models.model import Model
 from calibrate.models.resolve import Models
 from calibrate.reviewers.reading import OutputReader
@@ -10,7 +11,12 @@ from calibrate.settings.options import ReadingOptions
 from calibrate.settings.roles import JUDGE, READER
 
 
-def configure_reader(options: ReadingOptions, models: Models, judge: Model | None) -> OutputReader:
+def configure_reader(
+    options: ReadingOptions, models: Models, judge: Model | None, command: str | None = None
+) -> OutputReader:
+    """What the reviewer's `command` shows becomes the run's format, which `rescore` then takes up."""
+    if options.format in (None, "codex") and command and codex.runs_review(command):
+        options = options.model_copy(update={"format": CODEX_REVIEW})
     choice, own = models.options.keyword(READER), models.options.spec(READER)
     if choice == "rules" and not own.cmd:
         return OutputReader(options)

@@ -90,13 +90,13 @@ def evidence(source: Path | StoredRun) -> Evidence:
                 *GateOptions.model_fields,
                 *FilterOptions.model_fields,
                 "scorer",
-                "format",
                 "unreadable",
             }
             has_address = plan.options.keys() & {"judge_base_url", "model_base_url"}
             scoring |= set() if has_address else {"model", "judge", "judge_effort", "tier"}
             return Evidence(
-                {name: value for name, value in plan.options.items() if name in scoring},
+                {name: value for name, value in plan.options.items() if name in scoring}
+                | {"format": plan.setting.format},
                 plan.setting.model_copy(update={"review_warnings": plan.warnings}),
                 reviews,
             )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from calibrate.findings import PROSE_RULES, place, read_review
 from calibrate.findings.files import FileIndex
+from calibrate.findings.formats import CODEX_REVIEW
 from calibrate.models.model import Model
 from calibrate.reviewers.adapter import Output
 from calibrate.reviewers.bot.reading import FORMAT, collected_in, read_posts
@@ -59,6 +60,8 @@ class OutputReader:
         return reading.model_copy(update={"warnings": warnings, "usage": usage})
 
     def _text(self, output: Output, files: FileIndex, format: str | None) -> Reading:
+        if format == CODEX_REVIEW and output.exit_code:  # Codex exits with 0 after any finished review.
+            format = None
         reading = read_review(output.text, files, format, output.log)
         if self.model and reading.prose and not output.crash:
             return self._by_model(self.model, reading, reading.prose, files)

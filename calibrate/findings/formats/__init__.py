@@ -34,6 +34,10 @@ class Format:
     has_text: bool = True
     """The tool can also print plain text or Markdown."""
     is_silent_when_clean: bool = False
+    is_linter: bool = False
+    """Silence is how it says "clean", so even a run with no output at all is scored."""
+    is_detected: bool = False
+    """The name says what kind of tool it is, and leaves the layout to detection."""
 
     def is_marked(self, value: object) -> bool:
         entry = dig(value, "0") if isinstance(value, list) else value
@@ -45,6 +49,8 @@ class Format:
         )
         return bool(is_clean) or self.is_marked(value)
 
+
+CODEX_REVIEW = "codex-review"
 
 # Detection tries them in this order.
 TABLE = {
@@ -61,7 +67,11 @@ TABLE = {
         marks=("overall_correctness", "findings.0.code_location"),
         clean_key="findings",
     ),
+    CODEX_REVIEW: Format(is_detected=True),
     "gemini": Format(gemini.unwrap),
+    "greptile": Format(
+        marks=("comments confidenceReasoning", "comments.0.securityIssue"), clean_key="comments"
+    ),
     "coderabbit": Format(coderabbit.unwrap),
     "gitlab": Format(marks=("description location.path",), is_array=True, has_text=False),
     "rdjson": Format(
@@ -79,22 +89,23 @@ TABLE = {
     "checkstyle": Format(records=checkstyle.records, has_text=False),
     "quote": Format(records=quote.records, has_text=False),
     "pr-agent": Format(records=pr_agent.records, marks=("review.key_issues_to_review",)),
-    "ruff": Format(marks=("filename location.row",), is_array=True, is_silent_when_clean=True),
-    "pylint": Format(marks=("messages statistics", "path symbol"), is_array=True, is_silent_when_clean=True),
-    "bandit": Format(
-        marks=("results metrics", "results.0.issue_text"), clean_key="results", is_silent_when_clean=True
-    ),
-    "semgrep": Format(
-        marks=("results paths", "results.0.check_id"), clean_key="results", is_silent_when_clean=True
-    ),
-    "mypy": Format(marks=("file line column severity message",), is_silent_when_clean=True),
+    "ruff": Format(marks=("filename location.row",), is_array=True, is_linter=True),
+    "pylint": Format(marks=("messages statistics", "path symbol"), is_array=True, is_linter=True),
+    "bandit": Format(marks=("results metrics", "results.0.issue_text"), clean_key="results", is_linter=True),
+    "semgrep": Format(marks=("results paths", "results.0.check_id"), clean_key="results", is_linter=True),
+    "mypy": Format(marks=("file line column severity message",), is_linter=True),
     "pyright": Format(marks=("generalDiagnostics",)),
-    "eslint": Format(marks=("filePath messages",), is_array=True, is_silent_when_clean=True),
+    "eslint": Format(marks=("filePath messages",), is_array=True, is_linter=True),
+    "linter": Format(is_linter=True, is_detected=True),
     "json": Format(has_text=False),
     "prose": Format(),
 }
 ALIASES = {"rdjsonl": "rdjson", "markdown": "prose", "claude-code": "claude"}
 FORMATS: tuple[str, ...] = tuple(sorted({*TABLE, *ALIASES}))
+
+
+def is_linter(name: str | None) -> bool:
+    return name in TABLE and TABLE[name].is_linter
 
 
 def name_of(value: object) -> str:

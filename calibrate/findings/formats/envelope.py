@@ -57,6 +57,12 @@ def stopped_early(reason: object) -> str | None:
     return None if is_normal else f"the model stopped early: {excerpt(as_text(reason))}"
 
 
+def with_thinking(output: int | None, prompt: object, whole: object) -> int | None:
+    """Gemini counts its thinking only in the total."""
+    read, both = as_count(prompt), as_count(whole)
+    return max(output or 0, both - read) if read is not None and both is not None else output
+
+
 def usage_in(record: Event) -> Usage | None:
     tokens = as_dict(record.get("usage"))
     if not tokens and dig(record, "summary.input_tokens") is not None:  # open-code-review
@@ -73,7 +79,11 @@ def usage_in(record: Event) -> Usage | None:
     return Usage(
         cost_usd=cost,
         input_tokens=total((first("prompt_tokens", "input_tokens", "inputTokens"), *cached)),
-        output_tokens=first("completion_tokens", "output_tokens", "outputTokens"),
+        output_tokens=with_thinking(
+            first("completion_tokens", "output_tokens", "outputTokens"),
+            first("prompt_tokens"),
+            first("total_tokens"),
+        ),
     )
 
 
@@ -92,7 +102,8 @@ def _cut_short(event: Event) -> str | None:
 def error_in(event: Event) -> str | None:
     """The error that a whole document reports, in any tool's words."""
     status = as_text(event.get("status") or event.get("verdict")).lower()
-    has_findings = any(as_list(event.get(key)) for key in ("findings", "results", "issues", "comments"))
+    lists = [event.get(key) for key in ("findings", "results", "issues", "comments")]
+    has_findings = any(map(as_list, lists))
     fatal = [e for e in as_list(event.get("errors")) if dig(e, "level") not in ("warn", "info")]
     if (
         (event.get("error") and "line" not in event)
@@ -109,6 +120,7 @@ def error_in(event: Event) -> str | None:
         return reason_in(event)
     if "line" not in event and (cut := _cut_short(event)):
         return cut
-    if fatal and not has_findings and all(dig(error, "line") is None for error in fatal):
+    # Beside an empty list of findings, an error is about the run even if it has a place.
+    if fatal and not has_findings and ([] in lists or all(dig(error, "line") is None for error in fatal)):
         return reason_in(event)
     return None

@@ -12,6 +12,7 @@ from calibrate.findings.formats.envelope import (
     of_type,
     stopped_early,
     total,
+    with_thinking,
 )
 from calibrate.findings.logs import is_log_record
 from calibrate.findings.values import as_count, as_dict, as_list, as_text, dig
@@ -46,10 +47,10 @@ def unwrap(events: Sequence[Event]) -> Unwrapped | None:
         event.get("content") if event.get("role") == "assistant" else "\n\n"
         for event in of_type(events, "message", "tool_use")
     ]
-    usage = Usage(
-        input_tokens=as_count(dig(results, "-1.stats.input_tokens")),
-        output_tokens=as_count(dig(results, "-1.stats.output_tokens")),
+    prompt, output, whole = (
+        as_count(dig(results, f"-1.stats.{kind}_tokens")) for kind in ("input", "output", "total")
     )
+    usage = Usage(input_tokens=prompt, output_tokens=with_thinking(output, prompt, whole))
     model = as_text(dig(of_type(events, "init"), "0.model")) or None
     error = error_in(results[-1]) or _halted(event.get("message") for event in of_type(events, "error"))
     return Unwrapped("".join(c for c in chunks if isinstance(c, str)), error, usage, model)

@@ -6,7 +6,7 @@ from calibrate.findings.files import FileIndex
 from calibrate.findings.limits import check_count
 from calibrate.findings.values import Records
 
-_COMMAND = re.compile(r"^[ \t]*+::(error|warning|notice)(?: |(?=::))((?:[^:\n]|:(?!:))*+)::(.*)", re.M)
+_COMMAND = re.compile(r"^[ \t]*+::(error|warning|notice)(?:[ \xa0]|(?=::))((?:[^:\n]|:(?!:))*+)::(.*)", re.M)
 _COMMAND_ESCAPE = re.compile("%(0A|0D|3A|2C|25)")
 
 

@@ -61,7 +61,7 @@ ZERO_BASED_MARK = "range.start.character"
 # All that are present make up the text, in this order; so does any sentence under a key not named here.
 TEXT = _names(
     "title issueheader summary message message.text msg extra.message body description text comment issue",
-    "issuecontent issuetext codegeninstructions problem finding error content detail details explanation",
+    "prcomment issuecontent issuetext codegeninstructions problem finding error content detail details explanation",
     "reason rationale note impact exploitscenario evidence quote recommendation suggestion remediation",
     "hint fix.message fix.description",
 )
@@ -71,6 +71,11 @@ FIX = _names(
 )
 SEVERITY = _names("severity issueseverity extra.severity level annotationlevel priority type")
 NUMBERED_SEVERITY = {"priority": "critical high medium low", "severity": "info medium high"}
+# The levels of Claude's ultrareview and of Qodo, by a key that their findings have.
+OWN_SEVERITY = {
+    "prcomment": {"normal": "high"},
+    "level": {"actionrequired": "high", "remediationrecommended": "medium", "recommended": "medium"},
+}
 CONFIDENCE = _names("confidence confidencescore issueconfidence")
 QUOTE = _names("quote evidence snippet codesnippet existingcode originalcode quotedcode")
 RULE = _names("rule ruleid checkid checkname testid messageid code.value code symbol category")
@@ -96,7 +101,7 @@ FINISHED = CLEAN_VERDICTS + _names(
 )
 WORK_DONE = _names(
     "ok success reviewed complete completed finished scanned filesreviewed reviewedfiles filesscanned",
-    "filesanalyzed filesexamined fileschecked moduleslinted",
+    "filesanalyzed filesexamined fileschecked moduleslinted ran",
 )
 DONE_OF_TOTAL = (("filesreviewed", "filestotal"), ("regionsread", "regions"))
 TROUBLE = _names(

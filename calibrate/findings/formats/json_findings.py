@@ -8,6 +8,7 @@ from calibrate.findings.clean import is_clean_phrase
 from calibrate.findings.edits import suggested_code
 from calibrate.findings.escapes import excerpt
 from calibrate.findings.formats import json_fields as fields
+from calibrate.findings.formats.markdown import read_markdown
 from calibrate.findings.labels import stated_severity
 from calibrate.findings.limits import UnusableReview, check_count
 from calibrate.findings.locations import Locator, Mention, line_range
@@ -80,6 +81,10 @@ def _text(record: Fields) -> str:
 def _severity(record: Fields) -> Severity | None:
     if severity := _first(record, fields.SEVERITY, as_severity):
         return severity
+    word = _key(_first(record, fields.SEVERITY, as_text) or "")
+    for key, levels in fields.OWN_SEVERITY.items():
+        if key in record and word in levels:
+            return as_severity(levels[word])
     for key, scale in fields.NUMBERED_SEVERITY.items():
         # Only Codex and ESLint are known to number severities this way.
         if record.keys() & {"codelocation", "ruleid"} and (rank := as_count(record.get(key))) is not None:
@@ -92,6 +97,8 @@ def shows_finished_run(value: object, depth: int = 0) -> bool:
     if isinstance(value, list) and depth < _MAX_DEPTH:
         return all(shows_finished_run(item, depth + 1) for item in value)
     record = {_key(name): item for name, item in as_dict(value).items()} if depth < _MAX_DEPTH else {}
+    if record.get("ran"):  # Qodo always skips the checks that need a ticket or a design.
+        record.pop("skipped", None)
     for part, whole in fields.DONE_OF_TOTAL:
         if isinstance(done := record.get(part), int) and record.get(whole, done) != done:
             return False
@@ -119,6 +126,24 @@ class FindingCollector:
         self.has_empty_list = False
         """A list of findings was there, and was empty."""
         self.has_unread_entries = False
+        self._general: list[Fields] = []
+        """Comments on the whole change, which may give places in their text."""
+
+    def add_general_comments(self) -> bool:
+        """Adds what they say of lines that have no finding yet. False if rules cannot tell what that is."""
+        for record in self._general:
+            body = as_text(record["body"])
+            known = {(f.file, line) for f in self.findings for line in (f.line, f.end_line)}
+            named = {(m.file, m.line) for m in self._locator.mentions(body) if m.file and m.line}
+            if named <= known:
+                continue
+            if found := read_markdown(body, self._locator):
+                self.findings += [each for each in found if (each.file, each.line) not in known]
+            elif len(named) == 1 and "system" in record:  # A GitLab note says one thing.
+                self._add(record, None, None, None)
+            else:
+                return False
+        return True
 
     def read(self, value: object, file: str | None = None, listed: bool = False, depth: int = 0) -> None:
         """`listed` says that the value stands where findings are expected, so it needs no place."""
@@ -141,7 +166,22 @@ class FindingCollector:
         record = as_dict(_normalised(raw))
         if record.get(fields.REPLY) is not None or record.get("type") in ("tool_use", "tool_call"):
             return
+        if record.get("system") is True:  # GitLab's own notes, such as "changed this line"
+            return
+        if (
+            dig(record, "notes.0.system") is not None
+        ):  # In a GitLab discussion, all notes but the first are replies.
+            raw = {"notes": as_list(record["notes"])[:1]}
         path, line, end = self._place(record)
+        is_note = record.get("system") is False
+        if (
+            not path
+            and (is_note or "comments" in record)
+            and self._numbered(as_text(record.get("body")), None)
+        ):
+            self._general.append(record)
+            if is_note:
+                return
         if path and line is None and record.get("status") in ("error", "skipped", "timeout"):
             raise UnusableReview(f"the reviewer did not review {excerpt(f'{path}: {_text(record)}')}")
         path = path or outer_file
@@ -174,9 +214,7 @@ class FindingCollector:
         if concern and len(self.findings) == before and not re.match(r"no(?:ne)?\b|n/a", concern, re.I):
             self._add({"message": concern}, None, None, None)
         if len(self.findings) == before and not holds_list:
-            # A GitLab note that is not on the diff may give its place in its text.
-            is_placed_note = record.get("system") is False and self._numbered(_text(record), None)
-            if has_text and (listed or (path and depth == 0) or is_placed_note):
+            if has_text and (listed or (path and (depth == 0 or is_note))):
                 self._add(record, path, None, None)
             else:
                 self.has_unread_entries |= listed
@@ -210,7 +248,10 @@ class FindingCollector:
 
     def _add(self, record: Fields, path: str | None, line: int | None, end: int | None) -> None:
         tree = self._locator.tree
-        fix = _first(record, fields.FIX, as_text)
+        # Only Greptile's `suggestion` is known to be code.
+        fix = _first(
+            record, (*fields.FIX, "suggestion") if "securityissue" in record else fields.FIX, as_text
+        )
         rule = _first(record, fields.RULE, as_text)
         text = _text(record) or fix or rule or ""
         if rule in fields.FATAL_RULES:
@@ -230,7 +271,7 @@ class FindingCollector:
         if path and not file:
             text += f"\n\n(reported at {excerpt(path)}{f':{line}' if line else ''})"
         # The left side is numbered in the old file.
-        if record.get("side") == "LEFT" or record.get("subjecttype") == "file":
+        if record.get("side") in ("LEFT", "old") or record.get("subjecttype") == "file":
             line = 0
         elif record.get("startside") == "LEFT":
             line, end = end, None

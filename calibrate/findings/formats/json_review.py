@@ -56,6 +56,8 @@ def read_json(documents: Sequence[Document], locator: Locator) -> Reading:
         format = name_of(document.value) if format == "json" and found else format
     if stray_error:
         return failed("json", stray_error)
+    if not reader.add_general_comments():
+        return Reading(format=format, understood=False, usage=usage, model=model)
     findings = tuple(reader.findings)
     is_empty = (reader.has_empty_list or approved) and not reader.has_unread_entries and is_finished_run
     # With no path, a list of errors looks like a list of findings, unless it is named as one.

@@ -20,10 +20,14 @@ Kind = Literal["section", "item", "text", "row", "code", "rule"]
 NUMBERED = re.compile(r"[#*\s]*+(?:\d{1,4}[.)]|(?:finding|issue|bug|problem) #?\d)", re.I)
 _NUMBERED_TITLE = 7  # a line such as `**1. Title**` ranks below Markdown's six levels
 _RULE = re.compile(r"\s*+[-=_*─━═]{3,}+\s*+$")
-_ROW = re.compile(r"\s*+\|.*\|\s*+")
+_ROW = re.compile(r"\s*+\|.*\|\s*+|\|[^|]*+\|.*+")  # The closing bar is optional.
 _LINE_COLUMN = re.compile(r"lines?(?:\(s\))?(?: ?(?:#|no\.?|numbers?|range))?")
 _LINK_TAG = re.compile(r"""<a href=["']([^"'<>]*+)["'][^<>]*+>""")
-_BADGE = re.compile(r"""<img\b[^<>]{0,999}?\balt=["'](\w++)(?: severity)?["'][^<>]*+>""")
+_BADGE = re.compile(
+    r"""<img\b[^<>]{0,999}?\balt=["'](?:(?:severity|priority):? )?(\w++)"""
+    r"""(?: (?:severity|priority|badge))?["'][^<>]*+>""",
+    re.I,
+)
 _TAG = re.compile(
     r"</?(?:details|summary|blockquote|table|t[rdh]|strong|br?|a|p|img|sub|picture|source)\b[^<>]*+>"
     r"|&nbsp;|<!--[^<>]*+>"

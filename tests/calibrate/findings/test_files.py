@@ -1,6 +1,6 @@
 import pytest
 
-from calibrate.findings import place
+from calibrate.findings import place, read_review
 from calibrate.findings.files import FileIndex
 from calibrate.schema.finding import Finding
 
@@ -20,6 +20,7 @@ CART = "src/shop/cart.py"
         f"project/{CART}",
         "cart.py",
         "shop/cart.py",
+        "src/\u2060shop/\u00adcart.py",
     ],
 )
 def test_spellings_of_one_file(tree, path):
@@ -63,3 +64,14 @@ def test_place(tree):
     placed = place(Finding(file="cart.py", line=5, end_line=2, text="x"), tree)
     assert placed == Finding(file=CART, line=5, text="x")
     assert place(Finding(file="util.py", line=5, text="x"), tree) == Finding(text="x")
+
+
+@pytest.mark.parametrize("head", [b"# Prices.\n", b"# coding: cp1252\n"])
+@pytest.mark.parametrize("seen", ["é €".encode(), "é €".encode("cp1252"), "\ufffd \ufffd".encode()])
+def test_a_quote_is_found_in_a_file_that_is_not_utf_8(tmp_path, head, seen):
+    (tmp_path / "old.py").write_bytes(head + 'sign = "caf"\nsign = "café €"\n'.encode("cp1252"))
+    (tmp_path / "new.py").write_text('sign = "cafè £"\n', encoding="utf-8")
+    files = ["old.py", "new.py"]
+    output = b'QUOTE: sign = "caf%s"\nSEVERITY: high\nNOTE: The sign is wrong.\n' % seen
+    [finding] = read_review(output, FileIndex(tmp_path, files, files)).findings
+    assert (finding.file, finding.line) == ("old.py", 3)

@@ -26,7 +26,7 @@ def test_forcing_the_right_format_changes_nothing(read, name, format):
     assert (forced.findings, forced.failure) == (detected.findings, detected.failure)
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", sorted({*FORMATS} - {"codex-review", "linter"}))
 def test_a_forced_format_that_does_not_fit_fails(read, format):
     assert "--format" in read("hello", format).failure
     if format != "json":

@@ -29,7 +29,7 @@ def claude(result, **more):
 
 @pytest.mark.parametrize("path", sorted((SAMPLES / "no-review").iterdir()), ids=lambda path: path.stem)
 def test_no_sample_of_a_failure_is_scored(read, path):
-    for format in (None, *FORMATS):
+    for format in {None, *FORMATS} - {"codex-review"}:  # Codex itself fails in other ways than these.
         assert not is_scored(read(path.read_bytes(), format)), format
     assert not is_scored(read("", log=path.read_text(encoding="utf-8")))
     assert not is_scored(read(claude(path.read_text(encoding="utf-8"))))
