@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 
 from calibrate.errors import CalibrationError, ErrorCode
+from calibrate.findings.formats import is_linter
 from calibrate.schema.judging import ModelInfo
 from calibrate.schema.report import Report
 from calibrate.scoring.cautions import CEILING, harder_plants
 from calibrate.scoring.comment_cap import comment_cap
 from calibrate.scoring.report import planted_reviews
+from calibrate.scoring.unmeasured import IF_A_LINTER
 from calibrate.system.text import clip, count
 
 # What must be equal for two runs' scores to mean the same.
@@ -76,11 +78,12 @@ def _two_values(values: Iterable[object]) -> tuple[object, object] | None:
 def require_reviews(runs: Runs) -> None:
     """Silence alone cannot tell a reviewer that found nothing from one that never ran."""
     for name, report in runs.items():
-        if report.reviews and all(r.error is not None or r.output != "read" for r in report.reviews):
+        shows_a_review = ("read", "silent") if is_linter(report.format) else ("read",)
+        if report.reviews and not any(r.error is None and r.output in shows_a_review for r in report.reviews):
             raise undecided(
                 "reviewer-failed",
                 f"Every review of the {name} run was silent, unreadable or failed, so nothing shows that its "
-                "reviewer ran. Check its command, and run it again.",
+                f"reviewer ran. Check its command, and run it again. {IF_A_LINTER}",
                 runs,
             )
 

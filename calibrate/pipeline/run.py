@@ -94,7 +94,7 @@ class Run:
             listener.warn(doubt)
         decisions = read_decisions(decisions_path(context.repo, options.decisions))
         judge = configure_judge(options, context.models, own_judge)
-        reader = configure_reader(options, context.models, judge.model)
+        reader = configure_reader(options, context.models, judge.model, options.review_cmd)
         assessor = configure_assessor(options, context.models, judge.model)
         warn_if_assessor_shares_family(assessor, reviewer_family(options), listener)
         require_baseline(options.precision_basis, options.baseline)
@@ -205,7 +205,7 @@ class Run:
 
 def _what_is_kept(run: StoredRun) -> Iterator[str]:
     reviews = run.reviews()
-    if not all(review.error for review in reviews):
+    if not all(review.error or review.output == "silent" for review in reviews):
         yield f"Finished reviews are stored: --resume {run.id} pays for none of them again."
     if any(review.error and review.output == "unreadable" for review in reviews):
         yield (

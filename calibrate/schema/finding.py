@@ -61,6 +61,6 @@ class Reading(Record):
     reader_usage: Usage = Field(default=Usage(), exclude=True)
     warnings: tuple[str, ...] = Field(default=(), exclude=True)
     silent: bool = Field(default=False, exclude=True)
-    """The reviewer printed nothing, which is a clean review."""
+    """The reviewer printed nothing, which is a clean review only if others of the run show that it works."""
     prose: str | None = Field(default=None, exclude=True)
     """The free prose, out of any envelope, where a model could read it better than rules."""

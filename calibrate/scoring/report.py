@@ -29,7 +29,7 @@ from calibrate.scoring.figures import (
 from calibrate.scoring.gates import overall, precision_floor
 from calibrate.scoring.noise import noise_kinds
 from calibrate.scoring.score import Scored, score
-from calibrate.scoring.unmeasured import gates_at_both_extremes
+from calibrate.scoring.unmeasured import gates_at_both_extremes, require_output
 from calibrate.settings.options import GateOptions
 from mutants.apply import unshift_line
 from mutants.plant import BugSeverity, Plant
@@ -68,6 +68,7 @@ def build_report(
     # A shard holds part of the evidence, and a gate on a part could pass where the whole fails.
     if planted and not setting.shard:
         require_counted(evidence.plants, least)
+        require_output(setting, planted)
         limits = options.model_copy(update={"precision_basis": basis})
         gates += gates_at_both_extremes(
             planted, limits, judging, comment_cap(planted, judging.top, setting.review_cmd)

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 
 from calibrate.errors import CalibrationError
+from calibrate.findings.formats import is_linter
 from calibrate.schema.gate import Gate
 from calibrate.schema.judging import Judging
 from calibrate.schema.review import Review
+from calibrate.schema.run_info import RunInfo
 from calibrate.scoring.gates import evaluate, overall
 from calibrate.settings.options import GateOptions
 from calibrate.system.text import count
@@ -13,6 +15,19 @@ from calibrate.system.text import count
 NO_PRECISION_BOUND = (
     "A failed review may have held any number of false findings, so precision has no lower bound."
 )
+IF_A_LINTER = "If it is a linter that prints nothing when it finds nothing, say so with --format linter."
+
+
+def require_output(setting: RunInfo, reviews: Sequence[Review]) -> None:
+    """Silence alone cannot tell a reviewer that found nothing from one that never ran."""
+    runs = {f" of {run.name}": [r for r in reviews if run.holds(r.case)] for run in setting.pooled}
+    for name, own in (runs or {"": list(reviews)}).items():
+        if {r.output for r in own if r.error is None} == {"silent"} and not is_linter(setting.format):
+            raise CalibrationError(
+                "reviewer-failed",
+                f"The reviewer printed nothing in any finished review{name}, so nothing shows that it ran. "
+                f"Check its command, and start a new run. {IF_A_LINTER}",
+            )
 
 
 def gates_at_both_extremes(

@@ -209,7 +209,7 @@ class ReadingOptions(OptionGroup):
     """Run your reviewer"""
 
     format: Annotated[str, AfterValidator(known_format)] | None = None
-    """Read the reviewer's output as this format; by default it is detected."""
+    """Read the reviewer's output as this format; by default it is detected. With linter, silence means clean."""
     unreadable: Literal["fail", "miss"] = "fail"
     """Output that shows no review is a failed review; miss scores it as no findings."""
 

@@ -61,13 +61,13 @@ def test_prompt_only_needs_no_repository_or_key(project):
 
 
 def test_the_demo_measures_whatever_reviewer_it_is_given(project):
-    sample, silent = (
+    sample, clean = (
         project.cli("demo", "--json", *more, cwd=project.home, installed=True)
-        for more in ([], ["--review-cmd", "true"])
+        for more in ([], ["--review-cmd", "echo LGTM"])
     )
-    assert sample.code == silent.code == 0
+    assert sample.code == clean.code == 0
     assert 0 < sample.json["recall"] < 1 and "sample" in sample.err
-    assert (silent.json["recall"], silent.json["suite"]) == (0, sample.json["suite"])
+    assert (clean.json["recall"], clean.json["suite"]) == (0, sample.json["suite"])
     assert list(project.temp.iterdir()) == []
 
 

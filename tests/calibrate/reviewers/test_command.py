@@ -79,10 +79,22 @@ def test_a_broken_review_is_never_recall_zero(shop, reviewer, code, phrases):
     assert shop.run(reviewer).refused(code, *phrases)
 
 
-def test_silence_earns_a_warning_and_lgtm_does_not(shop):
-    silent, clean = shop.run("true"), shop.run("echo LGTM")
-    assert silent.code == clean.code == 2
-    assert "printed nothing" in silent.err and "reviewer" not in " ".join(clean.json["warnings"]).lower()
+def test_silence_alone_is_scored_only_for_a_linter(shop):
+    assert shop.run("true").refused("reviewer-failed", "printed nothing", "--format linter")
+    assert shop.cli("rescore", "latest", "--json", "--judge", "offline").refused("reviewer-failed")
+    assert shop.cli("run", "--resume", "latest", "--json", "--format", "linter").json["recall"] == 0
+    assert shop.cli("rescore", "latest", "--json").json["recall"] == 0
+    assert shop.run("sh -c 'exit 2'", "--format", "linter").refused("reviewer-failed", "crash")
+
+
+def test_codex_review_is_known_by_its_command(shop):
+    codex = shop.home / "codex"
+    codex.write_text('#!/bin/sh\necho "The change keeps the old behaviour."\nexit "${CODE:-0}"\n')
+    codex.chmod(0o755)
+    report = shop.run(f"{codex} review --base {{base}}").json
+    assert (report["recall"], report["format"]) == (0, "codex-review")
+    assert shop.cli("rescore", "latest", "--reread", "--json").json["recall"] == 0
+    assert shop.run(f"{codex} review", env={"CODE": "2"}).refused("reviewer-failed", "code 2")
 
 
 def test_output_file_and_other_braces(shop):

@@ -3,10 +3,14 @@
 import pytest
 
 from calibrate.analysis.compare import compare
+from calibrate.analysis.pool import pool
 from calibrate.errors import CalibrationError
+from calibrate.pipeline.merge import merge
 from calibrate.schema.loader import versioned
 from calibrate.schema.report import Report
-from tests.made import finding, plant, report_of, review
+from calibrate.schema.run_info import Shard
+from calibrate.settings.options import GateOptions
+from tests.made import finding, labelled, plant, report_of, review
 
 FAILED, SILENT, UNREADABLE = {"error": "crashed"}, {"output": "silent"}, {"output": "unreadable"}
 
@@ -29,6 +33,13 @@ def reviews(*odd, **facts):
 
 def run(*odd, warnings=(), **facts):
     return report_of(reviews(*odd, **facts), warnings)
+
+
+def stored(*odd, warnings=()):
+    """As an earlier release may have scored it."""
+    report = run(*[{}] * len(odd), warnings=warnings)
+    changed = tuple(each.model_copy(update=facts) for each, facts in zip(report.reviews, odd, strict=True))
+    return report.model_copy(update={"reviews": changed})
 
 
 def refusal(call, *args, **more):
@@ -66,10 +77,33 @@ def test_compare_cannot_clear_the_precision_of_a_run_with_a_failed_review():
 @pytest.mark.parametrize("odd", [[SILENT] * 40, [UNREADABLE] * 40, [SILENT, UNREADABLE, FAILED, FAILED] * 10])
 @pytest.mark.parametrize("choice", ["fail", "miss"])
 def test_a_run_that_shows_no_review_is_not_compared(odd, choice):
-    empty = run(*odd, warnings=["It printed a banner."]).model_copy(update={"unreadable": choice})
+    empty = stored(*odd, warnings=["It printed a banner."]).model_copy(update={"unreadable": choice})
     for name, pair in (("Old", (empty, run())), ("New", (run(), empty)), ("Every", (empty, empty))):
         error = refusal(compare, *pair, 0.1, False)
         assert error.code == "reviewer-failed" and f"{name} run: It printed a banner." in error.message
+
+
+@pytest.mark.parametrize("odd", [[SILENT] * 40, [SILENT] * 39 + [FAILED]])
+def test_a_run_of_silence_is_not_scored(odd):
+    assert "printed nothing" in refusal(run, *odd).message
+
+
+def test_silence_is_not_merged_or_pooled():
+    silent = stored(*[SILENT] * 40)
+    shard = silent.model_copy(update={"shard": Shard(index=1, count=1)})
+    assert "printed nothing" in refusal(merge, [("a", shard)], GateOptions(), None).message
+    named = [("mute", silent), ("other", labelled(None, [[True]], suite="other"))]
+    assert (
+        "printed nothing in any finished review of mute"
+        in refusal(pool, named, GateOptions(), None, "id").message
+    )
+
+
+@pytest.mark.parametrize("format", ["linter", "mypy"])
+def test_a_linters_silence_is_compared_and_pooled(format):
+    silent = stored(*[SILENT] * 40).model_copy(update={"format": format})
+    assert compare(run(), silent, 0.1, False).verdict == "regressed"
+    assert pool([("a", silent)], GateOptions(), None, "id").recall == 0
 
 
 @pytest.mark.parametrize("odd", [[{}] * 40, [SILENT] * 20])
