@@ -9,6 +9,10 @@ from calibrate.models.providers import PROVIDERS
 
 _PROMPT = '"Review this diff. Give path:line for each bug."'
 _ASK = f"-p {_PROMPT} --output-format json < {{diff}}"
+_ULTRAREVIEW = (
+    "So is `claude ultrareview {base} --json`, which reviews on a server. "
+    "That needs a claude.ai login and `review-timeout = 3000`."
+)
 
 
 @dataclass(frozen=True)
@@ -16,14 +20,20 @@ class KnownReviewer:
     program: str
     command: str
     provider: str | None = None
+    advice: str = ""
+
+    @property
+    def caution(self) -> str:
+        untried = f"The command for {self.program} follows its maker's documentation, and is untried."
+        return f"{untried} {self.advice}".strip()
 
 
 # Those of docs/start/first-gate.md. No linter is here: having one installed is no sign of reviewing with it.
-# Nor are Greptile and Qodo, which need a remote that the checkout lacks.
+# The first that is installed is taken, so those that need a remote come last.
 KNOWN_REVIEWERS = (
     KnownReviewer("adversarial-review", "adversarial-review --base {base} --json --fail-on-empty"),
     KnownReviewer("codex", "codex review --base {base}", "openai"),
-    KnownReviewer("claude", f"sh -c 'claude {_ASK}'", "anthropic"),
+    KnownReviewer("claude", f"sh -c 'claude {_ASK}'", "anthropic", _ULTRAREVIEW),
     KnownReviewer("gemini", f"sh -c 'gemini --skip-trust {_ASK}'", "gemini"),
     KnownReviewer("coderabbit", "coderabbit review --agent --committed --base {base}"),
     KnownReviewer("pr-agent", "pr-agent --diff-file {diff} --json-output {output} review"),
@@ -32,6 +42,18 @@ KNOWN_REVIEWERS = (
         'copilot -p "/review this branch against {base}" -s --no-ask-user --allow-tool="shell(git:*)"',
     ),
     KnownReviewer("opencode", f"opencode run --format json --file {{diff}} -- {_PROMPT}"),
+    KnownReviewer(
+        "greptile",
+        "greptile review --branch {base} --json",
+        advice="It needs a remote that is enabled in Greptile, and the blind checkout has none. "
+        "If it refuses, measure its bot with --bot.",
+    ),
+    KnownReviewer(
+        "qodo",
+        "qodo review --base {base} --json",
+        advice="Its server clones the base from a remote, and the blind checkout has none. "
+        "If it refuses, try --in-place on a pushed commit.",
+    ),
 )
 
 

@@ -197,6 +197,8 @@ class Onboarding:
         if given.review_cmd is None:
             reviewer = self._guess_reviewer(keyed)
             guesses["review_cmd"], family = reviewer.command, reviewer.provider
+            if reviewer in self._reviewers:
+                self._notes.append(reviewer.caution)
         if not given.names_a_judge:
             guesses["judge"] = models.judge_among(keyed, family)
             # Where the command names its model, the run itself says this.

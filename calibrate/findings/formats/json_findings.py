@@ -168,9 +168,8 @@ class FindingCollector:
             return
         if record.get("system") is True:  # GitLab's own notes, such as "changed this line"
             return
-        if (
-            dig(record, "notes.0.system") is not None
-        ):  # In a GitLab discussion, all notes but the first are replies.
+        # In a GitLab discussion, all notes but the first are replies.
+        if dig(record, "notes.0.system") is not None:
             raw = {"notes": as_list(record["notes"])[:1]}
         path, line, end = self._place(record)
         is_note = record.get("system") is False
