@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from calibrate.findings import PROSE_RULES, place, read_review
 from calibrate.findings.files import FileIndex
-from calibrate.findings.formats import CODEX_REVIEW
+from calibrate.findings.formats import CODEX_REVIEW, is_linter
 from calibrate.models.model import Model
 from calibrate.reviewers.adapter import Output
 from calibrate.reviewers.bot.reading import FORMAT, collected_in, read_posts
@@ -56,7 +56,7 @@ class OutputReader:
         usage = output.usage or reading.usage
         if failure := self._failure(output, reading):
             return reading.model_copy(update={"findings": (), "failure": failure.rstrip(), "usage": usage})
-        warnings = (*reading.warnings, *_doubts(output, reading))
+        warnings = (*reading.warnings, *_doubts(output, reading, self.options.format))
         return reading.model_copy(update={"warnings": warnings, "usage": usage})
 
     def _text(self, output: Output, files: FileIndex, format: str | None) -> Reading:
@@ -103,9 +103,12 @@ class OutputReader:
         )
 
 
-def _doubts(output: Output, reading: Reading) -> Iterator[str]:
-    if reading.silent:
-        yield "The reviewer printed nothing, which is scored as no findings. Check that it reviews {base}...HEAD."
+def _doubts(output: Output, reading: Reading, format: str | None) -> Iterator[str]:
+    if reading.silent and not is_linter(format):
+        yield (
+            "The reviewer printed nothing, which counts as no findings if other reviews of the run print "
+            "something. Check that it reviews {base}...HEAD."
+        )
     elif not reading.understood:
         yield f"Unreadable output is scored as no findings, as --unreadable miss asks. It starts: {_start(output)}"
     if reading.not_reviewed:

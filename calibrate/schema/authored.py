@@ -1,8 +1,15 @@
 """The entries of a plants file."""
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt
 
 from mutants.plant import BugSeverity, Witness
+
+
+def _whole(value: object) -> object:
+    """To JSON Schema `41.0` is an integer, and data frames write it so."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 class AuthoredWitness(Witness):
@@ -18,7 +25,7 @@ class AuthoredPlant(BaseModel):
 
     file: str
     """From the top of the repository."""
-    line: StrictInt = Field(ge=1)
+    line: Annotated[StrictInt, Field(ge=1), BeforeValidator(_whole)]
     original: str
     """The whole text of the line or lines from `line` on."""
     mutated: str

@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +46,7 @@ def parse_json(text: str, where: str) -> Any:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise CalibrationError(
-            "bad-input", f"{where} is not valid JSON: {error}. Fix that and try again."
+            "bad-input", f"{where} is not valid JSON: {_explained(error, text)}. Fix that and try again."
         ) from None
 
 
@@ -53,8 +55,18 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise CalibrationError(
-            "bad-input", f"{path} is not valid TOML: {error}. Fix that and try again."
+            "bad-input", f"{path} is not valid TOML: {_explained(error, text)}. Fix that and try again."
         ) from None
+
+
+def _explained(error: Exception, text: str) -> str:
+    """A pasted no-break space or curly quote looks like the right character, so it is named."""
+    if place := re.search(r"line (\d+),? column (\d+)", str(error)):
+        line, column = (int(number) - 1 for number in place.groups())
+        found = "".join(text.split("\n")[line : line + 1])[column : column + 1]
+        if not found.isascii():
+            return f"{error}, where there is U+{ord(found):04X} {unicodedata.name(found, '')}".rstrip()
+    return str(error)
 
 
 def read_json(path: Path, what: str, limit_mb: int) -> Any:

@@ -56,7 +56,8 @@ def plain_spaces(text: str) -> str:
 
 def valid_label(text: str) -> str:
     text = plain_spaces(text)
-    if not 1 <= len(text) <= 60 or not text.isprintable() or text == "latest":
+    shown = re.sub("[\u200c\u200d]", "", text)  # Joiners are part of emoji, and of Persian spelling.
+    if not shown or len(text) > 60 or not shown.isprintable() or text == "latest":
         raise ValueError("give a name of 1 to 60 characters on one line, other than `latest`")
     return text
 

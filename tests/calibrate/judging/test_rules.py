@@ -107,6 +107,7 @@ def test_a_broken_rule_stands_but_nothing_holds_while_a_rule_has_no_answer(shop)
         ('[rules]\nmoney.cents = "x"', "no dot"),
         ('[rules]\n"a,b" = "x"', "one word"),
         ('[rules]\na = "x"\na = "y"', "not valid TOML"),
+        ('[rules]\na =\xa0"x"', "NO-BREAK SPACE"),
     ],
 )
 def test_a_bad_rules_file_is_told(tmp_path, text, phrase):

@@ -62,6 +62,18 @@ def set_up(project, flags=GIVEN, host=None, listener=None):
     return Onboarding(project.root, listener or Listener(), None, to_json).set_up(flags, host)
 
 
+@pytest.mark.parametrize(
+    ("programs", "chosen", "advice"),
+    [(["qodo", "claude"], "claude", "claude ultrareview"), (["greptile"], "greptile", "needs a remote")],
+)
+def test_a_vendors_command_is_marked_as_untried(shop, install, programs, chosen, advice):
+    for program in programs:
+        install(program)
+    done = set_up(shop, {})
+    [note] = [each for each in done.notes if "untried" in each]
+    assert chosen in done.review_cmd and f"for {chosen} " in note and advice in note
+
+
 def test_the_one_command_gives_a_gated_result_and_a_second_init_changes_nothing(mended, install):
     install("codex"), install("claude")
     before = mended.snapshot()

@@ -8,6 +8,7 @@ import pytest
 from calibrate.errors import CalibrationError
 from calibrate.schema.documents import read_bytes
 from calibrate.scoring import similarity
+from calibrate.settings.values import valid_label
 from calibrate.store.result_cache import open_cache_file
 from tests.made import finding, plant, report_of, review
 from tests.project import PLANTS, fix_for
@@ -42,6 +43,11 @@ def test_a_run_is_not_compared_with_itself_and_a_pasted_label_is_the_typed_one(s
     assert shop.run([], "--label", "new\N{NO-BREAK SPACE}prompt").json["label"] == "new prompt"
     result = shop.cli("compare", "new\N{NARROW NO-BREAK SPACE}prompt", "latest", "--json")
     assert result.refused("usage", "given twice")
+
+
+@pytest.mark.parametrize("label", ["\U0001f469\u200d\U0001f52c lab", "\u0645\u06cc\u200c\u0631\u0648\u062f"])
+def test_a_label_may_hold_joiners(label):
+    assert valid_label(label) == label
 
 
 def test_a_rescore_keeps_what_the_run_warned_of_but_not_of_another_judge(shop):

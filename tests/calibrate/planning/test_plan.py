@@ -60,12 +60,12 @@ def test_every_problem_of_a_plants_file_is_reported_at_once(shop):
         "orignal",
     )
     assert shop.run([], plants=plants).refused("bad-input", *phrases)
-    assert shop.run([], plants="[{").refused("bad-input", "not valid JSON")
+    assert shop.run([], plants="[{\u201cfile").refused("bad-input", "not valid JSON", "LEFT DOUBLE QUOTATION")
 
 
 def test_plants_in_any_language(project):
     project.commit({"main.go": "func f(n int) bool {\n\treturn n >= 0\n}\n"})
-    plants = [{"file": "main.go", "line": 2, "original": "\treturn n >= 0", "mutated": "\treturn n > 0"}]
+    plants = [{"file": "main.go", "line": 2.0, "original": "\treturn n >= 0", "mutated": "\treturn n > 0"}]
     report = project.run([{"file": "main.go", "line": 2, "message": "Use `n >= 0`."}], plants=plants).json
     assert report["perCategory"]["custom"]["recall"] == 1
 

@@ -84,6 +84,7 @@ def test_silence_alone_is_scored_only_for_a_linter(shop):
     assert shop.cli("rescore", "latest", "--json", "--judge", "offline").refused("reviewer-failed")
     assert shop.cli("run", "--resume", "latest", "--json", "--format", "linter").json["recall"] == 0
     assert shop.cli("rescore", "latest", "--json").json["recall"] == 0
+    assert "printed nothing" not in shop.run("true", "--format", "linter").err
     assert shop.run("sh -c 'exit 2'", "--format", "linter").refused("reviewer-failed", "crash")
 
 
