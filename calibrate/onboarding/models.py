@@ -28,7 +28,7 @@ class KnownReviewer:
         return f"{untried} {self.advice}".strip()
 
 
-# Those of docs/start/first-gate.md. No linter is here: having one installed is no sign of reviewing with it.
+# Those of the manual. No linter is here: having one installed is no sign of reviewing with it.
 # The first that is installed is taken, so those that need a remote come last.
 KNOWN_REVIEWERS = (
     KnownReviewer("adversarial-review", "adversarial-review --base {base} --json --fail-on-empty"),

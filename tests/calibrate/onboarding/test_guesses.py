@@ -79,7 +79,9 @@ def test_a_missing_extra_is_named(project, monkeypatch):
 
 
 def test_the_reviewers_commands_are_those_of_the_manual():
-    manual = (ROOT / "docs/start/first-gate.md").read_text()
+    manual = "".join(
+        (ROOT / "docs" / page).read_text() for page in ("start/first-gate.md", "guides/reviewers.md")
+    )
     assert all(f"| `{each.command}` |" in manual for each in KNOWN_REVIEWERS)
 
 
