@@ -129,11 +129,11 @@ def test_a_proof_is_not_trusted_once_its_command_has_changed(zoo):
     assert zoo.cli(*args).refused("no-plants", "pass before the fix")
 
 
-def test_a_damaged_cache_names_the_way_out(zoo):
+def test_a_damaged_cache_is_made_again(zoo):
     fix(zoo, "ant")
-    plan(zoo)
+    first = plan(zoo)
     (zoo.root / ".git/review-calibration/history.sqlite").write_text("not a database" * 100)
-    assert zoo.cli("plan", "--source", "history", "--json").refused("system", "delete that file")
+    assert plan(zoo) == first
 
 
 def test_the_bounds_of_a_case(zoo, monkeypatch):
