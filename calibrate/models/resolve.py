@@ -1,7 +1,7 @@
 """From options to a role's model, before anything is spent."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
@@ -15,6 +15,7 @@ from calibrate.schema.judging import ModelInfo
 from calibrate.settings.options import ModelOptions
 from calibrate.settings.roles import JUDGE, ModelSpec, Role, Tier
 from calibrate.store.runs import Store
+from calibrate.system.listener import Listener
 from calibrate.system.text import redact, redact_command
 from judges.chat import NoAnswer, OutOfTokens
 
@@ -26,6 +27,7 @@ class Models:
     options: ModelOptions
     cwd: Path
     store: Store | None
+    listener: Listener = field(default_factory=Listener)
 
     def find(self, role: Role, fallback: Model | None = None) -> Model | None:
         """None when the options name no model for it. A key that happens to be set is no request to spend it."""
@@ -62,7 +64,7 @@ class Models:
         if spec.cmd:
             return command_model(spec, f"--{role.name}-cmd", self.cwd, answers)
         try:
-            return api_model(spec, role.tier or self.options.tier, answers)
+            return api_model(spec, role.tier or self.options.tier, answers, self.listener)
         except providers.NoProvider as error:
             raise CalibrationError(
                 role.error,
@@ -78,7 +80,7 @@ def command_model(spec: ModelSpec, option: str, cwd: Path, answers: Path | None)
     return Model(MeteredChat(chat), info, spec, AnswerCache(answers, identity) if answers else None)
 
 
-def api_model(spec: ModelSpec, tier: Tier, answers: Path | None) -> Model:
+def api_model(spec: ModelSpec, tier: Tier, answers: Path | None, listener: Listener) -> Model:
     """Raises `NoProvider`."""
     assert spec.timeout
     endpoint = providers.resolve(
@@ -95,7 +97,7 @@ def api_model(spec: ModelSpec, tier: Tier, answers: Path | None) -> Model:
         identity=identity,
     )
     return Model(
-        MeteredChat(providers.connect(endpoint, timeout=spec.timeout)),
+        MeteredChat(providers.connect(endpoint, timeout=spec.timeout, note=listener.note)),
         info,
         spec.model_copy(update={"name": f"{endpoint.provider}:{endpoint.model}"}) if is_pinned else spec,
         AnswerCache(answers, identity) if answers and is_pinned else None,

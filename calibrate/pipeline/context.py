@@ -39,7 +39,7 @@ class Context:
 
     @property
     def models(self) -> Models:
-        return Models(self.options, self.repo.cwd, self.store)
+        return Models(self.options, self.repo.cwd, self.store, self.listener)
 
     @property
     def preparation(self) -> Preparation:

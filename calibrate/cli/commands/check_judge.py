@@ -32,7 +32,7 @@ def check_judge(
     """Measure a judge on labelled pairs, and try to fool it. With --assess, measure an assessor on labelled claims."""
     options, listener = load_options({**flags, "scorer": "judge"}, Path.cwd()), TerminalListener()
     store = Store.find(Path.cwd(), options.store)
-    models, asked = Models(options, Path.cwd(), store), flags.keys() & {"assess", *ASSESSOR.options}
+    models, asked = Models(options, Path.cwd(), store, listener), flags.keys() & {"assess", *ASSESSOR.options}
     # Naming an assessor alone asks about it alone.
     only_assessor = flags.keys() & ASSESSOR.naming_options and not (pairs or flags.keys() & NAMES_A_JUDGE)
     if only_assessor and "min_judge_agreement" in flags:

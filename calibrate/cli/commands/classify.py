@@ -29,7 +29,9 @@ def classify(
     """Ask a model, one rule at a time, whether a change breaks your team's rules. Exit 2 when one is broken."""
     cwd, listener = Path.cwd(), TerminalListener()
     options, repo = load_options(flags, cwd), Repository.find(cwd)
-    asker = classifier.Classifier.of(Models(options, cwd, None), read_rules(options.rules, cwd), listener)
+    asker = classifier.Classifier.of(
+        Models(options, cwd, None, listener), read_rules(options.rules, cwd), listener
+    )
     if repo.dirty_files():
         listener.note("Your uncommitted changes are not part of this.")
     result = classifier.classify(repo, base, head, asker)

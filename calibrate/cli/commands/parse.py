@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.console import say, show, show_json
+from calibrate.cli.console import TerminalListener, say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.errors import CalibrationError, Exit
 from calibrate.findings.files import FileIndex
@@ -42,7 +42,10 @@ def parse(
         if piped
         else read_bytes(file, "output", MAX_OUTPUT_BYTES >> 20)
     )
-    models, judge = Models(options, Path.cwd(), Store.find(Path.cwd(), options.store)), None
+    models, judge = (
+        Models(options, Path.cwd(), Store.find(Path.cwd(), options.store), TerminalListener()),
+        None,
+    )
     try:
         judge = configure_judge(options, models).model
     except CalibrationError:

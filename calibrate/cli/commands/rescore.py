@@ -66,7 +66,7 @@ def rescore(
             {"judge", "judge_effort", "scorer"} if flags.keys() & {"model", "model_base_url"} else set()
         )
         options = load_options(flags, cwd, {k: v for k, v in earlier.scoring.items() if k not in replaced})
-        models = Models(options, cwd, store)
+        models = Models(options, cwd, store, listener)
         if "label" in flags:  # The config file's names the reviewer that it runs, which this may not be.
             earlier = replace(earlier, setting=earlier.setting.model_copy(update={"label": options.label}))
         require_named_judge(options)

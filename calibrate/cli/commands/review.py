@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.console import say, show_json
+from calibrate.cli.console import TerminalListener, say, show_json
 from calibrate.cli.flags import one_file
 from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
@@ -47,7 +47,7 @@ def review(
     """A built-in model reviewer, to use as --review-cmd. Prints JSON findings."""
     spec = ModelSpec(name=model, base_url=base_url, effort=effort, timeout=timeout, max_tokens=max_tokens)
     try:  # With no cache: a repeat must be a review of its own.
-        reviewing = api_model(spec, "mid", None)
+        reviewing = api_model(spec, "mid", None, TerminalListener())
     except providers.NoProvider as error:
         raise CalibrationError("usage", f"--model: {error}") from None
     instructions = (

@@ -1,12 +1,13 @@
 """Chooses a model and connects to it. An SDK is imported only when the first question is asked."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from calibrate.models.providers import anthropic, clouds, gemini, openai
 from calibrate.models.providers.endpoint import PLACEHOLDER_KEY, Endpoint, NoProvider, Provider
 from calibrate.models.providers.environment import read_headers, read_key, read_url
 from calibrate.models.providers.families import family
+from calibrate.models.providers.pacing import PacedChat
 from calibrate.models.providers.whole_prompt import WholePromptChat
 from judges.chat import Chat
 
@@ -56,9 +57,16 @@ def resolve(
     return replace(endpoint, effort=effort)
 
 
-def connect(endpoint: Endpoint, *, timeout: float = 60, retries: int = 2) -> Chat:
-    """A chat whose every request ends within `timeout * (retries + 1)` seconds."""
-    return WholePromptChat(PROVIDERS[endpoint.provider].connect(endpoint, timeout, retries), endpoint.label)
+def connect(
+    endpoint: Endpoint,
+    *,
+    timeout: float = 60,
+    retries: int = 2,
+    note: Callable[[str], None] = lambda _message: None,
+) -> Chat:
+    """A chat whose every request ends within `timeout * (retries + 1)` seconds. `note` hears of waits between them."""
+    chat = PROVIDERS[endpoint.provider].connect(endpoint, timeout, retries)
+    return WholePromptChat(PacedChat(chat, endpoint.label, note), endpoint.label)
 
 
 def _compatible(provider: Provider, model: str, base_url: str, env: Mapping[str, str]) -> Endpoint:

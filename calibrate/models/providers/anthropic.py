@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from calibrate.models.providers.adapting import AdaptingChat, Part
 from calibrate.models.providers.call import call, tokens_used
 from calibrate.models.providers.endpoint import Address, Endpoint, Provider
+from calibrate.models.providers.limits import leave_limits_to_us
 from judges.chat import Answer, Chat, NoAnswer, OutOfTokens, Question
 
 if TYPE_CHECKING:
@@ -41,7 +42,9 @@ def messages_chat(client_of: Callable[..., Any], endpoint: Endpoint, timeout: fl
                 # Left at its default, the SDK refuses a call of over 21,333 tokens that does not stream.
                 timeout=timeout,
                 max_retries=retries,
-                http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False),
+                http_client=anthropic.DefaultAsyncHttpxClient(
+                    follow_redirects=False, event_hooks={"response": [leave_limits_to_us]}
+                ),
             ) as client:
                 message = await client.messages.create(
                     model=endpoint.model,

@@ -4,9 +4,14 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
 
 from calibrate.models.providers.endpoint import PLACEHOLDER_KEY, Endpoint
+from calibrate.models.providers.limits import RateLimited, is_daily, is_limit, wait_asked
 from judges.chat import Answer, NoAnswer, Tokens
+
+if TYPE_CHECKING:
+    from httpx2 import Response
 
 _MAX_MESSAGE = 450
 # Shorter keys are stand-ins such as "x", and hiding those would garble the text.
@@ -52,17 +57,20 @@ def call(endpoint: Endpoint, ask: Callable[[], Awaitable[Answer]], timeout: floa
     message = " ".join(f"{endpoint.label} {said}".split())[:_MAX_MESSAGE]
     if isinstance(failure, BadRequest):
         raise BadRequest(message, failure.detail)
+    if isinstance(failure, RateLimited):
+        raise RateLimited(message, failure.wait)
     raise type(failure)(message, tokens=failure.tokens, fatal=failure.fatal)
 
 
 def tokens_used(usage: object, inputs: tuple[str, ...], output: str) -> Tokens:
-    """Adds up the named counts. Servers leave out any of them, or all."""
+    """Adds up the named counts. Servers leave out any of them, or all. Gemini counts thinking only in the total."""
 
     def count(name: str) -> int:
         value = getattr(usage, name, None)
         return value if isinstance(value, int) else 0
 
-    return Tokens(sum(map(count, inputs)), count(output))
+    read = sum(map(count, inputs))
+    return Tokens(read, max(count(output), count("total_tokens") - read if read else 0))
 
 
 def _inside_event_loop() -> bool:
@@ -87,11 +95,11 @@ def _hide_headers(text: str, endpoint: Endpoint) -> str:
     return text
 
 
-def _explain(error: Exception, endpoint: Endpoint) -> NoAnswer:
+def _explain(error: Any, endpoint: Endpoint) -> NoAnswer:
     # Each SDK has error classes of its own, under the same names.
     kinds = {kind.__name__ for kind in type(error).__mro__}
     if "APIStatusError" in kinds:
-        return _explain_status(getattr(error, "status_code", 0), str(error), endpoint)
+        return _explain_status(error.response, str(error), endpoint)
     if kinds & {"TimeoutError", "APITimeoutError"}:
         return NoAnswer("timed out: it was too slow, or asked for too long a wait before a retry")
     if not endpoint.key and re.search("credential|token", f"{error} {error.__cause__}", re.IGNORECASE):
@@ -102,7 +110,8 @@ def _explain(error: Exception, endpoint: Endpoint) -> NoAnswer:
     return NoAnswer(f"gave no readable reply; check the base URL ({type(error).__name__}: {error})")
 
 
-def _explain_status(status: int, detail: str, endpoint: Endpoint) -> NoAnswer:
+def _explain_status(response: "Response", detail: str, endpoint: Endpoint) -> NoAnswer:
+    status = response.status_code
     # Gemini answers 400 to a bad key, and some compatible servers do to an unknown model.
     bad_request = detail if status == 400 else ""
     if status in (401, 403) or re.search(r"api.key", bad_request, re.IGNORECASE):
@@ -113,8 +122,11 @@ def _explain_status(status: int, detail: str, endpoint: Endpoint) -> NoAnswer:
         advice = f"redirects (HTTP {status}), and a key is never sent on; use the final address"
     elif status == 402 or "insufficient_quota" in detail or _NO_CREDIT.search(bad_request):
         advice = f"has no credit left for this key (HTTP {status})"
-    elif status == 429:
-        return NoAnswer(f"is rate limited (HTTP 429); try later: {detail}")
+    elif is_limit(response) and is_daily(response):
+        advice = f"has used up its daily quota (HTTP {status}); go on tomorrow, or raise the quota"
+    # OpenAI answers 429 to a prompt that is larger than a whole minute's allowance, which no wait mends.
+    elif is_limit(response) and "Request too large" not in detail:
+        return RateLimited(f"is rate limited (HTTP {status}): {detail}", wait_asked(response))
     elif status in (400, 422):
         return BadRequest(f"answered HTTP {status}: {detail}", detail)
     else:

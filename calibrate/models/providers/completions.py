@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from calibrate.models.providers.adapting import AdaptingChat, Part
 from calibrate.models.providers.call import call, tokens_used
 from calibrate.models.providers.endpoint import PLACEHOLDER_KEY, Endpoint
+from calibrate.models.providers.limits import leave_limits_to_us
 from judges.chat import Answer, Chat, NoAnswer, OutOfTokens, Question
 
 if TYPE_CHECKING:
@@ -59,7 +60,11 @@ def completions_chat(
                 timeout=timeout,
                 max_retries=retries,
                 http_client=openai.DefaultAsyncHttpxClient(
-                    follow_redirects=False, event_hooks={"request": [] if is_openai else [replace_headers]}
+                    follow_redirects=False,
+                    event_hooks={
+                        "request": [] if is_openai else [replace_headers],
+                        "response": [leave_limits_to_us],
+                    },
                 ),
             ) as client:
                 completion = await client.chat.completions.create(

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import subprocess
 import sys
 import traceback
@@ -57,7 +58,8 @@ def test_an_answer_comes_back_with_its_tokens(provider):
         (Reply('{"match": true}', end="refusal"), "refused to answer", False, 1),
         (Reply('{"match": true}', end="cut"), "cut off", False, 1),
         (Reply(""), "empty answer", False, 1),
-        (Reply(status=429), "rate limited", False, 3),
+        (Reply(status=429), "rate limited", True, 9),
+        (Reply("Request too large for m", status=429), "too large", False, 1),
         (Reply(status=500), "HTTP 500", False, 3),
         (Reply(f"Bad key {KEY}", status=401), "refused the key.*_API_KEY", True, 1),
         (Reply("API key not valid", status=400), "refused the key", True, 1),
@@ -79,7 +81,7 @@ def test_a_failure_names_its_cause_and_never_the_key(provider, reply, cause, fat
 
 @every_provider
 @pytest.mark.parametrize(
-    "reply", [Reply(hang=True), Reply(drip=True), Reply(status=429, headers={"Retry-After": "100"})]
+    "reply", [Reply(hang=True), Reply(drip=True), Reply(status=500, headers={"Retry-After": "100"})]
 )
 def test_no_server_can_hold_a_call(provider, reply):
     with ModelServer(reply) as server, pytest.raises(NoAnswer, match="timed out"):
@@ -90,6 +92,15 @@ def test_no_server_can_hold_a_call(provider, reply):
 def test_a_rate_limit_is_retried(provider):
     with ModelServer(Reply(status=429), "{}") as server:
         assert chat_with(server, provider)(QUESTION).text == "{}"
+
+
+@pytest.mark.parametrize("provider", ["gemini", "compatible"])
+def test_thinking_that_only_the_total_counts_is_output(provider):
+    choices = [{"message": {"content": "{}"}, "finish_reason": "stop"}]
+    for total, output in ((400, 300), (110, 10), (None, 10)):
+        usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": total}
+        with ModelServer(Reply(raw=json.dumps({"choices": choices, "usage": usage}).encode())) as server:
+            assert chat_with(server, provider)(QUESTION).tokens == Tokens(100, output)
 
 
 @every_provider
