@@ -122,14 +122,18 @@ class Api:
         raise error
 
     def _await_turn(self, method: str) -> None:
+        for_allowance = 0.0
         with self._lock:
             turn = max(time.monotonic(), self._held_until)
             if method != "GET":
                 turn = max(turn, self._next_write)
                 if method == "POST" and self._creations and len(self._creations) == self._creations.maxlen:
-                    turn = max(turn, self._creations[0] + HOUR)
+                    for_allowance = max(0, self._creations[0] + HOUR - turn)
+                    turn += for_allowance
                 self._creations.extend([turn] if method == "POST" else [])
                 self._next_write = turn + self._write_pause
+        if for_allowance >= 10:
+            self._note(f"The host's hourly allowance of writes is used up. Waiting {for_allowance:.0f} s.")
         pause(turn - time.monotonic())
 
     def _json(self, response: "httpx2.Response") -> Any:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
-from calibrate.forge.client import ForgeError
+from calibrate.forge.client import ForgeError, ignore_status
 from calibrate.forge.host import Host, HostedRepository, Pull, latest_statuses
 from calibrate.schema.hosted import Post, PostKind
 
@@ -77,6 +77,11 @@ class GitHub(GitHubLike):
     def find_pull(self, base: str, head: str) -> Pull | None:
         found = self.listed("pulls", state="all", base=base, head=f"{self.name.partition('/')[0]}:{head}")
         return next((pull_of(each) for each in found if each["head"]["ref"] == head), None)
+
+    def try_checks(self, ref: str) -> None:
+        for kind in ("check-runs", "statuses"):
+            with ignore_status(404, 409, 422):  # The repository may still be empty.
+                self.api.get(f"{self.root}/commits/{ref}/{kind}")
 
     def posts(self, number: int, commit: str, kinds: Collection[PostKind]) -> Iterator[Post]:
         # The signs of being done are read first, so that all that came before them is read too.

@@ -55,6 +55,9 @@ class Host(ABC):
             raise ForgeError(f"{self.git_url} does not answer as a git repository. Check the host's address.")
         return {found[2]: found[1] for line in answer.text.split("\n") if (found := _advertised(line))}
 
+    def try_checks(self, ref: str) -> None:  # noqa: B027
+        """Raises if the token may not read checks, on a host where that takes a permission of its own."""
+
     @abstractmethod
     def repository(self) -> HostedRepository: ...
 

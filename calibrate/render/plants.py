@@ -20,7 +20,7 @@ def notes_on(plant: Plant, left_out: bool = False) -> Iterator[str]:
 
 
 def was_left_out(report: Report, plant: PlantResult) -> bool:
-    return plant.status == "missed" and plant.file in report.reviews[plant.review].not_reviewed
+    return plant.status != "caught" and plant.file in report.reviews[plant.review].not_reviewed
 
 
 def with_status(report: Report, status: str) -> list[tuple[PlantResult, bool]]:

@@ -8,10 +8,11 @@ from calibrate.findings.files import FileIndex
 from calibrate.findings.formats import CODEX_REVIEW, is_linter
 from calibrate.models.model import Model
 from calibrate.reviewers.adapter import Output
-from calibrate.reviewers.bot.reading import FORMAT, collected_in, read_posts
+from calibrate.reviewers.bot.reading import collected_in, read_posts
 from calibrate.reviewers.prose import PROMPT_VERSION, read_with
 from calibrate.schema.finding import Reading
 from calibrate.schema.judging import ReaderInfo
+from calibrate.schema.review import BOT_FORMAT
 from calibrate.settings.options import ReadingOptions
 from calibrate.system.process import KEPT_STDERR
 from calibrate.system.text import clip, decode_text, redact, tail
@@ -99,7 +100,7 @@ class OutputReader:
             return None
         return (
             "The reviewer's output is unreadable: its layout shows neither findings nor a clean verdict. "
-            f"It starts: {_start(output)}\n{_FOR_A_BOT if reading.format == FORMAT else _WAYS_OUT}"
+            f"It starts: {_start(output)}\n{_FOR_A_BOT if reading.format == BOT_FORMAT else _WAYS_OUT}"
         )
 
 
@@ -111,7 +112,7 @@ def _doubts(output: Output, reading: Reading, format: str | None) -> Iterator[st
         )
     elif not reading.understood:
         yield f"Unreadable output is scored as no findings, as --unreadable miss asks. It starts: {_start(output)}"
-    if reading.not_reviewed:
+    if reading.not_reviewed and reading.format != BOT_FORMAT:
         left_out = clip(", ".join(reading.not_reviewed), 200)
         yield f"The reviewer says that it left out {left_out}; plants there are misses."
 

@@ -38,6 +38,11 @@ class Collected(Record):
     """The bot has such a sign, so a summary without it is no verdict, however calm."""
     asides: tuple[str, ...]
     """Titles of the parts that hold no findings."""
+    unreviewed: tuple[str, ...] = ()
+    """Titles of the parts that list the files that it left out."""
+    ignores: tuple[str, ...] = ()
+    """Patterns of the files that it is documented to leave out."""
+    warnings: tuple[str, ...] = ()
     posts: tuple[Post, ...]
 
 
@@ -57,3 +62,7 @@ class PullRecord(Record):
     since: str | None = None
     """When it was opened or triggered, by the host's clock."""
     triggered: bool = False
+    refusals: int = 0
+    """How often the bot was out of quota, and was then to be called again."""
+    outdated: tuple[str, ...] = ()
+    """Digests of those refusals' posts, which say nothing of the latest call."""

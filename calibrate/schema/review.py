@@ -11,6 +11,7 @@ from mutants.plant import Plant
 from mutants.record import Record
 
 Status = Literal["caught", "missed", "unjudged"]
+BOT_FORMAT = "bot"
 
 
 Outcome = Literal[
@@ -139,11 +140,15 @@ class ReviewInfo(Record):
     """Who read its free prose, with their version; null when it has a fixed shape."""
     reader_usage: Usage = Usage()
     not_reviewed: tuple[str, ...] = ()
-    """Files that the reviewer says it left out. Their plants are misses."""
+    """Files that the reviewer says it left out. Their plants are misses, or unjudged for a hosted bot."""
 
     @property
     def key(self) -> ReviewKey:
         return ReviewKey(self.case, self.repeat, self.baseline)
+
+    def bot_skipped(self, plant: PlacedPlant) -> bool:
+        """The service kept the plant from its model, which so can have neither caught nor missed it."""
+        return self.format == BOT_FORMAT and all(place.file in self.not_reviewed for place in plant.places)
 
 
 class Review(ReviewInfo):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from calibrate.schema.report import Report
 from calibrate.schema.scores import Recall
 from calibrate.scoring.score import Scored
-from calibrate.system.text import count, percent
+from calibrate.system.text import clip, count, percent
 
 CEILING = 0.9
 
@@ -31,6 +31,12 @@ def cautions(scores: Report) -> list[str]:
         cause = f" ({count(scores.failed_reviews, 'review')} failed)" if scores.failed_reviews else ""
         said.append(
             f"{count(scores.unjudged_plants, 'plant')} could not be judged{cause}; recall leaves them out."
+        )
+    unjudged = (plant for plant in scores.plants if plant.status == "unjudged" and not plant.optional)
+    if skipped := [plant.file for plant in unjudged if scores.reviews[plant.review].bot_skipped(plant)]:
+        said.append(
+            f"The bot skips the files of {len(skipped)} of them, and would report no bug there: "
+            f"{clip(', '.join(sorted(set(skipped))), 200)}. To measure the rest alone, plan with --exclude."
         )
     if scores.recall is None or scores.recall_interval is None or scores.verdict == "partial":
         return said

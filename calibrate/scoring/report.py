@@ -18,7 +18,7 @@ from calibrate.schema.scores import Baseline, CategoryScore
 from calibrate.scoring.baseline import preexisting
 from calibrate.scoring.cautions import cautions, easy_plants_caution
 from calibrate.scoring.checked import default_basis, distrust, require_baseline
-from calibrate.scoring.comment_cap import comment_cap
+from calibrate.scoring.comment_cap import cap_caution, comment_cap
 from calibrate.scoring.figures import (
     cost_figures,
     noise_figures,
@@ -98,6 +98,7 @@ def build_report(
         *warnings,
         *(w for r in reviews for w in r.warnings),
         *easy_plants_caution(scored),
+        *cap_caution(planted, setting.review_cmd),
         *cautions(report),
     )
     return report.model_copy(update={"warnings": tuple(dict.fromkeys(said))})

@@ -77,6 +77,9 @@ def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
         plant: "caught" if identifying[plant] else "unjudged" if plant in open_questions else "missed"
         for plant in plants
     }
+    statuses |= {
+        p.id: _assumed(assume) for p in review.plants if review.bot_skipped(p) and not identifying[p.id]
+    }
     true_by_category = Counter(
         {
             category: len(
@@ -105,11 +108,14 @@ def score(review: Review, assume: Assumption = AS_JUDGED) -> Scored:
     )
 
 
+def _assumed(assume: Assumption) -> Status:
+    return "unjudged" if assume.unknown is None else "caught" if assume.unknown else "missed"
+
+
 def _failed(review: Review, assume: Assumption) -> Scored:
     """Taken as a perfect review, as one of nothing but false findings, or left out."""
-    status: Status = "unjudged" if assume.unknown is None else "caught" if assume.unknown else "missed"
     found = Counter(plant.category for plant in review.plants if assume.unknown)
-    statuses = {plant.id: status for plant in review.plants}
+    statuses = {plant.id: _assumed(assume) for plant in review.plants}
     none, is_worst = frozenset[str](), assume.unknown is False
     return Scored(review, statuses, none, {}, none, (), found.total(), found, {}, flooded=is_worst)
 

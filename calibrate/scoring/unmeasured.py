@@ -41,7 +41,8 @@ def gates_at_both_extremes(
     verdicts = [verdict for review in reviews for finding in review.findings for verdict in finding.verdicts]
     unanswered = [verdict for verdict in verdicts if verdict.match is None]
     failed = [review for review in reviews if review.error is not None]
-    if not unanswered and not failed:
+    skipped = any(review.bot_skipped(plant) for review in reviews for plant in review.plants)
+    if not (unanswered or failed or skipped):
         return gates(None)
     best_case, worst_case = gates(True), gates(False)
     open_result = overall(best_case) != overall(worst_case)

@@ -171,7 +171,7 @@ class ReviewOptions(OptionGroup):
     )
     """Exit codes that mean a finished review; any other is a crash."""
     review_timeout: Seconds = 900
-    """Seconds for one review."""
+    """Seconds for one review. A slow bot's preset has a longer default."""
     review_provider: str | None = None
     """The reviewer's model family, to warn when the judge shares it."""
     strict: bool = False

@@ -26,7 +26,14 @@ class GitHub(StandIn):
 
     def __init__(self, folder):
         self._description = published()
+        self.is_fine_grained = False
+        """Such a token cannot read check runs."""
         super().__init__(folder)
+
+    def api(self, method, target, headers, payload):
+        if self.is_fine_grained and "/check-runs" in target:
+            return Answer(403, {"message": "Resource not accessible by personal access token"})
+        return super().api(method, target, headers, payload)
 
     def signed_in(self, headers):
         return headers.get("Authorization") in (f"Bearer {self.token}", f"token {self.token}")

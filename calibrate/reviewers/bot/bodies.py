@@ -4,7 +4,9 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 from calibrate.findings.locations import Locator, Mention
 from calibrate.schema.finding import Finding
@@ -42,12 +44,13 @@ _DETAILS = re.compile(
     r"(?is)<details\b[^<>]*+>(?:\s*+<summary\b[^<>]*+>(?P<title>(?:(?!</?summary).)*+)</summary>)?|</details>"
 )
 _HEADING = re.compile(r"(?m)^(?=#{1,6} )")
-_COUNTED = re.compile(r"\(\d++\)\W*+$")
+_COUNT = re.compile(r"(?:\((?P<enclosed>[0-9]{1,9})\)|: (?P<bare>[0-9]{1,9}))\W*+$")
 _NUMBERED = re.compile(r"\W*+\d++\\?[.)] ")
 _BEFORE_PLACE = re.compile(r"(?:\d++\. )?[*`]*+(?:\[.{0,300}\]\()?(?:https?:(?://[\w.-]++:)?)?")
 _AFTER_PLACE = re.compile(r"[*`)]*+(?:\s*+$|:| \(\[)")
 _LINES_ALONE = re.compile(r"[^`]{0,20}`(?P<line>[0-9]{1,9})(?:-(?P<end>[0-9]{1,9}))?`:")
 _LINK = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]*+\]){0,300}+)\]\(http[^\s()]*+\)")
+_ITEM = re.compile(r"(?m)^[ \t]*+[-*] ++(?:`([^`\n]++)`|\*\*([^*\n]++)\*\*|([^\s:]++))")
 _MOST_DEPTH = 20
 _SECURITY_TITLE = "Security concerns"  # PR-Agent's fixed title over one finding that has no place
 
@@ -73,6 +76,58 @@ def taken_apart(body: str, asides: Sequence[str], locator: Locator) -> tuple[lis
         for piece in _parsed(body, asides, with_headings=True).pieces
     )
     return entries, _unmasked(rest)
+
+
+def unread_count(body: str, asides: Sequence[str], locator: Locator) -> int:
+    """How many more findings the titles of its lists count than `taken_apart` gives."""
+
+    def missing(piece: str | Part) -> int:
+        if isinstance(piece, str):
+            return 0
+        if (counted := _counted(piece.title, locator)) is None:
+            return sum(map(missing, piece.pieces))
+        entries: list[Finding] = []
+        _take(piece, locator, None, entries)
+        return max(0, counted.number - len(entries))
+
+    return missing(_parsed(body, asides, with_headings=True))
+
+
+def files_listed(body: str, titles: Sequence[str], locator: Locator) -> Iterator[str]:
+    """The files that open the lines of the collapsed parts with these titles, even within an aside."""
+
+    def listed(part: Part) -> Iterator[str]:
+        if _opens_with(part.title, titles):
+            items = _ITEM.finditer(_flat(part))
+            names = (_unmasked(next(filter(None, item.groups()))) for item in items)
+            yield from filter(None, map(locator.tree.resolve, names))
+        else:
+            yield from (file for each in part.pieces if isinstance(each, Part) for file in listed(each))
+
+    return listed(_parsed(body, (), with_headings=False))
+
+
+class _Counted(NamedTuple):
+    number: int
+    file: str | None
+
+
+def _counted(title: str, locator: Locator) -> _Counted | None:
+    """For a list's title: `Nitpick comments (2)`, `path: 2` or `path-10-12 (1)`."""
+    if not (found := _COUNT.search(title)):
+        return None
+    name = title[: found.start()].strip()
+    file = locator.tree.resolve(re.sub(r"(?:-\d++){1,2}$", "", name))
+    # A finding's own title may end in a number too: `Wrong default: 0`.
+    if found["bare"] and not (file or name.rstrip("*").endswith("comments")):
+        return None
+    return _Counted(int(found["enclosed"] or found["bare"]), file)
+
+
+def _opens_with(title: str, starts: Sequence[str]) -> bool:
+    """By whole words, so that `Tools` is not `tools/build.py`. An emoji may be spelt as its name."""
+    words = re.sub(r"^(?::\w++:)?[\W\u2139]*+(?:\d++ )?|\*", "", title).casefold()
+    return re.sub(r"[:\s]+", " ", f"{words} ").startswith(tuple(f"{start.casefold()} " for start in starts))
 
 
 def _masked(body: str) -> str:
@@ -102,12 +157,7 @@ def _unmasked(text: str) -> str:
 
 def _parsed(body: str, asides: Sequence[str], *, with_headings: bool) -> Part:
     """An aside is a collapsed part, or the text from a heading to the next heading or collapsed part."""
-    starts = tuple(f"{aside.casefold()} " for aside in asides)
-
-    def is_aside(title: str) -> bool:
-        # By whole words, so that `Tools` is not `tools/build.py`.
-        words = re.sub(r"^[\W\u2139]*+(?:\d++ )?|\*", "", title).casefold()
-        return re.sub(r"[:\s]+", " ", f"{words} ").startswith(starts)
+    is_aside = partial(_opens_with, starts=asides)
 
     def add(text: str) -> None:
         sections = _HEADING.split(text)
@@ -141,9 +191,8 @@ def _take(
     part: Part, locator: Locator, file: str | None, entries: list[Finding], *, in_list: bool = False
 ) -> str:
     """Moves the part's findings to `entries`, and returns what is left of it."""
-    title, is_list = part.title, bool(_COUNTED.search(part.title))
-    if is_list:  # `path (2)`, or `path-10-12 (1)`
-        file = locator.tree.resolve(re.sub(r"(?:-\d++){0,2} ?\(\d++\)\W*+$", "", title)) or file
+    title, counted = part.title, _counted(part.title, locator)
+    is_list, file = counted is not None, (counted.file if counted else None) or file
     lines = [each for p in part.pieces for each in (p.split("\n") if isinstance(p, str) else [p])]
     leads = dict(_leads(lines, locator, file, is_list=is_list))
     placed = [

@@ -27,6 +27,8 @@ def _pattern(text: str) -> str:
 
 
 Signs = tuple[Annotated[str, AfterValidator(_sign)], ...]
+Phrases = tuple[Annotated[str, Field(min_length=1)], ...]
+Patterns = tuple[Annotated[str, AfterValidator(_pattern)], ...]
 
 
 class Preset(BaseModel):
@@ -37,18 +39,32 @@ class Preset(BaseModel):
     trigger: str = ""
     request: str = ""
     check: str = ""
-    done: Signs = Field(min_length=1)
+    timeout: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    done: Signs = ()
     working: Signs = ()
     clean: Signs = ()
     skipped: Signs = ()
+    failed: Signs = ()
+    reduced: Signs = ()
     quota: Signs = ()
-    asides: tuple[Annotated[str, Field(min_length=1)], ...] = ()
-    config: tuple[Annotated[str, AfterValidator(_pattern)], ...] = ()
+    wait: Phrases = ()
+    asides: Phrases = ()
+    unreviewed: Phrases = ()
+    ignores: Patterns = ()
+    config: Patterns = ()
 
     @property
     def kinds(self) -> set[PostKind]:
         """Those beyond reviews and comments that its signs need, each of which costs a request."""
-        signs = (*self.done, *self.working, *self.clean, *self.skipped, *self.quota)
+        signs = (
+            *self.done,
+            *self.working,
+            *self.clean,
+            *self.skipped,
+            *self.failed,
+            *self.reduced,
+            *self.quota,
+        )
         wanted: dict[PostKind, object] = {
             "check": self.check,
             "reaction": any(sign.startswith("reaction") for sign in signs),

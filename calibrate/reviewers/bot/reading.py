@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from pathspec import GitIgnoreSpec
 from pydantic import ValidationError
 
 from calibrate.findings import PROSE_RULES, place
@@ -10,15 +11,16 @@ from calibrate.findings.files import FileIndex
 from calibrate.findings.labels import stated_severity
 from calibrate.findings.locations import Locator, Mention
 from calibrate.findings.values import as_severity
-from calibrate.reviewers.bot.bodies import taken_apart, without_asides
+from calibrate.reviewers.bot.bodies import files_listed, taken_apart, unread_count, without_asides
 from calibrate.schema.finding import Finding, Reading
 from calibrate.schema.hosted import Collected, Post
+from calibrate.schema.review import BOT_FORMAT
 from calibrate.scoring.figures import total_usage
 from calibrate.scoring.locate import gap, lines_of
 from calibrate.scoring.similarity import words_of
+from calibrate.system.text import count
 from mutants.plant import NEAR_LINES
 
-FORMAT = "bot"
 # A summary repeats a finding in fewer words, so these are shares of the shorter text.
 SAME_AT_ONE_PLACE, SAME_ANYWHERE = 0.5, 0.8
 _FENCED = re.compile(r"(?s)```.*?(?:```|\Z)")
@@ -38,11 +40,20 @@ def read_posts(collected: Collected, files: FileIndex, read_prose: Callable[[str
     inline = list(dict.fromkeys(_inline(p, collected.asides, files) for p in posts if p.kind == "inline"))
     findings, bodies = list(inline), list[Reading]()
     is_review = collected.clean or bool(inline)
+    asides, warnings = (*collected.asides, *collected.unreviewed), list(collected.warnings)
+    left_out = set(filter(GitIgnoreSpec.from_lines(collected.ignores).match_file, files.changed))
     for post in (post for post in posts if post.kind in ("review", "comment", "check")):
-        entries, rest = taken_apart(post.body, collected.asides, locator)
+        entries, rest = taken_apart(post.body, asides, locator)
         findings += _new([_placed(entry, files) for entry in entries], findings)
         if rest:
             bodies.append(read_prose(rest))
+        left_out.update(files_listed(post.body, collected.unreviewed, locator))
+        in_prose = sum(bool(finding.line) for finding in bodies[-1].findings) if rest else 0
+        if (missing := unread_count(post.body, asides, locator) - in_prose) > 0:
+            warnings.append(
+                f"The bot's lists count {count(missing, 'more finding')} than could be read from them, so recall may "
+                "be too low. `runs show --output` prints what it wrote."
+            )
     for body in bodies:
         # Prose that gives no line is a finding only where it cannot be a recap of another.
         recapped = {None, *(finding.file for finding in findings)} if findings else set()
@@ -61,13 +72,15 @@ def read_posts(collected: Collected, files: FileIndex, read_prose: Callable[[str
     if is_only_check:
         failure = "the bot's check ended, but it wrote no review"
     return Reading(
-        format=FORMAT,
+        format=BOT_FORMAT,
         findings=tuple(findings),
         failure=None if is_review or findings else failure,
         understood=is_whole and (is_review or says_clean or bool(findings)),
         reader=next((body.reader for body in bodies if body.reader), None),
         reader_usage=total_usage(body.reader_usage for body in bodies),
-        warnings=tuple(warning for body in bodies for warning in body.warnings),
+        warnings=(*warnings, *(warning for body in bodies for warning in body.warnings)),
+        # A finding in a file shows that it was reviewed after all.
+        not_reviewed=tuple(sorted(left_out - {finding.file for finding in findings})),
     )
 
 

@@ -4,8 +4,8 @@ import hashlib
 import secrets
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
 from typing import Self
 
 from calibrate.checkout.workspace import Workspace
@@ -15,10 +15,11 @@ from calibrate.forge.connect import connect
 from calibrate.git.remote import is_address_of, push_new
 from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, ReviewId
 from calibrate.reviewers.bot import sandbox
+from calibrate.reviewers.bot.allowance import LONGEST_WAIT, MOST_WAITS, Turns, wait_asked
 from calibrate.reviewers.bot.branches import BotFiles, commits_for, first_commit, head_line
 from calibrate.reviewers.bot.commit_message import branch_stem
 from calibrate.reviewers.bot.preset import preset_for
-from calibrate.reviewers.bot.progress import Progress, is_trigger, own_posts, progress_of
+from calibrate.reviewers.bot.progress import Progress, is_trigger, own_posts, progress_of, sign_among
 from calibrate.schema.hosted import Collected, Post, PullRecord
 from calibrate.store.pulls import OpenPulls
 from calibrate.system.pool import pause
@@ -26,6 +27,9 @@ from calibrate.system.text import count, tail
 
 # Many bots first say that they skip a pull request, and take that back once they have seen the trigger.
 PATIENT_READS = 8
+_LEFT_OPEN = (
+    "Its pull request stays open for --resume to wait again. To call the bot anew, run `recover` first."
+)
 _STORED = "`runs show --output` prints what it wrote."
 
 
@@ -55,10 +59,15 @@ class BotReviewer(ReviewerAdapter):
             preset.forge, options.forge_url, options.sandbox, options.forge_pause, setup.listener.note
         )
         sandbox.require_sandbox(repo, self._host, options.allow_public_sandbox)
+        self._require_checks()
+        is_given = "review_timeout" in options.model_fields_set
+        self._timeout = options.review_timeout if is_given else preset.timeout or options.review_timeout
         self.command = f"bot {preset.logins[0] if name == 'custom' else name} on {preset.forge}"
         self._first_push = threading.Lock()
         self._has_default_branch = False
         self._out_of_quota: str | None = None
+        self._turns = Turns()
+        self._unfinished: set[ReviewId] = set()
 
     @classmethod
     def of(cls, setup: ReviewerSetup) -> Self | None:
@@ -74,19 +83,29 @@ class BotReviewer(ReviewerAdapter):
     def setup_warnings(self, in_place: bool) -> Iterator[str]:
         if self._options.copy_paths or self._options.link:
             yield "--copy and --link bring nothing to a bot, which sees only what is pushed. --bot-files does."
+        if not self._preset.done:
+            yield (
+                f"No sign is known by which this bot shows that it has finished, so each review is watched for all "
+                f"of --review-timeout ({self._timeout:g} s). To save that time, give a `done` sign with --bot-preset."
+            )
 
     def __call__(self, workspace: Workspace, review: ReviewId) -> Output:
         """A fault of the host ends the run: the review may be paid for and waiting, and must not be bought again."""
-        record = self._resumed_pull(review) or self._open_pull(workspace, review)
-        if isinstance(record, Output):
-            return record
-        record = self._trigger(record, review)
-        progress, posts = self._await(record)
+        with self._turns.taken():
+            record = self._resumed_pull(review) or self._open_pull(workspace, review)
+            if isinstance(record, Output):
+                return record
+            record, progress, posts = self._outcome(self._trigger(record, review), review)
+        if progress.state == "waiting":
+            self._unfinished.add(review)
         placed = tuple(_on_head(post, workspace) for post in posts)
         collected = Collected(
             clean=progress.state == "clean",
             has_clean_sign=bool(self._preset.clean),
             asides=self._preset.asides,
+            unreviewed=self._preset.unreviewed,
+            ignores=self._preset.ignores,
+            warnings=tuple(self._warnings(posts)),
             posts=placed,
         )
         return Output(
@@ -96,6 +115,8 @@ class BotReviewer(ReviewerAdapter):
         )
 
     def release(self, review: ReviewId) -> None:
+        if review in self._unfinished:  # It may be paid for, and yet to come.
+            return
         try:
             self._clear(review)
         except ForgeError as error:
@@ -109,6 +130,10 @@ class BotReviewer(ReviewerAdapter):
             if left
             else ""
         )
+
+    def _require_checks(self) -> None:
+        if "check" in self._preset.kinds:
+            sandbox.require_checks(self._host)
 
     def _clear(self, review: ReviewId) -> None:
         if record := self._pulls.get(review.name):
@@ -156,6 +181,7 @@ class BotReviewer(ReviewerAdapter):
                 error = self._push(workspace, {"main": first_commit(workspace.checkout.root)})
                 if error and not self._host.branches():
                     raise ForgeError(f"The sandbox did not take a first commit.\n{tail(error)}")
+                self._require_checks()  # With no commit to ask about, a host may not have got as far as refusing.
             self._has_default_branch = True
 
     def _push(self, workspace: Workspace, branches: dict[str, str]) -> bytes | None:
@@ -171,24 +197,63 @@ class BotReviewer(ReviewerAdapter):
         preset, since = self._preset, None
         # A kill may have come between the trigger and its record.
         there = list(self._host.posts(record.number, record.head_commit, ()))
-        if preset.trigger and not any(is_trigger(preset, post) for post in there):
+        if preset.trigger and sum(is_trigger(preset, post) for post in there) <= record.refusals:
             since = self._host.comment(record.number, preset.trigger)
-        if preset.request and not own_posts(preset, there):
+        if preset.request and not self._current(record, there):
             self._host.request_review(record.number, preset.request)
         return self._update(review, record, triggered=True, since=since or record.since)
 
+    def _outcome(self, record: PullRecord, review: ReviewId) -> tuple[PullRecord, Progress, tuple[Post, ...]]:
+        """A bot that is out of quota for a stated time has charged nothing, and is called again after it."""
+        preset = self._preset
+        progress, posts = self._await(record)
+        if progress.state != "quota" or not (preset.trigger or preset.request):
+            return record, progress, posts
+        self._turns.is_limited = True
+        with self._turns.taken():
+            for _ in range(MOST_WAITS):
+                wait = wait_asked(preset, posts, datetime.now(UTC))
+                if progress.state != "quota" or wait is None or wait > LONGEST_WAIT or self._out_of_quota:
+                    break
+                wait += 4 * self._options.bot_poll  # Notices round to the minute.
+                self._listener.note(
+                    f"The bot is out of quota. Waiting {wait:.0f} s to call it again, for one review at a time. "
+                    "After Ctrl-C, --resume goes on from here."
+                )
+                pause(wait)
+                if self._read(record) == posts:  # Otherwise it may have gone on by itself.
+                    record = self._trigger(self._refused(record, review, posts), review)
+                progress, posts = self._await(record)
+        return record, progress, posts
+
+    def _refused(self, record: PullRecord, review: ReviewId, posts: Sequence[Post]) -> PullRecord:
+        """The green check beside a notice would read as the end of the next call."""
+        notices = (post for post in posts if post.kind == "check" or sign_among([post], self._preset.quota))
+        outdated = (*record.outdated, *map(_digest, notices))
+        return self._update(review, record, triggered=False, refusals=record.refusals + 1, outdated=outdated)
+
+    def _read(self, record: PullRecord) -> tuple[Post, ...]:
+        assert record.number
+        return self._current(record, self._host.posts(record.number, record.head_commit, self._preset.kinds))
+
+    def _current(self, record: PullRecord, posts: Iterable[Post]) -> tuple[Post, ...]:
+        return tuple(post for post in own_posts(self._preset, posts) if _digest(post) not in record.outdated)
+
     def _await(self, record: PullRecord) -> tuple[Progress, tuple[Post, ...]]:
         """Comments get edited, so nothing counts until two reads agree."""
-        assert record.number
-        deadline = time.monotonic() + self._options.review_timeout
+        changed_at = time.monotonic()
+        deadline = changed_at + self._timeout
         earlier, agreeing, overtime = None, 0, 0
         while True:
-            posts = own_posts(
-                self._preset, self._host.posts(record.number, record.head_commit, self._preset.kinds)
-            )
+            posts, now = self._read(record), time.monotonic()
             progress = progress_of(self._preset, posts)
+            changed_at = changed_at if earlier in (None, posts) else now
             earlier, agreeing = posts, agreeing + 1 if posts == earlier else 1
-            is_late = time.monotonic() >= deadline
+            is_late = now >= deadline
+            # With no sign of its end, only a long silence up to the time-out tells a whole review from a first remark.
+            has_fallen_silent = is_late and now - changed_at >= self._timeout / 3
+            if progress.state == "reviewed" and not self._preset.done and not has_fallen_silent:
+                progress = Progress("waiting")
             needed = 2 if progress.state in ("reviewed", "clean") or is_late else PATIENT_READS
             if progress.state != "waiting" and agreeing >= needed:
                 return progress, posts
@@ -197,9 +262,16 @@ class BotReviewer(ReviewerAdapter):
                 return Progress("waiting"), posts
             pause(self._options.bot_poll)
 
+    def _warnings(self, posts: Sequence[Post]) -> Iterator[str]:
+        if sign := sign_among(posts, self._preset.reduced):
+            yield (
+                f'The bot made a reduced review, which may find less than its usual one: it said "{_words(sign)}". '
+                "Check that CI and its runners are on in the sandbox."
+            )
+
     def _failure(self, progress: Progress, posts: Sequence[Post]) -> str | None:
         """Equal causes get equal words, by which a run sees that it should stop."""
-        said = progress.sign.partition(":")[2] or progress.sign
+        said = _words(progress.sign)
         if progress.state == "quota":
             self._out_of_quota = f'The bot is out of quota: it said "{said}". Go on later, with --resume.'
             return self._out_of_quota
@@ -207,16 +279,24 @@ class BotReviewer(ReviewerAdapter):
             return f'The bot did not review the whole change: it said "{said}". {_STORED}'
         if progress.state != "waiting":
             return None
-        waited = f"{self._options.review_timeout:g} s"
+        waited = f"{self._timeout:g} s"
         if posts:
             return (
                 f"The bot did not finish in {waited}. See its own log, raise --review-timeout, or fix the "
-                f"preset's signs. {_STORED}"
+                f"preset's signs. {_STORED} {_LEFT_OPEN}"
             )
         return (
             f"Nothing came from {self._preset.logins[0]} in {waited}. Check that the bot is installed on "
-            f"{self._host.name}, that this is its login, and that the token's user may call it."
+            f"{self._host.name}, that this is its login, and that the token's user may call it. {_LEFT_OPEN}"
         )
+
+
+def _words(sign: str) -> str:
+    return sign.partition(":")[2] or sign
+
+
+def _digest(post: Post) -> str:
+    return hashlib.sha256(repr((post.kind, post.state, post.at, post.body)).encode()).hexdigest()[:16]
 
 
 def _on_head(post: Post, workspace: Workspace) -> Post:

@@ -67,6 +67,20 @@ def require_sandbox(repo: Repository, host: Host, allow_public: bool) -> None:
         )
 
 
+def require_checks(host: Host) -> None:
+    """For a bot that tells of its progress in a check, which is otherwise first read when the review is paid for."""
+    try:
+        host.try_checks(next(iter(host.branches().values()), "main"))
+    except ForgeError as error:
+        if error.status != 403:
+            raise
+        raise CalibrationError(
+            "usage",
+            f"This bot reports in a check, and {FORGE_TOKEN} may not read checks: {error.message}\nGitHub's "
+            "fine-grained tokens cannot. Use a classic token with the `repo` scope.",
+        ) from None
+
+
 def clear(host: Host, record: PullRecord) -> None:
     """Closes the pull request, and deletes the branches that are shown to be ours. It can be repeated."""
     found = None if record.number else host.find_pull(record.base, record.head)

@@ -1,5 +1,6 @@
 """Posts in the shapes that real bots use, with words of our own."""
 
+import re
 import time
 from hashlib import sha256
 from pathlib import Path
@@ -43,12 +44,11 @@ def quoted(text):
     return "".join(f"> {line}\n" for line in text.split("\n"))
 
 
-def read(bot, *posts):
+def read(bot, *posts, files=FILES):
     preset = PRESETS[bot]
-    collected = Collected(
-        clean=progress_of(preset, posts).state == "clean", asides=preset.asides, posts=posts
-    )
-    return read_posts(collected, FILES, lambda text: read_review(text.encode(), FILES))
+    facts = preset.model_dump(include={"asides", "unreviewed", "ignores"})
+    collected = Collected(clean=progress_of(preset, posts).state == "clean", posts=posts, **facts)
+    return read_posts(collected, files, lambda text: read_review(text.encode(), files))
 
 
 def places(bot, *posts):
@@ -80,6 +80,7 @@ BY_FILE = (
     + fold("🟡 Minor comments (1)", fold("Makefile-7-9 (1)", "`7-9`: The target is never rebuilt."))
     + fold("📜 Review details", fold("🔇 Additional comments (1)", fold("shop/tax.py (1)", "`5-6`: Neat.")))
 )
+WITH_COLONS = re.sub(r" \((\d)\)</summary>", r": \1</summary><blockquote><dl><dd>", BY_FILE)
 LINK = f"https://github.com/o/r/pull/1/files#diff-{sha256(b'shop/cart.py').hexdigest()}R12-R13"
 NUMBERED = "<h3>Code Review by Qodo</h3>\n\n" + fold(
     "<ins><strong>View high (1)</strong></ins>",
@@ -97,6 +98,12 @@ CART, TAX = ("shop/cart.py", 12), ("shop/tax.py", 5)
     ("bot", "body", "expected"),
     [
         ("coderabbit", BY_FILE, [("tools/share.py", 12), ("tools/share.py", 30), ("Makefile", 7)]),
+        ("coderabbit", WITH_COLONS, [("tools/share.py", 12), ("tools/share.py", 30), ("Makefile", 7)]),
+        (
+            "copilot",
+            fold("Previously missed (1)", fold("Wrong start: 3", "`shop/cart.py:12`", TOO_LOW)),
+            [CART],
+        ),
         (
             "coderabbit",
             quoted(
@@ -167,6 +174,47 @@ def test_findings_in_a_body_are_read_whole_and_nothing_else_is(bot, body, expect
     assert TOO_LOW in reading.findings[0].text
     assert NO_ROUNDING not in reading.findings[0].text
     assert not any("mend it" in finding.text for finding in reading.findings)
+    assert reading.warnings == ()
+
+
+@pytest.mark.parametrize("title", ["Nitpick comments (3)", "Nitpick comments: 3"])
+def test_a_list_that_counts_more_than_was_read_is_told_of(title):
+    body = fold(title, fold("shop/cart.py: 3", f"`12`: {TOO_LOW}", "Further down, two more."))
+    [warning] = read("coderabbit", post(body)).warnings
+    assert "2 more findings" in warning
+
+
+@pytest.mark.parametrize(
+    ("bot", "body"),
+    [
+        (
+            "copilot",
+            fold("Files not reviewed (2)", "* **shop/tax.py**: as Makefile\n* **shop/cart.py**: long"),
+        ),
+        (
+            "coderabbit",
+            fold(
+                "Review info",
+                fold(
+                    ":no_entry: Files ignored due to path filters: 1", "* `shop/tax.py` is excluded by `!t*`"
+                ),
+                fold("Files selected for processing (1)", "* `Makefile`"),
+                fold("Files skipped from review as they are similar to previous changes (1)", "* Makefile"),
+            ),
+        ),
+        ("gemini", fold("<b>Ignored Files</b>", "* Ignored by pattern: `t*` (1)\n    * shop/tax.py")),
+    ],
+)
+def test_files_that_a_bot_says_it_left_out(bot, body):
+    reading = read(bot, inline(TOO_LOW), post(body))
+    assert (reading.not_reviewed, len(reading.findings), reading.warnings) == (("shop/tax.py",), 1, ())
+
+
+def test_files_that_copilot_is_documented_to_leave_out():
+    skipped = ("a/bin/run.py", "bin/x/run.go", "types.d.ts", "vendor/a.rs", "web/dist/a.js")
+    paths = [*skipped, "src/bin/main.rs", "src/bin/x/main.rs", "cabin/a.py", "out.py"]
+    files = FileIndex(Path("/checkout"), paths, paths, lambda _: None)
+    assert read("copilot", post("It generated no comments."), files=files).not_reviewed == skipped
 
 
 def test_a_security_concern_beside_a_clean_verdict_is_a_finding():

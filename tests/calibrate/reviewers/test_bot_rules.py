@@ -1,6 +1,7 @@
 """The rules of a bot's review that need no host."""
 
 import re
+from datetime import datetime
 from types import SimpleNamespace
 
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from calibrate.checkout.workspace import Checkout
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
+from calibrate.reviewers.bot.allowance import wait_asked
 from calibrate.reviewers.bot.branches import head_line, is_automation
 from calibrate.reviewers.bot.commit_message import branch_stem, sanitize_message
 from calibrate.reviewers.bot.preset import Preset, preset_for, presets
@@ -27,7 +29,9 @@ BOT = Preset(
     working=["reaction:eyes"],
     clean=["any:Nothing to report"],
     skipped=["any:Skipped"],
+    failed=["any:Gave up"],
     quota=["comment:out of credit"],
+    wait=["available in", "wait"],
 )
 GREEN = Post(kind="check", author="Helper", body="", state="success")
 
@@ -52,10 +56,34 @@ def said(body, kind="comment", author="Helper"):
         ([GREEN.model_copy(update={"author": "Tests"}), said("Nothing to report")], "waiting"),
         ([GREEN.model_copy(update={"state": "timed_out"}), said("x", "inline")], "skipped"),
         ([GREEN, said("/look")], "checked"),
+        ([GREEN, said("Gave up", "check"), said("x", "inline")], "skipped"),
+        ([GREEN, said("Gave up: out of credit")], "quota"),
     ],
 )
 def test_where_a_bot_stands(posts, state):
     assert progress_of(BOT, own_posts(BOT, posts)).state == state
+
+
+@pytest.mark.parametrize(
+    ("notices", "seconds"),
+    [
+        ({"12:00": "More will be available in 25 minutes."}, 1500),
+        ({"12:00": "Please wait **3 minutes and 57 seconds** first."}, 237),
+        ({"12:00": "Wait a little. **Available in:** **1 hour, 1 minute**"}, 3660),
+        ({"11:50": "Wait 25 minutes"}, 900),
+        ({"09:00": "Wait 25 minutes"}, 0),
+        ({"12:05": "Wait 25 minutes"}, 1500),
+        ({"11:59": "Wait 2 minutes", "11:00": "Wait 3 hours"}, 60),
+        ({"12:00": "You get 5 reviews in 60 minutes."}, None),
+    ],
+)
+def test_what_is_left_of_the_wait_that_a_notice_names(notices, seconds):
+    posts = [
+        Post(kind="comment", author="Helper", body=f"Out of credit. {text}", at=f"2026-01-01T{at}:00Z")
+        for at, text in notices.items()
+    ]
+    now = datetime.fromisoformat("2026-01-01T13:00:00+01:00")
+    assert wait_asked(BOT, [said("The tests wait 9 seconds."), *posts], now) == seconds
 
 
 def test_a_message_keeps_its_sense_and_loses_its_effects():
@@ -126,7 +154,7 @@ def test_a_comment_on_removed_lines_lands_where_they_were(project):
 
 def test_presets_are_valid_and_can_be_overridden(tmp_path):
     for name in presets():
-        assert preset_for(BotOptions(bot=name, bot_login="x"), tmp_path).done
+        assert preset_for(BotOptions(bot=name, bot_login="x"), tmp_path).done or name == "custom"
     (tmp_path / "own.toml").write_text('clean = ["comment:All good"]\ntrigger = "/file"')
     own = preset_for(BotOptions(bot="coderabbit", bot_preset="own.toml", bot_trigger=""), tmp_path)
     assert (own.clean, own.trigger, own.check) == (("comment:All good",), "", "CodeRabbit")

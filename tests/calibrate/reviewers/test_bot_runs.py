@@ -72,6 +72,7 @@ class Team:
     def __init__(self, project, host):
         self.project, self.host, self.sandbox = project, host, host.sandbox()
         project.env[TOKEN] = host.token
+        self._done = project.outside('done = ["review", "inline"]', ".toml")
         settings = {".checker.yml": "tone: old\n", ".checker-old.yml": "gone: true\n"}
         project.commit({"README": str(project.home), **settings, **dict.fromkeys(ACTIVE, "# active\n")})
 
@@ -86,8 +87,9 @@ class Team:
             made.append({"commit": commit, "plants": plants})
         self._suite = self.project.outside({"schemaVersion": 1, "cases": made})
 
-    def args(self, *more, bot="custom"):
+    def args(self, *more, bot="custom", has_sign=True):
         custom = ["--bot-login", BOT, "--bot-trigger", TRIGGER, "--forge", self.host.kind]
+        custom += ["--bot-preset", self._done] if has_sign and "--bot-preset" not in more else []
         return [
             *("run", "--json", "--suite", self._suite, "--bot", bot, *(custom if bot == "custom" else ())),
             *("--forge-url", self.host.url, "--sandbox", self.sandbox.name),
@@ -285,6 +287,7 @@ def test_silence_measures_nothing_in_an_empty_public_sandbox_with_a_named_workfl
     pull = sandbox.pulls()[0]
     for commit in (pull.sha, f"{pull.sha}^"):
         assert set(sandbox.files(commit)) & set(ACTIVE) == {WORKFLOW}
+    assert pull.open and team.project.cli("recover", "--json").json["pullRequestsClosed"] == 1
     assert team.is_tidy() and sandbox.files("main") == ["README.md"]
 
 
@@ -459,6 +462,7 @@ def test_a_request_for_review_whose_answer_was_lost_is_not_made_again(team, pres
 
 @only_on("github")
 def test_copilot(team):
+    team.host.is_fine_grained = True  # It has no check.
     team.suite(3)
     login, overview = (
         "copilot-pull-request-reviewer[bot]",
@@ -474,13 +478,19 @@ def test_copilot(team):
                 f"{overview}{counted} 1 comment.\n\n{hidden}", [Inline(file, 7, BOUNDARY, login="Copilot")]
             )
         elif case == 1:
-            visit.review(f"{overview}{counted} no comments.")
+            note = "> Copilot was unable to run its full agentic suite in this review."
+            visit.review(f"{note}\n\n{overview}{counted} no comments.")
         else:
             visit.review("Copilot encountered an error and was unable to review this pull request.")
 
     with ScriptedBot(team.sandbox, script, login, trigger=None):
         report = report_of(team.run(*NO_GATE, bot="copilot"))
     assert statuses(report) == ["caught"] * 2 + ["missed"] * 2 + ["unjudged"] * 2 and report["precision"] == 1
+    assert ["reduced review" in str(review["warnings"]) for review in report["reviews"]] == [
+        False,
+        True,
+        False,
+    ]
     # A mention would call the coding agent.
     assert {(*pull.requested, *team.sandbox.said(pull, USER)) for pull in team.sandbox.pulls()} == {(login,)}
 
@@ -533,3 +543,79 @@ def test_duo(team):
         report = report_of(team.run(*NO_GATE, bot="duo"))
     assert statuses(report) == ["caught"] + ["missed"] * 3 + ["unjudged"] * 2 and report["precision"] == 1
     assert [pull.requested for pull in team.sandbox.pulls()] == [["GitLabDuo"]] * 3 and team.is_tidy()
+
+
+def reads(sandbox, number):
+    """For a script: lets the run make that many more requests."""
+    start = len(sandbox.requests)
+    while len(sandbox.requests) < start + number:
+        yield
+
+
+@only_on("github")
+def test_a_token_that_cannot_read_checks_is_refused_before_anything_is_opened(team):
+    team.suite(1)
+    team.host.is_fine_grained = True
+    assert team.run(bot="claude").refused("usage", "classic token") and team.sandbox.writes == []
+    team.sandbox = team.host.sandbox(empty=True)
+    assert team.run("--dry-run", bot="coderabbit").refused("usage", "classic token")
+
+
+@only_on("github")
+def test_a_review_that_outlasts_its_presets_time_is_collected_later_and_paid_for_once(team):
+    team.suite(1)
+    sandbox, args = team.sandbox, team.args(bot="claude")
+    del args[args.index("--review-timeout") : args.index("--review-timeout") + 2]
+    first = team.project.cli(*args, "--bot-preset", team.project.outside("timeout = 0.1", ".toml"))
+    assert first.refused("reviewer-failed", "in 0.1 s", "stays open")
+    [pull] = sandbox.pulls()
+    sandbox.review(pull, "claude[bot]", "", [Inline("shop0.py", 7, BOUNDARY)])
+    sandbox.check(pull, "claude[bot]", "Claude Code Review", "neutral", "Found 1 issue")
+    resumed = team.project.cli("run", "--resume", run_id(first.err), "--json", "--review-timeout", "60")
+    assert statuses(report_of(resumed)) == ["caught", "missed"]
+    assert [sandbox.said(pull, USER) for pull in sandbox.pulls()] == [["@claude review"]] and team.is_tidy()
+
+
+@only_on("github")
+def test_a_stated_limit_is_waited_out_on_the_same_pull_request_and_one_review_at_a_time(team):
+    team.suite(2)
+    sandbox, trigger, at_work, most = team.sandbox, "@coderabbitai review", [], []
+
+    def script(visit):
+        visit.comment("## Review limit reached\n\nPlease wait **0 minutes and 1 second**.")
+        visit.status("CodeRabbit", "success")
+        while len(sandbox.said(visit.pull, USER)) < 2:
+            yield
+        at_work.append(visit)
+        yield from reads(sandbox, 60)  # The notice and the green check are still there.
+        most.append(len(at_work))
+        at_work.remove(visit)
+        finds_the_boundary(visit)
+        visit.status("CodeRabbit", "success", "Review completed")
+
+    with ScriptedBot(sandbox, script, "coderabbitai[bot]", trigger):
+        result = team.run("--jobs", "2", bot="coderabbit")
+    assert statuses(report_of(result)) == ["caught", "missed"] * 2 and "Waiting" in result.err
+    assert [sandbox.said(pull, USER) for pull in sandbox.pulls()] == [[trigger] * 2] * 2
+    assert most == [1, 1] and team.is_tidy()
+
+
+@only_on("github")
+def test_a_bot_with_no_sign_of_its_end_is_scored_only_after_a_long_silence(team):
+    team.suite(2)
+
+    def script(visit):
+        case, file = case_of(visit)
+        remark = visit.review("", [Inline(file, 1, NOISE)])
+        while case == 1:
+            visit.edit(remark, f"Read {len(team.sandbox.requests)} lines.")
+            yield
+        yield from reads(team.sandbox, 24)
+        finds_the_boundary(visit)
+
+    with ScriptedBot(team.sandbox, script):
+        result = team.project.cli(
+            *team.args("--review-timeout", "2.5", "--jobs", "2", *NO_GATE, has_sign=False)
+        )
+    assert statuses(report_of(result)) == ["caught", "missed", "unjudged", "unjudged"]
+    assert sorted(pull.open for pull in team.sandbox.pulls()) == [False, True]
