@@ -38,7 +38,7 @@ def forked_program():
 
     with (
         tempfile.TemporaryDirectory() as folder,
-        socketserver.UnixStreamServer(f"{folder}/s", Handler) as server,
+        socketserver.ThreadingUnixStreamServer(f"{folder}/s", Handler) as server,
     ):
         program = Path(folder, "review-calibration")
         program.write_text(_RELAY.format(python=sys.executable, address=server.server_address))

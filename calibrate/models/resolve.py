@@ -11,6 +11,7 @@ from calibrate.models.command import CommandChat
 from calibrate.models.identity import command_identity, endpoint_identity
 from calibrate.models.meter import MeteredChat
 from calibrate.models.model import Model
+from calibrate.models.providers.pace import Pace
 from calibrate.schema.judging import ModelInfo
 from calibrate.settings.options import ModelOptions
 from calibrate.settings.roles import JUDGE, ModelSpec, Role, Tier
@@ -80,7 +81,9 @@ def command_model(spec: ModelSpec, option: str, cwd: Path, answers: Path | None)
     return Model(MeteredChat(chat), info, spec, AnswerCache(answers, identity) if answers else None)
 
 
-def api_model(spec: ModelSpec, tier: Tier, answers: Path | None, listener: Listener) -> Model:
+def api_model(
+    spec: ModelSpec, tier: Tier, answers: Path | None, listener: Listener, pace: Pace | None = None
+) -> Model:
     """Raises `NoProvider`."""
     assert spec.timeout
     endpoint = providers.resolve(
@@ -97,7 +100,7 @@ def api_model(spec: ModelSpec, tier: Tier, answers: Path | None, listener: Liste
         identity=identity,
     )
     return Model(
-        MeteredChat(providers.connect(endpoint, timeout=spec.timeout, note=listener.note)),
+        MeteredChat(providers.connect(endpoint, timeout=spec.timeout, note=listener.note, pace=pace)),
         info,
         spec.model_copy(update={"name": f"{endpoint.provider}:{endpoint.model}"}) if is_pinned else spec,
         AnswerCache(answers, identity) if answers and is_pinned else None,

@@ -87,6 +87,8 @@ class Batch:
             )
         if options.max_cost is not None and keys and spent() is None:
             listener.warn("The reviewer reports no cost, so --max-cost had no effect.")
+        if not any(review.error for review in done.values()):
+            self.run.forget_unfinished()
         return [done[key] for key in keys]
 
     def _attempted(self, key: ReviewKey, earlier: Review | None, spent: float) -> Review:

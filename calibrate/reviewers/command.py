@@ -4,8 +4,10 @@ import difflib
 import filecmp
 import os
 import re
+import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Self
@@ -16,15 +18,22 @@ from calibrate.findings.limits import MAX_OUTPUT_BYTES
 from calibrate.git.repository import Repository
 from calibrate.models.identity import command_identity
 from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, ReviewId
-from calibrate.reviewers.builtin.identity import address_variables
+from calibrate.reviewers.builtin.handover import Handover
+from calibrate.reviewers.builtin.identity import address_variables, is_builtin
 from calibrate.settings.options import ReviewOptions
+from calibrate.store.runs import Store
 from calibrate.system import process
 from calibrate.system.commands import fill_placeholders, script_position, user_command
+from calibrate.system.listener import Listener
 from calibrate.system.process import KEPT_STDERR
 from calibrate.system.text import redact_command, tail
 from mutants.languages import is_source
 
 _PLACEHOLDERS = ("base", "head", "diff", "output")
+_LIMITED = (
+    "The reviewer's model is rate limited. Reviews wait for it and make fewer calls at once, and their times leave "
+    "the waits out."
+)
 _CD_TO_OWN_FOLDER = re.compile(rb"^[ \t]*(cd .*(\$0|\$\{0|BASH_SOURCE)|os\.chdir\(.*__file__)", re.MULTILINE)
 
 
@@ -33,7 +42,10 @@ class CommandReviewer(ReviewerAdapter):
     argv: tuple[str, ...]
     repo: Repository
     options: ReviewOptions
+    store: Store
+    listener: Listener
     command: str | None
+    _session: str = field(default_factory=lambda: secrets.token_hex(4))
 
     @classmethod
     def of(cls, setup: ReviewerSetup) -> Self | None:
@@ -41,7 +53,9 @@ class CommandReviewer(ReviewerAdapter):
         if options.review_cmd is None:
             return None
         argv = user_command(options.review_cmd, "--review-cmd", repo.cwd)
-        return cls(tuple(argv), repo, options, redact_command(options.review_cmd))
+        return cls(
+            tuple(argv), repo, options, setup.store, setup.listener, redact_command(options.review_cmd)
+        )
 
     def __call__(self, workspace: Workspace, review: ReviewId) -> Output:
         checkout = workspace.checkout
@@ -53,9 +67,34 @@ class CommandReviewer(ReviewerAdapter):
         }
         arguments = (self._resolve_file(word, before, workspace) for before, word in pairwise(self.argv))
         argv = fill_placeholders([self.argv[0], *arguments], values)
-        finished = process.run(
-            argv, cwd=checkout.root, env=workspace.env, timeout=self.options.review_timeout, tag=workspace.tag
+        finished = self._run(argv, workspace, review)
+        return replace(self._outcome(finished, workspace), seconds=finished.seconds)
+
+    def _run(self, argv: list[str], workspace: Workspace, review: ReviewId) -> process.Finished:
+        run = partial(
+            process.run,
+            argv,
+            cwd=workspace.checkout.root,
+            timeout=self.options.review_timeout,
+            tag=workspace.tag,
         )
+        if not is_builtin(self.argv):  # Any other might read the store, to which a handover leads.
+            return run(env=workspace.env)
+        folder = self.store.new_run(review.run_id).unfinished
+        handover = Handover(folder=folder.absolute(), session=self._session, review=review.name)
+        pace = handover.pace
+
+        def is_held() -> bool:
+            if pace.read().at_once:
+                self.listener.warn(_LIMITED)
+            return pace.is_held()
+
+        try:
+            return run(env=workspace.env | handover.env, is_held=is_held)
+        finally:
+            pace.leave()
+
+    def _outcome(self, finished: process.Finished, workspace: Workspace) -> Output:
         if finished.ending != "exited":
             hint = " Raise --review-timeout if it needs longer." if finished.ending == "timed-out" else ""
             shown = "" if finished.ending == "not-started" else tail(finished.stderr)

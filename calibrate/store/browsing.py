@@ -114,6 +114,7 @@ def prune(store: Store, keep: int, verdict_days: float, dry_run: bool) -> Pruned
             freed += _remove(run.own_files(), dry_run)
             removed.append(run.id)
         if run.id in removed and not dry_run:
+            run.forget_unfinished()
             run.lock_path.unlink(missing_ok=True)
             with suppress(OSError):
                 run.directory.rmdir()

@@ -4,6 +4,7 @@ import gzip
 import os
 import re
 import secrets
+import shutil
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -55,6 +56,11 @@ class StoredRun:
         """A copy of the label, so that looking one up reads no reports."""
         return self.directory / "label"
 
+    @property
+    def unfinished(self) -> Path:
+        """The parts of reviews that are paid for, until all reviews are whole."""
+        return self.directory / "unfinished"
+
     def is_labelled(self, name: str) -> bool:
         return self.label_path.exists() and self.label_path.read_bytes() == os.fsencode(name)
 
@@ -74,7 +80,11 @@ class StoredRun:
 
     def own_files(self) -> list[Path]:
         single = (self.plan_path, self.report_path, self.label_path)
-        return [path for path in (*self.review_paths(), *self.output_paths(), *single) if path.exists()]
+        named = (*self.review_paths(), *self.output_paths(), *single, *self.unfinished.rglob("*.json"))
+        return [path for path in named if path.exists()]
+
+    def forget_unfinished(self) -> None:
+        shutil.rmtree(self.unfinished, ignore_errors=True)
 
     @contextmanager
     def held(self) -> Iterator[None]:

@@ -106,8 +106,9 @@ def run(
     stdin: bytes = b"",
     memory_mb: int | None = None,
     tag: str | None = None,
+    is_held: Callable[[], bool] = lambda: False,
 ) -> Finished:
-    """Run to the end or to a limit, then end everything that the command started."""
+    """Run to the end or to a limit, then end everything that the command started. `is_held` stops its clock."""
     tag = tag or secrets.token_hex(8)
     with tempfile.TemporaryFile() as given:
         given.write(stdin)
@@ -119,6 +120,7 @@ def run(
             timeout=timeout,
             memory_mb=memory_mb,
             tag=tag,
+            is_held=is_held,
         )
 
 
@@ -129,20 +131,21 @@ def supervise(
     timeout: float,
     memory_mb: int | None,
     tag: str,
+    is_held: Callable[[], bool] = lambda: False,
 ) -> Finished:
     """`start` is given the files for stdout and stderr, and its child must carry `tag`."""
     earlier = set(psutil.pids())
     # Files, not pipes: a grandchild that holds one open cannot make us wait.
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        started = time.monotonic()
+        clock = _Stopwatch(is_held)
         child = None
         try:
             with uninterrupted():
                 child = start(out, err)
             if memory_mb is not None:
                 _limit_cpu(child.pid, timeout)
-            ending = _watch(child, started + timeout, memory_mb, (out, err))
-            seconds = time.monotonic() - started
+            ending = _watch(child, lambda: clock.read() >= timeout, memory_mb, (out, err))
+            seconds = clock.read()
         except (OSError, ValueError) as error:
             if child is not None:
                 raise
@@ -181,7 +184,19 @@ def _size(stream: IO[bytes]) -> int:
     return os.fstat(stream.fileno()).st_size
 
 
-def _watch(child: Child, deadline: float, memory_mb: int | None, outputs: Sequence[IO[bytes]]) -> Ending:
+class _Stopwatch:
+    def __init__(self, is_held: Callable[[], bool]) -> None:
+        self._is_held, self._read_at, self._seconds = is_held, time.monotonic(), 0.0
+
+    def read(self) -> float:
+        before, self._read_at = self._read_at, time.monotonic()
+        self._seconds += 0 if self._is_held() else self._read_at - before
+        return self._seconds
+
+
+def _watch(
+    child: Child, is_late: Callable[[], bool], memory_mb: int | None, outputs: Sequence[IO[bytes]]
+) -> Ending:
     while True:
         # An interrupt inside a timed wait can leave Popen's lock held, and the next wait would never end.
         with uninterrupted():
@@ -189,7 +204,7 @@ def _watch(child: Child, deadline: float, memory_mb: int | None, outputs: Sequen
                 return "exited"
         if cancelled():
             raise KeyboardInterrupt
-        if time.monotonic() >= deadline:
+        if is_late():
             return "timed-out"
         if any(_size(stream) > MAX_OUTPUT for stream in outputs):
             return "too-much-output"

@@ -12,6 +12,7 @@ from calibrate.git.repository import Repository
 from calibrate.models import providers
 from calibrate.models.resolve import api_model
 from calibrate.reviewers.builtin import review as reviewer
+from calibrate.reviewers.builtin.handover import Handover
 from calibrate.reviewers.builtin.regions import split
 from calibrate.schema.documents import read_text
 from calibrate.settings.roles import Effort, ModelSpec
@@ -46,8 +47,10 @@ def review(
 ) -> int:
     """A built-in model reviewer, to use as --review-cmd. Prints JSON findings."""
     spec = ModelSpec(name=model, base_url=base_url, effort=effort, timeout=timeout, max_tokens=max_tokens)
-    try:  # With no cache: a repeat must be a review of its own.
-        reviewing = api_model(spec, "mid", None, TerminalListener())
+    handover = Handover.received()
+    answers, pace = (handover.answers, handover.pace) if handover else (None, None)
+    try:
+        reviewing = api_model(spec, "mid", answers, TerminalListener(), pace)
     except providers.NoProvider as error:
         raise CalibrationError("usage", f"--model: {error}") from None
     instructions = (

@@ -7,6 +7,7 @@ from calibrate.models.providers import anthropic, clouds, gemini, openai
 from calibrate.models.providers.endpoint import PLACEHOLDER_KEY, Endpoint, NoProvider, Provider
 from calibrate.models.providers.environment import read_headers, read_key, read_url
 from calibrate.models.providers.families import family
+from calibrate.models.providers.pace import Pace
 from calibrate.models.providers.pacing import PacedChat
 from calibrate.models.providers.whole_prompt import WholePromptChat
 from judges.chat import Chat
@@ -63,10 +64,11 @@ def connect(
     timeout: float = 60,
     retries: int = 2,
     note: Callable[[str], None] = lambda _message: None,
+    pace: Pace | None = None,
 ) -> Chat:
     """A chat whose every request ends within `timeout * (retries + 1)` seconds. `note` hears of waits between them."""
     chat = PROVIDERS[endpoint.provider].connect(endpoint, timeout, retries)
-    return WholePromptChat(PacedChat(chat, endpoint.label, note), endpoint.label)
+    return WholePromptChat(PacedChat(chat, endpoint.label, note, pace or Pace()), endpoint.label)
 
 
 def _compatible(provider: Provider, model: str, base_url: str, env: Mapping[str, str]) -> Endpoint:

@@ -9,6 +9,10 @@ from calibrate.models.providers import PROVIDERS
 _COMMAND = re.compile(r"(?:review-calibration|-m calibrate) review .*--model[= ](\w+)")
 
 
+def is_builtin(argv: Sequence[str]) -> bool:
+    return bool(_COMMAND.search(" ".join(argv)))
+
+
 def address_variables(argv: Sequence[str]) -> dict[str, str]:
     """The variable that sends its calls to another server, if the command is `review` and that is set."""
     named = _COMMAND.search(" ".join(argv))

@@ -1,6 +1,7 @@
 """Waiting for a provider, on a clock that only the waits move."""
 
 import json
+import os
 import threading
 from types import SimpleNamespace
 
@@ -8,9 +9,11 @@ import pytest
 
 from calibrate.models.providers import connect, pacing, resolve
 from calibrate.models.providers.limits import RateLimited
+from calibrate.models.providers.pace import Pace
 from calibrate.models.resolve import Models
 from calibrate.settings.options import Options
 from calibrate.settings.roles import JUDGE
+from calibrate.system import process
 from calibrate.system.pool import parallel
 from judges.chat import Answer, NoAnswer, Question
 from tests.model_server import ModelServer, Reply
@@ -71,6 +74,44 @@ def test_a_limit_that_lasts_ends_all_calls(reply, cause, expected, waits):
     assert caught.value.fatal and waits == expected
 
 
+def test_only_waits_with_no_answer_between_them_count_and_processes_share_them(waits, tmp_path):
+    def caller(name, *outcomes):
+        def chat(_question, left=list(outcomes)):  # noqa: B006
+            if isinstance(outcome := left.pop(0)(), Answer):
+                return outcome
+            raise RateLimited("limited", 100)
+
+        return pacing.PacedChat(chat, "m", print, Pace(tmp_path / "pace.json", name))
+
+    def answer():
+        return Answer("{}")
+
+    def overtaken():
+        with Pace(tmp_path / "pace.json").changed() as traffic:
+            traffic.at_once = 2
+        caller("other", answer)(QUESTION)
+
+    assert caller("unlucky", *[overtaken] * 12, answer)(QUESTION) and waits == [100] * 12
+    for name in ("first", "second"):
+        with pytest.raises(NoAnswer, match="outlasts"):
+            caller(name, *[list] * 7)(QUESTION)
+        assert waits == [100] * 18
+
+
+def test_a_reviews_clock_stops_while_it_only_waits_and_a_killed_one_gives_up_its_place(tmp_path):
+    killed, waiting = (Pace(tmp_path / "pace.json", name) for name in ("killed", "waiting"))
+    with killed.changed() as traffic:
+        traffic.at_once, traffic.running, traffic.queued = 1, ["killed"], ["killed", "waiting"]
+    ends = [
+        process.run(["sleep", seconds], cwd=tmp_path, env=os.environ, timeout=0.01, is_held=pace.is_held)
+        for pace, seconds in ((killed, "100"), (waiting, "0.3"))
+    ]
+    assert [each.ending for each in ends] == ["timed-out", "exited"] and ends[1].seconds == 0
+    assert not waiting.read().has_room(0)
+    killed.leave()
+    assert waiting.read().has_room(0) and waiting.is_held()
+
+
 def test_fewer_calls_run_at_once_after_a_limit():
     together, lock, running, beside = threading.Barrier(8), threading.Lock(), [], []
 
@@ -87,7 +128,7 @@ def test_fewer_calls_run_at_once_after_a_limit():
             raise RateLimited("limited", 0.2)
         return Answer("{}")
 
-    assert parallel(pacing.PacedChat(chat, "m", print), [QUESTION] * 8, 8) == [Answer("{}")] * 8
+    assert parallel(pacing.PacedChat(chat, "m", print, Pace()), [QUESTION] * 8, 8) == [Answer("{}")] * 8
     assert max(beside[8:]) <= 5
 
 
@@ -101,6 +142,6 @@ def test_a_wait_ends_when_the_run_does():
         waiting.wait()
         raise LookupError
 
-    chat = pacing.PacedChat(limited, "m", lambda _note: waiting.set())
+    chat = pacing.PacedChat(limited, "m", lambda _note: waiting.set(), Pace())
     with pytest.raises(LookupError):
         parallel(lambda work: work(QUESTION), [chat, stop], 2)

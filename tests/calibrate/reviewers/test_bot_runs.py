@@ -613,9 +613,12 @@ def test_a_bot_with_no_sign_of_its_end_is_scored_only_after_a_long_silence(team)
         yield from reads(team.sandbox, 24)
         finds_the_boundary(visit)
 
+    a_second_a_read = (
+        "import itertools, types; from calibrate.reviewers.bot import reviewer\n"
+        "reviewer.time = types.SimpleNamespace(monotonic=itertools.count().__next__)"
+    )
+    args = team.args("--review-timeout", "36", "--jobs", "1", *NO_GATE, has_sign=False)
     with ScriptedBot(team.sandbox, script):
-        result = team.project.cli(
-            *team.args("--review-timeout", "2.5", "--jobs", "2", *NO_GATE, has_sign=False)
-        )
-    assert statuses(report_of(result)) == ["caught", "missed", "unjudged", "unjudged"]
+        _, out, _ = run_forked(args, team.project.root, {**os.environ, **team.project.env}, a_second_a_read)
+    assert statuses(json.loads(out)) == ["caught", "missed", "unjudged", "unjudged"]
     assert sorted(pull.open for pull in team.sandbox.pulls()) == [False, True]

@@ -1,7 +1,10 @@
 """`review`, against a loopback server."""
 
 import json
+import os
 import re
+import time
+from collections import Counter
 
 import pytest
 from hypothesis import given
@@ -13,9 +16,10 @@ from calibrate.models.providers import connect, resolve
 from calibrate.reviewers.builtin.regions import DiffPart, split
 from calibrate.reviewers.builtin.review import review
 from judges.chat import Answer, Tokens
+from tests.forked import forked_program
 from tests.made import model_of
 from tests.model_server import ModelServer, Reply
-from tests.project import COMMAND
+from tests.project import AFTER, BEFORE, COMMAND, PLANTS
 
 
 def sharp(request):
@@ -36,6 +40,57 @@ def test_it_serves_as_the_reviewer_of_a_run(shop):
     )
     assert report["reviewUsage"]["inputTokens"] == 100
     assert server.requests[0].body["system"].startswith("Be terse.")
+
+
+@pytest.fixture
+def run_in_two_regions(shop):
+    shop.commit({"shop.py": BEFORE})
+    shop.commit({"shop.py": AFTER, "big.py": "".join(f"VALUE_{number} = 0\n" for number in range(40))})
+    command = "review-calibration review --base {base} --model openai --region-size 1000"
+    with forked_program() as folder:
+        shop.env["PATH"] = f"{folder}:{os.environ['PATH']}"
+        plants = shop.outside(PLANTS)
+        yield lambda server, *more: shop.run(
+            command, "--plants-file", plants, *more, plants=None, env=server.env("openai")
+        )
+
+
+def test_eight_jobs_under_a_rate_limit_lose_nothing_and_pay_for_nothing_twice(run_in_two_regions, shop):
+    paid, windows = Counter(), {}
+
+    def two_in_a_tenth_of_a_second(request):
+        # The first calls find the allowance spent, so a slow machine meets the limit too.
+        window = windows.setdefault(int(time.monotonic() * 10), [] if windows else [None] * 2)
+        window.append(request)
+        if not any(request is each for each in window[:2]):
+            return Reply(status=429, headers={"Retry-After": "0.1"})
+        paid.update([request.prompt])
+        return sharp(request)
+
+    with ModelServer(two_in_a_tenth_of_a_second) as server:
+        report = run_in_two_regions(server, "--repeats", "8", "--jobs", "8").json
+    assert list(paid.values()) == [8, 8] and len(server.requests) > 16
+    assert [(review["error"], review["attempts"]) for review in report["reviews"]] == [(None, 1)] * 8
+    assert (report["recall"], report["reviewUsage"]["inputTokens"]) == (0.5, 1600)
+    assert any("rate limited" in warning for warning in report["warnings"])
+    assert not list(shop.root.rglob("unfinished"))
+
+
+def test_after_a_limit_that_lasts_only_the_missing_regions_are_paid_for(run_in_two_regions, shop):
+    def limited(request):
+        return (
+            Reply(status=429, headers={"Retry-After": "9000"})
+            if "VALUE" in request.prompt
+            else sharp(request)
+        )
+
+    replies = [limited]
+    with ModelServer(lambda request: replies[-1](request)) as server:
+        assert run_in_two_regions(server).refused("reviewer-failed", "rate limited")
+        replies.append(sharp)
+        report = run_in_two_regions(server, "--resume", "latest").json
+    assert sum("age > 18" in request.prompt for request in server.requests) == 1
+    assert (report["recall"], report["reviewUsage"]["inputTokens"]) == (0.5, 200)
 
 
 def test_a_region_that_did_not_come_back_is_never_a_clean_review(shop):
