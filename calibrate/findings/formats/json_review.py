@@ -31,9 +31,11 @@ def read_json(documents: Sequence[Document], locator: Locator) -> Reading:
             continue
         if is_sarif(record):
             value = {"findings": sarif_records(record, locator.tree)}
+        if spent := usage_in(record):
+            usage, model = spent, excerpt(as_text(record.get("model"))) or None
         error = error_in(record)
         if error and any(isinstance(record.get(key), list) for key in fields.LISTS):
-            return failed("json", error)
+            return failed("json", error).model_copy(update={"usage": usage})  # It was paid for all the same.
         stray_error = error or stray_error
         before = len(reader.findings)
         if not error:
@@ -51,8 +53,6 @@ def read_json(documents: Sequence[Document], locator: Locator) -> Reading:
             is_finished_run &= shows_finished_run(value)
         for key in ("files_not_reviewed", "files_skipped"):
             not_reviewed += as_list(dig(record, f"coverage.{key}"))
-        if spent := usage_in(record):
-            usage, model = spent, excerpt(as_text(record.get("model"))) or None
         format = name_of(document.value) if format == "json" and found else format
     if stray_error:
         return failed("json", stray_error)
