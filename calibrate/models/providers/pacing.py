@@ -26,12 +26,15 @@ class PacedChat:
                 try:
                     answer = self._chat(question)
                 except RateLimited as limit:
-                    self._hold(limit, started)
-                    continue
+                    if self._hold(limit, started):
+                        continue
+                    said = str(limit)
+                    break
             with self._pace.changed() as traffic:
                 traffic.waits = []
                 traffic.at_once = traffic.at_once and traffic.at_once + 1 / traffic.at_once
             return answer
+        raise NoAnswer(f"A limit outlasts {MOST_WAITS} waits or {MOST_SECONDS} s, so try later. {said}", fatal=True)
 
     @contextmanager
     def _turn(self) -> Iterator[float]:
@@ -53,17 +56,15 @@ class PacedChat:
             with pace.changed() as traffic:
                 (traffic.queued if place == "queued" else traffic.running).remove(pace.caller)
 
-    def _hold(self, limit: RateLimited, started: float) -> None:
+    def _hold(self, limit: RateLimited, started: float) -> bool:
+        """Makes all calls wait, unless the bound is reached."""
         with self._pace.changed() as traffic:
             is_news = traffic.held_until <= started  # Calls that were under way meet the same limit.
             earlier = traffic.waits if is_news else traffic.waits[:-1]
             seconds = limit.wait or min(2 ** (len(earlier) + 1), _LONGEST_GUESS)
             # The waits stay on record, so each call that follows tries once and does not wait in vain.
             if len(earlier) >= MOST_WAITS or sum(earlier) + seconds > MOST_SECONDS:
-                raise NoAnswer(
-                    f"A limit outlasts {MOST_WAITS} waits or {MOST_SECONDS} s, so try later. {limit}",
-                    fatal=True,
-                )
+                return False
             traffic.held_until = max(traffic.held_until, time.monotonic() + seconds)
             if is_news:
                 traffic.waits.append(seconds)
@@ -72,3 +73,4 @@ class PacedChat:
             self._note(
                 f"{self._name} is rate limited. Waiting {seconds:.0f} s, then making fewer calls at once."
             )
+        return True
