@@ -173,6 +173,8 @@ def _open_verdict(sides: Sequence[Sequence[Review]], unjudged: Sequence[int], wi
             f"The output of {count(unreadable, 'review')} could not be read, which is no miss; "
             "a run that kept no output must be made again."
         )
+    if any(review.bot_skipped(plant) for side in sides for review in side for plant in review.plants):
+        said.append("A bot skips the files of some plants: plan with --exclude to compare the rest.")
     if failed and with_precision:
         said.append(NO_PRECISION_BOUND)
     said.append("`run --resume RUN` tries failed reviews and the judge again.")

@@ -50,6 +50,13 @@ class RunRecall:
         }
         return cls(scored, plants, groups)
 
+    @cached_property
+    def skipped(self) -> set[PlantKey]:
+        """Those that a bot skipped in every repeat."""
+        reviews = (each.review for each in self.scored)
+        seen = [((r.case, plant.id), r.bot_skipped(plant)) for r in reviews for plant in r.plants]
+        return {key for key, _ in seen} - {key for key, is_skipped in seen if not is_skipped}
+
 
 @dataclass(frozen=True)
 class RecallChange:
@@ -70,7 +77,9 @@ class RecallChange:
 def recall_change(
     old: RunRecall, new: RunRecall, margin: float, confidence: float = DEFAULT_CONFIDENCE
 ) -> RecallChange:
-    shares = {key: Paired(*old.plants[key], new.plants[key].share) for key in old.plants if key in new.plants}
+    # What both skip cannot tell them apart, whichever way unknowns are taken.
+    shared = new.plants.keys() - (old.skipped & new.skipped)
+    shares = {key: Paired(*old.plants[key], new.plants[key].share) for key in old.plants if key in shared}
     if not shares:
         raise CalibrationError(
             "mismatch", "No plant was measured in both runs. Run both on a suite that has plants."

@@ -34,7 +34,9 @@ class PacedChat:
                 traffic.waits = []
                 traffic.at_once = traffic.at_once and traffic.at_once + 1 / traffic.at_once
             return answer
-        raise NoAnswer(f"A limit outlasts {MOST_WAITS} waits or {MOST_SECONDS} s, so try later. {said}", fatal=True)
+        raise NoAnswer(
+            f"A limit outlasts {MOST_WAITS} waits or {MOST_SECONDS} s, so try later. {said}", fatal=True
+        )
 
     @contextmanager
     def _turn(self) -> Iterator[float]:

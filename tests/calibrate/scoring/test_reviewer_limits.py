@@ -2,6 +2,8 @@
 
 import pytest
 
+from calibrate.analysis.compare import compare
+from calibrate.errors import CalibrationError
 from calibrate.render.formats import RENDERERS
 from calibrate.render.scorecard import scorecard
 from tests.made import finding, plant, report_of, review
@@ -16,6 +18,19 @@ def test_plants_that_a_bot_skips_are_no_misses_and_earn_no_pass(floor, verdict):
     assert [each.status for each in report.plants] == ["caught"] * 2 + ["unjudged"] * 2
     assert (report.recall, report.total, report.unjudged_plants, report.verdict) == (1, 2, 2, verdict)
     assert any("files of 2 of them" in said and "dist/b.py" in said for said in report.warnings)
+
+
+def test_plants_that_both_runs_skip_do_not_hold_up_a_comparison():
+    def run(*skipped):
+        reviews = (
+            review(PLANTS, FOUND, case=n, commit=str(n), format="bot", not_reviewed=skipped)
+            for n in range(30)
+        )
+        return report_of(list(reviews))
+
+    assert compare(run("dist/b.py"), run("dist/b.py"), 0.2, False).verdict == "no-worse"
+    with pytest.raises(CalibrationError, match="A bot skips"):
+        compare(run("dist/b.py"), run(), 0.2, False)
 
 
 def test_a_bot_that_skips_every_plant_has_no_recall():
