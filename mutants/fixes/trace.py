@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Self
 
 from mutants.fixes.hunks import Hunk, Tokens, significant, tokens
@@ -39,13 +40,14 @@ class Version:
     """Of each word."""
     text: tuple[str, ...]
 
-    @classmethod
-    def of(cls, path: str, outline: Outline, unit: Unit) -> Self:
+    @staticmethod
+    @lru_cache(maxsize=512)
+    def of(path: str, outline: Outline, unit: Unit) -> "Version":
         placed = [
             (word, line) for line, code in outline.code(unit).items() for word in significant(tokens(code))
         ]
         text = tuple(outline.lines[unit.first - 1 : unit.last])
-        return cls(path, unit, tuple(word for word, _ in placed), tuple(line for _, line in placed), text)
+        return Version(path, unit, tuple(word for word, _ in placed), tuple(line for _, line in placed), text)
 
 
 @dataclass(frozen=True)
@@ -159,6 +161,7 @@ def with_names(text: str, renamed: Mapping[str, str]) -> str:
     return re.sub(r"\w+", lambda word: renamed.get(word[0], word[0]), text) if renamed else text
 
 
+@lru_cache(maxsize=256)
 def change_of(hunk: Hunk) -> tuple[Tokens, Tokens]:
     """The tokens that the fix took out, and those that it put in. Equal for one mistake in two places."""
     buggy, fixed = significant(hunk.buggy), significant(hunk.fixed)
@@ -170,6 +173,12 @@ def change_of(hunk: Hunk) -> tuple[Tokens, Tokens]:
 
 
 def _changes(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int, int]]:
+    return _aligned(tuple(old), tuple(new))
+
+
+# Most of a walk's time is spent here, and the hunks of one function ask for the same pair of versions.
+@lru_cache(maxsize=512)
+def _aligned(old: Tokens, new: Tokens) -> list[tuple[int, int, int, int]]:
     head, tail = common_ends(list(old), list(new))
     matcher = SequenceMatcher(None, old[head : len(old) - tail], new[head : len(new) - tail], autojunk=False)
     return [
