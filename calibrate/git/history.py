@@ -101,6 +101,15 @@ def sizes_of(repo: Repository, commits: Sequence[Logged]) -> dict[str, dict[str,
     return found
 
 
+def added_and_removed(repo: Repository, parent: str, commit: str) -> dict[str, tuple[int, int]]:
+    """By text file. One that moved is removed and added."""
+    rows = repo.git("diff-tree", "-r", "--no-renames", "--numstat", "-z", parent, commit).decode(
+        errors="replace"
+    )
+    fields = (row.split("\t", 2) for row in rows.split("\0") if row[:1].isdigit())
+    return {path: (int(added), int(removed)) for added, removed, path in fields}
+
+
 def versions_of(repo: Repository, commit: str, paths: Sequence[str]) -> list[FileVersion]:
     """The commits that changed these files up to `commit`, by first parents, newest first."""
     shape = ("--first-parent", "--full-history", "--format=%P")

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 
 from calibrate.git.blobs import Blobs
 from calibrate.git.change import differences
-from calibrate.git.history import FileVersion, versions_of
+from calibrate.git.history import FileVersion, added_and_removed, versions_of
 from calibrate.git.repository import Repository
 from calibrate.history.code_version import code_version
 from calibrate.history.file_versions import FileVersions
@@ -142,7 +142,9 @@ class _Walker:
                     tip, traces = parents[1], [each for each in inner if each.fault]
                     continue
             earlier = sides[0] if sides else []
-            if step := _step(fix, change.commit, parents[0] if parents else None, here, earlier, latest):
+            first = parents[0] if parents else None
+            is_new = not earlier and self._mostly_adds(first, change.commit)
+            if step := _step(fix, change.commit, first, here, earlier, latest, is_new):
                 yield replace(step, is_earlier_form=rewrites > 0)
             if not shares[0]:
                 earlier, rewrites = (
@@ -153,6 +155,12 @@ class _Walker:
                     return
             tip, traces = parents[0], [each for each in earlier if each.fault]
         raise _Lost("its function changed too often to be followed")
+
+    def _mostly_adds(self, parent: str | None, commit: str) -> bool:
+        """A function that looks new may restate one that the same change took away."""
+        counts = added_and_removed(self._versions.repo, parent, commit) if parent else {}
+        source = [each for path, each in counts.items() if has_outline(path) and not is_test(path)]
+        return 5 * sum(removed for _, removed in source) <= sum(added for added, _ in source)
 
     def _real_parents(self, commit: str) -> tuple[str, ...]:
         if self._versions.repo.commit(commit).parent:
@@ -272,6 +280,7 @@ def _step(
     here: Sequence[Trace],
     earlier: Sequence[Trace],
     latest: Mapping[Hunk, Version],
+    is_new: bool,
 ) -> Step | None:
     was = {each.hunk: each.share for each in earlier}
     there = sorted(
@@ -280,8 +289,8 @@ def _step(
     if not there:
         return None
     drifts = (each.drift_from(latest[each.hunk]) for each in there)
-    # An edit often restates a bug that its function had already, and a function that is edited again most of all.
-    is_edit = bool(earlier) and not any(each.was_correct for each in earlier)
+    # An edit often restates a bug that was there already, most of all in a function that is edited again.
+    is_edit = not (is_new or any(each.was_correct for each in earlier))
     return Step(
         commit,
         parent,

@@ -63,7 +63,8 @@ def proposed(trail: Sequence[Step]) -> Step:
 def by_diff(trail: Sequence[Step]) -> Origin | str:
     """The change must add the faulty code as it later stood, in a function that is much as it was when it was fixed."""
     step = proposed(trail)
-    is_clear = step.wrote >= 0.6 and step.share >= 0.9
+    is_rewrite = step.was_replaced and not step.was_correct
+    is_clear = step.wrote >= (1 if is_rewrite else 0.6) and step.share >= 0.9
     is_clear &= not (step.lacks_names or step.has_drifted or step.is_earlier_form)
     return Origin(step, "diff") if is_clear else UNCLEAR
 

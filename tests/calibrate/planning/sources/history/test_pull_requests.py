@@ -138,8 +138,9 @@ def test_the_diff_alone_is_not_trusted_where_the_function_changed_much_since(pro
     assert "no trustworthy origin" in reason_for(fixed, plan(project))
 
 
-def test_the_diff_alone_is_not_trusted_for_an_edit_of_a_function_that_was_edited_again(project):
-    project.commit({"shop.py": "def is_adult(age):\n    return int(age) in range(19, 200)\n"})
+@pytest.mark.parametrize("name", ["is_adult", "may_vote"])
+def test_the_diff_alone_is_not_trusted_for_a_rewrite_of_a_function_that_was_edited_again(project, name):
+    project.commit({"shop.py": f"def {name}(age):\n    return int(age) in range(19, 200)\n"})
     project.commit({"shop.py": "def is_adult(age):\n    return 18 < age\n"}, "Simplify")
     project.commit({"shop.py": "def is_adult(age):\n    assert age\n    return 18 < age\n"})
     fixed = fix(project, {"shop.py": "def is_adult(age):\n    assert age\n    return 18 <= age\n"})
