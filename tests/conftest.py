@@ -23,13 +23,14 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def isolated_environment(monkeypatch):
+def isolated_environment(monkeypatch, tmp_path_factory):
     """No test may see a real key, server address or git setting."""
     for name in list(os.environ):
         if name.startswith(PROVIDER_VARIABLES) or name.startswith(("GIT_", "GITHUB_", "GITLAB_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
     # With a file of certificates, each call to a loopback model would first load it.
     for name in ("PYTHONDONTWRITEBYTECODE", "SSL_CERT_FILE", "SSL_CERT_DIR"):
         monkeypatch.delenv(name, raising=False)

@@ -10,8 +10,8 @@ import typer
 from calibrate.cli.console import error_document, say, show_json
 from calibrate.cli.failures import as_error
 from calibrate.errors import CalibrationError, Exit
+from calibrate.system.redaction import redact
 from calibrate.system.signals import uninterrupted
-from calibrate.system.text import redact
 
 NAME = "review-calibration"
 # Each is the function, or for a group the `app`, of its file in `commands/`. Only the one that runs is imported.

@@ -14,7 +14,8 @@ from rich.text import Text
 
 from calibrate.errors import CalibrationError
 from calibrate.system.listener import Listener
-from calibrate.system.text import printable, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import printable
 
 # In a log, a line now and then takes the place of a bar.
 LOG_EVERY_SECONDS = 10

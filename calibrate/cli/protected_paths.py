@@ -64,7 +64,8 @@ def _inputs(
         yield decisions_path(repo, None)
     for name in filter(None, [*runs, options.resume]):
         with suppress(CalibrationError):  # The command itself says what is wrong with the name.
-            for path in named_files(store.run(name).plan().options if store else {}):
+            plan = store.run(name).plan() if store else None
+            for path in (*named_files(plan.options), *map(Path, plan.files)) if plan else ():
                 yield from (path, repo.root / path) if repo else (path,)
 
 

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from calibrate.errors import CalibrationError
 from calibrate.system.pool import pause
-from calibrate.system.text import HIDDEN, clip
+from calibrate.system.redaction import HIDDEN
+from calibrate.system.text import clip
 
 if TYPE_CHECKING:
     import httpx2

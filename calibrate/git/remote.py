@@ -12,7 +12,8 @@ from calibrate.git.client import Git
 from calibrate.git.config import use_config
 from calibrate.system import process
 from calibrate.system.commands import inherited_environment
-from calibrate.system.text import HIDDEN, tail
+from calibrate.system.redaction import HIDDEN
+from calibrate.system.text import tail
 
 REMOTE = "record"
 """What a command that is given to `Remote.call` calls it."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from calibrate.history.commit_message import gist
 from calibrate.history.fix import Fix
 from calibrate.proving.runners.runner import FailedTest
-from calibrate.system.text import clip, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import clip
 from mutants.catalogue import OTHER
 from mutants.fixes.shape import category_of
 from mutants.plant import BugSeverity

@@ -12,7 +12,7 @@ from calibrate.history.filters import FEATURE
 from calibrate.history.fix import Fix
 from calibrate.history.labeller import SEVERITY_FIELDS, SEVERITY_GUIDE, Labeller, one_line
 from calibrate.proving.runners.runner import FailedTest
-from calibrate.system.text import redact
+from calibrate.system.redaction import redact
 from judges.chat import Question
 from judges.prompt import fence, object_schema, read_object
 from mutants.catalogue import DEFINITIONS

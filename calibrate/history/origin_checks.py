@@ -12,7 +12,7 @@ from calibrate.history.labeller import Labeller, one_line
 from calibrate.history.labelling import fix_as_diff
 from calibrate.history.origin import Step
 from calibrate.history.proofs import Proofs
-from calibrate.system.text import redact
+from calibrate.system.redaction import redact
 from judges.chat import Question
 from judges.prompt import fence, object_schema, read_object
 from mutants.plant import OriginEvidence

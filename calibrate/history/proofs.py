@@ -38,7 +38,7 @@ from calibrate.proving.runners.runner import (
 )
 from calibrate.store.result_cache import CacheFile, ResultCache
 from calibrate.system.pool import parallel
-from calibrate.system.text import redact
+from calibrate.system.redaction import redact
 from mutants.apply import apply_edits
 from mutants.eligibility import is_test
 from mutants.fixes.hunks import changed_units

@@ -18,7 +18,8 @@ from calibrate.scoring.noise import estimate_from, noise_kinds
 from calibrate.scoring.score import score
 from calibrate.system.listener import Listener
 from calibrate.system.pool import each_once, parallel
-from calibrate.system.text import count, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import count
 from judges.assessor import Excerpt, Opinion
 from judges.chat import NoAnswer
 from judges.reference import oracle_claim

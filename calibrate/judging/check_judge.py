@@ -16,7 +16,8 @@ from calibrate.system.atomic import save
 from calibrate.system.bundled import bundled
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
-from calibrate.system.text import percent, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import percent
 from judges.agreement import Confusion
 from judges.tricks import tricks
 from judges.verdict import Unjudged, Verdict

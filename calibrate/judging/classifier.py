@@ -15,7 +15,8 @@ from calibrate.settings.roles import JUDGE
 from calibrate.settings.rules import Rules
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
-from calibrate.system.text import clip, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import clip
 from judges.chat import NoAnswer
 from judges.rules import read_rule_answer, rule_question
 from judges.verdict import MAX_REASON

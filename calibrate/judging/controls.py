@@ -14,7 +14,8 @@ from calibrate.scoring.rates import recall
 from calibrate.scoring.score import score
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
-from calibrate.system.text import count, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import count
 from judges.reference import STOCK_DEFECT, decoy_claim, echo_claim, oracle_claim, reference_judge
 from judges.verdict import Claim, Unjudged, Verdict
 from mutants.plant import NEAR_LINES

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from calibrate.schema.finding import Finding
-from calibrate.system.text import redact
+from calibrate.system.redaction import redact
 from judges.assessor import Excerpt
 from judges.verdict import Claim
 from mutants.languages import outline_of

@@ -10,7 +10,7 @@ from calibrate.schema.review import JudgedFinding, PairVerdict, PlacedPlant, Rev
 from calibrate.scoring.locate import distance
 from calibrate.system.listener import Listener
 from calibrate.system.pool import each_once
-from calibrate.system.text import redact
+from calibrate.system.redaction import redact
 from judges.verdict import MAX_REASON, Claim, Defect, Judge, Unjudged, Verdict
 
 Pair = tuple[Defect, Claim]

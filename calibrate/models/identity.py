@@ -10,7 +10,7 @@ from pathlib import Path
 
 from calibrate.models.providers import Endpoint
 from calibrate.system.commands import is_interpreter
-from calibrate.system.text import redact, redact_command
+from calibrate.system.redaction import redact_command
 
 # More than any prompt. A model's weights are told apart by this much and their size.
 _MOST_BYTES = 16 << 20
@@ -46,5 +46,5 @@ def command_identity(argv: Sequence[str], cwd: Path, env: Mapping[str, str] | No
             lambda found: (not found[1] and content(found[2])) or found[0], word
         )
 
-    settings = [f"{name}={redact(value)}" for name, value in sorted((env or {}).items())]
+    settings = [f"{name}={redact_command(value)}" for name, value in sorted((env or {}).items())]
     return digest(redact_command(shlex.join([*settings, *map(spelled, argv)])))

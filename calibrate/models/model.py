@@ -14,7 +14,7 @@ from calibrate.models.meter import MeteredChat
 from calibrate.schema.documents import problems_of
 from calibrate.schema.judging import ModelInfo, ModelUsage
 from calibrate.settings.roles import ModelSpec
-from calibrate.system.text import redact
+from calibrate.system.redaction import redact
 from judges.chat import NoAnswer, Question, Tokens
 from judges.verdict import Unjudged
 
@@ -31,7 +31,7 @@ class Model:
 
     @property
     def name(self) -> str:
-        """For messages and suites: `PROVIDER:MODEL`, or the command."""
+        """For messages and suites: `PROVIDER:MODEL`, or the command's name."""
         provider = None if self.is_command else self.info.name
         return ":".join(filter(None, [provider, self.info.model]))
 
@@ -42,7 +42,7 @@ class Model:
     @property
     def family(self) -> str | None:
         # `openai:MODEL` on another server may be anybody's.
-        return providers.family(self.info.model or "") or (
+        return providers.family(self.spec.cmd or self.info.model or "") or (
             None if self.info.base_url else providers.family(self.info.name)
         )
 

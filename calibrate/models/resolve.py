@@ -13,11 +13,12 @@ from calibrate.models.meter import MeteredChat
 from calibrate.models.model import Model
 from calibrate.models.providers.pace import Pace
 from calibrate.schema.judging import ModelInfo
+from calibrate.schema.naming import command_name
 from calibrate.settings.options import ModelOptions
 from calibrate.settings.roles import JUDGE, ModelSpec, Role, Tier
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener
-from calibrate.system.text import redact, redact_command
+from calibrate.system.redaction import redact
 from judges.chat import NoAnswer, OutOfTokens
 
 
@@ -77,7 +78,7 @@ def command_model(spec: ModelSpec, option: str, cwd: Path, answers: Path | None)
     assert spec.cmd and spec.timeout
     chat = CommandChat.of(spec.cmd, option, cwd, spec.env, spec.timeout)
     identity = command_identity(chat.argv, cwd, {name: chat.env.get(name, "") for name in spec.env})
-    info = ModelInfo(name="command", model=redact_command(spec.cmd), identity=identity)
+    info = ModelInfo(name="command", model=command_name(spec.cmd), identity=identity)
     return Model(MeteredChat(chat), info, spec, AnswerCache(answers, identity) if answers else None)
 
 

@@ -8,7 +8,8 @@ from typing import Any
 from calibrate.errors import CalibrationError
 from calibrate.settings.options import Options, flag_name
 from calibrate.settings.roles import JUDGE
-from calibrate.system.text import redact_command, visible
+from calibrate.system.redaction import redact_command, secrets_of
+from calibrate.system.text import visible
 
 CONFIG_FILE = "review-calibration.toml"
 SUITE_FILE = "review-calibration-suite.json"
@@ -22,10 +23,10 @@ def require_writable(options: Options) -> None:
     """The file will be committed, so it may hold no key."""
     for name, value in _given(options, (*RUNNING, *PLANNING)):
         for text in map(str, value if isinstance(value, list) else [value]):
-            if redact_command(text) != text:
+            if redact_command(text) != text or (name.endswith("_cmd") and secrets_of(text)):
                 raise CalibrationError(
                     "usage",
-                    f"--{flag_name(name)} seems to hold a key ({redact_command(text)}), and would be written to "
+                    f"--{flag_name(name)} seems to hold a key, and would be written to "
                     f"{CONFIG_FILE}. Have the program read it from the environment, or put the command in a script.",
                 )
             if text.encode(errors="replace").decode() != text:

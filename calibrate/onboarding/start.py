@@ -24,6 +24,7 @@ from calibrate.reviewers import reviewer_for
 from calibrate.reviewers.adapter import ReviewerSetup
 from calibrate.schema.forecast import Forecast
 from calibrate.schema.loader import load_versioned
+from calibrate.schema.naming import address_name, command_name, is_abridged
 from calibrate.schema.onboarded import FileKind, Onboarded, SetUpFile, SuiteMix
 from calibrate.schema.suite import Suite
 from calibrate.settings.config import find_config, load_options
@@ -32,7 +33,6 @@ from calibrate.settings.roles import JUDGE
 from calibrate.store.runs import Store
 from calibrate.system.atomic import create_all, save
 from calibrate.system.listener import Listener
-from calibrate.system.text import redact_command
 
 RUN = "review-calibration run"
 Choose = Callable[[Sequence[str]], str]
@@ -83,20 +83,19 @@ class Onboarding:
         except FileExistsError as error:
             raise _changed(error.filename2 or error.filename) from None
         own = options.spec(JUDGE)
-        judge = (
-            own.cmd
-            or own.name
-            or options.keyword(JUDGE)
-            or own.base_url
-            or options.model
-            or options.model_base_url
-        )
+        judge = own.name or options.keyword(JUDGE) or own.base_url or options.model or options.model_base_url
+
+        def shown(name: str) -> str | None:
+            """Our own guess holds no secret, and the user should see it whole."""
+            line: str | None = getattr(options, name)
+            return command_name(line) if line and (config or name in flags) else line
+
         return Onboarded(
             languages=tuple(self._languages),
             reviewers=tuple(each.program for each in self._reviewers),
-            review_cmd=options.review_cmd and redact_command(options.review_cmd),
-            judge=judge and redact_command(judge),
-            witness_cmd=options.witness_cmd and redact_command(options.witness_cmd),
+            review_cmd=shown("review_cmd"),
+            judge=shown(JUDGE.option("cmd")) or (judge and address_name(judge)),
+            witness_cmd=shown("witness_cmd"),
             files=tuple(self._files),
             suite=self._mix,
             forecast=self._forecast,
@@ -135,7 +134,8 @@ class Onboarding:
             reviewer = flags.get("review_cmd") or (
                 self._reviewers[0].command if self._reviewers else "REVIEWER"
             )
-            command += f" --review-cmd {shlex.quote(redact_command(reviewer))}"
+            is_private = "review_cmd" in flags and is_abridged(command_name(reviewer))
+            command += f" --review-cmd {'REVIEWER' if is_private else shlex.quote(reviewer)}"
         if not options.suite:
             self._notes.append(
                 f"{config.name} names no `suite`, so each run plans anew. `plan --out` freezes one."

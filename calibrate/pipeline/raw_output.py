@@ -10,7 +10,8 @@ from calibrate.reviewers.reading import OutputReader
 from calibrate.schema.finding import Finding, Reading, Usage
 from calibrate.schema.review import JudgedFinding, Review
 from calibrate.schema.stored import StoredOutput
-from calibrate.system.text import decode_text, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import decode_text
 from mutants.apply import apply_edits
 
 _RAW_FIELDS = ("exit_code", "usage", "advice")
@@ -39,8 +40,9 @@ def reviewed(blank: Review, kept: StoredOutput, reading: Reading) -> Review:
     return blank.model_copy(
         update={
             **{name: getattr(kept, name) for name in ("seconds", "exit_code", "diff_lines")},
-            **{name: getattr(reading, name) for name in ("format", "model", "usage", "warnings")},
-            **{name: getattr(reading, name) for name in ("reader", "reader_usage", "not_reviewed")},
+            **{name: getattr(reading, name) for name in ("format", "usage", "reader", "reader_usage")},
+            **{name: tuple(map(_storable, getattr(reading, name))) for name in ("warnings", "not_reviewed")},
+            "model": reading.model and _storable(reading.model),
             "error": reading.failure and _storable(reading.failure),
             "output": "read" if crashed else kind,
             "findings": tuple(JudgedFinding(**dict(_redacted(each))) for each in reading.findings),
@@ -74,5 +76,5 @@ def _storable(text: str) -> str:
 
 
 def _redacted(finding: Finding) -> Finding:
-    texts = {name: getattr(finding, name) for name in ("text", "fix", "repro")}
+    texts = {name: getattr(finding, name) for name in ("text", "fix", "repro", "rule", "file")}
     return finding.model_copy(update={name: _storable(text) for name, text in texts.items() if text})

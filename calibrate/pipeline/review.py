@@ -23,7 +23,7 @@ from calibrate.schema.stored import RunPlan
 from calibrate.settings.options import CheckoutOptions
 from calibrate.store.runs import StoredRun
 from calibrate.system.listener import Listener
-from calibrate.system.text import redact
+from calibrate.system.redaction import redact
 
 
 @dataclass(frozen=True)

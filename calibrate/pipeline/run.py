@@ -32,7 +32,7 @@ from calibrate.pipeline.preflight import (
     warn_if_planter_shares_family,
 )
 from calibrate.pipeline.readers import configure_reader, setting_fields
-from calibrate.pipeline.resume import resumed_options, resumed_setting, storable
+from calibrate.pipeline.resume import resumed_options, resumed_setting, stored_options
 from calibrate.pipeline.review import ReviewStage
 from calibrate.planning.plan import plan
 from calibrate.planning.saved_suite import require_commits
@@ -84,7 +84,7 @@ class Run:
         context.recover()
         stored = context.store.run(options.resume).plan() if options.resume else None
         if stored:
-            options = resumed_options(stored, options)
+            options = resumed_options(stored, options, cwd)
             context = replace(context, options=options)
             listener.warnings.extend(stored.warnings)
         adapter = reviewer_for(ReviewerSetup(context.repo, options, context.store, listener, reviewer))
@@ -122,7 +122,7 @@ class Run:
             setting = resumed_setting(stored.setting, setting, earlier)
         setting = setting.model_copy(update=setting_fields(reader))
         run_plan = RunPlan(
-            setting=setting, options=storable(options), warnings=tuple(listener.warnings), suite=suite
+            setting=setting, warnings=tuple(listener.warnings), suite=suite, **stored_options(options)
         )
         reviewing = ReviewStage(
             run_plan,

@@ -15,7 +15,8 @@ from calibrate.planning.job import PlanJob
 from calibrate.planning.related import related_code
 from calibrate.reviewers.builtin.regions import split
 from calibrate.settings.roles import PLANTER
-from calibrate.system.text import clip, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import clip
 from judges.chat import NoAnswer, Question
 from judges.prompt import fence, object_schema, read_object
 from judges.verdict import Unjudged

@@ -7,7 +7,7 @@ from calibrate.git.change import Changes
 from calibrate.history.labeller import SEVERITY_FIELDS, SEVERITY_GUIDE, Labeller, one_line
 from calibrate.schema.review import PlacedPlant
 from calibrate.schema.suite import Suite
-from calibrate.system.text import redact
+from calibrate.system.redaction import redact
 from judges.chat import Question
 from judges.prompt import fence, object_schema, read_object
 from mutants.plant import BugSeverity, Plant

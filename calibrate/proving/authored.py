@@ -11,7 +11,9 @@ from calibrate.proving.proof_setup import ProofSetup
 from calibrate.proving.prover import Prover
 from calibrate.proving.runners import whole_command
 from calibrate.proving.runners.runner import BrokenWitness
+from calibrate.schema.naming import command_name
 from calibrate.system.pool import parallel
+from calibrate.system.redaction import learn_secrets
 from mutants.plant import Exclusion, Plant, Witness
 
 _NO_PROOF = {
@@ -31,13 +33,25 @@ def prove_authored(proof: ProofSetup, change: Change, plants: Sequence[Plant]) -
     ):
         ready: dict[Witness, Prover | BrokenWitness] = {}
         for witness in witnesses:
+            learn_secrets(shlex.join(argv := _argv(witness, change)))
             try:
-                ready[witness] = Prover(pool, whole_command(_argv(witness, change)), {})
+                ready[witness] = Prover(pool, whole_command(argv), {})
             except BrokenWitness as error:
                 ready[witness] = error
         return parallel(
-            lambda p: _prove(p, ready[p.witness]) if p.witness else p, plants, proof.jobs, advance
+            lambda p: _prove(_with_named_witness(p, change), ready[p.witness]) if p.witness else p,
+            plants,
+            proof.jobs,
+            advance,
         )
+
+
+def _with_named_witness(plant: Plant, change: Change) -> Plant:
+    """Suites and reports are shared, and never run a witness again."""
+    assert plant.witness
+    line = shlex.join(_argv(plant.witness, change))
+    name = command_name(line)
+    return plant if name == line else plant.model_copy(update={"witness": Witness(cmd=name)})
 
 
 def _argv(witness: Witness, change: Change) -> list[str]:

@@ -20,13 +20,14 @@ from calibrate.models.identity import command_identity
 from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, ReviewId
 from calibrate.reviewers.builtin.handover import Handover
 from calibrate.reviewers.builtin.identity import address_variables, is_builtin
+from calibrate.schema.naming import command_name
 from calibrate.settings.options import ReviewOptions
 from calibrate.store.runs import Store
 from calibrate.system import process
 from calibrate.system.commands import fill_placeholders, script_position, user_command
 from calibrate.system.listener import Listener
 from calibrate.system.process import KEPT_STDERR
-from calibrate.system.text import redact_command, tail
+from calibrate.system.text import tail
 from mutants.languages import is_source
 
 _PLACEHOLDERS = ("base", "head", "diff", "output")
@@ -53,9 +54,7 @@ class CommandReviewer(ReviewerAdapter):
         if options.review_cmd is None:
             return None
         argv = user_command(options.review_cmd, "--review-cmd", repo.cwd)
-        return cls(
-            tuple(argv), repo, options, setup.store, setup.listener, redact_command(options.review_cmd)
-        )
+        return cls(tuple(argv), repo, options, setup.store, setup.listener, command_name(options.review_cmd))
 
     def __call__(self, workspace: Workspace, review: ReviewId) -> Output:
         checkout = workspace.checkout

@@ -15,7 +15,8 @@ from calibrate.findings.quotes import quoted_code
 from calibrate.findings.values import as_severity
 from calibrate.models.model import Model
 from calibrate.schema.finding import Finding, Reading, Usage
-from calibrate.system.text import clip, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import clip
 from judges.chat import NoAnswer, Question
 from judges.prompt import fence, object_schema, read_object
 

@@ -15,7 +15,8 @@ from calibrate.schema.judging import ReaderInfo
 from calibrate.schema.review import BOT_FORMAT
 from calibrate.settings.options import ReadingOptions
 from calibrate.system.process import KEPT_STDERR
-from calibrate.system.text import clip, decode_text, redact, tail
+from calibrate.system.redaction import redact
+from calibrate.system.text import clip, decode_text, tail
 from judges.chat import NoAnswer
 
 _WAYS_OUT = (

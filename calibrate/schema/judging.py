@@ -10,7 +10,7 @@ class ModelInfo(Record):
     name: str
     """A provider, `offline`, `command`, `custom` or `location`."""
     model: str | None = None
-    """The model; for `command`, the command."""
+    """The model; for `command`, the command's name."""
     base_url: str | None = None
     effort: str | None = None
     prompt_version: str | None = None

@@ -31,6 +31,7 @@ class RunSummary(Record):
     """A report's verdict, `unfinished` or `unreadable`."""
     started_at: str | None = None
     review_cmd: str | None = None
+    """The command's name, with no argument that could be a secret."""
     label: str | None = None
     reviewer_id: str | None = None
     commit: str | None = None

@@ -14,6 +14,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from calibrate.schema.comparison import Comparison
+from calibrate.schema.old_commands import name_commands
+from calibrate.schema.ranking import Ranking
 from calibrate.schema.report import Report
 from calibrate.schema.stored import RunPlan, StoredReview
 from calibrate.schema.suite import Suite
@@ -132,11 +135,17 @@ def _unreadable_of_plan(document: Json, _plan: ReadPlan) -> None:
         setting["unreadable"] = setting.get("unreadable") or "fail"
 
 
+def _names_of_commands(document: Json, _plan: ReadPlan) -> None:
+    name_commands(document)
+
+
 STEPS: dict[type[BaseModel], tuple[Callable[[Json, ReadPlan], None], ...]] = {
-    Suite: (_views_of_suite,),
-    RunPlan: (_suite_of_plan, _unreadable_of_plan),
-    Report: (_views_of_report, _output_of_report, _decisions_of_report, _basis_of_report),
-    StoredReview: (_view_of_stored_review, _output_of_stored_review),
+    Suite: (_views_of_suite, _names_of_commands),
+    RunPlan: (_suite_of_plan, _unreadable_of_plan, _names_of_commands),
+    Report: (_views_of_report, _output_of_report, _decisions_of_report, _basis_of_report, _names_of_commands),
+    StoredReview: (_view_of_stored_review, _output_of_stored_review, _names_of_commands),
+    Comparison: (_names_of_commands,),
+    Ranking: (_names_of_commands,),
 }
 
 

@@ -52,7 +52,7 @@ class RunInfo(Record):
     scope: Literal["diff", "file"]
     scope_widened: bool
     review_cmd: str | None
-    """Null for a reviewer that was passed as a function."""
+    """The command's name, with no argument that could be a secret. Null for a function."""
     label: str | None = None
     """The reviewer's name, from `--label`."""
     reviewer_id: str | None = None

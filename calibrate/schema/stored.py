@@ -20,7 +20,11 @@ class RunPlan(Record):
     schema_version: Literal[1, 2, 3] = 3
     setting: RunInfo
     options: dict[str, Any]
-    """Those that were given, with keys removed from commands."""
+    """Those that were given, with a name in place of each command."""
+    sealed: dict[str, str] = Field(default_factory=dict)
+    """By option: the commands that their names do not spell out, encrypted. Never one that is known to hold a key."""
+    files: tuple[str, ...] = ()
+    """Those that the commands name, which no output may replace."""
     warnings: tuple[str, ...]
     suite: Suite
 

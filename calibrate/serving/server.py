@@ -12,7 +12,8 @@ from pydantic import Field
 from calibrate.errors import CalibrationError
 from calibrate.serving.answers import Answers, Section
 from calibrate.serving.paging import Answer, as_text
-from calibrate.system.text import clip, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import clip
 
 _INSTRUCTIONS = """\
 Measurements of this team's AI code reviewers. In a run, known bugs (plants) are put before a reviewer, and a judge says

@@ -16,7 +16,7 @@ from calibrate.settings.options import Options, flag_name
 from calibrate.settings.precedence import overridden
 from calibrate.settings.roles import ROLES
 from calibrate.system.commands import anchored, split_command
-from calibrate.system.text import redact
+from calibrate.system.redaction import redact
 
 _NAME = "review-calibration"
 _FLAGS_ONLY = ("json", "out", "report", "dry-run", "prompt-only")
@@ -50,9 +50,8 @@ def load_options(
             field = str(each["loc"][0])
             origin = f"--{flag_name(field)}" if field in flags else f"`{flag_name(field)}` in {path}"
             hint = " Write a share, such as 0.7 for 70%." if each["type"] == "less_than_equal" else ""
-            problems.append(
-                f"{origin}: {each['msg'].removeprefix('Value error, ')} (got {redact(repr(each['input']))}).{hint}"
-            )
+            got = "" if field.endswith("_cmd") else f" (got {redact(repr(each['input']))})"
+            problems.append(f"{origin}: {each['msg'].removeprefix('Value error, ')}{got}.{hint}")
         raise CalibrationError("usage", "\n".join(problems)) from None
 
 

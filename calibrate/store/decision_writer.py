@@ -13,7 +13,8 @@ from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
 from calibrate.schema.decision import KEPT_CHARACTERS, BugDecision, Decision, Unmatched
 from calibrate.store.decisions import read_decisions, standing
-from calibrate.system.text import clip, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import clip
 from mutants.plant import Plant
 
 Line = TypeVar("Line", Decision, BugDecision)

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
-from calibrate.system.text import redact_command
+from calibrate.system.redaction import learn_secrets
 
 # These point git at one repository. A hook passes them down; no scratch checkout may inherit them.
 _GIT_LOCATION_VARIABLES = (
@@ -39,6 +39,7 @@ _INTERPRETER = re.compile(r"(python|pypy)[\d.]*|(ba|z|da)?sh|node|ruby|perl")
 
 
 def split_command(line: str, option: str) -> list[str]:
+    learn_secrets(line)
     try:
         argv = shlex.split(line)
     except ValueError as error:
@@ -48,8 +49,7 @@ def split_command(line: str, option: str) -> list[str]:
     operator = _SHELL_OPERATOR.search(_QUOTED.sub("_", line))
     if operator or re.match(r"[A-Za-z_]\w*=", argv[0]):
         found = operator.group() if operator else argv[0].partition("=")[0] + "=…"
-        shown = redact_command(line)
-        suggested = f"sh -c {shlex.quote(shown)}" if operator else f"env {shown}"
+        suggested = "sh -c 'COMMAND'" if operator else "env COMMAND"
         raise CalibrationError(
             "usage",
             f'{option} runs with no shell, so `{found}` would not do what you mean. Use: {option} "{suggested}"',

@@ -1,40 +1,14 @@
 """Small helpers for text that came from users, reviewers or models."""
 
 import json
-import os
 import re
 
-_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD|CREDENTIAL|CUSTOM_HEADERS", re.IGNORECASE)
-_SECRET_SHAPE = re.compile(
-    r"\b(?:sk-[\w-]{16,}|AIza[\w-]{30,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,})"
-    r"|(?<=Bearer )[\w.~+/=-]{16,}"
-    r"|(?<=://)[^\s/:@]+:[^\s/@]+(?=@)|(?<=https://)[^\s/:@]{12,}(?=@)"
-)
-_SECRET_ARGUMENT = re.compile(
-    r"""((?:--[\w-]*(?:key|token|secret|password)[= ]+|\b\w*(?:key|token|secret|password)=|"""
-    r"""(?:api-key|authorization):\s*(?:bearer |basic |token )?)['"]?)(?!\$)[^\s'"]+""",
-    re.IGNORECASE,
-)
+from calibrate.system.redaction import redact
+
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _RUNNER_COMMAND = re.compile(r"^([^\S\n]*)(?=::)|(?<=##)(?=\[|vso\[)", re.MULTILINE)
-HIDDEN = "[redacted]"
-
-
-def redact(text: str) -> str:
-    """Remove the environment's keys, and anything shaped like a well-known one."""
-    for name in os.environ:
-        if _SECRET_NAME.search(name):
-            value = os.environ[name]
-            # Short values and plain words are settings (`TOKENIZERS_PARALLELISM=false`), not keys.
-            if len(value) >= 8 and not (value.isalpha() and len(value) < 16) and not value.startswith("/"):
-                text = text.replace(value, HIDDEN)
-    return _SECRET_SHAPE.sub(HIDDEN, text)
-
-
-def redact_command(line: str) -> str:
-    return _SECRET_ARGUMENT.sub(rf"\1{HIDDEN}", redact(line))
 
 
 def visible(text: str) -> str:

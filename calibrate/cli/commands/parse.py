@@ -25,7 +25,7 @@ from calibrate.settings.config import load_options
 from calibrate.settings.options import NAMES_A_JUDGE, FilterOptions, ReadingOptions, model_options
 from calibrate.settings.roles import JUDGE, READER
 from calibrate.store.runs import Store
-from calibrate.system.text import redact
+from calibrate.system.redaction import redact
 
 
 @with_flags(ReadingOptions, FilterOptions, *model_options(READER, JUDGE), "commit", "store")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from calibrate.proving.checkout_pool import CheckoutPool, Files
 from calibrate.proving.runners.compile_errors import shows_compile_error
 from calibrate.proving.runners.runner import FailedTest, Request, Results, Runner, ending_of
-from calibrate.system.text import redact_command
+from calibrate.schema.naming import command_name
 
 
 class ExitCodeRunner(Runner):
@@ -31,7 +31,7 @@ class ExitCodeRunner(Runner):
             finished = checkout.run(self.argv, timeout) if checkout.ready else None
         if finished is None or finished.ending == "not-started":
             return Results(finished, checkout.setup)
-        name, ending = redact_command(shlex.join(self.argv)), ending_of(finished)
+        name, ending = command_name(shlex.join(self.argv)), ending_of(finished)
         results = Results(finished, checkout.setup, seconds={name: finished.seconds})
         if finished.passed:
             return replace(results, passed=[name])

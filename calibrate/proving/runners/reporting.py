@@ -11,7 +11,8 @@ from calibrate.proving.runners.compile_errors import plain
 from calibrate.proving.runners.names import family_of, is_called, lasting_name
 from calibrate.proving.runners.runner import FailedTest, Request, Results, Runner
 from calibrate.system.process import Finished
-from calibrate.system.text import clip, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import clip
 
 _ERROR_KIND = re.compile(r"(?:[\w$]+\.)*(\w*(?:Error|Exception)|panic)\b")
 

@@ -19,7 +19,8 @@ from calibrate.proving.runners.runner import FailedTest, Request, Results, Runne
 from calibrate.system.commands import script_position
 from calibrate.system.fork_server import ServerLost
 from calibrate.system.process import Finished
-from calibrate.system.text import clip, redact
+from calibrate.system.redaction import redact
+from calibrate.system.text import clip
 
 _PLUGINS = {"fork_point.py": "_calibration_fork_point", "probe.py": "_calibration_probe"}
 _NO_COVERAGE = (
