@@ -76,5 +76,5 @@ def _storable(text: str) -> str:
 
 
 def _redacted(finding: Finding) -> Finding:
-    texts = {name: getattr(finding, name) for name in ("text", "fix", "repro", "rule", "file")}
+    texts = {name: getattr(finding, name) for name in ("text", "fix", "repro", "rule")}
     return finding.model_copy(update={name: _storable(text) for name, text in texts.items() if text})

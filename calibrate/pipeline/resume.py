@@ -19,10 +19,13 @@ from calibrate.settings.options import (
     flag_name,
 )
 from calibrate.settings.precedence import overridden
+from calibrate.settings.roles import PLANTER
 from calibrate.store.sealing import seal, unseal
 from calibrate.system.redaction import HIDDEN, redact_command, secrets_of
 
 _PRIVATE = ("_cmd", "_url")
+# The suite is stored, so these are not used again.
+_FOR_PLANNING = {*ProofOptions.model_fields, *PLANTER.options}
 _FIXED = {
     *(
         name
@@ -72,6 +75,8 @@ def _recovered(plan: RunPlan, name: str, cwd: Path) -> str:
     configured = find_config(cwd)[1].get(name)
     if isinstance(configured, str) and _name_of(name, configured) == wanted:
         return configured
+    if name in _FOR_PLANNING:
+        return str(wanted)
     raise CalibrationError(
         "usage",
         f"--{flag_name(name)} may hold a key, so run {plan.setting.run_id} has only its name, {wanted!r}. "

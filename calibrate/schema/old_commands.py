@@ -1,6 +1,7 @@
 """Releases up to 50bc189 kept commands whole. A document of theirs is opened with names in their place."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -9,7 +10,10 @@ from calibrate.system.redaction import secrets_of, without
 
 _BOT = re.compile(r"bot \S+ on \w+")
 _READER = re.compile(r"command:(.*) \[[^\[\]]*\]", re.DOTALL)
-_WITNESS = re.compile(r"(.*) exited with code \d+", re.DOTALL)
+_WITNESS = re.compile(
+    r"(.*) (?:exited with code \d+|timed out|ran out of memory|was ended by signal .*|printed more than \d+ MB)",
+    re.DOTALL,
+)
 # A suite's fingerprint must stay as it is. A plan needs its options to resume, and is never shared.
 _UNTOUCHED = {"options", "file", "original", "mutated", "defect", "description"}
 
@@ -37,6 +41,8 @@ def _commands(value: object) -> Iterator[str]:
             yield said["model"]
         if " " in said.get("planter", ""):
             yield said["planter"]
+        if line := _own_witness(value):
+            yield line
         for key, pattern in (("reader", _READER), ("witnessedBy", _WITNESS)):
             if found := pattern.fullmatch(said.get(key, "")):
                 yield found[1]
@@ -46,10 +52,19 @@ def _commands(value: object) -> Iterator[str]:
             yield from _commands(each)
 
 
+def _own_witness(plant: dict[str, Any]) -> str | None:
+    match plant.get("witness"):
+        case {"cmd": str(program), "args": [*arguments]} if arguments:
+            return shlex.join([program, *map(str, arguments)])
+        case {"cmd": str(line)}:
+            return line
+    return None
+
+
 def _rewritten(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        if value.get("witness") and (ran := _WITNESS.fullmatch(str(value.get("witnessedBy")))):
-            value = value | ({} if change(ran[1]) == ran[1] else {"witness": {"cmd": ran[1]}})
+        if (line := _own_witness(value)) and change(line) != line:
+            value = value | {"witness": {"cmd": line}}
         return {key: each if key in _UNTOUCHED else _rewritten(each, change) for key, each in value.items()}
     if isinstance(value, list):
         return [_rewritten(each, change) for each in value]

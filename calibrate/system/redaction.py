@@ -15,6 +15,8 @@ from calibrate.system.secret_values import Secret
 HIDDEN = "[redacted]"
 # The start of a word, also after a line break that JSON has spelled out.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
+# The rest of a folder's or a file's name.
+_IN_PATH = r"[\w-]*(?:\\?/\w|\.[a-z]{1,4}\b)"
 _of_commands: set[Secret] = set()
 
 
@@ -93,13 +95,16 @@ def _encodings(value: str) -> set[str]:
 
 
 def _place_of(name: str, value: str, spelling: str) -> re.Pattern[str] | None:
-    """A password such as `postgres` is a word too, so it is hidden only after its name."""
+    """A password such as `postgres` is a word too, so it is hidden only after its name.
+
+    One such as `my_shop` may also be in a path, without which a finding that is read again would be a miss.
+    """
     is_word = len(value) < 6 or (len(value) < 16 and re.fullmatch(r"[A-Za-z]+|[0-9.]+", value))
-    if not is_word and len(value) >= 12:
-        return None
     if not is_word:
-        before = _START
-    elif name:
+        if len(value) >= 24 or (len(value) >= 12 and secret_values.looks_like_a_key(value)):
+            return None
+        return re.compile(rf"({_START}){re.escape(spelling)}(?![A-Za-z0-9]|{_IN_PATH})")
+    if name:
         before = rf"""{_START}{re.escape(name)}[\\"']*[ :=,]+[\\"']*(?:(?i:bearer|basic|token) )?"""
     else:
         before = r"://[^\s/:@]*:"

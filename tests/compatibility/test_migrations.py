@@ -11,8 +11,10 @@ from calibrate.analysis.compare import compare
 from calibrate.analysis.pool import pool
 from calibrate.analysis.rank import rank
 from calibrate.errors import CalibrationError
+from calibrate.schema.comparison import Comparison
 from calibrate.schema.loader import load_if_intact, versioned
 from calibrate.schema.migrations import STEPS
+from calibrate.schema.ranking import Ranking
 from calibrate.schema.report import Report
 from calibrate.schema.stored import RunPlan, StoredReview
 from calibrate.schema.suite import Suite
@@ -28,6 +30,8 @@ FILES = {
     RunPlan: FINISHED / "plan.json",
     Report: FINISHED / "report.json",
     StoredReview: UNFINISHED / "review-0-0-0.json",
+    Comparison: FIXTURES / "formats/v1/comparison.json",
+    Ranking: FIXTURES / "formats/v2/ranking.json",
 }
 UNREADABLE = (
     "The reviewer's output holds neither findings nor a clean verdict, and is scored as no findings: Hi"

@@ -28,6 +28,7 @@ def stored(project):
     [
         (f"review {WORD} -p{WORD} --pin=1234 {{base}}", "review … --pin=… {base}"),
         (f"env A={WORD} python3 r.py --model opus -p {WORD}", "env … python3 r.py --model opus -p …"),
+        (f"npm ci --effort high --pass abc {WORD}", "npm ci --effort high --pass …"),
         (f"sh -c 'review {WORD}'", "sh -c …"),
         (f"review --auth {WORD}.py --password --{WORD}", "review --auth … --password …"),
     ],
@@ -50,7 +51,8 @@ def test_no_command_is_stored_and_the_run_resumes_only_where_its_key_is(shop):
     reviewer, reader = shop.script("print('[]')", WORD), f"true {WORD}"
     witness = {"cmd": "sh", "args": ["-c", "grep -q '>= 18' shop.py", WORD]}
     others = ("--reader-cmd", reader, "--setup-cmd", reader)
-    first = shop.run(reviewer, *others, plants=[{**PLANTS[0], "witness": witness}])
+    planning = ("--planter-cmd", reader, "--build-cmd", reader)
+    first = shop.run(reviewer, *others, *planning, plants=[{**PLANTS[0], "witness": witness}])
     assert first.json["plants"][0]["proof"] == "witnessed"
     assert shop.cli(*RESUME).json["reviewCmd"] == first.json["reviewCmd"]
     assert WORD not in first.out + first.err + stored(shop)
@@ -87,12 +89,25 @@ def test_an_old_report_is_shown_and_pushed_without_its_commands(shop):
         "witness": {"cmd": "t", "args": [WORD]},
         "witnessedBy": f"t {WORD} exited with code 1",
     }
+    report["plants"][1] |= {"witness": {"cmd": f"u {WORD}"}, "witnessedBy": f"v {WORD} timed out"}
     old = shop.outside(report)
     shop.git("init", "-q", "--bare", str(record))
     shop.cli("runs", "push", old, "--record", record)
     pushed = shop.git("log", "--all", "-p", cwd=record)
     for text in (pushed, shop.cli("report", old, "--format", "html").out):
         assert command_name(command) in text and WORD not in text and "tr0ub4dor" not in text
+
+
+def test_a_password_that_is_also_in_a_files_name_costs_no_catch(project):
+    env = {"DB_PASSWORD": "my_shop"}
+    project.commit({"my_shop/age.py": "def adult(age):\n    return age >= 18\n"})
+    plant = {**PLANTS[0], "file": "my_shop/age.py", "line": 2}
+    said = [{"file": "my_shop/age.py", "line": 2, "message": "Wrong. I logged in with my_shop"}]
+    project.run(said, plants=[plant], env=env)
+    (finding,) = project.cli("rescore", "latest", "--reread", "--json", env=env).json["reviews"][0][
+        "findings"
+    ]
+    assert (finding["file"], finding["text"]) == ("my_shop/age.py", "Wrong. I logged in with [redacted]")
 
 
 def test_a_refusal_does_not_repeat_the_command(shop):
