@@ -16,7 +16,7 @@ _DIGEST = re.compile(r" #[0-9a-f]{8}$")
 # Any other argument could be a password, whatever it looks like. Four letters could be guessed from the digest anyway.
 _PUBLIC = re.compile(
     r"-[A-Za-z]|--(?:[a-z]{1,15}(?:-[a-z]{1,15}){0,4})?|(?:\{(?:base|head|diff|output)\}|\.{2,3}|HEAD)+"
-    r"|[A-Za-z]{1,4}|[.\[\]{}-]{1,3}|check|review"
+    r"|[A-Za-z]{1,4}|[./\[\]{}-]{1,5}|check|review"
     r"|[\w./~@-]+\.(?:py|sh|[cm]?[jt]s|rb|pl|jar|md|txt|json|toml|ya?ml)"
 )
 _MODEL = re.compile(r"[\w./:@-]+")

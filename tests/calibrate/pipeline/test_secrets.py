@@ -98,16 +98,14 @@ def test_an_old_report_is_shown_and_pushed_without_its_commands(shop):
         assert command_name(command) in text and WORD not in text and "tr0ub4dor" not in text
 
 
-def test_a_password_that_is_also_in_a_files_name_costs_no_catch(project):
-    env = {"DB_PASSWORD": "my_shop"}
-    project.commit({"my_shop/age.py": "def adult(age):\n    return age >= 18\n"})
-    plant = {**PLANTS[0], "file": "my_shop/age.py", "line": 2}
-    said = [{"file": "my_shop/age.py", "line": 2, "message": "Wrong. I logged in with my_shop"}]
-    project.run(said, plants=[plant], env=env)
-    (finding,) = project.cli("rescore", "latest", "--reread", "--json", env=env).json["reviews"][0][
-        "findings"
-    ]
-    assert (finding["file"], finding["text"]) == ("my_shop/age.py", "Wrong. I logged in with [redacted]")
+def test_a_password_that_is_also_in_a_files_name_costs_no_catch(shop):
+    env, place = {"DB_PASSWORD": "my_shop"}, {"file": "src/my_shop/age.py", "line": 2}
+    shop.commit({place["file"]: "def adult(age):\n    if age >= 18:\n        return True\n"})
+    said = [{**place, "message": "Wrong. I logged in with my_shop"}]
+    first = shop.run(said, plants=[PLANTS[0] | place], env=env)
+    for report in (first.json, shop.cli("rescore", "latest", "--reread", "--json", env=env).json):
+        (finding,) = report["findings"]
+        assert (finding["file"], finding["text"]) == (place["file"], "Wrong. I logged in with [redacted]")
 
 
 def test_a_refusal_does_not_repeat_the_command(shop):
