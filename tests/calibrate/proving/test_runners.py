@@ -8,6 +8,7 @@ import pytest
 
 from calibrate.proving.runners import runner_for
 from calibrate.proving.runners.compile_errors import shows_compile_error
+from calibrate.schema.naming import command_name
 from tests.project import PLANTS
 from tests.tools import program
 
@@ -172,7 +173,7 @@ def test_a_compilers_error_in_any_command_is_no_proof(project):
     project.commit({"shop.c": code})
     command = "sh -c 'cc shop.c && ./a.out'"
     witnesses, excluded = proofs(project, command, plants_in({"shop.c": code}, "shop.c")[:2])
-    assert (witnesses, excluded) == ([f"{command} exited with code 1"], ["unviable"])
+    assert (witnesses, excluded) == ([f"{command_name(command)} exited with code 1"], ["unviable"])
 
 
 def test_a_package_that_the_command_leaves_out_is_never_run(project):
