@@ -101,13 +101,13 @@ def sizes_of(repo: Repository, commits: Sequence[Logged]) -> dict[str, dict[str,
     return found
 
 
-def added_and_removed(repo: Repository, parent: str, commit: str) -> dict[str, tuple[int, int]]:
-    """By text file. One that moved is removed and added."""
-    rows = repo.git("diff-tree", "-r", "--no-renames", "--numstat", "-z", parent, commit).decode(
-        errors="replace"
+def added_and_removed(repo: Repository, parent: str, commit: str, paths: Sequence[str]) -> tuple[int, int]:
+    """Lines of these files. One that moved is removed and added."""
+    rows = repo.git.text(
+        "diff-tree", "-r", "--no-renames", "--numstat", parent, commit, "--", *map(literal, paths)
     )
-    fields = (row.split("\t", 2) for row in rows.split("\0") if row[:1].isdigit())
-    return {path: (int(added), int(removed)) for added, removed, path in fields}
+    counts = [row.split("\t") for row in rows.split("\n") if row[:1].isdigit()]
+    return sum(int(each[0]) for each in counts), sum(int(each[1]) for each in counts)
 
 
 def versions_of(repo: Repository, commit: str, paths: Sequence[str]) -> list[FileVersion]:

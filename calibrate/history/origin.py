@@ -28,7 +28,7 @@ from mutants.languages import has_outline
 from mutants.outline import Outline
 from mutants.plant import Edit
 
-MOST_STEPS, MOST_FILES_SEARCHED, BATCH = 80, 6, 6
+MOST_STEPS, MOST_FILES_SEARCHED, MOST_FILES_COUNTED, BATCH = 80, 6, 500, 6
 # A hunk with less of its fault left than this is not there.
 PRESENT = 0.5
 MOST_REWRITES = 2
@@ -158,9 +158,14 @@ class _Walker:
 
     def _mostly_adds(self, parent: str | None, commit: str) -> bool:
         """A function that looks new may restate one that the same change took away."""
-        counts = added_and_removed(self._versions.repo, parent, commit) if parent else {}
-        source = [each for path, each in counts.items() if has_outline(path) and not is_test(path)]
-        return 5 * sum(removed for _, removed in source) <= sum(added for added, _ in source)
+        if parent is None:
+            return True
+        paths = {path for row in self._differences(parent, commit) for path in (row.path, row.old_path)}
+        source = sorted(path for path in paths if has_outline(path) and not is_test(path))
+        if len(source) > MOST_FILES_COUNTED:
+            return False
+        added, removed = added_and_removed(self._versions.repo, parent, commit, source)
+        return 5 * removed <= added
 
     def _real_parents(self, commit: str) -> tuple[str, ...]:
         if self._versions.repo.commit(commit).parent:

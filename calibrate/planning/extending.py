@@ -7,6 +7,7 @@ from calibrate.errors import CalibrationError
 from calibrate.planning.commits import commit_range
 from calibrate.planning.job import Extension, PlanJob
 from calibrate.planning.saved_suite import require_commits
+from calibrate.planning.sources import SOURCES
 from calibrate.schema.loader import load_versioned
 from calibrate.schema.suite import Case, Suite
 
@@ -38,8 +39,8 @@ def extending(job: PlanJob, path: Path) -> PlanJob:
 
 
 def _manner(suite: Suite) -> dict[str, object]:
-    sources = tuple(dict.fromkeys(plant.source for plant in suite.plants if plant.source != "authored"))
-    if "history" not in sources:
+    sources = tuple(dict.fromkeys(plant.source for plant in suite.plants if plant.source in SOURCES))
+    if not any(plant.in_commit for plant in suite.plants):
         return {"seed": suite.seed, **({"source": sources} if sources else {})}
     # Generated bugs only fill up a suite of past ones. More of them would cost a review for every new commit.
     is_snapshots = any(case.view in ("snapshot", "function") for case in suite.cases)
