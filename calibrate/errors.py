@@ -40,6 +40,10 @@ class CalibrationError(Exception):
         self.code: ErrorCode = code
         self.message = message
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that it can leave a worker process."""
+        return CalibrationError, (self.code, self.message), vars(self)
+
 
 class CommitError(CalibrationError):
     """A fault of one commit. In a plan over many, it only drops that commit, with `summary` as the reason."""

@@ -37,6 +37,8 @@ class Outline(ABC):
     """The units of tests that stand inside a source file. They are not among `units`."""
     test_blocks: Sequence[Unit] = ()
     """All the lines of those tests."""
+    assigning_declares = False
+    """Otherwise an assignment with no declaration sets a variable of an outer scope."""
 
     def text(self, first: int, last: int) -> str:
         return "\n".join(self.lines[first - 1 : last])

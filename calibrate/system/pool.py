@@ -97,6 +97,8 @@ def on_all_cores(work: Callable[[Item], Result], items: Sequence[Item]) -> Itera
 def _become_worker() -> None:
     for number in STOP_SIGNALS:  # The parent decides when to stop.
         signal.signal(number, signal.SIG_IGN)
+    # When one worker dies, the pool ends the others with this signal, and waits for them.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
     def end_with_parent() -> None:
         parent = os.getppid()

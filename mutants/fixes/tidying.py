@@ -50,10 +50,7 @@ def _drops_unused(hunk: Hunk, before: Outline) -> bool:
         return False
     is_whole = len(hunk.edit.mutated.split("\n")) >= len(before.code(hunk.unit))
     scope = "\n".join(before.lines) if is_whole else before.text(hunk.unit.first, hunk.unit.last)
-    # Outside Python, an assignment with no declaration sets a variable of an outer scope.
-    is_own = (
-        "." not in hunk.unit.name if is_whole else hunk.edit.file.endswith(".py") or hunk.buggy[0] != value[1]
-    )
+    is_own = "." not in hunk.unit.name if is_whole else before.assigning_declares or hunk.buggy[0] != value[1]
     return is_own and len(re.findall(rf"\b{value[1]}\b", scope)) == 1
 
 

@@ -20,6 +20,8 @@ _STRING_OR_COMMENT = re.compile(r"""(("{3}|'{3}|["'])(?:\\.|(?!\2)[^\\])*+\2)|#[
 
 
 class PythonOutline(Outline):
+    assigning_declares = True
+
     def __init__(self, data: bytes) -> None:
         self.lines = decode(data).lines
         self._chunks = chunks_of("\n".join(self.lines) + "\n")
