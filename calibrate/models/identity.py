@@ -5,7 +5,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from calibrate.models.providers import Endpoint
@@ -26,6 +26,13 @@ def endpoint_identity(endpoint: Endpoint) -> str:
     """Keys, headers and limits are left out: they decide whether an answer comes, and not what it says."""
     address = [endpoint.base_url.rstrip("/"), endpoint.api_version, endpoint.region, endpoint.project]
     return digest([endpoint.provider, endpoint.model, address, endpoint.effort])
+
+
+def names_in(argv: Sequence[str]) -> Iterator[str]:
+    """All that may be the name of a file which the command reads."""
+    for word in argv:
+        yield word
+        yield from (found[2] for found in _NAME.finditer(word) if not found[1])
 
 
 def command_identity(argv: Sequence[str], cwd: Path, env: Mapping[str, str] | None = None) -> str:

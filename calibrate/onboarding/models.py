@@ -21,6 +21,13 @@ class KnownReviewer:
     command: str
     provider: str | None = None
     advice: str = ""
+    instructions: tuple[str, ...] = ()
+    """Patterns for the files that it finds by itself."""
+    npm_package: str | None = None
+    key_variable: str | None = None
+    """Where that is not its provider's."""
+    sign_in: str | None = None
+    """A shell line, where a key in the environment is not enough."""
 
     @property
     def caution(self) -> str:
@@ -32,27 +39,65 @@ class KnownReviewer:
 # The first that is installed is taken, so those that need a remote come last.
 KNOWN_REVIEWERS = (
     KnownReviewer("adversarial-review", "adversarial-review --base {base} --json --fail-on-empty"),
-    KnownReviewer("codex", "codex review --base {base}", "openai"),
-    KnownReviewer("claude", f"sh -c 'claude {_ASK}'", "anthropic", _ULTRAREVIEW),
-    KnownReviewer("gemini", f"sh -c 'gemini --skip-trust {_ASK}'", "gemini"),
-    KnownReviewer("coderabbit", "coderabbit review --agent --committed --base {base}"),
-    KnownReviewer("pr-agent", "pr-agent --diff-file {diff} --json-output {output} review"),
+    KnownReviewer(
+        "codex",
+        "codex review --base {base}",
+        "openai",
+        instructions=("**/AGENTS.md", "**/AGENTS.override.md", ".codex/**/*"),
+        npm_package="@openai/codex",
+        sign_in="printenv OPENAI_API_KEY | codex login --with-api-key",
+    ),
+    KnownReviewer(
+        "claude",
+        f"sh -c 'claude {_ASK}'",
+        "anthropic",
+        _ULTRAREVIEW,
+        instructions=("**/CLAUDE.md", "REVIEW.md", ".claude/**/*"),
+        npm_package="@anthropic-ai/claude-code",
+    ),
+    KnownReviewer(
+        "gemini",
+        f"sh -c 'gemini --skip-trust {_ASK}'",
+        "gemini",
+        instructions=("**/GEMINI.md", ".gemini/**/*"),
+        npm_package="@google/gemini-cli",
+    ),
+    KnownReviewer(
+        "coderabbit",
+        "coderabbit review --agent --committed --base {base}",
+        instructions=(".coderabbit.yaml", ".coderabbit.yml", "**/AGENTS.md", "**/CLAUDE.md"),
+    ),
+    KnownReviewer(
+        "pr-agent",
+        "pr-agent --diff-file {diff} --json-output {output} review",
+        instructions=(".pr_agent.toml",),
+    ),
     KnownReviewer(
         "copilot",
         'copilot -p "/review this branch against {base}" -s --no-ask-user --allow-tool="shell(git:*)"',
+        instructions=(".github/copilot-instructions.md", ".github/instructions/**/*", "**/AGENTS.md"),
+        npm_package="@github/copilot",
+        key_variable="COPILOT_GITHUB_TOKEN",
     ),
-    KnownReviewer("opencode", f"opencode run --format json --file {{diff}} -- {_PROMPT}"),
+    KnownReviewer(
+        "opencode",
+        f"opencode run --format json --file {{diff}} -- {_PROMPT}",
+        instructions=("**/AGENTS.md", "opencode.json", "opencode.jsonc", ".opencode/**/*"),
+        npm_package="opencode-ai",
+    ),
     KnownReviewer(
         "greptile",
         "greptile review --branch {base} --json",
         advice="It needs a remote that is enabled in Greptile, and the blind checkout has none. "
         "If it refuses, measure its bot with --bot.",
+        instructions=("**/greptile.json", "**/.greptile/**/*"),
     ),
     KnownReviewer(
         "qodo",
         "qodo review --base {base} --json",
         advice="Its server clones the base from a remote, and the blind checkout has none. "
         "If it refuses, try --in-place on a pushed commit.",
+        instructions=(".pr_agent.toml", "best_practices.md"),
     ),
 )
 

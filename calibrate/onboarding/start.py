@@ -72,9 +72,9 @@ class Onboarding:
         config = self._config()
         options, command = self._as_it_is(config, flags) if config else (self._anew(flags), RUN)
         if host:
-            workflow = workflow_for(host, options)
+            workflow = workflow_for(host, options, self._repo)
             if self._add("workflow", workflow.path, workflow.text):
-                self._notes.append(workflow.to_do)
+                self._notes += workflow.notes
         # Last, since it is what tells a later `init` that all is done.
         if not config and (self._config() or not self._add("config", CONFIG_FILE, config_text(options))):
             raise _changed("The config")

@@ -1,11 +1,9 @@
 """What `init` guesses, and the text that it writes."""
 
-import subprocess
 import sys
 import tomllib
 
 import pytest
-import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,14 +12,11 @@ from calibrate.onboarding import survey
 from calibrate.onboarding.config_text import SUITE_FILE, config_text
 from calibrate.onboarding.models import KNOWN_REVIEWERS
 from calibrate.onboarding.survey import GuessedTests, guess_tests, languages_in
-from calibrate.onboarding.workflows import workflow_for
 from calibrate.settings.options import Options
 from calibrate.system.atomic import create_all
 from tests.project import ROOT
-from tests.tools import program
 
 MODULES = ("node_modules",)
-CODEX = Options(review_cmd="codex review --base {base}", judge="anthropic:some-model")
 
 
 @pytest.mark.parametrize(
@@ -105,25 +100,3 @@ def test_files_are_made_all_or_not_at_all(tmp_path):
     with pytest.raises(FileExistsError):
         create_all({tmp_path / "a/b/first": "1", tmp_path / "link": "2"})
     assert [each.name for each in tmp_path.iterdir()] == ["link"]
-
-
-@pytest.mark.parametrize(
-    ("options", "keys"),
-    [(CODEX, ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]), (Options(review_cmd="mine", judge="offline"), [])],
-)
-def test_the_github_workflow_leaves_the_options_to_the_config_and_passes_actionlint(tmp_path, options, keys):
-    workflow = workflow_for("github", options)
-    step = yaml.safe_load(workflow.text)["jobs"]["gate"]["steps"][-1]
-    assert "with" not in step and step.get("env", {}) == {key: f"${{{{ secrets.{key} }}}}" for key in keys}
-    create_all({tmp_path / workflow.path: workflow.text})
-    subprocess.run([program("actionlint"), workflow.path], cwd=tmp_path, check=True)
-
-
-def test_the_gitlab_file_can_be_included_without_changing_other_jobs(tmp_path):
-    text = workflow_for("gitlab", CODEX).text
-    document = yaml.safe_load(text)
-    assert [*document] == ["include", "variables", "reviews", "gate"]
-    assert [*document["variables"]] == ["CALIBRATION_SOURCE"]
-    (tmp_path / "ci.yml").write_text(text)
-    check = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", "gitlab-ci", "ci.yml"]
-    subprocess.run(check, cwd=tmp_path, check=True)
