@@ -11,24 +11,33 @@ __all__ = [
     "CalibrationError",
     "Checkout",
     "Claim",
+    "Comparison",
     "Defect",
     "Finding",
     "Judge",
     "Options",
+    "Ranking",
     "Report",
     "Reviewer",
+    "Suite",
     "Unjudged",
     "Verdict",
     "Verifier",
+    "compare",
+    "plan",
+    "rank",
     "run",
 ]
 
 if TYPE_CHECKING:
     from calibrate.checkout.workspace import Checkout, Reviewer, Verifier
     from calibrate.errors import CalibrationError
-    from calibrate.pipeline.api import run
+    from calibrate.pipeline.api import compare, plan, rank, run
+    from calibrate.schema.comparison import Comparison
     from calibrate.schema.finding import Finding
+    from calibrate.schema.ranking import Ranking
     from calibrate.schema.report import Report
+    from calibrate.schema.suite import Suite
     from calibrate.settings.options import Options
     from judges.verdict import Claim, Defect, Judge, Unjudged, Verdict
 else:
@@ -36,7 +45,10 @@ else:
     _HOMES = {
         "calibrate.checkout.workspace": ("Checkout", "Reviewer", "Verifier"),
         "calibrate.errors": ("CalibrationError",),
-        "calibrate.pipeline.api": ("run",),
+        "calibrate.pipeline.api": ("compare", "plan", "rank", "run"),
+        "calibrate.schema.comparison": ("Comparison",),
+        "calibrate.schema.ranking": ("Ranking",),
+        "calibrate.schema.suite": ("Suite",),
         "calibrate.schema.finding": ("Finding",),
         "calibrate.schema.report": ("Report",),
         "calibrate.settings.options": ("Options",),

@@ -30,6 +30,15 @@ def require_distinct(reports: Sequence[Report]) -> None:
         )
 
 
+def require_finished(report: Report) -> None:
+    if report.stopped_early:
+        raise CalibrationError(
+            "mismatch",
+            f"Run {report.run_id} stopped {report.stopped_early}, so it has no figures of its own. "
+            f"Finish it with `run --resume {report.run_id}`.",
+        )
+
+
 def require_comparable(reports: Sequence[Report]) -> None:
     if any(report.shard for report in reports) or len({report.suite for report in reports}) == 1:
         require_alike(reports, "compared")
@@ -48,6 +57,8 @@ def require_alike(reports: Sequence[Report], purpose: str) -> None:
     def refuse(message: str) -> CalibrationError:
         return CalibrationError("mismatch", f"These runs cannot be {purpose}: {message}")
 
+    for report in reports:
+        require_finished(report)
     if any(report.shard for report in reports):
         raise refuse("one is only a shard. Join its shards with `merge` first.")
     if len({(report.workplace == "in-place", report.tests_visible) for report in reports}) > 1:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from calibrate.analysis import paired
 from calibrate.analysis.comparable import (
@@ -13,18 +12,19 @@ from calibrate.analysis.comparable import (
     require_reviews,
     undecided,
 )
-from calibrate.analysis.noise_change import NoiseChange, comparable_noise, noise_change
-from calibrate.analysis.paired import Paired
+from calibrate.analysis.deltas import Deltas
+from calibrate.analysis.noise_change import comparable_noise, noise_change
 from calibrate.analysis.plant_recall import PlantKey, RunRecall, recall_change
 from calibrate.analysis.shared import on_shared_bugs
 from calibrate.errors import CalibrationError
-from calibrate.schema.comparison import CategoryChange, ChangedPlant, ChangeVerdict, Comparison, Delta, Side
+from calibrate.schema.comparison import CategoryChange, ChangedPlant, Comparison, Delta, Side
 from calibrate.schema.gate import Basis
 from calibrate.schema.parts import part_of
 from calibrate.schema.report import Report
 from calibrate.schema.review import Review
 from calibrate.scoring.checked import default_basis, require_baseline, unchecked_in
 from calibrate.scoring.clusters import groups_of
+from calibrate.scoring.intervals import DEFAULT_CONFIDENCE
 from calibrate.scoring.noise import RunNoise
 from calibrate.scoring.rates import precision, recall
 from calibrate.scoring.report import planted_reviews
@@ -43,37 +43,13 @@ _SHARED = " The suites differ, so this is on the {} that both showed alike, of {
 _SETTLE_NOISE = "Have a model check the findings of both runs: `rescore RUN --assess --model NAME`."
 
 
-@dataclass(frozen=True)
-class _Deltas:
-    shares: dict[PlantKey, Paired]
-    recall: Delta
-    precision: Delta | None
-    categories: dict[str, Delta]
-    noise: NoiseChange | None
-
-    @property
-    def main(self) -> list[Delta]:
-        return [self.recall, *filter(None, [self.precision])]
-
-    @property
-    def verdict(self) -> ChangeVerdict:
-        verdict = paired.joint_verdict(self.main, list(self.categories.values()))
-        if verdict != "regressed" and self.noise and self.noise.is_suspect:
-            return self.noise.verdict
-        return verdict
-
-    @property
-    def gains(self) -> list[str]:
-        """What is surely better, provided that nothing may be worse."""
-        if self.verdict != "no-worse" or self.noise is None or self.noise.verdict != "no-worse":
-            return []
-        changes = {"recall": self.recall, "precision": self.precision}
-        risen = [name for name, each in changes.items() if each and each.interval[0] > 0]
-        return risen + ["noise"] * (self.noise.interval[1] < 0)
-
-
 def compare(
-    old: Report, new: Report, margin: float, with_precision: bool, basis: Basis | None = None
+    old: Report,
+    new: Report,
+    margin: float,
+    with_precision: bool,
+    basis: Basis | None = None,
+    confidence: float = DEFAULT_CONFIDENCE,
 ) -> Comparison:
     require_alike([old, new], "compared")
     had = [_counted(old), _counted(new)] if old.suite != new.suite else None
@@ -88,14 +64,14 @@ def compare(
 
     noise = comparable_noise([old, new])
 
-    def deltas(*unknown: bool | None) -> _Deltas:
+    def deltas(*unknown: bool | None) -> Deltas:
         before, after = map(RunRecall.of, sides, unknown)
-        change = recall_change(before, after, margin)
+        change = recall_change(before, after, margin, confidence)
         by_precision = (
             _precision_delta(before.scored, after.scored, basis, margin) if with_precision else None
         )
-        by_noise = noise_change(noise[0].assuming(unknown[0]), noise[1].assuming(unknown[1]))
-        return _Deltas(change.shares, change.overall, by_precision, change.categories, by_noise)
+        by_noise = noise_change(noise[0].assuming(unknown[0]), noise[1].assuming(unknown[1]), confidence)
+        return Deltas(change.shares, change.overall, by_precision, change.categories, by_noise)
 
     seen = deltas(None, None)
     worst = seen
@@ -132,13 +108,14 @@ def compare(
         improved=bool(worst.gains),
         noise_delta=seen.noise.delta if seen.noise else None,
         noise_delta_interval=seen.noise.interval if seen.noise else None,
-        noise_verdict=worst.noise.verdict if worst.noise else None,
+        noise_verdict=worst.noise_verdict,
         summary=_summary(new.label, seen, worst, margin, more, noise)
         + (_UNCHECKED if _hangs_on_unchecked(scored, seen, margin) else "")
         + (_SHARED.format(count(_counted(new), "bug"), *had) if had else ""),
         shared_plants=_counted(new),
         precision_basis=basis,
         margin=margin,
+        confidence=confidence,
         more_plants_needed=more,
         precision=seen.precision,
         per_category={name: _category(each) for name, each in seen.categories.items()},
@@ -223,7 +200,7 @@ def _precision_delta(old: Sequence[Scored], new: Sequence[Scored], basis: Basis,
     return seen.model_copy(update={"interval": (worst.interval[0], best.interval[1]), "verdict": verdict})
 
 
-def _hangs_on_unchecked(scored: Sequence[Sequence[Scored]], seen: _Deltas, margin: float) -> bool:
+def _hangs_on_unchecked(scored: Sequence[Sequence[Scored]], seen: Deltas, margin: float) -> bool:
     """Whether only precision stands in the way, and the new run's unchecked findings could make up for it."""
     if seen.precision is None or seen.precision.verdict == "no-worse" or not unchecked_in(scored[1]):
         return False
@@ -271,8 +248,8 @@ def _side(report: Report, scored: Sequence[Scored]) -> Side:
 
 def _summary(
     label: str | None,
-    seen: _Deltas,
-    worst: _Deltas,
+    seen: Deltas,
+    worst: Deltas,
     margin: float,
     more: int | None,
     noise: Sequence[RunNoise],

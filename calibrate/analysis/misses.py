@@ -114,6 +114,8 @@ def _kept_out(held: int, unjudged: int, force: bool) -> Iterator[str]:
 
 
 def _meaning(report: Report, misses: Sequence[Miss]) -> Iterator[str]:
+    if report.stopped_early:
+        yield f"This run stopped {report.stopped_early}."
     if report.shard:
         yield f"This is only shard {report.shard} of a run."
     if report.recall_is_lower_bound:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
 from calibrate.errors import CalibrationError
 from calibrate.schema.report import PlantResult, Report
@@ -60,6 +60,14 @@ def on_shared_bugs(old: Report, new: Report) -> tuple[Report, Report]:
             ),
         )
     return _narrowed(old, twins, counted), _narrowed(new, {case: case for case in counted}, counted)
+
+
+def on_cases(report: Report, cases: Set[int]) -> Report:
+    counted = {
+        case: {name: p for name, p in own.items() if not p.optional}
+        for case, own in plants_by_case(report).items()
+    }
+    return _narrowed(report, {case: case for case in cases}, counted)
 
 
 def _narrowed(

@@ -5,7 +5,7 @@ import io
 import sys
 from typing import TYPE_CHECKING
 
-from calibrate.cli.failures import as_error
+from calibrate.system.failures import as_error
 from calibrate.system.signals import interruptible, uninterrupted
 
 if TYPE_CHECKING:

@@ -4,13 +4,13 @@ import os
 import sys
 from importlib import import_module
 from importlib.metadata import version
+from itertools import pairwise
 
 import typer
 
-from calibrate.cli.console import error_document, say, show_json
-from calibrate.cli.failures import as_error
+from calibrate.cli.console import error_document, say_error, show_json, speak_json
 from calibrate.errors import CalibrationError, Exit
-from calibrate.system.redaction import redact
+from calibrate.system.failures import as_error
 from calibrate.system.signals import uninterrupted
 
 NAME = "review-calibration"
@@ -52,6 +52,9 @@ def dispatch(args: list[str]) -> int:
         return Exit.PASS
     if not args or (args[0].startswith("-") and args[0] not in ("--help", "-h")):
         args = ["run", *args]
+    # Before the arguments are parsed, so that a mistake in them is an event too.
+    if "--progress=json" in args or ("--progress", "json") in pairwise(args):
+        speak_json()
     try:
         return _invoke(args)
     except CalibrationError as error:
@@ -59,7 +62,7 @@ def dispatch(args: list[str]) -> int:
 
 
 def complain(error: CalibrationError, args: list[str]) -> int:
-    say(f"error: {redact(error.message)}")
+    say_error(error)
     if "--json" in args:
         show_json(error_document(error))
     return Exit.COULD_NOT_MEASURE

@@ -13,12 +13,14 @@ from rich.console import Console
 from rich.text import Text
 
 from calibrate.errors import CalibrationError
-from calibrate.system.listener import Listener
+from calibrate.system.listener import EventListener, Listener
 from calibrate.system.redaction import redact
 from calibrate.system.text import printable
 
 # In a log, a line now and then takes the place of a bar.
 LOG_EVERY_SECONDS = 10
+
+_events: EventListener | None = None
 
 
 def show(lines: Iterable[Text]) -> None:
@@ -42,8 +44,12 @@ def _wrapped(line: Text, console: Console) -> Iterator[Text]:
 
 def to_json(document: Any) -> str:
     plain = document.model_dump(mode="json") if isinstance(document, BaseModel) else document
-    # `##[` is a command to a CI runner wherever it stands in the log; the escape means the same to JSON.
-    return json.dumps(plain, indent=2).replace("##[", "##\\u005b") + "\n"
+    return _inert(json.dumps(plain, indent=2)) + "\n"
+
+
+def _inert(document: str) -> str:
+    """`##[` is a command to a CI runner wherever it stands in the log; the escape means the same to JSON."""
+    return document.replace("##[", "##\\u005b")
 
 
 def error_document(error: CalibrationError) -> dict[str, dict[str, str]]:
@@ -54,8 +60,32 @@ def show_json(document: Any) -> None:
     sys.stdout.write(to_json(document))
 
 
+def speak_json() -> None:
+    """`--progress json`: from now on, all that goes to stderr is an event."""
+    global _events
+    _events = EventListener(lambda event: print(_inert(json.dumps(event)), file=sys.stderr, flush=True))
+
+
+def speaks_json() -> bool:
+    return _events is not None
+
+
+def new_listener() -> Listener:
+    return _events or TerminalListener()
+
+
 def say(message: str) -> None:
-    print(printable(message), file=sys.stderr, flush=True)
+    if _events:
+        _events.note(message)
+    else:
+        print(printable(message), file=sys.stderr, flush=True)
+
+
+def say_error(error: CalibrationError) -> None:
+    if _events:
+        _events.event("error", **error_document(error)["error"])
+    else:
+        say(f"error: {redact(error.message)}")
 
 
 class TerminalListener(Listener):

@@ -3,6 +3,7 @@
 import inspect
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import wraps
 from pathlib import Path
@@ -11,7 +12,9 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import typer
 from pydantic.fields import FieldInfo
 
+from calibrate.cli.console import speak_json
 from calibrate.errors import CalibrationError
+from calibrate.settings.config import find_config
 from calibrate.settings.options import Options, flag_name
 from calibrate.settings.values import OptionGroup
 
@@ -66,6 +69,10 @@ def with_flags(
             flags = {name: value for name in names if (value := given.pop(name)) not in (None, [])}
             flags |= {name: one_file(flag_name(name), flags[name]) for name in _INPUT_FILES if name in flags}
             flags |= {name: False for name in switches if given.pop(f"no_{name}", None)}
+            if "progress" in names and "progress" not in flags:
+                with suppress(CalibrationError):  # The command itself says what is wrong with its config.
+                    if find_config(Path.cwd())[1].get("progress") == "json":
+                        speak_json()
             return command(flags=flags, **given)
 
         own = inspect.signature(command).parameters.values()

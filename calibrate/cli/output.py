@@ -7,11 +7,11 @@ from typing import Literal, Self, TypeVar
 
 from rich.text import Text
 
-from calibrate.cli.console import error_document, say, show, show_json, to_json
-from calibrate.cli.failures import as_error
+from calibrate.cli.console import error_document, say, show, show_json, speaks_json, to_json
 from calibrate.cli.protected_paths import Target, require_safe_outputs
 from calibrate.errors import CalibrationError, Exit
 from calibrate.render.checks import Result
+from calibrate.render.compare import comparison_lines
 from calibrate.render.formats import BY_SUFFIX, RENDERERS
 from calibrate.render.scorecard import scorecard
 from calibrate.schema.failure import Failure
@@ -20,10 +20,11 @@ from calibrate.schema.unfinished import UNFINISHED
 from calibrate.scoring.cautions import cautions
 from calibrate.settings.options import Options
 from calibrate.system.atomic import save
+from calibrate.system.failures import as_error
 from calibrate.system.signals import uninterrupted
 
 Document = TypeVar("Document")
-_EXITS = {"fail": Exit.GATE_FAILED, "inconclusive": Exit.INCONCLUSIVE}
+EXITS = {"fail": Exit.GATE_FAILED, "regressed": Exit.GATE_FAILED, "inconclusive": Exit.INCONCLUSIVE}
 
 
 class Outputs:
@@ -82,12 +83,21 @@ class Outputs:
         if self._as_json:  # The scorecard shows these itself.
             for caution in cautions(report):
                 say(f"note: {caution}")
-        emit(report, scorecard, self._as_json)
-        return _EXITS.get(report.verdict, Exit.PASS)
+        emit(report, _report_lines, self._as_json)
+        return EXITS.get((report.comparison or report).verdict, Exit.PASS)
 
     def _log(self, result: Result) -> None:
-        if self._annotate:
-            (sys.stderr if self._as_json else sys.stdout).write(RENDERERS["github"](result))
+        if self._annotate and self._as_json and speaks_json():
+            say(_rendered("github", result))
+        elif self._annotate:
+            (sys.stderr if self._as_json else sys.stdout).write(_rendered("github", result))
+
+
+def _report_lines(report: Report) -> Iterable[Text]:
+    if report.comparison is None:
+        return scorecard(report)
+    own = [] if report.stopped_early else [*scorecard(report), Text()]
+    return [*own, *comparison_lines(report.comparison)]
 
 
 def _rendering(text: str) -> tuple[str, Path | None]:
@@ -112,7 +122,8 @@ def page_path(text: str) -> Path:
 
 def _rendered(kind: str, result: Result) -> str:
     if kind in RENDERERS:
-        return RENDERERS[kind](result)
+        # These tell what the exit code does.
+        return RENDERERS[kind]((result.comparison or result) if isinstance(result, Report) else result)
     return to_json({"error": result.model_dump()} if isinstance(result, Failure) else result)
 
 

@@ -18,6 +18,7 @@ from calibrate.system.text import clip, count
 
 # This many equal failures and no success mean a broken command, not hard cases.
 MOST_EQUAL_FAILURES = 5
+_TOLD = {"case", "repeat", "baseline", "commit", "error", "seconds", "usage"}
 
 
 def review_keys(suite: Suite, setting: RunInfo) -> list[ReviewKey]:
@@ -66,6 +67,7 @@ class Batch:
                 return
             done[key] = review = self._attempted(key, failed_before.get(key), spent() or 0)
             self.run.save_review(review)
+            listener.event("review", **review.model_dump(mode="json", include=_TOLD))
             errors = [
                 each.error and ("unreadable" if each.output == "unreadable" else each.error)
                 for each in list(done.values())

@@ -85,7 +85,9 @@ def _recovered(plan: RunPlan, name: str, cwd: Path) -> str:
 
 
 def _given(options: Options) -> dict[str, Any]:
-    return options.model_dump(mode="json", include=options.model_fields_set - {"resume", "store", "record"})
+    return options.model_dump(
+        mode="json", include=options.model_fields_set - {"resume", "store", "record", "progress"}
+    )
 
 
 def _name_of(option: str, value: Any) -> Any:

@@ -1,7 +1,7 @@
 """A run: change, suite, reviews, verdicts, score, gate, report."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -18,6 +18,7 @@ from calibrate.judging.controls import check_scorer, control_calls
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
 from calibrate.models.providers import family
+from calibrate.pipeline.against import Against
 from calibrate.pipeline.batch import Batch, review_keys
 from calibrate.pipeline.context import Context
 from calibrate.pipeline.grading import Grader
@@ -38,12 +39,13 @@ from calibrate.planning.plan import plan
 from calibrate.planning.saved_suite import require_commits
 from calibrate.reviewers import reviewer_for
 from calibrate.reviewers.adapter import ReviewerAdapter, ReviewerSetup
+from calibrate.schema.comparison import Comparison
 from calibrate.schema.forecast import Forecast
 from calibrate.schema.gate import Gate
 from calibrate.schema.judging import Control
 from calibrate.schema.report import Report
-from calibrate.schema.review import Review
-from calibrate.schema.run_info import RunInfo, Shard
+from calibrate.schema.review import Review, ReviewKey
+from calibrate.schema.run_info import RunInfo, Shard, StoppedEarly
 from calibrate.schema.stored import RunPlan
 from calibrate.schema.suite import Suite
 from calibrate.scoring.checked import require_baseline
@@ -68,6 +70,7 @@ class Run:
     controls: list[Control]
     refusals: list[Gate]
     started: float
+    against: Against | None
 
     @classmethod
     def prepare(
@@ -87,6 +90,8 @@ class Run:
             options = resumed_options(stored, options, cwd)
             context = replace(context, options=options)
             listener.warnings.extend(stored.warnings)
+        if against := Against.of(options, cwd):
+            options = options.model_copy(update={"against": against.name})
         adapter = reviewer_for(ReviewerSetup(context.repo, options, context.store, listener, reviewer))
         preparation = context.preparation
         check_workplace(context.repo, options, listener)
@@ -124,6 +129,8 @@ class Run:
         run_plan = RunPlan(
             setting=setting, warnings=tuple(listener.warnings), suite=suite, **stored_options(options)
         )
+        if against and suite.cases:
+            against.require_comparable(run_plan, options, judge.info)
         reviewing = ReviewStage(
             run_plan,
             context.changes,
@@ -145,6 +152,7 @@ class Run:
             controls,
             refusals,
             started,
+            against if suite.cases else None,
         )
 
     def forecast(self) -> Forecast:
@@ -166,31 +174,18 @@ class Run:
         )
 
     def measure(self) -> Report:
-        options, listener, setting = self.context.options, self.context.listener, self.plan.setting
+        listener, setting = self.context.listener, self.plan.setting
         keys = review_keys(self.plan.suite, setting)
         if keys:
             self.grader.judging.require_trust(self.context.repo.cwd)
         stored = self.context.store.new_run(setting.run_id)
         with stored.held():
             stored.save_plan(self.plan)
+            listener.event("run-started", runId=stored.id, reviews=len(keys))
             if len(keys) > 1 or self.reviewing.reviewer.is_remote:
                 listener.note(f"Run {stored.id}. If it stops, go on with --resume {stored.id}")
             try:
-                reviews = Batch(self.reviewing, stored, options, listener).review(keys)
-                for model in {review.model for review in reviews if review.model}:
-                    warn_if_planter_shares_family(self.plan.suite, family(model), listener)
-                    warn_if_assessor_shares_family(self.grader.assessor, family(model), listener)
-                setting = setting.model_copy(update={"review_warnings": tuple(listener.warnings)})
-                judged, judging = self.grader.grade(reviews, self.controls, self.plan.suite.plants)
-                report = build_report(
-                    setting,
-                    judging,
-                    judged,
-                    options,
-                    warnings=listener.warnings,
-                    seconds=time.monotonic() - self.started,
-                    other_gates=self.refusals,
-                )
+                report, comparison = self._in_stages(stored, keys)
             except CalibrationError as error:
                 raise CalibrationError(
                     error.code, "\n".join([error.message, *_what_is_kept(stored)])
@@ -198,9 +193,53 @@ class Run:
             finally:
                 if left := self.reviewing.reviewer.resume_hint(stored.id):
                     listener.note(left)
-            report = with_held_out(report, known_splits(self.context.store))
             stored.save_report(report)
+        if self.against:
+            report = report.model_copy(update={"comparison": comparison or self.against.in_the_end(report)})
+        listener.event("run-finished", runId=stored.id, verdict=(report.comparison or report).verdict)
         return report
+
+    def _in_stages(self, stored: StoredRun, keys: Sequence[ReviewKey]) -> tuple[Report, Comparison | None]:
+        """The report, and the comparison that stopped the run early, if one did."""
+        listener, against = self.context.listener, self.against
+        batch = Batch(self.reviewing, stored, self.context.options, listener)
+        # Whoever resumes a run that has a report wants the rest of it.
+        stages = (
+            against.stages(self.plan, keys) if against and not stored.report_path.exists() else [(keys, None)]
+        )
+        reviews: list[Review] = []
+        for some, look in stages:
+            reviews += batch.review(some)
+            if against and look and any(review.plants and not review.error for review in reviews):
+                warned = len(listener.warnings)
+                part = self._report(reviews, StoppedEarly(reviews=len(reviews), of=len(keys)))
+                sure = against.so_far(look, part)
+                listener.event(
+                    "look", reviews=len(reviews), of=len(keys), verdict=sure.verdict if sure else None
+                )
+                if sure:
+                    return part, sure
+                del listener.warnings[warned:]  # They were about a part, and the whole gets its own.
+        return self._report(reviews), None
+
+    def _report(self, reviews: Sequence[Review], stopped: StoppedEarly | None = None) -> Report:
+        listener = self.context.listener
+        for model in {review.model for review in reviews if review.model}:
+            warn_if_planter_shares_family(self.plan.suite, family(model), listener)
+            warn_if_assessor_shares_family(self.grader.assessor, family(model), listener)
+        facts = {"review_warnings": tuple(listener.warnings), "stopped_early": stopped}
+        in_order = sorted(reviews, key=lambda review: (review.baseline, review.repeat, review.case))
+        judged, judging = self.grader.grade(in_order, self.controls, self.plan.suite.plants)
+        report = build_report(
+            self.plan.setting.model_copy(update=facts),
+            judging,
+            judged,
+            self.context.options,
+            warnings=listener.warnings,
+            seconds=time.monotonic() - self.started,
+            other_gates=self.refusals,
+        )
+        return with_held_out(report, known_splits(self.context.store))
 
 
 def _what_is_kept(run: StoredRun) -> Iterator[str]:

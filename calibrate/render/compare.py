@@ -56,7 +56,8 @@ def _quiet(side: Side) -> str:
 def changes(comparison: Comparison) -> list[str]:
     said = [f"Change in recall: {change(comparison.recall_delta, comparison.recall_delta_interval)}"]
     if comparison.noise_delta:
-        moved = f"{amount(comparison.noise_delta)} a review (95% interval {amount(comparison.noise_delta_interval)})"
+        interval = f"{comparison.confidence * 100:g}% interval {amount(comparison.noise_delta_interval)}"
+        moved = f"{amount(comparison.noise_delta)} a review ({interval})"
         said.append(f"Change in noise: {moved}, {comparison.noise_verdict}")
     if precision := comparison.precision:
         moved = change(precision.delta, precision.interval)

@@ -30,7 +30,9 @@ def trend_lines(trend: Trend) -> Iterator[Text]:
         yield from heading(reviewer)
         for run in own:
             figures = (
-                f" {percent(run.recall):>5} ({span(run.recall_interval)}) of {run.total}" if run.total else ""
+                f" {percent(run.recall):>5} ({span(run.recall_interval)}) of {run.total}"
+                if run.recall is not None
+                else ""
             )
             if run.shared and run.shared.total != run.total:
                 figures += f", {percent(run.shared.recall)} on the {run.shared.plants} shared since {run.shared.since}"

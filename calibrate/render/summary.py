@@ -17,7 +17,7 @@ LABELS = {
     "fail": "FAIL",
     "inconclusive": "INCONCLUSIVE",
     "empty": "NOTHING TO MEASURE",
-    "partial": "SHARD",
+    "partial": "PARTIAL",
 }
 MARKS = {"pass": "✓", "fail": "✗", "inconclusive": "?"}
 SOURCE_PHRASES = {
@@ -37,6 +37,11 @@ def _may_be_higher(report: Report) -> bool:
 
 
 def headline(report: Report) -> str:
+    if report.stopped_early:
+        return (
+            f"The run stopped {report.stopped_early}, when its comparison was sure, so these figures are of a part. "
+            f"`run --resume {report.run_id}` finishes it."
+        )
     if report.shard:
         failed = f", of which {report.failed_reviews} failed" if report.failed_reviews else ""
         made = count(len(report.reviews), "review")

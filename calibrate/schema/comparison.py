@@ -77,6 +77,8 @@ class Comparison(CategoryChange):
     noise_delta_interval: Interval | None = None
     noise_verdict: ChangeVerdict | None = None
     margin: float
+    confidence: float = 0.95
+    """Of the changes' intervals. It is higher where a run stopped early."""
     precision_basis: Basis = "strict"
     more_plants_needed: int | None
     precision: Delta | None

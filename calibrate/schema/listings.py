@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from calibrate.schema.judging import ModelInfo
-from calibrate.schema.run_info import Shard
+from calibrate.schema.run_info import Shard, StoppedEarly
 from calibrate.schema.scores import Interval
 from calibrate.schema.stored import RecordState
 from calibrate.schema.suite import SplitPart
@@ -47,6 +47,7 @@ class RunSummary(Record):
     unjudged_plants: int | None = None
     part: SplitPart | None = None
     shard: Shard | None = None
+    stopped_early: StoppedEarly | None = None
     scoring: str | None = None
     """A fingerprint of the judge, the filters and what the reviewer could see. Recall compares only within one."""
     shared: OnSharedBugs | None = None

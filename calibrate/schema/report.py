@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from calibrate.schema.comparison import Comparison
 from calibrate.schema.gate import Gating
 from calibrate.schema.judging import Judging
 from calibrate.schema.review import JudgedFinding, NoiseKind, Outcome, PlacedPlant, Review, ReviewInfo, Status
@@ -72,3 +73,5 @@ class Report(Evidence, RunInfo, Judging, Cost, Baseline, Noise, Recall, Gating):
 
     schema_version: Literal[1] = 1
     warnings: tuple[str, ...]
+    comparison: Comparison | None = None
+    """With the run that `--against` names. It is printed, and not stored."""

@@ -18,6 +18,14 @@ class Shard(Record):
         return f"{self.index}/{self.count}"
 
 
+class StoppedEarly(Record):
+    reviews: int
+    of: int
+
+    def __str__(self) -> str:
+        return f"after {self.reviews} of {self.of} reviews"
+
+
 class PooledRun(Record):
     name: str
     """Its key in `perSuite`."""
@@ -62,6 +70,8 @@ class RunInfo(Record):
     repeats: int = 1
     baseline: bool = False
     shard: Shard | None = None
+    stopped_early: StoppedEarly | None = None
+    """Set where `--against` had a sure verdict before the end. The run then has no recall or noise of its own."""
     review_warnings: tuple[str, ...] = ()
     """Those of `warnings` that arose before any judging, and so hold for a rescore too."""
     made_from: tuple[str, ...] = ()

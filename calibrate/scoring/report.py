@@ -66,14 +66,15 @@ def build_report(
     basis = options.precision_basis or default_basis(noise)
     gates = list(other_gates)
     # A shard holds part of the evidence, and a gate on a part could pass where the whole fails.
-    if planted and not setting.shard:
+    is_part = setting.shard or setting.stopped_early
+    if planted and not is_part:
         require_counted(evidence.plants, least)
         require_output(setting, planted)
         limits = options.model_copy(update={"precision_basis": basis})
         gates += gates_at_both_extremes(
             planted, limits, judging, comment_cap(planted, judging.top, setting.review_cmd)
         )
-    verdict: RunVerdict = overall(gates) if gates else "partial" if setting.shard else "empty"
+    verdict: RunVerdict = overall(gates) if gates else "partial" if is_part else "empty"
     parts = (
         part_of(
             options,
@@ -101,7 +102,12 @@ def build_report(
         *cap_caution(planted, setting.review_cmd),
         *cautions(report),
     )
-    return report.model_copy(update={"warnings": tuple(dict.fromkeys(said))})
+    return report.model_copy(update={"warnings": tuple(dict.fromkeys(said)), **_withheld(report)})
+
+
+def _withheld(report: Report) -> dict[str, None]:
+    """A run stops early when its figures are extreme, so they would mislead as the reviewer's own."""
+    return dict.fromkeys(("recall", "recall_interval", "noise_per_review") if report.stopped_early else ())
 
 
 def redecided(report: Report, decide: Decide | None) -> Report:
@@ -122,6 +128,7 @@ def redecided(report: Report, decide: Decide | None) -> Report:
                 name: updated(row, suites.get(name, ()), None) for name, row in report.per_suite.items()
             },
             "findings": findings,
+            **_withheld(report),
         }
     )
 

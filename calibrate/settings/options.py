@@ -28,6 +28,7 @@ from calibrate.settings.values import (
     repository_name,
     site_address,
     valid_label,
+    valid_margin,
     valid_shard,
 )
 from mutants.plant import BugSeverity
@@ -116,6 +117,12 @@ class BatchOptions(OptionGroup):
     """K/N: make only the Kth of N parts of the reviews, for `merge` to join."""
     resume: str | None = None
     """Go on with a stored run (an id, or latest), reusing its finished reviews."""
+    against: str | None = None
+    """Compare with this run as the reviews come in, and stop once the verdict is sure. The exit code is compare's."""
+    margin: Annotated[float, AfterValidator(valid_margin)] = 0.1
+    """For no-worse, a comparison must rule out a drop in recall of this size. Any sure drop is regressed."""
+    progress: Literal["text", "json"] = "text"
+    """With json, stderr holds one event a line, for programs."""
     max_cost: Annotated[float, Field(gt=0)] | None = None
     """Stop when reviews have cost this many dollars."""
 

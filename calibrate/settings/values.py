@@ -74,6 +74,12 @@ def repository_name(name: str) -> str:
     return name.removesuffix(".git")
 
 
+def valid_margin(margin: float) -> float:
+    if not 0 <= margin < 1:
+        raise ValueError("give a share from 0 to 1, such as 0.1 for ten points")
+    return margin
+
+
 def valid_shard(text: str) -> str:
     parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
     if not parts or not 1 <= int(parts[1]) <= int(parts[2]):

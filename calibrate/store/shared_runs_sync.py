@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from calibrate.analysis.comparable import require_finished
 from calibrate.errors import CalibrationError
 from calibrate.git.remote import Remote, is_address_of
 from calibrate.git.repository import Repository
@@ -145,6 +146,7 @@ class RecordLink:
 
 
 def _publishable(report: Report) -> bytes:
+    require_finished(report)
     if report.shard:
         raise CalibrationError(
             "usage",
@@ -152,7 +154,7 @@ def _publishable(report: Report) -> bytes:
         )
     if not RUN_ID.fullmatch(report.run_id):
         raise CalibrationError("bad-input", "That report's `runId` was changed. Push it as it was written.")
-    data = report.model_dump_json(indent=1).encode() + b"\n"
+    data = report.model_copy(update={"comparison": None}).model_dump_json(indent=1).encode() + b"\n"
     if len(data) > LARGEST_MB * MEGABYTE:
         raise CalibrationError(
             "bad-input",

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.console import TerminalListener, show, show_json
+from calibrate.cli.console import new_listener, show, show_json
 from calibrate.cli.flags import AsJson, Flags, one_file, with_flags
 from calibrate.errors import CalibrationError, Exit
 from calibrate.judging.assessor import configure_assessor
@@ -20,7 +20,7 @@ from calibrate.settings.roles import ASSESSOR, JUDGE
 from calibrate.store.runs import Store
 
 
-@with_flags(*model_options(JUDGE, ASSESSOR), "assess", "min_judge_agreement", "store")
+@with_flags(*model_options(JUDGE, ASSESSOR), "assess", "min_judge_agreement", "store", "progress")
 def check_judge(
     flags: Flags,
     pairs: Annotated[
@@ -30,7 +30,7 @@ def check_judge(
     as_json: AsJson = False,
 ) -> int:
     """Measure a judge on labelled pairs, and try to fool it. With --assess, measure an assessor on labelled claims."""
-    options, listener = load_options({**flags, "scorer": "judge"}, Path.cwd()), TerminalListener()
+    options, listener = load_options({**flags, "scorer": "judge"}, Path.cwd()), new_listener()
     store = Store.find(Path.cwd(), options.store)
     models, asked = Models(options, Path.cwd(), store, listener), flags.keys() & {"assess", *ASSESSOR.options}
     # Naming an assessor alone asks about it alone.

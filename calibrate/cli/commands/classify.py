@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.console import TerminalListener
+from calibrate.cli.console import new_listener
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.cli.output import emit
 from calibrate.errors import Exit
@@ -27,7 +27,7 @@ def classify(
     as_json: AsJson = False,
 ) -> int:
     """Ask a model, one rule at a time, whether a change breaks your team's rules. Exit 2 when one is broken."""
-    cwd, listener = Path.cwd(), TerminalListener()
+    cwd, listener = Path.cwd(), new_listener()
     options, repo = load_options(flags, cwd), Repository.find(cwd)
     asker = classifier.Classifier.of(
         Models(options, cwd, None, listener), read_rules(options.rules, cwd), listener

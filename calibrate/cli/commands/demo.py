@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from calibrate.cli.console import TerminalListener
+from calibrate.cli.console import new_listener
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
 from calibrate.cli.output import Outputs
 from calibrate.cli.sample_project import sample_repository, sample_reviewer
@@ -34,7 +34,7 @@ def demo(flags: Flags, as_json: AsJson = False, out: Out = None, reports: Report
         flags[name] = shlex.join(user_command(flags[name], f"--{flag_name(name)}", Path.cwd()))
     judge = {} if flags.keys() & NAMES_A_JUDGE else {"judge": "offline"}
     options = load_options({"review_cmd": sample_reviewer(), "plants": 12, **judge, **flags}, None)
-    listener = TerminalListener()
+    listener = new_listener()
     if "review_cmd" not in flags:
         listener.warn(
             "This reviewer is a sample: a few fixed rules, no model. Try your own with --review-cmd."

@@ -9,7 +9,7 @@ import typer
 from rich.console import Console
 from rich.prompt import Prompt
 
-from calibrate.cli.console import TerminalListener, to_json
+from calibrate.cli.console import new_listener, to_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.cli.output import emit
 from calibrate.errors import Exit
@@ -31,7 +31,7 @@ def init(
     Flags take the place of its guesses.
     """
     may_ask = not as_json and all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
-    onboarding = Onboarding(Path.cwd(), TerminalListener(), _ask if may_ask else None, to_json)
+    onboarding = Onboarding(Path.cwd(), new_listener(), _ask if may_ask else None, to_json)
     emit(onboarding.set_up(flags, ci), onboarded_lines, as_json)
     return Exit.PASS
 

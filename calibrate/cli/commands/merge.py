@@ -7,7 +7,7 @@ import typer
 
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
 from calibrate.cli.output import Outputs
-from calibrate.cli.stored_runs import find_store, kept, todays_decisions
+from calibrate.cli.stored_runs import find_store, kept, stored_runs
 from calibrate.pipeline.merge import merge as merge_shards
 from calibrate.pipeline.rescore import gates_of
 from calibrate.settings.config import load_options
@@ -28,6 +28,6 @@ def merge(
     with Outputs(load_options(flags, Path.cwd()), as_json, out, reports, reads=shards) as outputs:
         named = [(name, load_report(name, store)) for name in shards]
         report = merge_shards(
-            named, load_options(flags, None, gates_of(named[0][1])), todays_decisions(flags)
+            named, load_options(flags, None, gates_of(named[0][1])), stored_runs(flags).decisions
         )
         return outputs.deliver(kept(report, store))

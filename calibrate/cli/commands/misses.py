@@ -8,7 +8,7 @@ import typer
 
 from calibrate.analysis.misses import miss_report
 from calibrate.cli.arguments import RunName
-from calibrate.cli.console import TerminalListener, say, show_json
+from calibrate.cli.console import new_listener, say, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.cli.protected_paths import Target, require_safe_outputs
 from calibrate.cli.stored_runs import find_store
@@ -39,7 +39,7 @@ def misses(
     report = load_report(run, store)
     brief = miss_report(report, known_splits(store), force=force)
     if not (store or report.part or force):
-        TerminalListener().warn(_NO_STORE.format("plants that a split held out may be shown"))
+        new_listener().warn(_NO_STORE.format("plants that a split held out may be shown"))
     if out:
         save(out, brief_text(brief))
         say(f"Wrote {out}: {count(brief.missed, 'miss', 'misses')}.")

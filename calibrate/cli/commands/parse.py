@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.console import TerminalListener, say, show, show_json
+from calibrate.cli.console import new_listener, say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.errors import CalibrationError, Exit
 from calibrate.findings.files import FileIndex
@@ -43,7 +43,7 @@ def parse(
         else read_bytes(file, "output", MAX_OUTPUT_BYTES >> 20)
     )
     models, judge = (
-        Models(options, Path.cwd(), Store.find(Path.cwd(), options.store), TerminalListener()),
+        Models(options, Path.cwd(), Store.find(Path.cwd(), options.store), new_listener()),
         None,
     )
     try:

@@ -3,7 +3,7 @@
 import shlex
 from pathlib import Path
 
-from calibrate.cli.console import TerminalListener, say, to_json
+from calibrate.cli.console import new_listener, say, to_json
 from calibrate.cli.flags import AsJson, Flags, Out, with_flags
 from calibrate.cli.output import emit
 from calibrate.cli.protected_paths import Target, require_safe_outputs
@@ -34,6 +34,7 @@ from calibrate.system.atomic import save
     *model_options(PLANTER, JUDGE),
     "decisions",
     "store",
+    "progress",
 )
 def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     """Choose and prove plants, and freeze them as a suite. Calls no reviewer."""
@@ -43,7 +44,7 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
     require_safe_outputs(
         [Target("suite", out)] if out else [], options.model_copy(update={"extend": None}), ()
     )
-    listener = TerminalListener()
+    listener = new_listener()
     suite = plan_suite(Context.open(Path.cwd(), options, listener).plan_job)
     if as_json and suite.dropped:
         say(suite.describe_dropped())

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.console import TerminalListener, say, show_json
+from calibrate.cli.console import new_listener, say, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.errors import Exit
 from calibrate.pipeline.context import Context
@@ -26,7 +26,7 @@ def recover(
     ] = False,
 ) -> int:
     """Undo what a killed run left."""
-    context = Context.open(Path.cwd(), load_options(flags, Path.cwd()), TerminalListener())
+    context = Context.open(Path.cwd(), load_options(flags, Path.cwd()), new_listener())
     restored, swept = context.recover(keep_edits=keep_edits)
     closed = clear_leftovers(context.store, context.options.forge_pause, context.listener)
     if as_json:

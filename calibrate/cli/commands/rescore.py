@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from calibrate.cli.arguments import RunName
-from calibrate.cli.console import TerminalListener
+from calibrate.cli.console import new_listener
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
 from calibrate.cli.output import Outputs, emit
-from calibrate.cli.stored_runs import find_store, kept, todays_decisions
+from calibrate.cli.stored_runs import find_store, kept, stored_runs
 from calibrate.errors import Exit
 from calibrate.git.change import Changes
 from calibrate.git.repository import Repository
@@ -38,6 +38,7 @@ from calibrate.store.runs import Store, locate_run
     "label",
     "decisions",
     "store",
+    "progress",
 )
 def rescore(
     run: RunName,
@@ -54,7 +55,7 @@ def rescore(
     store, cwd, listener, repo = (
         find_store(flags),
         Path.cwd(),
-        TerminalListener(),
+        new_listener(),
         Repository.around(Path.cwd()),
     )
     with Outputs(
@@ -77,7 +78,7 @@ def rescore(
         reading = flags.keys() & {*ReadingOptions.model_fields, *READER.options}
         changes = Changes(repo or Repository.find(cwd)) if repo or assessor or reread or reading else None
         stage = JudgingStage(judge, options, options, store, listener)
-        grader = Grader(stage, assessor, todays_decisions(flags), changes)
+        grader = Grader(stage, assessor, stored_runs(flags).decisions, changes)
         if dry_run:
             emit(forecast(earlier, grader), forecast_lines, as_json)
             return Exit.PASS

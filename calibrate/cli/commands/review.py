@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.console import TerminalListener, say, show_json
+from calibrate.cli.console import new_listener, say, show_json
 from calibrate.cli.flags import one_file
 from calibrate.errors import CalibrationError, Exit
 from calibrate.git.repository import Repository
@@ -50,7 +50,7 @@ def review(
     handover = Handover.received()
     answers, pace = (handover.answers, handover.pace) if handover else (None, None)
     try:
-        reviewing = api_model(spec, "mid", answers, TerminalListener(), pace)
+        reviewing = api_model(spec, "mid", answers, new_listener(), pace)
     except providers.NoProvider as error:
         raise CalibrationError("usage", f"--model: {error}") from None
     instructions = (

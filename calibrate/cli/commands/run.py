@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from calibrate.cli.console import TerminalListener, show_json
+from calibrate.cli.console import new_listener, show_json
 from calibrate.cli.flags import AsJson, Flags, Out, Reports, with_flags
 from calibrate.cli.output import Outputs, emit
 from calibrate.errors import Exit
@@ -42,13 +42,13 @@ def run(
     if prompt_only:
         return _print_prompt(as_json)
     options = load_options(flags, Path.cwd())
-    outputs = Outputs(options, as_json, out, reports)
+    outputs = Outputs(options, as_json, out, reports, reads=[*filter(None, [options.against])])
     if dry_run:
-        prepared = Run.prepare(options, Path.cwd(), TerminalListener())
+        prepared = Run.prepare(options, Path.cwd(), new_listener())
         emit(prepared.forecast(), forecast_lines, as_json)
         return Exit.GATE_FAILED if prepared.refusals else Exit.PASS
     with outputs:
-        return outputs.deliver(Run.prepare(options, Path.cwd(), TerminalListener()).measure())
+        return outputs.deliver(Run.prepare(options, Path.cwd(), new_listener()).measure())
 
 
 def _print_prompt(as_json: bool) -> int:

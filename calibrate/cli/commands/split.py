@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from calibrate.analysis.split import split_suite, summary_of
-from calibrate.cli.console import TerminalListener, say, to_json
+from calibrate.cli.console import new_listener, say, to_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.cli.output import emit
 from calibrate.cli.protected_paths import Target, require_safe_outputs
@@ -48,7 +48,7 @@ def split(
     require_safe_outputs([Target("suite", tune), Target("suite", holdout)], options, [str(suite)])
     whole = load_versioned(Suite, suite, "suite")
     names, unnamed = hunk_names(whole, Repository.around(Path.cwd()))
-    listener = TerminalListener()
+    listener = new_listener()
     if unnamed:
         listener.warn(
             f"The functions of {count(unnamed, 'hunk')} are not known, so each is tied to its whole file, and "
