@@ -2,8 +2,9 @@
 
 import re
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from calibrate.checkout.inline_tests import without_inline_tests
@@ -15,10 +16,12 @@ from calibrate.errors import CalibrationError
 from calibrate.git.change import Change, hunks
 from calibrate.git.client import PLAIN_DIFF, Git, literal
 from calibrate.git.config import plain_diff_environment
-from calibrate.git.snapshot import BASE_BRANCH, HEAD_BRANCH, Layout, write_snapshot
+from calibrate.git.snapshot import BASE_BRANCH, HEAD_BRANCH, File, Layout, write_snapshot
 from calibrate.settings.options import CheckoutOptions
 from calibrate.system.commands import child_environment
 from mutants.eligibility import is_test
+from mutants.languages import has_inline_tests
+from mutants.plant import Plant
 
 _PLANT_SHAPE = re.compile(rb'"mutated"\s*:')
 
@@ -31,14 +34,21 @@ def blind_checkout(
     preparation: Preparation,
     leases: Path,
     secret: Collection[str],
+    bugs: Sequence[Plant],
 ) -> Iterator[Workspace]:
-    """`secret` names files that hold the answers: the plants file or suite of this run."""
+    """`secret` names files that hold the answers: the plants file or suite of this run.
+
+    `bugs` are those of every review of this commit, so that its baseline shows the same files as they do.
+    """
     repo = change.repo
     hidden = _hidden_files(change, secret, options.hide_tests) - planting.files.keys()
     trimmed = without_inline_tests(change, planting) if options.hide_tests else Layout(planting.trimmed)
+    withheld = frozenset({*hidden, *secret})
+    spared = {*withheld, *planting.trimmed, *preparation.answers_to(bugs, planting.is_past)}
+    today = _harmless(preparation.today, change, bugs, spared, options.hide_tests)
     with scratch(leases) as place:
         root = place.path / "repo"
-        git = _write_without_leaks(change, planting, hidden, trimmed, root)
+        git = _write_without_leaks(change, planting, hidden, replace(trimmed, shared=today), root)
         diff = place.path / "change.diff"
         diff.write_bytes(git("diff", *PLAIN_DIFF, BASE_BRANCH, HEAD_BRANCH, "--"))
         changed = git.names("diff", "--name-only", "-z", "--diff-filter=d", BASE_BRANCH, HEAD_BRANCH, "--")
@@ -46,7 +56,6 @@ def blind_checkout(
             # New files are marked as to be added, so that a plain `git diff` shows them too.
             git("reset", "-q", "-N", BASE_BRANCH, "--")
             (root / ".git" / "ORIG_HEAD").unlink(missing_ok=True)
-        withheld = frozenset({*hidden, *secret})
         env = child_environment(repo.cwd, root) | plain_diff_environment(root, place.path / "gitconfig")
         preparation.copy_into(root, withheld | preparation.answers_to(planting.plants, planting.is_past))
         require_setup(preparation.set_up(root, env, place.tag))
@@ -62,6 +71,27 @@ def blind_checkout(
             frozenset(each.file for plant in planting.plants for each in plant.places),
             withheld,
         )
+
+
+def _harmless(
+    today: Mapping[str, File], change: Change, bugs: Sequence[Plant], spared: set[str], hide_tests: bool
+) -> dict[str, File]:
+    """Those of today's files that neither take a bug away nor bring an answer."""
+    if not today:
+        return {}
+    faulty = {edit.file for bug in bugs for edit in bug.edits}
+    unplanted = {change.read(path) for path in faulty}
+    old_paths = (change.files[path].old_path for path in faulty if path in change.files)
+    kept = {*spared, *faulty, *filter(None, old_paths)}
+    return {
+        path: file
+        for path, file in today.items()
+        # A file would also displace a folder of its name, and the other way round.
+        if not any(f"{path}/".startswith(f"{each}/") or each.startswith(f"{path}/") for each in kept)
+        and file.content not in unplanted
+        and not (path.endswith(".json") and _holds_plants(file.content))
+        and not (hide_tests and (is_test(path) or has_inline_tests(path)))
+    }
 
 
 def _hidden_files(change: Change, secret: Collection[str], hide_tests: bool) -> set[str]:
@@ -95,7 +125,7 @@ def _write_without_leaks(
         base = {**planting.base_files, **dict.fromkeys(filter(None, hidden | removed | old_paths))}
         head |= {path: data for path, data in trimmed.head.items() if path not in hidden}
         kept = {path: data for path, data in trimmed.base.items() if base.get(path, b"") is not None}
-        git = write_snapshot(change, Layout(head, base | kept, history), root)
+        git = write_snapshot(change, Layout(head, base | kept, history, trimmed.shared), root)
         unseen = _files_with_unseen_plants(git, change, planting, as_new, base)
         # A commit may bring back an earlier version of a file, as a revert does.
         leaks = _unplanted_blobs(git, change, planting)

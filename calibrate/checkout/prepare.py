@@ -1,4 +1,4 @@
-"""`--copy`, `--link` and `--setup-cmd`: what a checkout needs beyond its tracked files."""
+"""`--copy`, `--link` and `--setup-cmd`: what a checkout needs beyond its commit's files."""
 
 import os
 import re
@@ -10,12 +10,15 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from calibrate.checkout.links import Mirror, is_build_output, link_folder
+from calibrate.checkout.today import read_files, tracked_among
 from calibrate.errors import CalibrationError
 from calibrate.git.repository import Repository
+from calibrate.git.snapshot import File
 from calibrate.settings.options import CheckoutOptions
 from calibrate.system import process
 from calibrate.system.commands import anchored, script_position, split_command
 from mutants.eligibility import MAX_SOURCE_BYTES
+from mutants.languages import is_source
 from mutants.plant import Plant
 
 SETUP_TIMEOUT = 1800
@@ -29,10 +32,14 @@ class Preparation:
     links: tuple[str, ...]
     setup: tuple[str, ...]
     mirror: Mirror
+    today: Mapping[str, File]
+    """For the reviewer only: a proof runs the commit's own files."""
 
     @classmethod
     def of(cls, repo: Repository, options: CheckoutOptions, mirror: Mirror) -> "Preparation":
-        copies = [_inside(repo, "--copy", given) for given in options.copy_paths]
+        named = [_inside(repo, "--copy", given) for given in options.copy_paths]
+        today = read_files(repo, tracked_among(repo, options.copy_paths))
+        copies = [path for path in named if path not in today]
         links: list[str] = []
         for given in options.link:
             path = _inside(repo, "--link", given)
@@ -40,7 +47,7 @@ class Preparation:
                 raise CalibrationError("usage", f"--link {given} is not a folder. For a file, use --copy.")
             (copies if is_build_output(repo.root / path) else links).append(path)
         setup = split_command(options.setup_cmd, "--setup-cmd") if options.setup_cmd else []
-        return cls(repo, tuple(copies), tuple(links), tuple(setup), mirror)
+        return cls(repo, tuple(copies), tuple(links), tuple(setup), mirror, today)
 
     @property
     def brought(self) -> tuple[str, ...]:
@@ -66,7 +73,9 @@ class Preparation:
             correct, faulty = (
                 "".join(text.split()).encode(errors="replace") for text in (edit.original, edit.mutated)
             )
-            for path in self._by_name.get(PurePosixPath(edit.file).name.partition(".")[0], ()):
+            namesakes = self._by_name.get(PurePosixPath(edit.file).name.partition(".")[0], ())
+            # The bug's file may have been renamed since.
+            for path in (*namesakes, *filter(is_source, self.today)):
                 if _is_copy(self.repo.root / path, correct, faulty, edit.file, path):
                     found.add(path)
         return found

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from calibrate.git.change import Change
 from calibrate.git.client import NO_USER_CONFIG, Git
@@ -38,6 +39,11 @@ _CONFIG = f"""\
 _ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding\n"
 
 
+class File(NamedTuple):
+    mode: str
+    content: bytes
+
+
 @dataclass(frozen=True)
 class Layout:
     """How the two commits differ from the real ones. A value of None removes the file."""
@@ -46,6 +52,8 @@ class Layout:
     base: Mapping[str, bytes | None] = field(default_factory=dict)
     history: bool = True
     """Whether the base is the real parent; it cannot be once `base` changes it."""
+    shared: Mapping[str, File] = field(default_factory=dict)
+    """Files to put into both, over all else. A real parent gets them in a commit on top, and so keeps its history."""
 
 
 def write_snapshot(change: Change, layout: Layout, root: Path) -> Git:
@@ -91,14 +99,19 @@ def _import_stream(change: Change, layout: Layout, real_base: str | None) -> Ite
     commit = change.commit
     people = b"author %b\ncommitter %b\n" % (commit.author, commit.committer)
     base = f"refs/heads/{BASE_BRANCH}".encode()
-    if real_base:
+    shared = [_file(path, file) for path, file in layout.shared.items()]
+    if real_base and shared:
+        yield b"commit %b\n%b%bfrom %b\n" % (base, people, _data(b"Update files\n"), real_base.encode())
+    elif real_base:
         yield b"reset %b\nfrom %b\n\n" % (base, real_base.encode())
     else:
         yield b"commit %b\n%b%b" % (base, people, _data(b"Initial commit\n"))
         if commit.parent:
             yield from _tree(change, change.repo.commit(commit.parent).tree, layout.base)
+    yield from shared
     yield b"commit refs/heads/%b\n%b%bfrom %b\n" % (HEAD_BRANCH.encode(), people, _data(commit.message), base)
     yield from _tree(change, commit.tree, layout.head)
+    yield from shared
 
 
 def _tree(change: Change, tree: str, overrides: Mapping[str, bytes | None]) -> Iterator[bytes]:
@@ -108,7 +121,11 @@ def _tree(change: Change, tree: str, overrides: Mapping[str, bytes | None]) -> I
             yield b"D %b\n" % _quote(path)
         else:
             mode = change.entries[path].mode if path in change.entries else "100644"
-            yield b"M %b inline %b\n%b" % (mode.encode(), _quote(path), _data(content))
+            yield _file(path, File(mode, content))
+
+
+def _file(path: str, file: File) -> bytes:
+    return b"M %b inline %b\n%b" % (file.mode.encode(), _quote(path), _data(file.content))
 
 
 def _data(content: bytes) -> bytes:

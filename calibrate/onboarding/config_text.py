@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from calibrate.errors import CalibrationError
@@ -36,8 +36,13 @@ def require_writable(options: Options) -> None:
                 )
 
 
-def config_text(options: Options) -> str:
+def config_text(options: Options, instructions: Sequence[str] = ()) -> str:
     reviewer, judge = (_keys(options, names) for names in (RUNNING[:2], RUNNING[2:]))
+    if instructions:
+        reviewer += [
+            "# It gets these files as they are today, in every old commit.",
+            f"copy = {_toml(instructions)}",
+        ]
     is_offline = options.keyword(JUDGE)
     lines = [
         "# Any option of `review-calibration run` can go here. A flag wins over it.",

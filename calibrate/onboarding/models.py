@@ -22,7 +22,7 @@ class KnownReviewer:
     provider: str | None = None
     advice: str = ""
     instructions: tuple[str, ...] = ()
-    """Patterns for the files that it finds by itself."""
+    """Patterns, from the top of the repository, for the files that it finds by itself."""
     npm_package: str | None = None
     key_variable: str | None = None
     """Where that is not its provider's."""

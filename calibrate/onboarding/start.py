@@ -16,7 +16,7 @@ from calibrate.onboarding import models
 from calibrate.onboarding.config_text import CONFIG_FILE, RUNNING, SUITE_FILE, config_text, require_writable
 from calibrate.onboarding.first_suite import FirstSuite
 from calibrate.onboarding.survey import guess_tests, languages_in
-from calibrate.onboarding.workflows import Host, workflow_for
+from calibrate.onboarding.workflows import Host, instruction_files, workflow_for
 from calibrate.pipeline.context import Context
 from calibrate.pipeline.preflight import reviewer_family
 from calibrate.pipeline.run import Run
@@ -71,12 +71,16 @@ class Onboarding:
     def set_up(self, flags: Mapping[str, Any], host: Host | None) -> Onboarded:
         config = self._config()
         options, command = self._as_it_is(config, flags) if config else (self._anew(flags), RUN)
+        copied = [] if config else instruction_files(options, self._repo)
         if host:
-            workflow = workflow_for(host, options, self._repo)
+            as_run = options.model_copy(update={"copy_paths": (*options.copy_paths, *map(Path, copied))})
+            workflow = workflow_for(host, as_run, self._repo)
             if self._add("workflow", workflow.path, workflow.text):
                 self._notes += workflow.notes
         # Last, since it is what tells a later `init` that all is done.
-        if not config and (self._config() or not self._add("config", CONFIG_FILE, config_text(options))):
+        if not config and (
+            self._config() or not self._add("config", CONFIG_FILE, config_text(options, copied))
+        ):
             raise _changed("The config")
         try:
             create_all(self._new)

@@ -10,6 +10,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Literal
 
+from pathspec import GitIgnoreSpec
+
+from calibrate.checkout.today import tracked_among
 from calibrate.git.repository import Repository
 from calibrate.models.identity import names_in
 from calibrate.models.providers import COMPATIBLE_KEY_VARIABLE, PROVIDERS
@@ -40,10 +43,10 @@ def workflow_for(host: Host, options: Options, repo: Repository) -> Workflow:
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     programs = _programs(options.review_cmd or "")
-    known = [each for each in KNOWN_REVIEWERS if each.program in map(os.path.basename, programs)]
+    known = _known(programs)
     path, source, keys = _PATHS[host], own_source(), _key_variables(options, known)
-    instructions = [pattern for each in known for pattern in each.instructions]
-    watched = [*_settings(options, repo), *instructions, *_bot_settings(options, repo), path]
+    copied = [] if options.bot else tracked_among(repo, options.copy_paths)
+    watched = [*_settings(options, repo), *map(_pattern, copied), *_bot_settings(options, repo), path]
     # The usual braces are GitHub's own.
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -63,7 +66,33 @@ def workflow_for(host: Host, options: Options, repo: Repository) -> Workflow:
         packages=[each.npm_package for each in known if each.npm_package],
         sign_ins=[each.sign_in for each in known if each.sign_in],
     )
-    return Workflow(path, text, tuple(_notes(host, source, keys, programs, known)))
+    notes = list(_notes(host, source, keys, programs, known))
+    if missing := [name for name in instruction_files(options, repo) if name not in copied]:
+        notes.append(
+            f"The reviewer sees old commits' versions of {', '.join(missing)}, so an edit there is not measured and "
+            f"starts no run. Add each to `copy` in the config, and to the paths in {path}."
+        )
+    elif any(each.instructions for each in known):
+        notes.append(
+            "An edit of an instruction file is measured if `copy` in the config names the file. When you add one, "
+            f"list it there and in the paths in {path}."
+        )
+    return Workflow(path, text, tuple(notes))
+
+
+def instruction_files(options: Options, repo: Repository) -> list[str]:
+    """For `copy` in the config: the tracked files that it names already, and those that the reviewer finds itself."""
+    if options.bot:
+        return []
+    known = _known(_programs(options.review_cmd or ""))
+    spec = GitIgnoreSpec.from_lines(f"/{pattern}" for each in known for pattern in each.instructions)
+    found = [repo.root / name for name in spec.match_files(repo.git.names("ls-files", "-z"))]
+    # TOML cannot hold a name that is not UTF-8.
+    return list(filter(str.isprintable, tracked_among(repo, [*options.copy_paths, *found])))
+
+
+def _known(programs: Sequence[str]) -> list[KnownReviewer]:
+    return [each for each in KNOWN_REVIEWERS if each.program in map(os.path.basename, programs)]
 
 
 def _notes(
@@ -91,11 +120,6 @@ def _notes(
             yield f"{path} does not install your reviewer. Add what it needs, and its key, to the review job."
         elif not any(each.provider or each.key_variable for each in known):
             yield f"Give the review job in {path} the key of your reviewer's model."
-    if any(each.instructions for each in known):
-        yield (
-            "The reviewer works in old commits, so it finds their instruction files and not today's. To measure a "
-            "change to its prompt, have an option of `review-cmd` name the file."
-        )
 
 
 def _programs(command: str) -> list[str]:

@@ -65,7 +65,7 @@ def _require_whole(named: Sequence[tuple[str, Report]]) -> None:
         differing += ["judge"] if two_models([report.judge, first.judge]) else []
         differing += ["reader"] if two_models(filter(None, [report.reader, first.reader])) else []
         if len({report.reviewer_id, first.reviewer_id} - {None}) > 1:
-            differing.append("reviewer (a script or prompt that its command names)")
+            differing.append("reviewer (a script or prompt that its command or --copy names)")
         if differing or report.shard.count != first.shard.count:
             what = (differing or ["number of shards"])[0].replace("_", " ")
             raise CalibrationError(

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from calibrate.checkout.inplace import require_clean
+from calibrate.checkout.prepare import Preparation
 from calibrate.errors import CalibrationError
-from calibrate.git.repository import Repository
+from calibrate.git.client import literal
 from calibrate.judging.assessor import Assessor
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.models.providers import family
@@ -18,10 +19,22 @@ from mutants.plant import Plant
 SMALL_CATEGORY = 5
 
 
-def check_workplace(repo: Repository, options: Options, listener: Listener) -> None:
+def check_workplace(preparation: Preparation, options: Options, listener: Listener) -> None:
+    repo = preparation.repo
     if not options.in_place:
-        if repo.dirty_files():
-            listener.note("Your uncommitted changes are not part of this run, and are left alone.")
+        dirty = set(repo.dirty_files())
+        if dirty - preparation.today.keys():
+            other = "other " if dirty & preparation.today.keys() else ""
+            used = "The reviewer gets your edits of the files that --copy names. " if other else ""
+            listener.note(
+                f"{used}Your {other}uncommitted changes are not part of this run, and are left alone."
+            )
+        for path in preparation.copies:
+            if set(repo.git.names("ls-files", "-z", "--", literal(path))) - {path, *preparation.today}:
+                listener.note(
+                    f"The tracked files in {path} stay as each commit had them, since today's may hold a fix. "
+                    "To give the reviewer one as it is today, name the file itself with --copy."
+                )
         return
     if options.uncommitted or options.hide_tests:
         raise CalibrationError(

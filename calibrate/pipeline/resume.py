@@ -106,8 +106,8 @@ def resumed_setting(stored: RunInfo, now: RunInfo, reviews: Sequence[Review]) ->
     if has_reviewed and stored.reviewer_id not in (None, now.reviewer_id):
         raise CalibrationError(
             "mismatch",
-            f"The reviewer has changed since run {stored.run_id} started: a file that its command names, or its "
-            "model's address. One run cannot hold the work of two reviewers. Restore it, or start a new run.",
+            f"The reviewer has changed since run {stored.run_id} started: a file that its command or --copy names, "
+            "or its model's address. One run cannot hold the work of two reviewers. Restore it, or start a new run.",
         )
     known = stored.reviewer_id if has_reviewed else now.reviewer_id
     return stored.model_copy(update={"label": now.label, "reviewer_id": known})

@@ -103,7 +103,9 @@ class ReviewStage:
         if self.options.in_place:
             return in_place(change, planting, self.leases, self.listener.warn)
         secret = [*self.answer_files, *self.plan.suite.cases[key.case].hidden]
-        return blind_checkout(change, planting, self.options, self.preparation, self.leases, secret)
+        cases = self.plan.suite.cases
+        bugs = [plant for each in cases if each.commit == cases[key.case].commit for plant in each.plants]
+        return blind_checkout(change, planting, self.options, self.preparation, self.leases, secret, bugs)
 
     def _reviewed(self, blank: Review, workplace: Workspace, run: StoredRun) -> Review:
         diff_lines = _changed_lines(workplace.checkout.diff.read_bytes())

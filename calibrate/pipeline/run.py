@@ -10,6 +10,7 @@ from pathlib import Path
 from calibrate.analysis.held_out import with_held_out
 from calibrate.analysis.paired import smallest_drop
 from calibrate.checkout.planting import place_plants
+from calibrate.checkout.today import identity_with
 from calibrate.checkout.workspace import Reviewer, Verifier
 from calibrate.errors import CalibrationError
 from calibrate.judging.assessment import CONTROL_PLANTS
@@ -94,7 +95,9 @@ class Run:
             options = options.model_copy(update={"against": against.name})
         adapter = reviewer_for(ReviewerSetup(context.repo, options, context.store, listener, reviewer))
         preparation = context.preparation
-        check_workplace(context.repo, options, listener)
+        if adapter.is_remote:  # A bot has --bot-files, and nothing else of today's may be pushed.
+            preparation = replace(preparation, today={})
+        check_workplace(preparation, options, listener)
         for doubt in adapter.setup_warnings(options.in_place):
             listener.warn(doubt)
         decisions = read_decisions(decisions_path(context.repo, options.decisions))
@@ -121,7 +124,7 @@ class Run:
             for index, case in enumerate(suite.cases)
         ]
         controls = check_scorer([each.plants for each in cases])
-        setting = _setting(context, suite, adapter)
+        setting = _setting(context, suite, adapter, identity_with(preparation.today, adapter.identity()))
         if stored and not refusals:
             earlier = context.store.new_run(stored.setting.run_id).reviews()
             setting = resumed_setting(stored.setting, setting, earlier)
@@ -269,7 +272,7 @@ def _answer_files(context: Context) -> list[str]:
     return [name for path in paths if path and (name := repo.relative(path))]
 
 
-def _setting(context: Context, suite: Suite, reviewer: ReviewerAdapter) -> RunInfo:
+def _setting(context: Context, suite: Suite, reviewer: ReviewerAdapter, identity: str | None) -> RunInfo:
     options = context.options
     whole_files = any(case.scope == "file" for case in suite.cases)
     index, _, count = (options.shard or "").partition("/")
@@ -286,7 +289,7 @@ def _setting(context: Context, suite: Suite, reviewer: ReviewerAdapter) -> RunIn
         repository=context.repo.root.name,
         review_cmd=reviewer.command,
         label=options.label,
-        reviewer_id=reviewer.identity(),
+        reviewer_id=identity,
         workplace="in-place" if options.in_place else "uncommitted" if options.uncommitted else "blind",
         tests_visible=not options.hide_tests,
         repeats=options.repeats,

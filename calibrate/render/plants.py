@@ -57,8 +57,13 @@ def told_findings(report: Report) -> Sequence[FindingResult]:
     return () if any(plant.held_out for plant in report.plants) else report.findings
 
 
+def short_id(plant: Plant) -> str:
+    """Enough for `triage bug`."""
+    return f"id {plant.id[:8]}"
+
+
 def tags_of(plant: Plant) -> str:
-    return ", ".join(filter(None, [plant.severity, plant.category, plant.proof, f"id {plant.id[:8]}"]))
+    return ", ".join(filter(None, [plant.severity, plant.category, plant.proof, short_id(plant)]))
 
 
 def diff_legend(plants: Iterable[Plant]) -> str:

@@ -156,7 +156,7 @@ class CheckoutOptions(OptionGroup):
     uncommitted: bool = False
     """Leave the change uncommitted in the blind checkout, for reviewers of the working tree."""
     copy_paths: Annotated[tuple[Path, ...], BeforeValidator(listed)] = ()
-    """An ignored file or folder to bring into each checkout; repeatable."""
+    """An ignored file or folder to bring into each checkout, or a tracked file to show as it is today; repeatable."""
     link: Annotated[tuple[Path, ...], BeforeValidator(listed)] = ()
     """An ignored folder of dependencies to link into each checkout, not copy; repeatable."""
     setup_cmd: str | None = None

@@ -324,16 +324,16 @@ def test_the_workflows_pass_their_linters_whatever_the_names(shop):
             {
                 "review_cmd": "sh -c 'cat {diff} ask.md | claude -p > log.txt'",
                 "judge_cmd": "sh tools/judge.sh",
+                "copy_paths": ["CLAUDE.md", "api"],
             },
             [
                 "ask.md",
                 "tools/judge.sh",
                 "CLAUDE.md",
-                "api/CLAUDE.md",
-                ".claude/commands/review.md",
+                "rules.md",
                 SUITE_FILE,
             ],
-            ["log.txt", "AGENTS.md"],
+            ["log.txt", "AGENTS.md", "api/CLAUDE.md"],
         ),
         (
             {"review_cmd": "mine --prompt=link.md codex", "suite": "q/s.json", "decisions": "q/d.jsonl"},
@@ -353,7 +353,9 @@ def test_the_workflows_pass_their_linters_whatever_the_names(shop):
     ],
 )
 def test_it_runs_when_the_reviewer_or_its_settings_change(shop, options, watched, ignored):
-    shop.write(dict.fromkeys(["ask.md", "log.txt", "tools/judge.sh"], ""))
+    shop.write(dict.fromkeys(["ask.md", "log.txt", "tools/judge.sh", "rules.md", "api/CLAUDE.md"], ""))
+    (shop.root / "CLAUDE.md").symlink_to("rules.md")
+    shop.git("add", "-A")
     (shop.root / "link.md").symlink_to("ask.md")
     on = triggers(written(shop, "github", **options).text)
     rules = yaml.safe_load(written(shop, "gitlab", **options).text)[".review-calibration"]["rules"]

@@ -102,6 +102,7 @@ def test_no_page_or_log_quotes_a_held_out_bug(project, suite):
     for label, findings in (("blind", []), ("mute", []), ("keen", remarks * 2)):
         run = ("run", "--suite", suite, "--judge", "offline", "--review-cmd", project.saying(findings))
         assert all(tuned in text and held not in text for text in shown(*run, "--label", label))
+        assert f"id {tuned[:8]}" in pages[1].read_text() and f"id {held[:8]}" not in pages[1].read_text()
     for command in (("compare", "blind", "keen"), ("rank", "blind", "mute"), ("rescore", "keen")):
         assert not any(held in text for text in shown(*command))
     assert held in project.cli("runs", "show", "keen").out

@@ -96,6 +96,21 @@ def test_the_one_command_gives_a_gated_result_and_a_second_init_changes_nothing(
     assert len((mended.home / "called").read_text().split()) == done["forecast"]["reviews"]
 
 
+def test_an_edit_of_the_instructions_starts_a_run_that_measures_it(shop, install):
+    seen = shop.home / "seen"
+    install("claude", f"read line < api/CLAUDE.md; echo $line > {seen}; echo '[]'")
+    own = [".claude/commands/review.md", "api/CLAUDE.md"]
+    shop.commit(dict.fromkeys([*own, "AGENTS.md", "api/REVIEW.md"], "before\n"))
+    set_up(shop, {}, "github")
+    config, workflow = ((shop.root / name).read_text() for name in (CONFIG_FILE, WORKFLOW))
+    assert tomllib.loads(config)["copy"] == own
+    assert all(f'"{name}"' in workflow for name in own) and "REVIEW.md" not in workflow
+    shop.commit({"api/CLAUDE.md": "after\n", "CLAUDE.md": "", WORKFLOW: None})
+    assert shop.cli("run").code == 2 and seen.read_text() == "after\n"
+    assert "versions of CLAUDE.md, so" in set_up(shop, {}, "github").notes[-1]
+    assert (shop.root / WORKFLOW).read_text() == workflow
+
+
 def test_with_a_key_past_bugs_come_first_and_the_config_says_how_to_plan_more(mended, install, monkeypatch):
     install("claude")
     install("pytest", f'exec {sys.executable} -m pytest "$@"')
