@@ -40,7 +40,7 @@ def poisson(draw, rate):
     return count
 
 
-def trial(draw, world, shape, reviews, change):
+def trial(draw, reviews, world, shape, change):
     """The verdict, and the share of the reviews that it took."""
     before, after, louder = CHANGES[change]
     rows = plants(draw, world, draw.choices(SHAPES[shape], k=reviews), before, after)
@@ -76,7 +76,7 @@ def cell(count, *key):
 
 
 if __name__ == "__main__":
-    for key in itertools.product(("mild", "extreme"), SHAPES, (20, 80), CHANGES):
+    for key in itertools.product((80, 20), ("mild", "extreme"), SHAPES, CHANGES):
         # An error rate takes more trials than a mean saving does.
         is_error = key[-1] in ("equal", "a drop of the margin")
         figures = cell((int(sys.argv[1]) if sys.argv[1:] else 1000) // (1 if is_error else 5), *key)

@@ -21,7 +21,7 @@ class Look(NamedTuple):
     to_pass: float
 
 
-LOOKS = (Look(0.25, 0.99, 0.9999), Look(0.5, 0.98, 0.996), Look(0.75, 0.98, 0.99))
+LOOKS = (Look(0.25, 0.998, 0.9999), Look(0.5, 0.99, 0.996), Look(0.75, 0.99, 0.99))
 # Fewer say too little of how commits differ.
 LEAST_GROUPS = 5
 

@@ -132,11 +132,8 @@ def amount_interval(groups: Sequence[Amount], confidence: float) -> Interval:
     draw is a weighted mean with fixed weights, so both ends rise with every count. The ends are taken further out
     where groups are few, and each is moved by one finding, which keeps a width where all groups agree.
     """
-    means = sorted(
-        sum(map(mul, weights, (g.total for g in groups)))
-        / sum(map(mul, weights, (g.reviews for g in groups)))
-        for weights in _weights(len(groups))
-    )
+    totals, reviews = [g.total for g in groups], tuple(g.reviews for g in groups)
+    means = sorted(sum(map(mul, weights, totals)) / whole for weights, whole in _draws(reviews))
     freedom = max(len(groups) - 1, 1)
     tail = NormalDist().cdf(-student_quantile(confidence, freedom) * sqrt(1 + 2 / freedom))
     outside, slack = int(tail * _DRAWS), 1 / sum(group.reviews for group in groups)
@@ -144,9 +141,11 @@ def amount_interval(groups: Sequence[Amount], confidence: float) -> Interval:
 
 
 @lru_cache(maxsize=4)
-def _weights(groups: int) -> list[list[float]]:
+def _draws(reviews: tuple[int, ...]) -> list[tuple[list[float], float]]:
+    """A weight for each group, and the weighted number of reviews."""
     chance = Random(0)
-    return [[chance.expovariate(1) for _ in range(groups)] for _ in range(_DRAWS)]
+    weights = ([chance.expovariate(1) for _ in reviews] for _ in range(_DRAWS))
+    return [(own, sum(map(mul, own, reviews))) for own in weights]
 
 
 def _cautious(seen: float, evidence: float, assumed: float) -> float:

@@ -44,8 +44,9 @@ def test_pools_pair_up_in_whatever_order_and_steps_they_were_made():
     result = compare(one, two, 0.1, False)
     assert (result.plants, result.newly_missed, result.newly_caught) == (20, (), ())
     assert [row.rank for row in rank([one, two], 0.1).reviewers] == [1, 1]
+    assert compare(one, pooled(api2, web2), 0.1, False).shared_plants == api.total + web.total
     with pytest.raises(CalibrationError, match="Pool the same suites"):
-        compare(one, pooled(api2, web2), 0.1, False)
+        rank([one, pooled(api2, web2)], 0.1)
 
 
 @pytest.mark.parametrize(

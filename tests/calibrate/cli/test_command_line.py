@@ -99,4 +99,4 @@ def test_a_refused_command_is_shown_without_its_key(shop):
 
 def test_the_help_of_margin_promises_no_pass_for_a_small_drop(project):
     text = project.cli("compare", "--help", env={"COLUMNS": "300"}).out
-    assert "must rule out a drop of this size" in text and "regressed, however small" in text
+    assert "must rule out a drop in recall of this size" in text and "Any sure drop is regressed" in text

@@ -25,4 +25,4 @@ def test_the_records_address_is_not_stored(shop):
 
 
 def test_a_variable_before_a_command_is_met_with_env(shop):
-    assert shop.run("LEVEL=high review").refused("usage", '"env LEVEL=high review"')
+    assert shop.run("LEVEL=high review").refused("usage", '"env COMMAND"')

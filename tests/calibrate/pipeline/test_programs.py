@@ -50,7 +50,7 @@ def test_a_sure_verdict_stops_the_run_which_gives_no_figure_of_its_own_and_can_b
     events, blind = [], Reviewer(0)
     old = run(Reviewer(2), label="old")
     stopped = run(blind, against="latest")
-    assert (stopped.comparison.verdict, stopped.comparison.confidence) == ("regressed", 0.98)
+    assert (stopped.comparison.verdict, stopped.comparison.confidence) == ("regressed", 0.99)
     assert (stopped.verdict, stopped.gate_pass, stopped.recall, stopped.noise_per_review) == (
         "partial",
         None,
@@ -104,9 +104,9 @@ def test_the_stages_hold_each_group_once_and_end_without_a_look(groups):
 
 
 def test_stopping_early_keeps_false_alarms_rare_and_saves_reviews():
-    assert cell(100, "extreme", "1 to 6", 20, "equal")["regressed"] <= 0.05
-    assert cell(25, "mild", "1 to 6", 80, "a drop of 15 points")["saved"] >= 0.3
-    assert cell(10, "mild", "1 or 2", 80, "a drop of 40 points")["saved"] >= 0.5
+    assert cell(100, 20, "extreme", "1 to 6", "equal")["regressed"] <= 0.05
+    assert cell(25, 80, "mild", "1 to 6", "a drop of 15 points")["saved"] >= 0.3
+    assert cell(10, 80, "mild", "1 to 6", "a drop of 40 points")["saved"] >= 0.5
 
 
 def events_of(result):

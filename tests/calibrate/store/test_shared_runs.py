@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from calibrate.analysis.held_out import held_out_in
 from calibrate.analysis.pool import pool
+from calibrate.analysis.trend import in_trends
 from calibrate.errors import CalibrationError
 from calibrate.git.branch_copy import BranchCopy
 from calibrate.git.remote import without_credentials
@@ -228,13 +229,13 @@ def test_the_plot_joins_only_what_compares(shop, store):
     reports = [
         *(dated(day, label="<b>old</b>") for day in (1, 3)),
         dated(2, label="new"),
-        dated(4, label="new", suite="other"),
+        dated(4, label="new", suite="other", part="tune"),
         dated(5, label="new", judge=ModelInfo(name="offline")),
         dated(6, label="new", top=1),
         dated(7, label="new", shard=Shard(index=1, count=2)),
         dated(8, label="new", started_at="soon"),
     ]
-    plots = [panel.plot for panel in panels([digests.of_report(each).summary for each in reports])]
+    plots = [panel.plot for panel in panels(in_trends(list(map(digests.of_report, reports))))]
     assert [(len(plot.marks), len(plot.joins)) for plot in plots] == [(1, 0), (1, 0), (1, 0), (3, 1)]
     for report in reports:
         store.keep_derived(report)
