@@ -42,7 +42,9 @@ class _Trend:
 def in_trends(runs: Sequence[RunDigest]) -> list[RunSummary]:
     """`runs` come oldest first, and keep their order."""
     trends: list[_Trend] = []
-    for run in (each for each in runs if each.bugs and each.summary.verdict != "partial"):
+    for run in (
+        each for each in runs if each.bugs and not (each.summary.shard or each.summary.stopped_early)
+    ):
         best = max(trends, key=lambda each: each.fit(run), default=None)
         if best and best.fit(run) >= LEAST_SHARED:
             best.runs.append(run)
