@@ -22,8 +22,9 @@ class Chooser:
         seed: int | str,
         first: Sequence[str] = (),
         seems_easy: Callable[[Candidate], bool] = lambda _candidate: False,
+        package_of: Callable[[str], str] = lambda _file: "",
     ) -> None:
-        """Categories in `first` get a plant before any other does.
+        """Categories in `first` get a plant before any other does. After them, the packages take turns.
 
         Easy plants, whose fix is in the diff, come last. `seems_easy` guesses which they are, or a commit that
         only moves code would have every candidate rendered in the search for another kind.
@@ -35,10 +36,12 @@ class Chooser:
         # Ties are broken at random, or the name with the most candidates would nearly always lead.
         names = sorted({name for each in self._candidates for name in (each.category, each.operator)})
         self._tiebreak = {name: draw.random() for name in names}
-        self._first = first
+        self._first, self._package_of = first, package_of
         self._easy = set(filter(seems_easy, self._candidates))
         self._functions: dict[str, set[tuple[str, str | None]]] = {}
+        self._by_package: dict[str, list[Candidate]] = {}
         for each in self._candidates:
+            self._by_package.setdefault(package_of(each.file), []).append(each)
             self._functions.setdefault(each.category, set()).add((each.file, each.function))
         self._rendered: dict[Candidate, Plant | Exclusion] = {}
 
@@ -63,11 +66,15 @@ class Chooser:
         """
         plants = list(keep)
         tally = Counter(name for plant in earlier for name in (plant.category, plant.operator))
+        package_tally = Counter(self._package_of(plant.file) for plant in earlier)
 
         def turn(name: str) -> tuple[int, int, int, float]:
             planted = sum(name in (plant.category, plant.operator) for plant in plants)
             # A category that fits in only a function or two must get there before another takes them.
             return planted, tally[name], min(len(self._functions.get(name, ())), 3), self._tiebreak[name]
+
+        def package_turn(name: str) -> tuple[int, int]:
+            return sum(self._package_of(plant.file) == name for plant in plants), package_tally[name]
 
         def take(
             operators: dict[str, deque[Candidate]], share_function: bool, easy: bool, leave_room: bool = False
@@ -84,7 +91,7 @@ class Chooser:
 
         def give_each_one(categories: Iterable[str], easy: bool, leave_room: bool) -> None:
             for share_function in (False, True):
-                queues = self._queues(easy)
+                queues = self._queues(easy, self._candidates)
                 for category in categories:
                     if category in queues and len(plants) < count and not turn(category)[0]:
                         take(queues[category], share_function, easy, leave_room)
@@ -93,8 +100,9 @@ class Chooser:
             if len(set().union(*self._functions.values())) < count:
                 give_each_one(sorted(self._functions, key=turn), easy, leave_room=True)
             for share_function in (False, True):
-                queues = self._queues(easy)
-                while queues and len(plants) < count:
+                packages = {name: self._queues(easy, own) for name, own in self._by_package.items()}
+                while any(packages.values()) and len(plants) < count:
+                    queues = packages[min((name for name in packages if packages[name]), key=package_turn)]
                     category = min(queues, key=turn)
                     if not take(queues[category], share_function, easy):
                         del queues[category]
@@ -112,9 +120,9 @@ class Chooser:
         sharers = sum((plant.file, plant.function) in functions for functions in self._functions.values())
         return plant.function_lines is not None and sharers > 3
 
-    def _queues(self, easy: bool) -> _Queues:
+    def _queues(self, easy: bool, candidates: Iterable[Candidate]) -> _Queues:
         queues: _Queues = {}
-        for each in self._candidates:
+        for each in candidates:
             if easy or each not in self._easy:
                 queues.setdefault(each.category, {}).setdefault(each.operator, deque()).append(each)
         return queues

@@ -21,7 +21,7 @@ _VENDORED_DIRECTORIES = {
     *("vendor", "_vendor", "vendored", "_vendored", "third_party", "third-party", "thirdparty"),
     *("node_modules", "site-packages", ".venv", ".tox"),
 }
-_GENERATED_FILE = re.compile(r".+(_pb2|_pb2_grpc|[_.]generated)\.\w+")
+_GENERATED_FILE = re.compile(r".+(_pb2|_pb2_grpc|[_.]generated|\.gen)\.\w+")
 _GENERATED_NOTICE = re.compile(
     rb"@generated\b|\bdo not edit\b"
     rb"|^\W*(this (file|code|module) (is|was|has been) |file |code )(auto-?|automatically )?generated\b"
@@ -89,6 +89,6 @@ def content_skip_reason(path: str, data: bytes) -> str | None:
         return reason
     for line in data[:4096].removeprefix(b"\xef\xbb\xbf").splitlines()[:_HEADER_LINES]:
         # A notice stands in a comment or opens a docstring; other lines may only talk about one.
-        if line.startswith((b"#", b"//", b"/*", b'"""', b"'''")) and _GENERATED_NOTICE.search(line):
+        if line.startswith((b"#", b"//", b"/*", b" * ", b'"""', b"'''")) and _GENERATED_NOTICE.search(line):
             return "generated code"
     return None

@@ -59,6 +59,8 @@ class Plant(Edit):
     severity: BugSeverity | None = None
     """How much it matters to users. Null where no model or person has said."""
     severity_reason: str | None = None
+    package: str | None = None
+    """The folder of the file's package, where that is not the top of the repository."""
     function: str | None = None
     proof: Proof = "unproven"
     example: str | None = None
@@ -84,6 +86,11 @@ class Plant(Edit):
     def meets(self, required: Proof | None) -> bool:
         """Whether its proof is at least as strong as `--require-proof` asks."""
         return PROOF_STRENGTH[self.proof] >= PROOF_STRENGTH[required or "unproven"]
+
+    @property
+    def area(self) -> str:
+        """Its package, or else its top folder."""
+        return self.package or (self.file.partition("/")[0] if "/" in self.file else ".")
 
     @property
     def giveaway(self) -> str | None:

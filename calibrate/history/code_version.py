@@ -14,7 +14,7 @@ from mutants.languages import LANGUAGES
 # All that reads a fix or runs its tests.
 _PACKAGES = (
     "mutants",
-    *(f"calibrate.{name}" for name in ("history", "proving", "checkout", "git", "system")),
+    *(f"calibrate.{name}" for name in ("history", "proving", "checkout", "packages", "git", "system")),
 )
 
 

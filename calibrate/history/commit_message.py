@@ -8,6 +8,8 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 _FIX = r"(?:bug|hot)?fix(?:e[sd]|ing)?|bug(?:s|gy)?|regression|crash\w*"
+# Gitmoji's signs for a bug, a hotfix and a small fix. They stand in place of the word.
+_FIX_SIGN = "[\U0001f41b\U0001f691\U0001fa79]|:(?:bug|ambulance|adhesive_bandage):"
 _NAMES_A_BUG = _words(_FIX)
 _SAYS_FIX = _words(
     rf"{_FIX}|incorrect\w*|wrong\w*|broken?|correct(?:s|ly|ed)?|prevent\w*|avoid\w*|handle[sd]?|"
@@ -85,6 +87,7 @@ def is_bot(author: str) -> bool:
 
 def reads_as_fix(subject: str, message: str, *, witnessed: bool) -> bool:
     """Where a test will decide, it is enough that the message does not call the change something else."""
+    subject, message = _spelled(subject), _spelled(message)
     subject = _CLOSES.sub("", subject.strip())
     title = _LABEL.sub("", subject)
     if _SAYS_OTHER.search(subject) or _FILED_AS_OTHER.match(subject) or _SAYS_FEATURE.match(title):
@@ -118,7 +121,7 @@ def hints_at_fix(text: str) -> bool:
 
 
 def names_a_bug(text: str) -> bool:
-    return bool(_NAMES_A_BUG.search(text))
+    return bool(_NAMES_A_BUG.search(_spelled(text)))
 
 
 def gist(subject: str, message: str) -> str:
@@ -129,6 +132,10 @@ def gist(subject: str, message: str) -> str:
     )
     more = next((each for each in paragraphs if len(each.split()) > 3 and title not in each), "")
     return ". ".join(each for each in (title, more) if any(map(str.isalpha, each)))
+
+
+def _spelled(text: str) -> str:
+    return re.sub(rf"\A\s*(?:{_FIX_SIGN})\ufe0f?\s*", "fix: ", text)
 
 
 def _plain(text: str) -> str:

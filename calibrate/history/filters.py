@@ -26,6 +26,8 @@ from calibrate.history.commit_message import (
 from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix, FixCandidate
 from calibrate.history.unnamed_tests import only_serves_tests
+from calibrate.packages.shipped import Shipped
+from calibrate.packages.tree import Tree
 from calibrate.proving.runners.runner import FailedTest
 from mutants.eligibility import content_skip_reason, is_companion, is_test, is_test_data, path_skip_reason
 from mutants.fixes.hunks import Hunk, changed_units, hunks_of
@@ -40,7 +42,7 @@ MOST_PLACES = 8
 """One mistake in many places counts once towards those limits, up to this many."""
 FEATURE = "adds a missing feature"
 
-_CHANGELOG = re.compile(r"(^|/)(change|news|history|release)[^/]*($|/)", re.IGNORECASE)
+_CHANGELOG = re.compile(r"(^|/)(\.?change|news|history|release)[^/]*($|/)", re.IGNORECASE)
 _INERT = re.compile(
     r"\.(md|rst|txt|adoc|lock|pyi)$|^(docs?|changes|changelog(\.d)?|news)/|^\.|^([^/.]+|setup\.(py|cfg)|[^/]+\.(toml|ini))$"
 )
@@ -102,11 +104,20 @@ def read_fix(
     inline = [each for each in tests if _is_inline(each) and each not in modules]
     if not sources:
         raise Rejected("changes only test code")
+    tree = _tree(blobs, candidate)
+    shipped = Shipped(tree, paths.include)
+    aside = [each for each in sources if shipped.reason_against(each.path)]
+    if not (sources := [each for each in sources if each not in aside]):
+        raise Rejected("changes only code that is not shipped")
+    inline = [each for each in inline if each not in aside]
+    tests = [each for each in tests if each not in aside]
+    if not any(each.new for each in tests):
+        raise Rejected("changes no test")
     if not all(paths.allows(each.path) for each in sources):
         raise Rejected("left out by --include or --exclude")
     # Only the hunks become the bug, so nothing else that the commit changed may be what fixed the test.
-    others = (each.path for each in files if each not in sources and each not in tests)
-    if not all(_INERT.search(path) or is_companion(path) for path in others):
+    others = (each.path for each in files if each not in (*sources, *tests, *aside))
+    if not all(_is_inert(path, tree) for path in others):
         raise Rejected("also changes data or other code")
     if len(sources) > MOST_PLACES:
         raise Rejected("too large for one bug")
@@ -178,6 +189,18 @@ def _test_modules(blobs: Blobs, candidate: FixCandidate, files: Sequence[Touched
     unsure = [each for each in files if each.old and each.new and _is_inline(each)]
     few = unsure if len(unsure) <= 3 * MOST_FILES else []
     return [each for each in few if only_serves_tests(blobs.repo, candidate.commit.id, each.path)]
+
+
+def _tree(blobs: Blobs, candidate: FixCandidate) -> Tree:
+    commit = candidate.commit.id
+    paths = set(blobs.repo.git.names("ls-tree", "-r", "-z", "--name-only", commit))
+    return Tree(paths, lambda path: blobs(f"{commit}:{path}"))
+
+
+def _is_inert(path: str, tree: Tree) -> bool:
+    """Each package of a monorepo has its own docs and settings."""
+    inner = path.removeprefix(f"{tree.package_of(path)}/")
+    return bool(_INERT.search(path) or _INERT.search(inner)) or is_companion(path)
 
 
 def _is_inline(test: Touched) -> bool:

@@ -93,7 +93,7 @@ class Proofs(ExitStack):
     def __init__(self, proof: ProofSetup, versions: FileVersions, cache_file: CacheFile) -> None:
         super().__init__()
         self._proof, self._versions, self._repo = proof, versions, versions.repo
-        self._runner = witness_runner(proof.options)
+        self._runner = witness_runner(proof.options, self._repo)
         depends_on = (code_version(), environment_of(proof))
         kind = TypeAdapter[RegressionTest | BrokenTests | str](RegressionTest | BrokenTests | str)
         self._at_fix = Settled(

@@ -1,6 +1,6 @@
 """What a repository is written in, and how its tests run. Nothing is started but git."""
 
-import json
+import posixpath
 import re
 import shutil
 from collections import Counter
@@ -10,6 +10,9 @@ from importlib.util import find_spec
 from pathlib import PurePosixPath
 
 from calibrate.git.repository import Repository
+from calibrate.packages.tree import Tree
+from calibrate.packages.workspace import Package, Workspace
+from calibrate.proving.runners import starts_installed_tests
 from calibrate.schema.onboarded import FoundLanguage
 from mutants.eligibility import path_skip_reason
 from mutants.languages import language_of
@@ -60,18 +63,34 @@ def _pytest(repo: Repository) -> GuessedTests | None:
 
 
 def _node(repo: Repository) -> GuessedTests | None:
-    entry = repo.entries("HEAD").get("package.json")
-    try:
-        manifest = json.loads(repo.read(entry.blob) if entry else "{}")
-        script = str(manifest.get("scripts", {}).get("test"))
-    except (ValueError, AttributeError):
-        return None
-    link = ("node_modules",) if (repo.root / "node_modules").is_dir() else ()
-    if step := _NODE_TEST.search(script):
+    entries = repo.entries("HEAD")
+    workspace = Workspace(Tree(entries, lambda path: repo.read(entries[path].blob)))
+    folders = (posixpath.join(each.folder, "node_modules") for each in (workspace.top, *workspace.members))
+    link = tuple(each for each in folders if (repo.root / each).is_dir())
+    if not workspace.members:
+        return _lone_runner(repo, workspace.top, link) or _test_script(repo, workspace, link)
+    return _test_script(repo, workspace, link) or _lone_runner(repo, workspace.top, link)
+
+
+def _test_script(repo: Repository, workspace: Workspace, link: tuple[str, ...]) -> GuessedTests | None:
+    """The top's own script, or else those of all the packages. The command must also work when it is typed."""
+    if "pnpm-lock.yaml" in workspace.tree.paths or "pnpm-workspace.yaml" in workspace.tree.paths:
+        commands = ["pnpm test", "pnpm run test:unit", "pnpm -r test"]
+    elif "yarn.lock" in workspace.tree.paths:
+        each = "foreach -A run" if ".yarnrc.yml" in workspace.tree.paths else "run"
+        commands = ["yarn test", "yarn run test:unit", f"yarn workspaces {each} test"]
+    else:
+        commands = ["npm test", "npm run test:unit", "npm test --workspaces --if-present"]
+    working = (each for each in commands if starts_installed_tests(each.split(), repo))
+    return next((GuessedTests(each, link=link) for each in working), None)
+
+
+def _lone_runner(repo: Repository, package: Package, link: tuple[str, ...]) -> GuessedTests | None:
+    if step := _NODE_TEST.search(package.scripts.get("test", "")):
         return GuessedTests(step[0].strip(), link=link)
     # Only what is installed: npx would download anything else.
     for name, command in (("vitest", "npx vitest run"), ("jest", "npx jest")):
-        if name in str(manifest) and (repo.root / "node_modules/.bin" / name).exists():
+        if name in str(package.manifest) and (repo.root / "node_modules/.bin" / name).exists():
             return GuessedTests(command, link=link)
     return None
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from calibrate.errors import CalibrationError
 from calibrate.planning.bug_decisions import obeying
 from calibrate.planning.extending import extended, extending
+from calibrate.planning.files import with_packages
 from calibrate.planning.job import PlanJob
 from calibrate.planning.names import categories_with, require_known
 from calibrate.planning.plants_file import authored_suite, read_plants_file
@@ -37,6 +38,7 @@ def plan(job: PlanJob) -> Suite:
         had, news = len(job.extension.suite.plants), count(suite.commits_seen, "new commit")
         job.listener.note(f"{news} gave {count(len(suite.plants), 'bug')}, beside the suite's {had}.")
         suite = extended(job.extension.suite, suite)
+    suite = suite if job.commits.suite else with_packages(suite, job.changes)
     suite = obeying(suite, job.decisions, job.listener)
     _require_enough(job, suite)
     return suite

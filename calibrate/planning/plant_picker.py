@@ -5,6 +5,7 @@ from functools import cache, partial
 from itertools import chain
 
 from calibrate.git.change import Change
+from calibrate.packages.tree import Tree
 from calibrate.planning.job import PlanJob
 from calibrate.planning.removed_lines import RemovedLines
 from calibrate.proving.build_check import Builder, builder_for
@@ -116,6 +117,7 @@ def from_candidates(
         seed=options.seed,
         first=job.gated_categories,
         seems_easy=lambda each: each.line in added(each.file) and removed.has_line(each.file, each.line),
+        package_of=cache(Tree.of(change).package_of),
     )
 
     def fits(plant: Plant) -> bool:

@@ -38,6 +38,8 @@ class ReadyCheckout:
     git: Git
     env: dict[str, str]
     setup: process.Finished | None
+    folder: str = ""
+    """Where its commands start."""
 
     @property
     def root(self) -> Path:
@@ -52,8 +54,8 @@ class ReadyCheckout:
     ) -> process.Finished:
         options = self.proof.options
         return process.run(
-            project_command(tuple(argv), self.proof.preparation.repo, self.root),
-            cwd=self.root,
+            project_command(tuple(argv), self.proof.preparation.repo, self.root / self.folder),
+            cwd=self.root / self.folder,
             env={**self.env, **(env or {})},
             timeout=timeout or options.witness_timeout,
             memory_mb=options.witness_memory,

@@ -41,7 +41,7 @@ def project_tests(
     if not proof.options.witness_cmd or not lines:
         yield None
         return
-    runner = witness_runner(proof.options)
+    runner = witness_runner(proof.options, change.repo)
     with CheckoutPool(proof, change, reuse=runner.reuses_checkouts) as pool:
         try:
             with proof.listener.progress(f"Running the tests of {change.commit.id[:12]}, unplanted", 1):

@@ -185,6 +185,7 @@ def breakdowns(report: Report) -> dict[str, Mapping[str, GroupScore]]:
     """Categories come last: most hold too few bugs to tell much. A lone view still says what the reviewer saw."""
     splits = {
         "By source": report.per_source,
+        "By path": report.per_path,
         "By proof": report.per_proof,
         "By diff size": report.per_diff_size,
     }

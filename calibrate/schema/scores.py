@@ -80,6 +80,8 @@ class Recall(GroupScore):
     """Recall on `operator` plants is not recall on real bugs; that is `history`."""
     per_proof: dict[str, GroupScore]
     per_diff_size: dict[str, GroupScore]
+    per_path: dict[str, GroupScore] = Field(default_factory=dict)
+    """By the package of a monorepo, or else the top folder. Files at the top are under `.`."""
     per_view: dict[str, GroupScore] = Field(default_factory=dict)
     """Past bugs only, by the `view` of their review."""
     per_giveaway: dict[str, GroupScore] = Field(default_factory=dict)

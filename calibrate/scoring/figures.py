@@ -76,6 +76,7 @@ def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_as
         per_diff_size=by(
             lambda review, _plant: next(n for n, most in DIFF_SIZES.items() if review.diff_lines <= most)
         ),
+        per_path=by(lambda _review, plant: plant.area),
         per_view=by(lambda review, _plant: review.view),
         per_giveaway=by(lambda _review, plant: plant.giveaway or "none") if has_giveaways else {},
         per_suite={run.name: of_run(run) for run in sorted(pooled, key=lambda run: run.name)},

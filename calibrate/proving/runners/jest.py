@@ -115,7 +115,8 @@ class _JsonRunner(ReportingRunner):
             file.message or "" for file in read if file.status == "failed" and not file.assertion_results
         ]
         said = "\n".join([*unloaded, *(f"{each.test}: {each.failure}" for each in tests if each.failure)])
-        finished = replace(finished, stderr=finished.stderr or said.encode(errors="replace"))
+        stderr = finished.stderr + said.encode(errors="replace") if unloaded else finished.stderr
+        finished = replace(finished, stderr=stderr or said.encode(errors="replace"))
         return TestReport(finished, tests, not unloaded, skipped)
 
 

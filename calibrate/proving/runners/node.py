@@ -37,22 +37,21 @@ class NodeRunner(ReportingRunner):
     def report(self, checkout: ReadyCheckout, request: Request, timeout: float | None) -> TestReport:
         start = (position(self.argv, "node", "tsx") or 0) + 1
         own = without_flags(self.argv[start:], _OUR_SWITCHES, _OUR_VALUES)
-        asked = files_asked(request) or []
+        home = checkout.root / checkout.folder
+        asked = [os.path.relpath(checkout.root / file, home) for file in files_asked(request) or ()]
         flags = list[str]()
         report = checkout.scratch.path / "report.jsonl"
         report.write_bytes(b"")
         for reporter, destination in ((_REPORTER.as_uri(), report), ("spec", "stdout")):
             flags += [f"--test-reporter={reporter}", f"--test-reporter-destination={destination}"]
         env = {"NODE_OPTIONS": _REPORTER_OPTION.sub("", checkout.env.get("NODE_OPTIONS", ""))}
-        finished = checkout.run(
-            [*self.argv[:start], *flags, *_narrowed(own, asked, checkout.root)], timeout, env
-        )
+        finished = checkout.run([*self.argv[:start], *flags, *_narrowed(own, asked, home)], timeout, env)
         tests, skipped, built = [], [], True
         for line in report.read_bytes().splitlines():
             with suppress(ValueError):  # A run that was ended may leave half a line.
                 row = json.loads(line)
                 file = row["file"].removeprefix("file://")
-                if file not in (row["name"], str(checkout.root / row["name"])):
+                if file not in (row["name"], str(home / row["name"])):
                     test = f"{os.path.relpath(file or checkout.root, checkout.root)}::{row['name']}"
                     if row["skipped"]:
                         skipped.append(test)

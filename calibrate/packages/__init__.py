@@ -1,0 +1,1 @@
+"""A repository's packages, as its manifests describe them."""
