@@ -62,7 +62,7 @@ class Shipped:
     def _causes(self, path: str) -> Iterator[_Unshipped]:
         tree, package = self._tree, self._tree.package_of(path)
         for folder in filter(None, folders_above(path)):
-            if what := self._side_folder(folder, package):
+            if what := self._side_folder(folder):
                 yield _Unshipped(what, folder)
             if (
                 f"{folder}/.openapi-generator/FILES" in tree.paths
@@ -86,9 +86,9 @@ class Shipped:
             if package in self._for_development:
                 yield _Unshipped("a private package that is only a development dependency", package)
 
-    def _side_folder(self, folder: str, package: str) -> str | None:
+    def _side_folder(self, folder: str) -> str | None:
         parent, name = posixpath.split(folder)
-        if folder == package:
+        if folder in self._tree.packages:
             # Among its fellows, a package is what its manifest says: `packages/tools` may be published.
             own = self._workspace.at(folder)
             if parent and not own.manifest.get("private"):
