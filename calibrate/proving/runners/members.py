@@ -95,6 +95,14 @@ class Builds:
         with self._lock:
             self._missed |= missed
 
+    def note_brought(self, brought: Sequence[str], workspace: Workspace) -> None:
+        """The user's own build, from --copy or --link, holds neither the plant nor the old commit's code."""
+        for path in brought:
+            owner, name = workspace.owner(path), posixpath.basename(path)
+            if owner.folder and name != "node_modules" and name in _built_folders(owner, workspace):
+                with self._lock:
+                    self._missed.add(owner.folder)
+
     def needed(self, folder: str, workspace: Workspace) -> list[Package]:
         """For the tests that run in this folder, in order."""
         user = workspace.at(folder)
@@ -116,19 +124,24 @@ class Builds:
             steps: Sequence[Step] = steps_of(["npm", "run", "build"], workspace, package.folder)
         except Opaque:
             steps = [Step(package.folder, (), script="build", line=package.scripts["build"])]
+        before = _untracked(checkout, package)
         for step in steps:
             finished = in_package(checkout, step, workspace).run(command_of(step, checkout.root))
             if not finished.passed:
                 return finished
-        written = checkout.git.names(
-            "ls-files", "-z", "--others", "-x", "node_modules", "--", literal(package.folder)
-        )
-        tops = tuple(f"{package.folder}/{each}/" for each in _built_folders(package, workspace))
-        files = [checkout.root / each for each in written if f"{each}/".startswith(tops)]
-        if files and not any(each.is_symlink() or each.is_dir() for each in files):
-            self._keep(
-                key, {str(each.relative_to(home)): (each.read_bytes(), each.stat().st_mode) for each in files}
-            )
+        built = [home / each for each in _built_folders(package, workspace)]
+        files = [
+            each
+            for each in _untracked(checkout, package)
+            if each not in before or any(map(each.is_relative_to, built))
+        ]
+        if any(each.is_symlink() or each.is_dir() for each in files):
+            return None
+        output = {str(each.relative_to(home)): (each.read_bytes(), each.stat().st_mode) for each in files}
+        # Output that names this checkout would lead another one's tests here.
+        is_portable = not any(bytes(checkout.root) in data for data, _ in output.values())
+        if output and is_portable and key == _sources_key(checkout, package, workspace):
+            self._keep(key, output)
         return None
 
     def _keep(self, key: str, output: _Output) -> None:
@@ -138,6 +151,13 @@ class Builds:
                 sum(len(data) for each in self._kept.values() for data, _ in each.values()) > MOST_KEPT_BYTES
             ):
                 del self._kept[next(iter(self._kept))]
+
+
+def _untracked(checkout: ReadyCheckout, package: Package) -> set[Path]:
+    names = checkout.git.names(
+        "ls-files", "-z", "--others", "-x", "node_modules", "--", literal(package.folder)
+    )
+    return {checkout.root / each for each in names}
 
 
 def _built_folders(package: Package, workspace: Workspace) -> set[str]:
@@ -167,5 +187,8 @@ def _sources_key(checkout: ReadyCheckout, package: Package, workspace: Workspace
         and not each.folder.startswith(f"{package.folder}/")
     ]
     paths = ["--", ".", ":(exclude,glob).changeset/*.md", *others]
-    state = checkout.git("ls-files", "-s", *paths) + checkout.git("diff", "--binary", *paths)
-    return hashlib.sha256(package.folder.encode(errors="replace") + state).hexdigest()
+    rows = (row.partition("\t") for row in checkout.git.names("ls-files", "-z", "-s", *paths))
+    blobs = {path: facts.split()[1] for facts, _, path in rows}
+    for path in checkout.git.names("diff", "-z", "--name-only", *paths):
+        blobs[path] = checkout.git.text("hash-object", "--", path) if (checkout.root / path).is_file() else ""
+    return hashlib.sha256(ascii([package.folder, blobs]).encode()).hexdigest()

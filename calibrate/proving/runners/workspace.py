@@ -114,6 +114,7 @@ class WorkspaceRunner(ReportingRunner):
             said = b"At this commit, its scripts start neither Vitest, Jest nor `node --test`."
             return TestReport(replace(_NOTHING, ending="not-started", code=None, stderr=said))
         link_members(checkout.root, workspace)
+        self._builds.note_brought(checkout.proof.preparation.brought, workspace)
         reports: list[TestReport] = []
         done: list[Step | str] = []
         for tests, own in _shares(everything, request, workspace, reports):

@@ -17,6 +17,7 @@ from calibrate.system.atomic import create_all
 from tests.project import ROOT
 
 MODULES = ("node_modules",)
+JEST = '{"scripts": {"test": "jest"}}'
 
 
 @pytest.mark.parametrize(
@@ -51,6 +52,12 @@ MODULES = ("node_modules",)
             [],
             GuessedTests("node --test"),
         ),
+        (
+            {"a/a.js": "", "package.json": '{"workspaces": ["a"]}', "a/package.json": JEST, "yarn.lock": ""},
+            ["node_modules/.bin/jest", "a/node_modules/b.js"],
+            GuessedTests("yarn workspaces run test", link=(*MODULES, "a/node_modules")),
+        ),
+        ({"a/a.js": "", "package.json": '{"workspaces": ["a"]}', "a/package.json": JEST}, [], None),
         ({"a.js": "", "package.json": "[not JSON"}, [], None),
     ],
 )
