@@ -73,14 +73,14 @@ def _node(repo: Repository) -> GuessedTests | None:
 
 
 def _test_script(repo: Repository, workspace: Workspace, link: tuple[str, ...]) -> GuessedTests | None:
-    """The top's own script, or else those of all the packages. The command must also work when it is typed."""
+    """The top's own script, or else those of all the packages. Where `test:unit` exists, `test` often does more."""
     if "pnpm-lock.yaml" in workspace.tree.paths or "pnpm-workspace.yaml" in workspace.tree.paths:
-        commands = ["pnpm test", "pnpm run test:unit", "pnpm -r test"]
+        commands = ["pnpm run test:unit", "pnpm test", "pnpm -r test"]
     elif "yarn.lock" in workspace.tree.paths:
         each = "foreach -A run" if ".yarnrc.yml" in workspace.tree.paths else "run"
-        commands = ["yarn test", "yarn run test:unit", f"yarn workspaces {each} test"]
+        commands = ["yarn run test:unit", "yarn test", f"yarn workspaces {each} test"]
     else:
-        commands = ["npm test", "npm run test:unit", "npm test --workspaces --if-present"]
+        commands = ["npm run test:unit", "npm test", "npm test --workspaces --if-present"]
     working = (each for each in commands if starts_installed_tests(each.split(), repo))
     return next((GuessedTests(each, link=link) for each in working), None)
 

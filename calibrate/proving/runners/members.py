@@ -104,12 +104,14 @@ class Builds:
                     self._missed.add(owner.folder)
 
     def needed(self, folder: str, workspace: Workspace) -> list[Package]:
-        """For the tests that run in this folder, in order."""
+        """The packages whose `build` the tests in this folder need, in order."""
         user = workspace.at(folder)
         reachable = [*workspace.needed_by(user), user] if folder else workspace.members
         missed = [each for each in reachable if each.folder in self._missed]
         ordered = {one.folder: one for each in missed for one in (*workspace.needed_by(each), each)}
-        return [each for each in ordered.values() if _built_folders(each, workspace)]
+        unbuilt = (each for each in ordered.values() if _built_folders(each, workspace))
+        builders = (each if "build" in each.scripts else workspace.top for each in unbuilt)
+        return list({each.folder: each for each in builders}.values())
 
     def build(self, checkout: ReadyCheckout, package: Package, workspace: Workspace) -> Finished | None:
         """The step that failed, if one did. The same sources are built once, in whichever checkout."""
@@ -129,7 +131,10 @@ class Builds:
             finished = in_package(checkout, step, workspace).run(command_of(step, checkout.root))
             if not finished.passed:
                 return finished
-        built = [home / each for each in _built_folders(package, workspace)]
+        served = [package] if package.folder else workspace.members
+        built = [
+            checkout.root / one.folder / each for one in served for each in _built_folders(one, workspace)
+        ]
         files = [
             each
             for each in _untracked(checkout, package)
@@ -155,14 +160,15 @@ class Builds:
 
 def _untracked(checkout: ReadyCheckout, package: Package) -> set[Path]:
     names = checkout.git.names(
-        "ls-files", "-z", "--others", "-x", "node_modules", "--", literal(package.folder)
+        "ls-files", "-z", "--others", "-x", "node_modules", "--", literal(package.folder or ".")
     )
     return {checkout.root / each for each in names}
 
 
 def _built_folders(package: Package, workspace: Workspace) -> set[str]:
-    """Where its entry points lie that git does not hold, if it has a script to make them."""
-    tops = {each.partition("/")[0] for each in package.entry_points if "build" in package.scripts}
+    """Where its entry points lie that git does not hold, if it or the top has a script to make them."""
+    has_script = "build" in {*package.scripts, *workspace.top.scripts}
+    tops = {each.partition("/")[0] for each in package.entry_points if has_script}
     held = {
         path.removeprefix(f"{package.folder}/").partition("/")[0]
         for path in workspace.tree.paths
@@ -179,7 +185,7 @@ def _is_named(package: Package, said: str, workspace: Workspace) -> bool:
 
 def _sources_key(checkout: ReadyCheckout, package: Package, workspace: Workspace) -> str:
     """Of all that its build may read: everything but the packages that it does not need."""
-    needed = [package, *workspace.needed_by(package)]
+    needed = [package, *workspace.needed_by(package)] if package.folder else workspace.members
     others = [
         f":(exclude,literal){each.folder}"
         for each in workspace.members

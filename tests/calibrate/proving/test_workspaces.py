@@ -106,7 +106,12 @@ def two_packages(project, core=SCRIPT):
 def test_a_plant_is_witnessed_through_another_packages_build(project):
     files = two_packages(project)
     project.git("rm", "-rq", "packages/down")
-    project.commit({"packages/app/checks/b.test.js": ADULT})
+    # Here the top builds every package.
+    build = json.loads(files["packages/core/package.json"])["scripts"]["build"]
+    scripts = {"test": "pnpm -r test", "build": f"cd packages/core; {build}"}
+    core = manifest("@x/core", exports={".": "./dist/shop.js"})
+    moved = {"package.json": manifest("top", scripts), "packages/core/package.json": core}
+    project.commit({**moved, "packages/app/checks/b.test.js": ADULT})
     killed, _, _ = plants_in(files, "packages/core/src/shop.js")
     brought = ["--link", "packages/app/node_modules", "--link", "packages/core/dist"]
     assert proofs(project, "pnpm test", [killed], *brought) == (["packages/app/checks/b.test.js::adult"], [])
@@ -130,4 +135,5 @@ def test_a_fix_runs_no_other_package_and_each_version_is_built_once(project):
         "packages/app/checks/b.test.js::adult",
     )
     assert not (project.home / "down").exists()
-    assert (project.home / "builds").read_text() == "\n\n"
+    # The fix, the fix undone, and the commit that wrote the bug.
+    assert (project.home / "builds").read_text().count("\n") == 3
