@@ -24,6 +24,17 @@ _BESIDE_A_MANIFEST = {
 }
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _FOR_A_TOOL = re.compile(r"\.(stories|story|bench|benchmark)\.\w+$|^(jest|vitest)[.-].+|^setupTests\.\w+$")
+_MAKES_DOCUMENTATION = {
+    *(
+        "vitepress",
+        "vuepress",
+        "@docusaurus/core",
+        "@astrojs/starlight",
+        "nextra",
+        "fumadocs-core",
+        "rspress",
+    ),
+}
 _SOURCE_FOLDERS = ("src", "source", "lib", "bin")
 _ATTRIBUTES = {
     "linguist-generated": "generated code",
@@ -91,6 +102,8 @@ class Shipped:
         if folder in self._tree.packages:
             # Among its fellows, a package is what its manifest says: `packages/tools` may be published.
             own = self._workspace.at(folder)
+            if own.manifest.get("private") and _MAKES_DOCUMENTATION & own.needs().keys():
+                return "documentation"
             if parent and not own.manifest.get("private"):
                 return None
             names = [name, name.rpartition("-")[2]]

@@ -18,6 +18,7 @@ MANIFESTS = {
     },
     "apps/web/package.json": {"name": "web", "private": True, "dependencies": {"ui": "*"}},
     "apps/docs/package.json": {"name": "site", "private": True},
+    "site/package.json": {"private": True, "devDependencies": {"vitepress": "1"}},
     "packages/ui/package.json": {"name": "ui", "private": True},
     "packages/lint/package.json": {"name": "lint", "private": True},
     "packages/tools/package.json": {"name": "tools", "files": ["dist", "scripts"], "bin": "dist/cli.js"},
@@ -56,6 +57,7 @@ STAYS = [
     "packages/tools/templates/app/main.js",
     "packages/ui/button.stories.tsx",
     "release.js",
+    "site/guide/data.ts",
 ]
 
 
