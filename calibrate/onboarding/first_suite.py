@@ -108,7 +108,10 @@ class FirstSuite:
         started = time.monotonic()
         for last in windows:
             suite = self._plan(source, last=last, witness_cmd=None, **changes)
-            if _ends_search(suite, last, wanted) or time.monotonic() - started > WIDENING_SECONDS:
+            # Nothing comes after operator plants, and most commits of an application change no shipped code.
+            may_give_up = source == "history" or 2 * len(suite.plants) >= wanted
+            is_late = time.monotonic() - started > WIDENING_SECONDS
+            if _ends_search(suite, last, wanted) or (is_late and may_give_up):
                 break
         return suite
 
