@@ -104,14 +104,14 @@ class FirstSuite:
         options = self.context.options
         return (options.last,) if options.last or options.since else HISTORY_WINDOWS
 
-    def _widening(self, source: str, windows: tuple[int | None, ...], wanted: int, **changes: Any) -> Suite:
+    def _widening(
+        self, source: str, windows: tuple[int | None, ...], wanted: int, least: int = 0, **changes: Any
+    ) -> Suite:
         started = time.monotonic()
         for last in windows:
             suite = self._plan(source, last=last, witness_cmd=None, **changes)
-            # Nothing comes after operator plants, and most commits of an application change no shipped code.
-            may_give_up = source == "history" or 2 * len(suite.plants) >= wanted
             is_late = time.monotonic() - started > WIDENING_SECONDS
-            if _ends_search(suite, last, wanted) or (is_late and may_give_up):
+            if _ends_search(suite, last, wanted) or (is_late and len(suite.plants) >= least):
                 break
         return suite
 
@@ -143,7 +143,9 @@ class FirstSuite:
     def _recent(self, wanted: int) -> list[Case]:
         last = self.context.options.last
         cases: list[Case] = []
-        for case in self._widening("operator", (last,) if last else RECENT_WINDOWS, wanted, since=None).cases:
+        windows = (last,) if last else RECENT_WINDOWS
+        # Nothing fills the suite after these, and most commits of an application change no shipped code.
+        for case in self._widening("operator", windows, wanted, least=wanted // 2, since=None).cases:
             if _size(cases) < wanted:
                 cases.append(case)
         return cases

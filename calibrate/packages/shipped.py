@@ -12,6 +12,7 @@ from calibrate.git.path_filter import PathFilter
 from calibrate.packages.tree import Tree, folders_above, strings_in, table_at
 from calibrate.packages.workspace import MANIFEST, RUNTIME_NEEDS, Package, Workspace
 from mutants.eligibility import path_skip_reason
+from mutants.languages import language_of
 
 # These count only beside a manifest or at the top: `src/templates/` and `app/tools/` are the product's own.
 _BESIDE_A_MANIFEST = {
@@ -22,7 +23,6 @@ _BESIDE_A_MANIFEST = {
     "a template": re.compile(r"templates?|.*\{\{.*\}\}.*"),
     "test support": re.compile(r"_*fixtures_*|cypress"),
 }
-_SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _FOR_A_TOOL = re.compile(r"\.(stories|story|bench|benchmark)\.\w+$|^(jest|vitest)[.-].+|^setupTests\.\w+$")
 _MAKES_DOCUMENTATION = {
     *(
@@ -89,7 +89,7 @@ class Shipped:
         first = posixpath.join(package, inner.partition("/")[0])
         if not package and self._only_holds_members(path):
             yield _Unshipped("outside the workspace's packages", first)
-        if _SCRIPT.search(path):
+        if "JavaScript" in language_of(path).names:
             if _FOR_A_TOOL.search(posixpath.basename(path)):
                 yield _Unshipped("tooling", path)
             if self._is_left_unpublished(self._workspace.at(package), inner):
@@ -134,13 +134,13 @@ class Shipped:
 
     def _only_holds_members(self, path: str) -> bool:
         """Whether the top manifest of the file's language lists packages, and is none itself."""
-        if _SCRIPT.search(path):
+        if "JavaScript" in language_of(path).names:
             top = self._workspace.top
             is_own = top.entry_points or top.needs(RUNTIME_NEEDS) or path.startswith("src/")
             return bool(self._workspace.members) and not is_own
         project = self._tree.table("", "pyproject.toml")
         is_workspace = bool(table_at(project, "tool", "uv", "workspace"))
-        return path.endswith(".py") and is_workspace and "project" not in project
+        return "Python" in language_of(path).names and is_workspace and "project" not in project
 
     def _is_left_unpublished(self, package: Package, inner: str) -> bool:
         """Only where `src/` shows what the published files are built from."""
