@@ -76,8 +76,7 @@ class PlantOptions(OptionGroup):
     operators: Annotated[Names, AfterValidator(lambda names: tuple(n.replace("_", "-") for n in names))] = ()
     """Use only these operators (a,b)."""
     include: Patterns = ()
-    """Plant only in files that match this pattern, written as in .gitignore; repeatable. One that names code that
-    does not ship, such as `scripts/`, lets it take plants."""
+    """Plant only in files that match this .gitignore pattern, even in an unshipped folder that it names; repeatable."""
     exclude: Patterns = ()
     """Never plant in files that match this pattern; repeatable."""
     seed: int = 0
