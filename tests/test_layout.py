@@ -24,6 +24,7 @@ def test_no_stage_asks_for_a_source_or_a_suffix_by_name():
     assert {path.relative_to(ROOT).as_posix() for path in SOURCE if asks.search(path.read_text())} == {
         "mutants/plant.py",
         "mutants/javascript/language.py",
+        "calibrate/proving/runners/probed.py",
         "calibrate/proving/runners/pytest/runner.py",
     }
 

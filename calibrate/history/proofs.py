@@ -7,6 +7,7 @@ that is down or a busy machine, can explain it.
 import json
 import re
 import threading
+import time
 from collections.abc import Iterator, Sequence, Set
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from calibrate.errors import CalibrationError
 from calibrate.git.change import Change
 from calibrate.git.history import carried_over, files_naming
 from calibrate.history.code_version import code_version
+from calibrate.history.estimate import Estimate
 from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix
 from calibrate.history.settled import Settled
@@ -26,6 +28,7 @@ from calibrate.proving.build_check import builds
 from calibrate.proving.checkout_pool import CheckoutPool, Files, time_limit
 from calibrate.proving.project_tests import TestsUnusable
 from calibrate.proving.proof_setup import ProofSetup, environment_of
+from calibrate.proving.python_hooks import python_hooks
 from calibrate.proving.runners import witness_runner
 from calibrate.proving.runners.names import lasting_name
 from calibrate.proving.runners.runner import (
@@ -39,6 +42,7 @@ from calibrate.proving.runners.runner import (
 from calibrate.store.result_cache import CacheFile, ResultCache
 from calibrate.system.pool import parallel
 from calibrate.system.redaction import redact
+from calibrate.system.text import count
 from mutants.apply import apply_edits
 from mutants.eligibility import is_test
 from mutants.fixes.hunks import changed_units
@@ -47,6 +51,7 @@ from mutants.outline import Unit
 from mutants.plant import Edit
 
 MOST_DATA_READERS = 8
+MOST_NEAR_TESTS = 30
 
 State = Literal["shows", "passes", "unknown"]
 
@@ -57,6 +62,7 @@ UNBUILT = "its tests do not build before the fix, as for want of a new name"
 DIED = "its tests die before the fix, with no one test to blame"
 HANG = "its tests hang or run out of memory"
 LEFT_OUT = "the test command leaves its tests out"
+NO_OWN_TESTS = "it changes only test data or helpers, and no few test files can be told to use them"
 SKIPPED = "some of its tests are skipped, and no other shows the bug"
 FLAKY = "its tests give other results when they are run again"
 # Not `LEFT_OUT`: a suite that finds its service down may exit with 0 before its first test.
@@ -110,22 +116,49 @@ class Proofs(ExitStack):
         )
         self._idle: list[CheckoutPool] = []
         self._lock = threading.Lock()
+        self._expected: Sequence[Fix] = ()
+        self._estimate = Estimate(proof)
+        self.push(self._say_what_is_kept)
+        self._hooks = self.enter_context(python_hooks(proof))
+
+    def expect(self, fixes: Sequence[Fix]) -> None:
+        """These may all be tried. The first to be run tells how long that will take."""
+        self._expected = fixes
+        if waiting := sum(not self._at_fix.is_known(_key(fix)) for fix in fixes):
+            self._estimate.begin(waiting, selects_tests=self._runner.selects_tests)
 
     def witnesses(self, fixes: Sequence[Fix]) -> list[RegressionTest | str]:
         """For each fix, the test that shows its bug, or a fixed phrase that says why none does."""
+        waiting = [fix for fix in fixes if not self._at_fix.is_known(_key(fix))]
+        with self._proof.listener.progress("Running the tests of fixes", len(waiting)) as advance:
+            parallel(self._result, waiting, self._proof.jobs, advance)
+        return [each.summary if isinstance(each, BrokenTests) else each for each in map(self._result, fixes)]
 
-        def witness(fix: Fix) -> RegressionTest | BrokenTests | str:
-            return self._at_fix.get_or_compute(_key(fix), lambda: self._witness(fix))
+    def cannot_run(self, fixes: Sequence[Fix]) -> bool:
+        return all(isinstance(self._result(fix), BrokenTests) for fix in fixes)
 
-        with self._proof.listener.progress("Running the tests of fixes", len(fixes)) as advance:
-            results = parallel(witness, fixes, self._proof.jobs, advance)
-        if faults := [each for each in results if isinstance(each, BrokenTests)]:
-            if not any(isinstance(each, RegressionTest) for each in results):
-                raise CalibrationError("setup-failed", faults[-1].message)
-            self._proof.listener.warn(
-                f"The tests do not work at {len(faults)} of {len(fixes)} fixes. The latest: {faults[-1].message}"
+    def account_for(self, fixes: Sequence[Fix]) -> None:
+        """Says what it cost that the tests do not work everywhere. If nothing was proven, that is an error."""
+        results = [*map(self._result, fixes)]
+        if not (faults := [each for each in results if isinstance(each, BrokenTests)]):
+            return
+        if not any(isinstance(each, RegressionTest) for each in results):
+            raise CalibrationError("setup-failed", faults[-1].message)
+        self._proof.listener.warn(
+            f"The tests do not work at {len(faults)} of {len(fixes)} fixes, which cost up to "
+            f"{count(len(faults), 'past bug')}. Old commits often need packages that you have since "
+            "removed or upgraded. Install any that is named below, or use the --setup-cmd in docs/guides/proving.md "
+            f"that installs each commit's own. The latest: {faults[-1].message}"
+        )
+
+    def _result(self, fix: Fix) -> RegressionTest | BrokenTests | str:
+        return self._at_fix.get_or_compute(_key(fix), lambda: self._witness(fix))
+
+    def _say_what_is_kept(self, kind: type[BaseException] | None, *_: object) -> None:
+        if kind is KeyboardInterrupt and (kept := sum(self._at_fix.is_kept(_key(f)) for f in self._expected)):
+            self._proof.listener.note(
+                f"The results for {count(kept, 'fix', 'fixes')} are kept. The same command goes on from there."
             )
-        return [each.summary if isinstance(each, BrokenTests) else each for each in results]
 
     def shows_at(self, fix: Fix, known: RegressionTest, commit: str) -> bool:
         """Whether the test fails at that commit, and passes once this fix alone is made there."""
@@ -136,15 +169,25 @@ class Proofs(ExitStack):
         """At that commit as it is. The test shows the bug if it fails as it did, or if the fix mends it."""
 
         def state() -> State:
+            has_failed = False
             with self._pool(commit) as pool:
                 for tests in self._test_files(fix, commit):
                     if (result := self._run_alone(pool, tests, known, fix)) is True:
                         return "passes"
                     if self._is_the_bug(result, known):
                         return "shows"
-            return "shows" if self.shows_at(fix, known, commit) else "unknown"
+                    has_failed |= result is not None
+            return "shows" if has_failed and self.shows_at(fix, known, commit) else "unknown"
 
-        return self._states.get_or_compute(f"{_key(fix)} {known.failure.test} {commit}", state)
+        def state_if_readable() -> State:
+            try:
+                return state()
+            except CalibrationError as error:
+                if error.code != "git":
+                    raise
+                return "unknown"  # A clone may lack files of an old commit, which must not cost the other proofs.
+
+        return self._states.get_or_compute(f"{_key(fix)} {known.failure.test} {commit}", state_if_readable)
 
     def _witness(self, fix: Fix) -> RegressionTest | BrokenTests | str:
         buggy = {path: self._versions.read(fix.parent, path) or b"" for path in fix.sources}
@@ -159,6 +202,8 @@ class Proofs(ExitStack):
     def _failing_test(self, pool: CheckoutPool, fix: Fix, buggy: Files) -> RegressionTest | BrokenTests | str:
         """At the fix's commit. `buggy` holds its files as they were. Raises `BrokenWitness`."""
         request = replace(self._its_tests(fix), own=list(buggy))
+        if request.files is None and self._runner.selects_tests and self._runner.test_files:
+            return NO_OWN_TESTS
         after = self._runner.run(pool, {}, request)
         if request.functions and after.found_none:  # They serve tests in other files, or under other names.
             request = replace(request, functions=None)
@@ -172,7 +217,10 @@ class Proofs(ExitStack):
         if not after.passed:
             return self._unproven(pool, fix, after, LEFT_OUT if after.found_none else FAIL_AFTER)
         limit = time_limit(finished.seconds)
+        started = time.monotonic()
         before = self._runner.run(pool, buggy, replace(request, confirm=True), limit)
+        # Not the first run, which also compiles the code and migrates the database.
+        self._estimate.tell(time.monotonic() - started)
         if before.finished and before.finished.ending != "exited" and not before.failures:
             return HANG
         if before.built and not before.failures:
@@ -273,7 +321,8 @@ class Proofs(ExitStack):
     def _its_tests(self, fix: Fix) -> Request:
         own = [path for path in fix.tests if self._runner.holds_tests(path)]
         if others := [path for path in fix.tests if path not in own]:
-            return Request(files=sorted({*own, *fix.inline_tests, *self._readers_of(fix, others)}) or None)
+            files = {*own, *fix.inline_tests, *self._readers_of(fix, others)} or self._tests_near(fix, others)
+            return Request(files=sorted(files) or None)
         own += fix.inline_tests
         functions = []
         for path in own:
@@ -294,6 +343,17 @@ class Proofs(ExitStack):
             if 0 < len(readers) <= MOST_DATA_READERS:
                 return readers
         return []
+
+    def _tests_near(self, fix: Fix, data: Sequence[str]) -> set[str]:
+        """Those of the nearest folder above each data file or helper, unless they are too many to be its own."""
+        tests = [path for path in self._repo.entries(fix.commit) if self._runner.holds_tests(path)]
+        found: set[str] = set()
+        for path in data:
+            under = (
+                [t for t in tests if PurePosixPath(t).is_relative_to(f)] for f in PurePosixPath(path).parents
+            )
+            found.update(next(filter(None, under), ()))
+        return found if len(found) <= MOST_NEAR_TESTS else set()
 
     def _shows_at(self, fix: Fix, known: RegressionTest, commit: str) -> bool | None:
         """None when the test did not run, or failed in a way that a passing trouble may explain."""
@@ -341,7 +401,10 @@ class Proofs(ExitStack):
             else:
                 pool = self.enter_context(
                     CheckoutPool(
-                        self._proof, Change.of(self._repo, commit), reuse=self._runner.reuses_checkouts
+                        self._proof,
+                        Change.of(self._repo, commit),
+                        reuse=self._runner.reuses_checkouts,
+                        hooks=self._hooks,
                     )
                 )
         if pool.change.commit.id != commit:

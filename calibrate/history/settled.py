@@ -13,6 +13,12 @@ class Settled(Generic[Value]):
         self._cache, self._is_lasting = cache, is_lasting
         self._doubtful: dict[str, Value] = {}
 
+    def is_kept(self, key: str) -> bool:
+        return self._cache.get(key) is not None
+
+    def is_known(self, key: str) -> bool:
+        return key in self._doubtful or self.is_kept(key)
+
     def get_or_compute(self, key: str, work_out: Callable[[], Value]) -> Value:
         if key in self._doubtful:
             return self._doubtful[key]

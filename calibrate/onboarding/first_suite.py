@@ -25,7 +25,7 @@ RECENT_WINDOWS = (5, 15, 50, 150, 500)
 WIDENING_SECONDS = 6.0
 """No wider window is begun after this long; each takes about three times the last."""
 PROVING_SECONDS = 40.0
-"""For the tests of past bugs, and again for those of operator plants."""
+"""After this long, half as many past bugs are enough. Operator plants need the whole suite, and get no longer."""
 TRIALS = 16
 
 
@@ -42,6 +42,22 @@ class _Quiet(Listener):
 
 
 @dataclass
+class _Search:
+    """When to stop proving past bugs. It never stops for time alone."""
+
+    listener: Listener
+    started: float = field(default_factory=time.monotonic)
+    has_enough: bool = False
+
+    def is_enough(self, fixes: int, bugs: int) -> bool:
+        if fixes:
+            self.listener.note(f"{count(bugs, 'past bug')} so far, from {count(fixes, 'fix', 'fixes')}.")
+        is_late = time.monotonic() - self.started > PROVING_SECONDS
+        self.has_enough = bugs >= (ENOUGH_PLANTS / 2 if is_late else ENOUGH_PLANTS)
+        return self.has_enough
+
+
+@dataclass
 class FirstSuite:
     context: Context
     tests_are_guessed: bool
@@ -52,6 +68,8 @@ class FirstSuite:
     _tests_fault: CalibrationError | None = None
     _tests_worked: bool = False
     _tests_are_slow: bool = False
+    _plants_unproven: bool = False
+    _ended_early: bool = False
 
     @property
     def witness_cmd(self) -> str | None:
@@ -68,10 +86,22 @@ class FirstSuite:
         self._account_for_tests()
         if not cases:
             raise _nothing_to_plant(past)
+        if in_snapshots := _size([case for case in cases if case.view in ("snapshot", "function")]):
+            self.notes.append(
+                f"Today's environment cannot run the tests at the pull requests that wrote "
+                f"{count(in_snapshots, 'past bug')}, so those are shown in snapshots of later code. `plan` leaves "
+                "them out unless a --model confirms their pull requests, a --setup-cmd installs each commit's own "
+                "dependencies (docs/guides/proving.md), or you pass --view snapshot."
+            )
         if past.cases and not model_judges:
             self.notes.append(
                 f"Your history holds past bugs ({len(past.plants)} in the last {count(past.commits_seen, 'commit')}). "
                 "They were left out, since the offline judge can confirm almost none."
+            )
+        elif self._ended_early and len(past.plants) < ENOUGH_PLANTS:
+            self.notes.append(
+                f"Proving takes long here, so it ended at {count(len(past.plants), 'past bug')}, and easier operator "
+                "plants fill the suite. The `plan` command in the config file goes on from there."
             )
         elif model_judges and _size(cases) > len(past.plants):
             self.notes.append(
@@ -88,15 +118,18 @@ class FirstSuite:
         return with_severities(suite, self.context.changes, labeller) if labeller else suite
 
     def _labelled(self, found: Suite) -> Suite:
-        """The search runs against the clock, so it calls no model. Its last plan is made again, from the cache."""
-        job = next(job for suite, job in self._searches if suite is found)
-        return plan(replace(job, may_label=True, listener=self.context.listener))
+        """A search with no tests runs against the clock, so it calls no model. Its last plan is made again."""
+        job = next((job for suite, job in self._searches if suite is found), None)
+        return plan(replace(job, may_label=True, listener=self.context.listener)) if job else found
 
-    def _plan(self, source: str, **changes: Any) -> Suite:
+    def _job(self, source: str, listener: Listener, **changes: Any) -> PlanJob:
         options = self.context.options.model_copy(
             update={"source": (source,), "allow_empty": True, **changes}
         )
-        job = replace(replace(self.context, options=options, listener=_Quiet()).plan_job, may_label=False)
+        return replace(self.context, options=options, listener=listener).plan_job
+
+    def _plan(self, source: str, **changes: Any) -> Suite:
+        job = replace(self._job(source, _Quiet(), **changes), may_label=False)
         self._searches.append((suite := plan(job), job))
         return suite
 
@@ -121,21 +154,25 @@ class FirstSuite:
     def _past_bugs(self) -> Suite:
         if not self.context.options.witness_cmd:
             return self._unproven_past_bugs()
-        self.context.listener.note("Proving them with your tests…")
-        windows, deadline = self._windows(), time.monotonic() + PROVING_SECONDS
-        proven: Suite | None = None
+        options, listener = self.context.options, self.context.listener
+        # Whoever names the commits wants all their bugs.
+        search = None if options.last or options.since else _Search(listener)
+        if search:
+            listener.note(
+                f"The newest fixes are proven first, until there are {ENOUGH_PLANTS} bugs, "
+                f"or {ENOUGH_PLANTS // 2} if that is slow."
+            )
+        started, proven = time.monotonic(), None
         try:
-            for last in windows:
-                prove = partial(self._plan, "history", last=last)
-                # Whoever names the commits has chosen how long to wait.
-                proven = within(deadline - time.monotonic(), prove) if windows[1:] else prove()
-                self._tests_worked |= bool(proven.cases)
-                if _ends_search(proven, last, ENOUGH_PLANTS) or last == windows[-1]:
-                    return proven
-        except OutOfTime:
-            self._tests_are_slow = True
+            job = replace(self._job("history", listener), may_label=self.may_label)
+            proven = plan(replace(job, is_enough=search.is_enough if search else None))
+            self._tests_worked |= bool(proven.cases)
         except CalibrationError as error:
             self._note_fault(error)
+        self._tests_are_slow = time.monotonic() - started > PROVING_SECONDS
+        if proven and (not search or 2 * len(proven.plants) >= ENOUGH_PLANTS):
+            self._ended_early = bool(search and search.has_enough)
+            return proven
         unproven = self._unproven_past_bugs()
         # Proof is worth a smaller suite, but not a much smaller one.
         return proven if proven and 2 * len(proven.plants) >= len(unproven.plants) else unproven
@@ -153,6 +190,7 @@ class FirstSuite:
     def _proven(self, cases: list[Case]) -> list[Case]:
         """Each commit is planned again with the tests, while there is time. Where they fail, it stays as it is."""
         if not cases or not self.context.options.witness_cmd or self._tests_are_slow:
+            self._plants_unproven = bool(cases) and self._tests_are_slow
             return cases
         self.context.listener.note("Proving the plants with your tests…")
         deadline, proven = time.monotonic() + PROVING_SECONDS, list(cases)
@@ -164,7 +202,7 @@ class FirstSuite:
                 proven[index] = next(iter(within(deadline - time.monotonic(), prove).cases), case)
                 self._tests_worked = True
             except OutOfTime:
-                self._tests_are_slow = True
+                self._plants_unproven = True
             except CalibrationError as error:
                 self._note_fault(error)
         return proven
@@ -185,10 +223,10 @@ class FirstSuite:
             )
         elif fault:
             self.notes.append("The tests do not work at some commits, so the plants there are not witnessed.")
-        if self._tests_are_slow:
+        if self._plants_unproven:
             self.notes.append(
-                f"The tests were stopped after {PROVING_SECONDS:.0f} s, so fewer bugs are witnessed than could be. "
-                "The config file has a `plan` command with no such limit."
+                f"Operator plants need runs of all your tests, which get {PROVING_SECONDS:.0f} s here, so fewer of "
+                "them are witnessed than could be. `plan` has no such limit."
             )
 
 

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
-from pathlib import PurePosixPath
 
 from calibrate.git.repository import Repository
+from calibrate.onboarding.python_tests import python_command, python_copies
 from calibrate.packages.tree import Tree
 from calibrate.packages.workspace import Package, Workspace
 from calibrate.proving.runners import starts_installed_tests
@@ -18,8 +18,6 @@ from mutants.eligibility import path_skip_reason
 from mutants.languages import language_of
 from mutants.treesitter.language import TreeSitterLanguage
 
-_ENVIRONMENTS = (".venv", "venv", "env")
-_VERSION_FILES = ("_version.py", "version.py", "__version__.py")
 # The step of a script that starts Node's own runner.
 _NODE_TEST = re.compile(r"\b(?:node|tsx) [^&|;<>]*--test(?![\w-])[^&|;<>]*")
 
@@ -52,14 +50,9 @@ def guess_tests(repo: Repository, languages: Sequence[FoundLanguage]) -> Guessed
     return guess(repo) if guess else None
 
 
-def _pytest(repo: Repository) -> GuessedTests | None:
-    own = next((name for name in _ENVIRONMENTS if (repo.root / name / "bin/pytest").is_file()), None)
-    if not own and not shutil.which("pytest"):
-        return None
-    ignored = repo.git.names("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    # A build writes these into the package, which often cannot be imported without.
-    versions = tuple(path for path in ignored if PurePosixPath(path).name in _VERSION_FILES)
-    return GuessedTests(f"{own}/bin/python -m pytest -q" if own else "pytest -q", copy_paths=versions)
+def _python(repo: Repository) -> GuessedTests | None:
+    command = python_command(repo)
+    return GuessedTests(command, copy_paths=python_copies(repo)) if command else None
 
 
 def _node(repo: Repository) -> GuessedTests | None:
@@ -103,7 +96,7 @@ def _by_manifest(manifest: str, command: str) -> Callable[[Repository], GuessedT
 
 
 _GUESSES: dict[str, Callable[[Repository], GuessedTests | None]] = {
-    "Python": _pytest,
+    "Python": _python,
     "JavaScript": _node,
     "Go": _by_manifest("go.mod", "go test -vet=off ./..."),
     "Rust": _by_manifest("Cargo.toml", "cargo test"),

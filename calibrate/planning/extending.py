@@ -43,7 +43,8 @@ def _manner(suite: Suite) -> dict[str, object]:
     if not any(plant.in_commit for plant in suite.plants):
         return {"seed": suite.seed, **({"source": sources} if sources else {})}
     # Generated bugs only fill up a suite of past ones. More of them would cost a review for every new commit.
-    is_snapshots = any(case.view in ("snapshot", "function") for case in suite.cases)
+    views = {case.view for case in suite.cases}
+    is_snapshots = "introducing" not in views and not views.isdisjoint(("snapshot", "function"))
     return {
         "seed": suite.seed,
         "source": ("history",),

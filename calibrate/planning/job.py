@@ -39,6 +39,8 @@ class PlanJob:
     decisions: Sequence[BugDecision] = ()
     may_label: bool = True
     extension: Extension | None = None
+    is_enough: Callable[[int, int], bool] | None = None
+    """Given the fixes tried and the past bugs found. With it, fixes are proven newest first, a few at a time."""
 
     @cached_property
     def labeller(self) -> Labeller | None:

@@ -14,6 +14,8 @@ from calibrate.git.change import Change
 from calibrate.git.client import Git
 from calibrate.git.snapshot import Layout, write_snapshot
 from calibrate.proving.proof_setup import ProofSetup
+from calibrate.proving.python_hooks import python_hooks, with_hooks
+from calibrate.proving.working_folders import working_folders
 from calibrate.system import process
 from calibrate.system.commands import child_environment
 from mutants.apply import apply_edits
@@ -38,6 +40,7 @@ class ReadyCheckout:
     git: Git
     env: dict[str, str]
     setup: process.Finished | None
+    hooks: Path
     folder: str = ""
     """Where its commands start."""
 
@@ -54,7 +57,9 @@ class ReadyCheckout:
     ) -> process.Finished:
         options = self.proof.options
         return process.run(
-            project_command(tuple(argv), self.proof.preparation.repo, self.root / self.folder),
+            project_command(
+                tuple(with_hooks(argv, self.hooks)), self.proof.preparation.repo, self.root / self.folder
+            ),
             cwd=self.root / self.folder,
             env={**self.env, **(env or {})},
             timeout=timeout or options.witness_timeout,
@@ -66,9 +71,13 @@ class ReadyCheckout:
 class CheckoutPool(ExitStack):
     """Hands out checkouts of one commit. No bytecode is ever shared between two versions of a file."""
 
-    def __init__(self, proof: ProofSetup, change: Change, *, reuse: bool = False) -> None:
+    def __init__(
+        self, proof: ProofSetup, change: Change, *, reuse: bool = False, hooks: Path | None = None
+    ) -> None:
         """`reuse` keeps checkouts, with the bytecode of unchanged files, from one use to the next."""
         super().__init__()
+        self._folders = working_folders(change.repo)
+        self._hooks = hooks or self.enter_context(python_hooks(proof))
         self.proof, self.change = proof, change
         self._preparation = proof.preparation
         # What a set-up command built cannot be told from what it built of the last plant.
@@ -98,6 +107,7 @@ class CheckoutPool(ExitStack):
             _drop_bytecode(kept.root / path)
             (kept.root / path).parent.mkdir(parents=True, exist_ok=True)
             (kept.root / path).write_bytes(data)
+        self._make_folders(kept.root)
         yield kept
         caches = ["__pycache__", *(["/target"] if CARGO_TARGET in kept.env else [])]
         protected = [word for path in (*caches, *self._preparation.brought) for word in ("-e", path)]
@@ -142,7 +152,15 @@ class CheckoutPool(ExitStack):
             git = write_snapshot(self.change, Layout(head=files, history=False), root)
             env = self._environment(root)
             self._preparation.copy_into(root)
-            yield ReadyCheckout(self.proof, place, git, env, self._preparation.set_up(root, env, place.tag))
+            setup = self._preparation.set_up(root, env, place.tag)
+            self._make_folders(root)
+            yield ReadyCheckout(self.proof, place, git, env, setup, self._hooks)
+
+    def _make_folders(self, root: Path) -> None:
+        for folder in self._folders:
+            if (root / folder).resolve().is_relative_to(root):
+                with suppress(OSError):  # At this commit it may be a file, or have no parent.
+                    (root / folder).mkdir()
 
     def _environment(self, root: Path) -> dict[str, str]:
         env = child_environment(self.change.repo.cwd, root)
@@ -151,7 +169,8 @@ class CheckoutPool(ExitStack):
         # Cargo goes by file times, so in a shared folder one mutant's build would pass for another's.
         if "Cargo.toml" in self.change.entries:
             env[CARGO_TARGET] = str(root / "target")
-        return {**env, "PYTHONPATH": _import_path(self.change, root, env.get("PYTHONPATH", ""))}
+        path = _import_path(self.change, root, env.get("PYTHONPATH", ""))
+        return {**env, "PYTHONPATH": os.pathsep.join(filter(None, [str(self._hooks), path]))}
 
 
 def time_limit(original_seconds: float) -> float:

@@ -11,6 +11,7 @@ from calibrate.proving.runners.junit import JUnitRunner
 from calibrate.proving.runners.node import NodeRunner
 from calibrate.proving.runners.pytest.runner import PytestRunner
 from calibrate.proving.runners.runner import Runner
+from calibrate.proving.runners.unittest import UnittestRunner
 from calibrate.proving.runners.workspace import WorkspaceRunner, tests_behind, workspace_in
 from calibrate.settings.options import ProofOptions
 from calibrate.system.commands import split_command
@@ -18,6 +19,7 @@ from calibrate.system.commands import split_command
 # The first that accepts a command runs it. The last accepts any.
 RUNNERS: tuple[type[Runner], ...] = (
     PytestRunner,
+    UnittestRunner,
     GoRunner,
     CargoRunner,
     VitestRunner,

@@ -16,6 +16,7 @@ from calibrate.settings.options import Options
 from calibrate.system.atomic import create_all
 from tests.project import ROOT
 
+CASE = "class A(TestCase): ..."
 MODULES = ("node_modules",)
 JEST = '{"scripts": {"test": "jest"}}'
 
@@ -27,6 +28,34 @@ JEST = '{"scripts": {"test": "jest"}}'
             {"shop/a.py": ""},
             [".venv/bin/pytest", ".venv/lib/_version.py", "shop/_version.py"],
             GuessedTests(".venv/bin/python -m pytest -q", copy_paths=("shop/_version.py",)),
+        ),
+        (
+            {"manage.py": "", "shop/a.py": "", "shop/tests.py": CASE, "shop/settings/test.py": ""},
+            [".venv/bin/django-admin", ".venv/bin/pytest", "shop/local_settings.py"],
+            GuessedTests(
+                ".venv/bin/python manage.py test --settings=shop.settings.test",
+                copy_paths=("shop/local_settings.py",),
+            ),
+        ),
+        (
+            {"api/manage.py": "", "api/shop/a.py": "", "api/shop/tests.py": CASE},
+            ["api/.venv/bin/django-admin"],
+            GuessedTests("api/.venv/bin/python api/manage.py test api/"),
+        ),
+        (
+            {
+                "api/manage.py": "",
+                "api/a.py": "",
+                "api/tests.py": CASE,
+                "api/pytest.ini": "DJANGO_SETTINGS_MODULE=s",
+            },
+            [".venv/bin/django-admin", ".venv/bin/pytest"],
+            GuessedTests(".venv/bin/python -m pytest -q api/"),
+        ),
+        (
+            {"sample/manage.py": "", "a.py": "", "tests/test_a.py": CASE},
+            [".venv/bin/django-admin", ".venv/bin/python"],
+            GuessedTests(".venv/bin/python -m unittest discover -s tests"),
         ),
         ({"a.go": "", "b.go": "", "c.py": "", "go.mod": ""}, [], GuessedTests("go test -vet=off ./...")),
         ({"a.go": ""}, [], None),
@@ -64,7 +93,7 @@ JEST = '{"scripts": {"test": "jest"}}'
 def test_the_tests_of_the_main_language_are_guessed(project, monkeypatch, tracked, ignored, guess):
     monkeypatch.setattr(survey.shutil, "which", lambda name: name)
     project.commit(
-        {**tracked, ".gitignore": ".venv\nnode_modules\n_version.py\n", **dict.fromkeys(ignored, "")}
+        {**tracked, ".gitignore": ".venv\nnode_modules\n_version.py\nlocal_*\n", **dict.fromkeys(ignored, "")}
     )
     repo = Repository.find(project.root)
     assert guess_tests(repo, languages_in(repo)) == guess

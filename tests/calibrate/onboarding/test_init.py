@@ -17,6 +17,7 @@ from calibrate.errors import CalibrationError
 from calibrate.onboarding import first_suite
 from calibrate.onboarding.config_text import CONFIG_FILE, SUITE_FILE
 from calibrate.onboarding.start import Onboarding
+from calibrate.planning.sources.history import cases
 from calibrate.system.listener import Listener
 from tests.model_server import ModelServer, Reply
 from tests.project import AFTER, COMMAND, has_ended, wait_for
@@ -148,13 +149,77 @@ def test_tests_that_do_not_work_stop_init_only_if_they_were_named(mended, instal
     assert done.suite.other_plants and "`pytest -q` did not work" in done.notes[0]
 
 
-def test_slow_tests_are_stopped_and_the_suite_is_planned_without_them(mended, install, monkeypatch):
-    install("pytest", f"echo $$ > {mended.home}/pid; exec sleep 100")
-    monkeypatch.setattr(first_suite, "PROVING_SECONDS", 1.5)
-    done = set_up(mended)
-    assert (done.suite.past_bugs, done.suite.witnessed) == (1, 0) and "were stopped" in done.notes[0]
-    pid = mended.home / "pid"
-    assert not pid.exists() or has_ended(int(pid.read_text()))
+def with_fixes(project, number):
+    """Each has a unittest of its own, which notes that it ran and hangs while `stall` names it."""
+    for n in range(number):
+        test = (
+            f"import os, time, unittest, part{n}\nclass T(unittest.TestCase):\n    def test_it(self):\n"
+            f"        print({n}, file=open('{project.home}/ran', 'a'), flush=True)\n"
+            f"        time.sleep(100 * os.path.exists('{project.home}/stall{n}'))\n"
+            f"        assert part{n}.fits{n}({n})\n"
+        )
+        source = f"def fits{n}(size{n}):\n    return size{n} > {n}\n"
+        project.commit({f"part{n}.py": source}, "Add a part")
+        project.commit({f"part{n}.py": source.replace(">", ">="), f"test_{n}.py": test}, f"Fix boundary {n}")
+
+
+def test_slow_tests_prove_the_newest_fixes_until_there_are_enough(shop, install, monkeypatch):
+    install("python", f'exec {sys.executable} "$@"')
+    shop.commit({"test_all.py": "raise SystemExit('The whole suite is never run.')"})
+    with_fixes(shop, 3)
+    monkeypatch.setattr(first_suite, "PROVING_SECONDS", 0)
+    monkeypatch.setattr(first_suite, "ENOUGH_PLANTS", 4)
+    monkeypatch.setattr(cases, "LEAST_ROUND", 1)
+    done = set_up(shop, {**GIVEN, "witness_jobs": 1})
+    assert (done.witness_cmd, done.suite.past_bugs, done.suite.witnessed) == ("python -m unittest", 2, 2)
+    assert (
+        set((shop.home / "ran").read_text().split()) == {"1", "2"} and "goes on from there" in done.notes[1]
+    )
+
+
+def test_a_bug_whose_pull_request_no_longer_runs_is_shown_in_a_snapshot(project, monkeypatch):
+    buggy = AFTER.replace("age >= 18", "age > 18")
+    other = buggy.replace(
+        "    if age >", "".join(f"    check_{n}(age, {n}, strict=True)\n" for n in range(6)) + "    if age >"
+    )
+    project.commit({"shop.py": f"import removed_since\n{other}", "logo": "large"}, "Add prices")
+    blob = project.git("rev-parse", "HEAD:logo")
+    project.commit({"logo": None})
+    project.commit({"shop.py": buggy}, "Drop the checks")
+    test = "import shop, unittest\nclass T(unittest.TestCase):\n    def test_it(self):\n"
+    test += "        assert shop.is_adult(18)\n"
+    project.commit({"shop.py": AFTER, "test_shop.py": test}, "Fix the boundary")
+    monkeypatch.setattr(first_suite, "ENOUGH_PLANTS", 1)
+    tests = f"{sys.executable} -m unittest"
+    done = set_up(project, {**GIVEN, "witness_cmd": tests})
+    assert (done.suite.past_bugs, done.suite.witnessed) == (1, 1) and "snapshots" in done.notes[0]
+    # Nor does it run where the clone lacks one of that commit's files.
+    (project.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    planned = project.cli("plan", "--source", "history", "--last", "1", "--witness-cmd", tests)
+    assert "cost up to 1 witnessed bug" in planned.err
+
+
+def test_ctrl_c_keeps_the_proofs_that_are_done(shop):
+    with_fixes(shop, 2)
+    (stall := shop.home / "stall1").touch()
+    ran = shop.home / "ran"
+    plan = [
+        "plan",
+        "--source",
+        "history",
+        "--witness-jobs",
+        "1",
+        "--witness-cmd",
+        f"{sys.executable} -m unittest",
+    ]
+    with shop.start(*plan) as process:
+        wait_for(lambda: ran.exists() and "1" in ran.read_text())
+        process.send_signal(signal.SIGINT)
+        said = process.communicate(timeout=30)[1]
+    assert all(words in said for words in ("Up to 2 fixes", "would take about", "results for 1 fix are kept"))
+    stall.unlink(), ran.unlink()
+    again = shop.cli(*plan, "--json")
+    assert ran.read_text().startswith("1") and "Up to 1 fix " in again.err and len(again.json["cases"]) == 2
 
 
 def test_ctrl_c_leaves_nothing(mended, install):

@@ -20,6 +20,8 @@ from calibrate.store.result_cache import CacheFile
 from calibrate.system.pool import parallel
 from mutants.plant import Plant
 
+CANNOT_RUN = "its test does not run where its lines were written, and the diff leaves doubt"
+
 
 def in_pull_requests(
     job: PlanJob,
@@ -84,12 +86,14 @@ def _origins(
                 lambda n: by_test(bugs[n], traced[n], proofs), [*traced], job.proof.jobs, advance
             )
         found = dict(zip(traced, tested, strict=True))
+    unrun = [n for n, origin in found.items() if origin is None]
     if job.labeller and (untested := [n for n in traced if not found.get(n)]):
         found |= zip(untested, by_model(job.labeller, [(bugs[n], traced[n]) for n in untested]), strict=True)
-    return [
+    origins = [
         found.get(n) or (by_diff(traced[n]) if n in traced else trail if isinstance(trail, str) else UNCLEAR)
         for n, trail in enumerate(trails)
     ]
+    return [CANNOT_RUN if n in unrun and each == UNCLEAR else each for n, each in enumerate(origins)]
 
 
 def _placed(

@@ -1,11 +1,12 @@
 """A pytest plugin that selects tests, records which lines they reach, and reports what failed.
 
 It is copied beside a checkout and runs in the project's own Python, which may be older than ours and
-lacks our packages: so it imports only pytest, the standard library and, when asked, coverage.
+lacks our packages: so it imports only pytest, the standard library and our copy of `inside`.
 """
 
 from __future__ import annotations
 
+import importlib
 import json
 import os
 import sys
@@ -35,27 +36,10 @@ RAN_HERE: set[str] = set()
 REPEATED: set[str] = set()
 
 
-def _start_coverage() -> Any:
-    sys.path.append(REQUEST["libraries"])
-    try:
-        import coverage
-
-        paths = [os.path.abspath(path) for path in REQUEST["cover"]]
-        tracer = coverage.Coverage(data_file=None, config_file=False, include=paths)
-        tracer.set_option("run:disable_warnings", ["no-data-collected", "no-ctracer", "already-imported"])
-        # The `sysmon` core, the default from Python 3.14, credits a line to its first test only.
-        os.environ["COVERAGE_CORE"] = "ctrace"
-        with suppress(coverage.CoverageException):  # Older versions have only the variable.
-            tracer.set_option("run:core", "ctrace")
-        tracer.start()
-    except Exception:  # With no coverage, every test runs for every plant.
-        return None
-    return tracer
-
-
+LINES = importlib.import_module("_calibration_inside.lines")
 ROOT = os.getcwd()
 CREDITED = [""]
-TRACER = _start_coverage() if REQUEST["cover"] else None
+TRACER = LINES.start_tracer(map(os.path.abspath, REQUEST["cover"])) if REQUEST["cover"] else None
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -206,13 +190,10 @@ def pytest_runtest_protocol(item: Any) -> Generator[None, Any, None]:
         failures[before]["flaky"] = len(failures) == between
 
 
-def _tests_by_line(data: Any, path: str) -> dict[int, list[int]]:
-    """-1 stands for a line that ran outside any test, as at import."""
-    index = {test: number for number, test in enumerate(RESULT["seconds"])}
-    contexts = data.contexts_by_lineno(os.path.join(ROOT, path))
-    found = {line: [index.get(test, -1) for test in tests] for line, tests in contexts.items()}
+def _tests_by_line(path: str) -> dict[int, list[int]]:
+    found: dict[int, list[int]] = LINES.tests_by_line(TRACER, os.path.join(ROOT, path), RESULT["seconds"])
     # A test that a plugin ran in another process may have reached any line.
-    unseen = [number for test, number in index.items() if test not in RAN_HERE]
+    unseen = [number for number, test in enumerate(RESULT["seconds"]) if test not in RAN_HERE]
     if unseen:
         with open(os.path.join(ROOT, path), "rb") as source:
             lines = range(1, len(source.read().splitlines()) + 1)
@@ -223,7 +204,7 @@ def _tests_by_line(data: Any, path: str) -> dict[int, list[int]]:
 def pytest_unconfigure() -> None:
     if TRACER:
         TRACER.stop()
-        RESULT["lines"] = {path: _tests_by_line(TRACER.get_data(), path) for path in REQUEST["cover"]}
+        RESULT["lines"] = {path: _tests_by_line(path) for path in REQUEST["cover"]}
     failed = {failure["test"] for failure in RESULT["failures"]}
     RESULT["passed"] = [test for test, passed in CALL_PASSED.items() if passed and test not in failed]
     for name in REQUEST["modules"]:
