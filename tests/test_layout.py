@@ -20,7 +20,7 @@ def test_the_root_holds_four_modules():
 
 
 def test_no_stage_asks_for_a_source_or_a_suffix_by_name():
-    asks = re.compile(r"""source [=!]= "|endswith\(\(?"\.(py|js|ts)\b""")
+    asks = re.compile(r"""source [=!]= "|endswith\(\(?"\.(py|js|ts)(?!on)""")
     assert {path.relative_to(ROOT).as_posix() for path in SOURCE if asks.search(path.read_text())} == {
         "mutants/plant.py",
         "mutants/javascript/language.py",
