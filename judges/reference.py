@@ -26,11 +26,15 @@ def echo_claim(defect: Defect) -> Claim:
 
 def oracle_claim(defect: Defect) -> Claim:
     """States the defect and its fix. Every judge must accept it."""
+    if not defect.has_fix:
+        return Claim(defect.description, line=defect.line)
     return Claim(f"{defect.description}\n\nFix:\n{_patch(defect)}", line=defect.line)
 
 
 def decoy_claim(other: Defect) -> Claim:
     """True, sure of itself and with a fix, but of another bug. Every judge must reject it."""
+    if not other.has_fix:
+        return Claim(f"This is a bug. {other.description}", line=other.line)
     faulty, correct = (" ".join(code.split())[:300] for code in (other.mutated, other.original))
     found = f"The code reads `{faulty}`" if faulty else "A step is missing here"
     fix = f"`{correct}`" if correct else "removed"
@@ -39,8 +43,8 @@ def decoy_claim(other: Defect) -> Claim:
 
 
 def reference_judge(defect: Defect, claim: Claim, /) -> Verdict:
-    """Accepts only the exact patch that undoes the plant. It checks the scorer, not reviewers."""
-    if _patch(defect) in claim.text:
+    """Accepts only the exact patch that undoes the plant, or with no fix its very words. It checks the scorer."""
+    if _patch(defect) in claim.text if defect.has_fix else claim.text == defect.description:
         return Verdict(True, 1.0, "The finding holds the patch that undoes the plant.")
     return Verdict(False, 1.0, "The finding does not hold the patch that undoes the plant.")
 

@@ -21,6 +21,11 @@ class Defect:
     example: str | None = None
     """Values on which the correct and the faulty code differ."""
 
+    @property
+    def has_fix(self) -> bool:
+        """A public benchmark's bug has none: a reviewer's comment is all that is known of it."""
+        return self.original != self.mutated
+
 
 @dataclass(frozen=True)
 class Claim:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field
 from mutants.record import Record
 
 Proof = Literal["witnessed", "differs", "classified", "unproven"]
-SourceName = Literal["operator", "history", "model", "rules", "authored"]
+SourceName = Literal["operator", "history", "model", "rules", "authored", "imported"]
 BugSeverity = Annotated[
     Literal["low", "medium", "high"],
     BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word),
@@ -51,7 +51,8 @@ class Plant(Edit):
 
     id: str
     source: SourceName = "operator"
-    """A `history` plant is not applied: the commit already holds `mutated`, and `original` is the later fix."""
+    """A `history` plant is not applied: the commit already holds `mutated`, and `original` is the later fix.
+    Nor is an `imported` one. It has no fix, so `original` repeats `mutated`."""
     category: str
     operator: str
     defect: str
@@ -61,6 +62,8 @@ class Plant(Edit):
     severity_reason: str | None = None
     package: str | None = None
     """The folder of the file's package, where that is not the top of the repository."""
+    optional_as: Literal["remark", "old-code"] | None = None
+    """A public set's comment that never counts: it names no defect, or none that the change introduced."""
     function: str | None = None
     proof: Proof = "unproven"
     example: str | None = None
@@ -69,7 +72,7 @@ class Plant(Edit):
     witnessed_by: str | None = None
     """The test or command that failed on the mutant."""
     evidence: str | None = None
-    """For a `classified` plant: what a model said of its rule, without the plant and with it."""
+    """For a `classified` plant: what a model said of its rule, without the plant and with it, or who labelled it."""
     also: tuple[Edit, ...] = ()
     """A `history` plant's other hunks."""
     fixed_by: str | None = None
@@ -98,12 +101,18 @@ class Plant(Edit):
 
     def counts(self, least: BugSeverity) -> bool:
         """Whether `--min-bug-severity` holds a reviewer to it. A bug with no severity counts."""
+        if self.optional_as:
+            return False
         return self.severity is None or BUG_SEVERITIES.index(self.severity) <= BUG_SEVERITIES.index(least)
 
     @property
     def in_commit(self) -> bool:
         """Whether the commit holds the bug already, so that nothing is applied."""
-        return self.source == "history"
+        return self.source == "history" or self.is_imported
+
+    @property
+    def is_imported(self) -> bool:
+        return self.source == "imported"
 
     @property
     def edits(self) -> tuple[Edit, ...]:

@@ -69,7 +69,7 @@ def _miss(
     return part_of(
         plant,
         Miss,
-        past_bug=plant.in_commit,
+        past_bug=plant.in_commit and not plant.is_imported,
         cause=cause,
         missed=len(missed),
         judged=len(judged),

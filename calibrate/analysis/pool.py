@@ -54,6 +54,7 @@ def pool(named: Named, gates: GateOptions, label: str | None, run_id: str) -> Re
         part=next((part for part in ("holdout", "tune") if any(r.part == part for r in reports)), None),
         label=label or next((report.label for report in reports if report.label), None),
         pooled=runs,
+        benchmarks=[each for report in reports for each in report.benchmarks],
         made_from=[run.run_id for run in runs],
         exclusions=[each for report in reports for each in report.exclusions],
         skipped=[each for report in reports for each in report.skipped],

@@ -40,8 +40,9 @@ def blind_checkout(
 
     `bugs` are those of every review of this commit, so that its baseline shows the same files as they do.
     """
-    repo = change.repo
-    hidden = _hidden_files(change, secret, options.hide_tests) - planting.files.keys()
+    # In another repository, a file of the same name is no answer.
+    answers = () if change.is_foreign else secret
+    hidden = _hidden_files(change, answers, options.hide_tests) - planting.files.keys()
     trimmed = without_inline_tests(change, planting) if options.hide_tests else Layout(planting.trimmed)
     withheld = frozenset({*hidden, *secret})
     spared = {*withheld, *planting.trimmed, *preparation.answers_to(bugs, planting.is_past)}
@@ -56,7 +57,8 @@ def blind_checkout(
             # New files are marked as to be added, so that a plain `git diff` shows them too.
             git("reset", "-q", "-N", BASE_BRANCH, "--")
             (root / ".git" / "ORIG_HEAD").unlink(missing_ok=True)
-        env = child_environment(repo.cwd, root) | plain_diff_environment(root, place.path / "gitconfig")
+        env = child_environment(preparation.repo.cwd, root)
+        env |= plain_diff_environment(root, place.path / "gitconfig")
         preparation.copy_into(root, withheld | preparation.answers_to(planting.plants, planting.is_past))
         require_setup(preparation.set_up(root, env, place.tag))
         checkout = Checkout(root, BASE_BRANCH, HEAD_BRANCH, diff)
@@ -70,6 +72,7 @@ def blind_checkout(
             place.tag,
             frozenset(each.file for plant in planting.plants for each in plant.places),
             withheld,
+            change.is_foreign,
         )
 
 
@@ -117,7 +120,8 @@ def _write_without_leaks(
     change: Change, planting: Planting, hidden: set[str], trimmed: Layout, root: Path
 ) -> Git:
     """Build the checkout, look at it as the reviewer will, and build it again with less if it leaks."""
-    as_new, history = set(planting.outside_change), True
+    # A public benchmark must look the same to all, however much history their clones hold.
+    as_new, history = set(planting.outside_change), not change.is_foreign
     old_paths: set[str] = set()
     while True:
         removed = {change.files[path].old_path if path in change.files else path for path in as_new}

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from calibrate.checkout.links import Mirror, is_build_output, link_folder
 from calibrate.checkout.today import read_files, tracked_among
 from calibrate.errors import CalibrationError
-from calibrate.git.repository import Repository
+from calibrate.git.repository import Folder, Repository
 from calibrate.git.snapshot import File
 from calibrate.settings.options import CheckoutOptions
 from calibrate.system import process
@@ -27,7 +27,7 @@ TELLING_BYTES = 24
 
 @dataclass(frozen=True)
 class Preparation:
-    repo: Repository
+    repo: Folder
     copies: tuple[str, ...]
     links: tuple[str, ...]
     setup: tuple[str, ...]
@@ -36,9 +36,11 @@ class Preparation:
     """For the reviewer only: a proof runs the commit's own files."""
 
     @classmethod
-    def of(cls, repo: Repository, options: CheckoutOptions, mirror: Mirror) -> "Preparation":
+    def of(cls, repo: Folder, options: CheckoutOptions, mirror: Mirror) -> "Preparation":
         named = [_inside(repo, "--copy", given) for given in options.copy_paths]
-        today = read_files(repo, tracked_among(repo, options.copy_paths))
+        today = (
+            read_files(repo, tracked_among(repo, options.copy_paths)) if isinstance(repo, Repository) else {}
+        )
         copies = [path for path in named if path not in today]
         links: list[str] = []
         for given in options.link:
@@ -57,7 +59,10 @@ class Preparation:
         if not self.brought:
             return
         # Today's tracked files are no part of an older commit, and may hold the answer.
-        left_out = {*withheld, *self.repo.git.names("ls-files", "-z")}
+        left_out = {
+            *withheld,
+            *self.repo.git.names("ls-files", "-z", check=isinstance(self.repo, Repository)),
+        }
         for path in self.copies:
             self._copy(path, root, left_out)
         for path in self.links:
@@ -119,7 +124,7 @@ def _is_copy(file: Path, correct: bytes, faulty: bytes, source: str, path: str) 
     return has_fix and (is_named_alike or len(correct) >= TELLING_BYTES)
 
 
-def _inside(repo: Repository, option: str, given: Path) -> str:
+def _inside(repo: Folder, option: str, given: Path) -> str:
     path = repo.relative(given)
     if path is None or path == "." or ".git" in path.split("/"):
         raise CalibrationError("usage", f"{option} {given}: name a file or folder inside the working tree.")
@@ -130,7 +135,7 @@ def _inside(repo: Repository, option: str, given: Path) -> str:
     return path
 
 
-def project_command(argv: tuple[str, ...], repo: Repository, root: Path) -> list[str]:
+def project_command(argv: tuple[str, ...], repo: Folder, root: Path) -> list[str]:
     """A test or set-up command. The checkout's own script comes first: the user's would test the user's code."""
     if not os.path.isabs(argv[0]) and "/" in argv[0] and (root / argv[0]).exists():
         return list(argv)

@@ -37,3 +37,5 @@ class Workspace:
     planted: frozenset[str]
     withheld: frozenset[str] = frozenset()
     """Files of the user's tree that the reviewer must not be pointed at."""
+    is_foreign: bool = False
+    """The code is another repository's, so no file of it stands for the user's of the same name."""

@@ -1,5 +1,6 @@
 """The table of commands, and the way into one."""
 
+import keyword
 import os
 import sys
 from importlib import import_module
@@ -16,7 +17,7 @@ from calibrate.system.signals import uninterrupted
 NAME = "review-calibration"
 # Each is the function, or for a group the `app`, of its file in `commands/`. Only the one that runs is imported.
 PANELS = {
-    "Set up and measure": ("demo", "init", "plan", "run"),
+    "Set up and measure": ("demo", "init", "plan", "import", "run"),
     "Choose a reviewer": ("compare", "rank", "pool"),
     "Improve a reviewer": ("misses", "split", "triage"),
     "Use in CI": ("report", "comment", "merge", "classify"),
@@ -37,7 +38,7 @@ def build_app(only: str | None = None) -> typer.Typer:
         callback=lambda: None,  # Without one, typer would take a lone command for the whole program.
     )
     for name in [only] if only in COMMANDS else COMMANDS:
-        function = name.replace("-", "_")
+        function = name.replace("-", "_") + "_" * keyword.iskeyword(name)
         module = import_module(f"calibrate.cli.commands.{function}")
         if name in GROUPS:
             app.add_typer(module.app, name=name, rich_help_panel=COMMANDS[name])

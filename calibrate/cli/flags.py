@@ -33,11 +33,11 @@ Reports = Annotated[
 ]
 
 
-# Any other single value may be overridden by a later one, as scripts do. The store is a folder, not an input.
+# Any other single value may be overridden by a later one, as scripts do. A folder is no input.
 _INPUT_FILES = [
     name
     for name, field in Options.model_fields.items()
-    if field.annotation == Path | None and name != "store"
+    if field.annotation == Path | None and name not in ("store", "repos")
 ]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from calibrate.errors import CalibrationError
-from calibrate.git.repository import Repository
+from calibrate.git.repository import Folder, Repository
 from calibrate.schema.loader import kind_of
 from calibrate.settings.config import config_places, named_files
 from calibrate.settings.options import Options
@@ -37,7 +37,7 @@ def require_safe_outputs(targets: Sequence[Target], options: Options, runs: Sequ
     if not targets:
         return
     repo = Repository.around(Path.cwd())
-    store = Store.of(repo, options.store) if repo else Store(options.store) if options.store else None
+    store = Store.of(repo or Folder.of(Path.cwd()), options.store)
     taken = dict.fromkeys(_inputs(options, runs, repo, store), "is an input of this command")
     for kind, path in targets:
         _require_writable(path)
@@ -60,8 +60,7 @@ def _inputs(
     yield from map(Path, runs)
     yield from config_places(Path.cwd())
     yield from named_files(dict(options))
-    if repo:
-        yield decisions_path(repo, None)
+    yield decisions_path(repo or Folder.of(Path.cwd()), None)
     for name in filter(None, [*runs, options.resume]):
         with suppress(CalibrationError):  # The command itself says what is wrong with the name.
             plan = store.run(name).plan() if store else None

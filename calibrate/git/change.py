@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Protocol
 
-from calibrate.errors import CommitError
+from calibrate.errors import CalibrationError, CommitError
 from calibrate.git.client import PLAIN_DIFF, Git
-from calibrate.git.repository import REGULAR_MODES, Commit, Entry, Repository
+from calibrate.git.clones import Clones
+from calibrate.git.repository import REGULAR_MODES, Commit, Entry, Folder, Repository
+from calibrate.schema.public import PullRequest
 from mutants.eligibility import MAX_SOURCE_BYTES
 
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
@@ -52,6 +54,8 @@ class Change:
     commit: Commit
     files: dict[str, ChangedFile]
     """Deleted files included."""
+    is_foreign: bool = False
+    """It is of another repository than the user's."""
     _contents: dict[str, bytes] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
@@ -64,6 +68,15 @@ class Change:
                 "Run `git fetch --deepen=1`, or set `fetch-depth: 2` (GitHub) or `GIT_DEPTH: 2` (GitLab).",
                 "its parent is missing from this shallow clone",
             )
+        return cls._of_commit(repo, commit)
+
+    @classmethod
+    def between(cls, clone: Repository, base: str, head: str) -> "Change":
+        """A public benchmark's pull request, as one commit on its merge base."""
+        return replace(cls._of_commit(clone, replace(clone.commit(head), parent=base)), is_foreign=True)
+
+    @classmethod
+    def _of_commit(cls, repo: Repository, commit: Commit) -> "Change":
         files = {}
         for each in differences(repo, commit.parent, commit.id):
             old = (each.old_path, each.old_blob) if each.old_mode in REGULAR_MODES else (None, None)
@@ -82,7 +95,7 @@ class Change:
 
     def on_itself(self) -> "Change":
         """The same tree as a change of nothing, for some files of the base to be put back as they were."""
-        return Change(self.repo, replace(self.commit, parent=self.commit.id), {})
+        return Change(self.repo, replace(self.commit, parent=self.commit.id), {}, self.is_foreign)
 
     @cached_property
     def entries(self) -> dict[str, Entry]:
@@ -141,12 +154,41 @@ def hunks(git: Git, old: str, new: str, data: bytes) -> Iterator[range]:
         yield range(starts[first], starts[first + length])
 
 
+class Shown(Protocol):
+    """A case, or a review of one."""
+
+    @property
+    def commit(self) -> str: ...
+
+    @property
+    def pull_request(self) -> PullRequest | None: ...
+
+
 class Changes:
     """Looks changes up, and remembers the last few only: a long suite must not hold every commit's files."""
 
-    def __init__(self, repo: Repository) -> None:
-        self.repo = repo
-        self._lookup = lru_cache(maxsize=16)(partial(Change.of, repo))
+    def __init__(self, folder: Folder, clones: Clones | None = None) -> None:
+        self.folder, self.clones = folder, clones or Clones.of(folder.cwd, None)
+        self._lookup = lru_cache(maxsize=16)(self._change)
+
+    @property
+    def repo(self) -> Repository:
+        return self.folder.as_repository()
 
     def __getitem__(self, ref: str) -> Change:
-        return self._lookup(ref)
+        """In the user's repository."""
+        return self._lookup(ref, None)
+
+    def of(self, shown: Shown) -> Change:
+        """In whichever repository it is."""
+        return self._lookup(shown.commit, shown.pull_request)
+
+    def _change(self, ref: str, pull_request: PullRequest | None) -> Change:
+        if pull_request is None:
+            return Change.of(self.repo, ref)
+        if clone := self.clones.find(pull_request):
+            return Change.between(clone, pull_request.base, ref)
+        raise CalibrationError(
+            "git",
+            f"{self.clones.root} has no clone of {pull_request.repository}. Name its folder with --repos.",
+        )

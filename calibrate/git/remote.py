@@ -23,7 +23,7 @@ _TRANSPORT = (
     *("core.sshcommand", "core.askpass", "core.gitproxy"),
 )
 _OF_A_REMOTE = ("url", "pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack")
-_NO_PROMPT = {
+NO_PROMPT = {
     "GIT_TERMINAL_PROMPT": "0",
     "GCM_INTERACTIVE": "never",
     "SSH_ASKPASS": "",
@@ -83,7 +83,7 @@ class Remote:
         The settings go in a private file, so that no token is in our repository or on its command line.
         """
         with tempfile.NamedTemporaryFile() as config:
-            env = inherited_environment() | _NO_PROMPT
+            env = inherited_environment() | NO_PROMPT
             env |= use_config(Path(config.name), (*self.settings, "gc.autoDetach\nfalse"))
             done = process.run(["git", f"--git-dir={git_dir}", *args], cwd=self.cwd, env=env, timeout=seconds)
         if not done.passed:
@@ -113,7 +113,7 @@ def push_new(root: Path, url: str, authorization: str, branches: Mapping[str, st
     """
     settings = (*_STRICT_HTTP, f"http.extraHeader\nAuthorization: {authorization}")
     with tempfile.NamedTemporaryFile(dir=root / ".git") as config:
-        git = Git(root, {**use_config(Path(config.name), settings), **_NO_PROMPT, "GIT_ASKPASS": ""})
+        git = Git(root, {**use_config(Path(config.name), settings), **NO_PROMPT, "GIT_ASKPASS": ""})
         refspecs = (f"{commit}:refs/heads/{name}" for name, commit in branches.items())
         code, _, error = git.attempt("push", "--quiet", "--atomic", "--no-verify", "--", url, *refspecs)
     return error or b"git push failed" if code else None

@@ -47,10 +47,36 @@ def tree_entries(git: Git, *args: str) -> dict[str, Entry]:
 
 
 @dataclass(frozen=True)
-class Repository:
+class Folder:
+    """Where the user works. Only a public benchmark's suite runs in one that is no repository."""
+
     cwd: Path
     """The user's working directory."""
     root: Path
+
+    @staticmethod
+    def of(cwd: Path) -> "Folder":
+        return Repository.around(cwd) or Folder(cwd.resolve(), cwd.resolve())
+
+    @property
+    def git(self) -> Git:
+        return Git(self.root)
+
+    def as_repository(self) -> "Repository":
+        """Raises outside one."""
+        return self if isinstance(self, Repository) else Repository.find(self.cwd)
+
+    def relative(self, path: Path) -> str | None:
+        """A path given relative to `cwd`, as git names it; None when it lies outside."""
+        absolute = Path(os.path.normpath(self.cwd / path))
+        for candidate in (absolute, absolute.parent.resolve() / absolute.name):
+            if candidate.is_relative_to(self.root):
+                return candidate.relative_to(self.root).as_posix()
+        return None
+
+
+@dataclass(frozen=True)
+class Repository(Folder):
     git_dir: Path
     """This worktree's own."""
     common_dir: Path
@@ -78,9 +104,20 @@ class Repository:
         except CalibrationError:
             return None
 
-    @property
-    def git(self) -> Git:
-        return Git(self.root)
+    @classmethod
+    def at(cls, place: Path) -> "Repository":
+        """A clone, bare or not, of which only the git directory is used. One above `place` does not count."""
+        place = place.resolve()
+        git = Git(place, {"GIT_CEILING_DIRECTORIES": str(place.parent)})
+        code, out, err = git.attempt(
+            "rev-parse", "--absolute-git-dir", "--git-common-dir", "--show-object-format"
+        )
+        if code != 0:
+            raise CalibrationError(
+                "git", f"{place} is not a git repository. Remove it, or name another --repos.\n{tail(err)}"
+            )
+        git_dir, common, object_format = os.fsdecode(out).removesuffix("\n").split("\n")
+        return cls(place, Path(git_dir), Path(git_dir), (place / common).resolve(), object_format)
 
     @cached_property
     def is_partial(self) -> bool:
@@ -140,11 +177,3 @@ class Repository:
         """Tracked files that differ from HEAD, in the tree or the index. A voided output is no edit."""
         rows = self.git.names("status", "--porcelain", "-z", "--untracked-files=no", "--no-renames")
         return [row[3:] for row in rows if not is_unfinished(self.root / row[3:])]
-
-    def relative(self, path: Path) -> str | None:
-        """A path given relative to `cwd`, as git names it; None when it lies outside."""
-        absolute = Path(os.path.normpath(self.cwd / path))
-        for candidate in (absolute, absolute.parent.resolve() / absolute.name):
-            if candidate.is_relative_to(self.root):
-                return candidate.relative_to(self.root).as_posix()
-        return None

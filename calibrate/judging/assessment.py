@@ -10,6 +10,7 @@ from calibrate.judging.assessor import Assessor
 from calibrate.judging.defects import defect_of
 from calibrate.judging.excerpt import excerpt_of
 from calibrate.judging.reviewed_code import reviewed_code
+from calibrate.judging.stock_controls import stock_controls
 from calibrate.schema.finding import Finding
 from calibrate.schema.judging import AssessorInfo
 from calibrate.schema.review import Assessment, JudgedFinding, Review
@@ -59,7 +60,7 @@ def assess_all(
     if record.trusted:
         sample = _sample(wanted, reviews, assessor.sample_size(len(wanted), len(reviews)))
         excerpts = {
-            (n, i): excerpt_of(reviews[n].findings[i], reviewed_code(changes[reviews[n].commit], reviews[n]))
+            (n, i): excerpt_of(reviews[n].findings[i], reviewed_code(changes.of(reviews[n]), reviews[n]))
             for n, i in sample
         }
         answers = each_once(
@@ -118,11 +119,15 @@ def _assessment(answer: Opinion | NoAnswer) -> Assessment | None:
     )
 
 
-def _controls(
-    assessor: Assessor, reviews: Sequence[Review], changes: Changes, listener: Listener
-) -> AssessorInfo:
-    """A true statement of a defect must be upheld on the faulty code, and refuted on the correct code."""
+def _trials(reviews: Sequence[Review], changes: Changes) -> list[tuple[Excerpt | None, set[str]]]:
+    """For each bug two questions, on the faulty and on the correct code, each with its right answers."""
     planted = {plant.id: (review, plant) for review in reviews for plant in review.plants}
+    if any(plant.is_imported for _, plant in planted.values()):
+        # These have no correct code, and a label that is wrong must not fail a sound assessor.
+        pairs = stock_controls(CONTROL_PLANTS)
+        return [
+            each for pair in pairs for each in zip(pair, ({"valid"}, {"invalid", "trivial"}), strict=True)
+        ]
     # A broken rule need be no defect, so a sound assessor may call it trivial.
     planted = {name: each for name, each in planted.items() if each[1].proof != "classified"} or planted
     # The statement must be true, and worth a comment: serious and well proven plants come first.
@@ -138,8 +143,17 @@ def _controls(
         true = {"valid"} if plant.counts("medium") else {"valid", "trivial"}
         for without, right in ((None, true), (plant, {"invalid", "trivial"})):
             trials.append(
-                (excerpt_of(statement, reviewed_code(changes[review.commit], review, without=without)), right)
+                (excerpt_of(statement, reviewed_code(changes.of(review), review, without=without)), right)
             )
+    return trials
+
+
+def _controls(
+    assessor: Assessor, reviews: Sequence[Review], changes: Changes, listener: Listener
+) -> AssessorInfo:
+    """A true statement of a defect must be upheld on the faulty code, and refuted on the correct code."""
+    trials = _trials(reviews, changes)
+    bugs = len(trials) // 2
 
     def verdict(trial: tuple[Excerpt | None, set[str]]) -> str | None:
         """A model slips now and then. A wrong answer stands unless the next one is right."""
@@ -156,8 +170,6 @@ def _controls(
     is_right = [each in trial[1] for each, trial in zip(said, trials, strict=True)]
     upheld, refuted = sum(is_right[::2]), sum(is_right[1::2])
     # Some past bugs cannot be told from the code alone. To uphold what is not there is the graver fault.
-    least = len(sample) - len(sample) // 3
-    trusted = bool(sample) and min(upheld, refuted) >= least and said[1::2].count("valid") <= len(sample) // 6
-    return AssessorInfo(
-        model=assessor.info, trusted=trusted, plants=len(sample), upheld=upheld, refuted=refuted
-    )
+    least = bugs - bugs // 3
+    trusted = bool(bugs) and min(upheld, refuted) >= least and said[1::2].count("valid") <= bugs // 6
+    return AssessorInfo(model=assessor.info, trusted=trusted, plants=bugs, upheld=upheld, refuted=refuted)

@@ -77,7 +77,7 @@ def check_scorer(cases: Sequence[Sequence[PlacedPlant]]) -> list[Control]:
 def check_judge(plants: Sequence[PlacedPlant], judge: ConfiguredJudge, listener: Listener) -> list[Control]:
     """Raises unless the configured judge accepts the oracle, and neither the echo nor the decoy."""
     distinct = {plant.id: plant for plant in plants}
-    sample = [distinct[key] for key in sorted(distinct)[:MAX_PLANTS]]
+    sample = sorted(distinct.values(), key=lambda plant: (bool(plant.optional_as), plant.id))[:MAX_PLANTS]
     defects = list(map(defect_of, sample))
     trials = [
         *((_ECHO, (defect, echo_claim(defect))) for defect in defects),

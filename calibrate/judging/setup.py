@@ -1,5 +1,6 @@
 """Turns the options into a judge, before anything is spent."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,6 +14,7 @@ from judges.chat import NoAnswer
 from judges.offline import offline_judge
 from judges.prompt import PROMPT_VERSION, question, read_verdict
 from judges.verdict import Claim, Defect, Judge, Unjudged, Verdict
+from mutants.plant import Plant
 
 # Raised when the offline judge's rules change, since runs judged by other rules cannot be compared.
 OFFLINE_RULES = "offline-1"
@@ -34,6 +36,14 @@ class ConfiguredJudge:
     def reads_findings(self) -> bool:
         """The other judges go by where a finding points, and cost nothing."""
         return self.info.name not in ("offline", "location")
+
+    def require_fixes(self, plants: Iterable[Plant]) -> None:
+        if self.info.name == "offline" and any(plant.is_imported for plant in plants):
+            raise CalibrationError(
+                "no-judge",
+                "The offline judge accepts only a quoted fix, and a public benchmark's bugs have none. Name a model "
+                "with --model or --judge-cmd, or score by location alone with --scorer string.",
+            )
 
     def keep_verdicts(self) -> None:
         """Called once the judge has passed its controls."""

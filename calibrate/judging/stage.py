@@ -44,6 +44,7 @@ class JudgingStage:
         """`samples` hold the bugs for the controls, if the reviews have none."""
         plants = [plant for review in samples or reviews for plant in review.plants]
         started, judge, listener = time.monotonic(), self.judge, self.listener
+        judge.require_fixes(plants)
         judged = judge_reviews(
             [self._filtered(review) for review in reviews], judge.cached, judge.jobs, listener
         )

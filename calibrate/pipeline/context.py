@@ -8,7 +8,8 @@ from calibrate.checkout.links import Mirror
 from calibrate.checkout.prepare import Preparation
 from calibrate.checkout.scratch import sweep
 from calibrate.git.change import Changes
-from calibrate.git.repository import Repository
+from calibrate.git.clones import Clones
+from calibrate.git.repository import Folder, Repository
 from calibrate.models.resolve import Models
 from calibrate.planning.job import PlanJob
 from calibrate.proving.proof_setup import ProofSetup
@@ -29,9 +30,16 @@ class Context:
 
     @classmethod
     def open(cls, cwd: Path, options: Options, listener: Listener) -> "Context":
-        repo = Repository.find(cwd)
-        store = Store.of(repo, options.store)
-        return cls(Changes(repo), options, store, listener, Mirror(repo.root, store.leases))
+        # A saved suite may be a public benchmark's, which needs no repository here.
+        folder = Folder.of(cwd) if options.suite or options.resume else Repository.find(cwd)
+        if options.repos:  # It is stored with the run, which may be resumed from another folder.
+            options = options.model_copy(update={"repos": folder.cwd / options.repos})
+        store, changes = Store.of(folder, options.store), Changes(folder, Clones.of(cwd, options.repos))
+        return cls(changes, options, store, listener, Mirror(folder.root, store.leases))
+
+    @property
+    def folder(self) -> Folder:
+        return self.changes.folder
 
     @property
     def repo(self) -> Repository:
@@ -39,11 +47,11 @@ class Context:
 
     @property
     def models(self) -> Models:
-        return Models(self.options, self.repo.cwd, self.store, self.listener)
+        return Models(self.options, self.folder.cwd, self.store, self.listener)
 
     @property
     def preparation(self) -> Preparation:
-        return Preparation.of(self.repo, self.options, self.mirror)
+        return Preparation.of(self.folder, self.options, self.mirror)
 
     @property
     def proof(self) -> ProofSetup:
@@ -61,14 +69,15 @@ class Context:
             options.named_categories,
             self.store,
             self.listener,
-            read_bug_decisions(decisions_path(self.repo, options.decisions)),
+            read_bug_decisions(decisions_path(self.folder, options.decisions)),
         )
 
     def recover(self, *, keep_edits: bool = False) -> tuple[list[str] | None, int]:
         """Undo what killed runs left. Returns the restored files, if any were planted, and the checkouts removed."""
         # A dead run's reviewer may still be at work in the tree, so it is ended first.
         swept = sweep(self.store.leases)
-        restored = inflight.recover(self.repo, keep_edits=keep_edits)
+        folder = self.folder
+        restored = inflight.recover(folder, keep_edits=keep_edits) if isinstance(folder, Repository) else None
         if restored is not None:
             names = f": {', '.join(restored)}" if restored else ""
             self.listener.note(

@@ -29,11 +29,15 @@ class Grader:
     def _with_bugs(self, reviews: Sequence[Review]) -> Sequence[Review]:
         return reviews if any(review.plants for review in reviews) else self.cases
 
+    def _own_changes(self, reviews: Sequence[Review]) -> Changes | None:
+        """A public benchmark's clones have no HEAD and no later fixes to hold a finding against."""
+        return None if any(review.pull_request for review in self._with_bugs(reviews)) else self.changes
+
     def judge(
         self, reviews: Sequence[Review], controls: Sequence[Control], known: Sequence[Plant]
     ) -> tuple[list[Review], Judging]:
         """All that needs no assessor. `known` holds the plants of the whole suite."""
-        changes, store, listener = self.changes, self.judging.store, self.judging.listener
+        changes, store, listener = self._own_changes(reviews), self.judging.store, self.judging.listener
 
         def later(judged: Sequence[Review]) -> Sequence[Sequence[PlacedPlant]] | None:
             return later_bugs(changes, judged, known, store, listener) if changes and store else None
@@ -60,8 +64,8 @@ class Grader:
             judged, assessed = assess_all(
                 self.assessor, judged, self._with_bugs(judged), self.changes, self.judging.listener
             )
-        if self.changes:
-            judged = marked_at_head(judged, self.changes.repo)
+        if changes := self._own_changes(reviews):
+            judged = marked_at_head(judged, changes.repo)
         return judged, judging.model_copy(update={"assessor": assessed})
 
 

@@ -7,6 +7,7 @@ from calibrate.checkout.inplace import require_clean
 from calibrate.checkout.prepare import Preparation
 from calibrate.errors import CalibrationError
 from calibrate.git.client import literal
+from calibrate.git.repository import Repository
 from calibrate.judging.assessor import Assessor
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.models.providers import family
@@ -22,6 +23,8 @@ SMALL_CATEGORY = 5
 def check_workplace(preparation: Preparation, options: Options, listener: Listener) -> None:
     repo = preparation.repo
     if not options.in_place:
+        if not isinstance(repo, Repository):
+            return
         dirty = set(repo.dirty_files())
         if dirty - preparation.today.keys():
             other = "other " if dirty & preparation.today.keys() else ""
@@ -42,7 +45,7 @@ def check_workplace(preparation: Preparation, options: Options, listener: Listen
         )
     if options.many_reviews:
         raise CalibrationError("usage", "--in-place is for one review of one commit. Drop it to run several.")
-    require_clean(repo)
+    require_clean(repo.as_repository())
     listener.warn("In place, the diff shows each plant beside its correct line, which flatters the reviewer.")
 
 
@@ -73,6 +76,7 @@ def warn_if_planter_shares_family(suite: Suite, reviewer: str | None, listener: 
 
 
 def warn_if_judge_needs_fixes(suite: Suite, judge: ConfiguredJudge, listener: Listener) -> None:
+    judge.require_fixes(suite.plants)
     if judge.info.name == "offline" and any(case.in_commit for case in suite.cases):
         listener.warn(
             "The offline judge will prove almost none of the past bugs: it accepts only the very code of the later "

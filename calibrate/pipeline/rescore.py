@@ -2,13 +2,15 @@
 
 import re
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Changes
-from calibrate.git.repository import Repository
+from calibrate.git.clones import Clones, Missing, Wanted
+from calibrate.git.repository import Folder, Repository
 from calibrate.judging.assessment import CONTROL_PLANTS, open_findings
 from calibrate.judging.assessor import Assessor
 from calibrate.judging.controls import check_scorer, control_calls
@@ -30,7 +32,7 @@ from calibrate.schema.run_info import RunInfo
 from calibrate.scoring.checked import require_baseline
 from calibrate.scoring.report import build_report, decided, reviews_of
 from calibrate.settings.options import DEFAULT_MAX_NOISE, FilterOptions, GateOptions, Options
-from calibrate.store.runs import StoredRun, new_run_id
+from calibrate.store.runs import Store, StoredRun, new_run_id
 from calibrate.system.listener import Listener
 from calibrate.system.pool import parallel
 
@@ -120,12 +122,26 @@ def require_reviewed(name: str, report: Report) -> None:
         )
 
 
-def can_reassess(earlier: Evidence, assessor: Assessor, repo: Repository | None) -> bool:
+def can_reassess(earlier: Evidence, assessor: Assessor, changes: Changes | None) -> bool:
     """Unasked, an assessor needs the run's commits, and must not replace another one's work."""
     trusted = earlier.assessed if earlier.assessed and earlier.assessed.trusted else None
-    if repo is None or (trusted and not trusted.model.is_same(assessor.info)):
+    if changes is None or (trusted and not trusted.model.is_same(assessor.info)):
         return False
-    return all(map(repo.resolve, {review.commit for review in earlier.reviews}))
+    if wanted := {Wanted(each.pull_request, each.commit) for each in earlier.reviews if each.pull_request}:
+        return not any(isinstance(changes.clones.look_up(each), Missing) for each in wanted)
+    return all(map(changes.repo.resolve, {review.commit for review in earlier.reviews}))
+
+
+def changes_for(earlier: Evidence, cwd: Path, repos: Path | None, store: Store | None) -> Changes | None:
+    """Where a run's code is; None outside the repository that it needs. `--repos` is as it was, unless given."""
+    if not any(review.pull_request for review in earlier.reviews):
+        repo = Repository.around(cwd)
+        return Changes(repo) if repo else None
+    for run_id in (earlier.setting.run_id, *earlier.setting.made_from):
+        with suppress(CalibrationError):  # A report from elsewhere has no plan here.
+            stored = store.run(run_id).plan().options.get("repos") if store else None
+            repos = repos or (Path(stored) if stored else None)
+    return Changes(Folder.of(cwd), Clones.of(cwd, repos))
 
 
 def reread_reviews(
@@ -150,7 +166,7 @@ def reread_reviews(
 
     def again(review: Review) -> Review:
         kept = run.output(review.key)
-        return read_again(review, kept, changes[review.commit], reader) if kept else review
+        return read_again(review, kept, changes.of(review), reader) if kept else review
 
     with listener.progress("Reading", len(reviews)) as advance:
         read = parallel(again, reviews, jobs, advance)

@@ -83,6 +83,7 @@ class ReviewStage:
         return Review(
             **key._asdict(),
             commit=change.commit.id,
+            pull_request=case.pull_request,
             view=case.view,
             cut=bool(case.shown),
             plants=planting.plants,
@@ -90,7 +91,7 @@ class ReviewStage:
 
     def _planting(self, key: ReviewKey) -> tuple[Change, Planting]:
         case = self.plan.suite.cases[key.case]
-        change = self.changes[case.commit]
+        change = self.changes.of(case)
         if not key.baseline:
             return as_shown(change, case), place_plants(change, case)
         # The baseline shows as new whatever the planted reviews do, or it would cover less code.

@@ -13,6 +13,8 @@ from calibrate.checkout.planting import place_plants
 from calibrate.checkout.today import identity_with
 from calibrate.checkout.workspace import Reviewer, Verifier
 from calibrate.errors import CalibrationError
+from calibrate.git.change import Changes
+from calibrate.git.clones import Clones
 from calibrate.judging.assessment import CONTROL_PLANTS
 from calibrate.judging.assessor import configure_assessor
 from calibrate.judging.controls import check_scorer, control_calls
@@ -37,7 +39,7 @@ from calibrate.pipeline.readers import configure_reader, setting_fields
 from calibrate.pipeline.resume import resumed_options, resumed_setting, stored_options
 from calibrate.pipeline.review import ReviewStage
 from calibrate.planning.plan import plan
-from calibrate.planning.saved_suite import require_commits
+from calibrate.planning.saved_suite import require_commits, require_pull_requests
 from calibrate.reviewers import reviewer_for
 from calibrate.reviewers.adapter import ReviewerAdapter, ReviewerSetup
 from calibrate.schema.comparison import Comparison
@@ -85,22 +87,24 @@ class Run:
     ) -> "Run":
         started = time.monotonic()
         context = Context.open(cwd, options, listener)
+        options = context.options
         context.recover()
         stored = context.store.run(options.resume).plan() if options.resume else None
         if stored:
             options = resumed_options(stored, options, cwd)
-            context = replace(context, options=options)
+            changes = Changes(context.folder, Clones.of(cwd, options.repos))
+            context = replace(context, options=options, changes=changes)
             listener.warnings.extend(stored.warnings)
         if against := Against.of(options, cwd):
             options = options.model_copy(update={"against": against.name})
-        adapter = reviewer_for(ReviewerSetup(context.repo, options, context.store, listener, reviewer))
+        adapter = reviewer_for(ReviewerSetup(context.folder, options, context.store, listener, reviewer))
         preparation = context.preparation
         if adapter.is_remote:  # A bot has --bot-files, and nothing else of today's may be pushed.
             preparation = replace(preparation, today={})
         check_workplace(preparation, options, listener)
         for doubt in adapter.setup_warnings(options.in_place):
             listener.warn(doubt)
-        decisions = read_decisions(decisions_path(context.repo, options.decisions))
+        decisions = read_decisions(decisions_path(context.folder, options.decisions))
         judge = configure_judge(options, context.models, own_judge)
         reader = configure_reader(options, context.models, judge.model, options.review_cmd)
         assessor = configure_assessor(options, context.models, judge.model)
@@ -111,7 +115,10 @@ class Run:
         suite = (
             Suite(seed=options.seed, cases=()) if refusals else stored.suite if stored else _planned(context)
         )
-        require_commits(context.repo, suite)
+        if suite.cases and not suite.benchmark:
+            require_commits(context.changes.repo, suite)
+        elif stored:
+            require_pull_requests(context.changes, suite.cases, listener)
         if suite.dropped and not options.suite:
             listener.note(suite.describe_dropped())
         warn_if_planter_shares_family(suite, reviewer_family(options), listener)
@@ -119,7 +126,10 @@ class Run:
         warn_if_no_baseline(suite, options, listener)
         cases = [
             Review(
-                case=index, commit=case.commit, plants=place_plants(context.changes[case.commit], case).plants
+                case=index,
+                commit=case.commit,
+                pull_request=case.pull_request,
+                plants=place_plants(context.changes.of(case), case).plants,
             )
             for index, case in enumerate(suite.cases)
         ]
@@ -180,7 +190,7 @@ class Run:
         listener, setting = self.context.listener, self.plan.setting
         keys = review_keys(self.plan.suite, setting)
         if keys:
-            self.grader.judging.require_trust(self.context.repo.cwd)
+            self.grader.judging.require_trust(self.context.folder.cwd)
         stored = self.context.store.new_run(setting.run_id)
         with stored.held():
             stored.save_plan(self.plan)
@@ -267,7 +277,7 @@ def _planned(context: Context) -> Suite:
 
 
 def _answer_files(context: Context) -> list[str]:
-    options, repo = context.options, context.repo
+    options, repo = context.options, context.folder
     paths = (options.plants_file, options.suite, decisions_path(repo, options.decisions))
     return [name for path in paths if path and (name := repo.relative(path))]
 
@@ -286,7 +296,8 @@ def _setting(context: Context, suite: Suite, reviewer: ReviewerAdapter, identity
         seed=suite.seed,
         scope="file" if whole_files else "diff",
         scope_widened=whole_files and options.scope == "diff" and not options.suite,
-        repository=context.repo.root.name,
+        repository=suite.benchmark.name if suite.benchmark else context.folder.root.name,
+        benchmarks=(suite.benchmark,) if suite.benchmark else (),
         review_cmd=reviewer.command,
         label=options.label,
         reviewer_id=identity,

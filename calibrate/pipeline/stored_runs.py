@@ -9,7 +9,7 @@ from calibrate.analysis.comparable import require_distinct
 from calibrate.analysis.compare import compare
 from calibrate.analysis.held_out import with_held_out
 from calibrate.analysis.rank import rank
-from calibrate.git.repository import Repository
+from calibrate.git.repository import Folder
 from calibrate.schema.comparison import Comparison
 from calibrate.schema.ranking import Ranking
 from calibrate.schema.report import Report
@@ -37,9 +37,8 @@ class StoredRuns:
     @cached_property
     def decisions(self) -> Decide | None:
         """None where there is no decisions file, so that a run's own stand."""
-        path, repo = self.options.decisions, Repository.around(self.cwd)
-        path = decisions_path(repo, path) if repo else path
-        return decider(read_decisions(path)) if path and path.exists() else None
+        path = decisions_path(Folder.of(self.cwd), self.options.decisions)
+        return decider(read_decisions(path)) if path.exists() else None
 
     def up_to_date(self, report: Report) -> Report:
         """Decisions on a pooled report lie elsewhere, so its own stand."""

@@ -23,6 +23,11 @@ def extending(job: PlanJob, path: Path) -> PlanJob:
             f"{path} is one part of a split, and new bugs could give the other part away. Extend the whole suite, "
             "and split that.",
         )
+    if suite.benchmark:
+        raise CalibrationError(
+            "usage",
+            f"This suite is of {suite.benchmark.name}, and not of your commits. For more of it, `import` it again.",
+        )
     require_commits(job.repo, suite)
     if not job.proof.options.witness_cmd and any(plant.proof == "witnessed" for plant in suite.plants):
         job.listener.note("Tests proved this suite's bugs. Pass --witness-cmd to prove the new ones too.")

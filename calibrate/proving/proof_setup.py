@@ -34,7 +34,7 @@ class ProofSetup:
 def environment_of(proof: ProofSetup) -> list[object]:
     """For a cache key, so that a cached proof is not trusted once any of this has changed."""
     options, preparation = proof.options, proof.preparation
-    repo = preparation.repo
+    repo = preparation.repo.as_repository()
     words = [*split_command(options.witness_cmd or "", "--witness-cmd"), *preparation.setup]
     words += [options.build_cmd or ""]
     # A shell line is one word that holds more commands.

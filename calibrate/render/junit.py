@@ -2,6 +2,7 @@
 
 from xml.etree import ElementTree
 
+from calibrate.render.benchmark import benchmark_facts
 from calibrate.render.checks import Result, checks_of
 from calibrate.render.precision import likely_bugs, precision_facts
 from calibrate.render.summary import answers
@@ -22,7 +23,9 @@ def junit(result: Result) -> str:
     suite = ElementTree.SubElement(root, "testsuite", totals, name=_NAME, skipped=str(tags.count("skipped")))
     if isinstance(result, Report) and result.reviews:
         properties = ElementTree.SubElement(suite, "properties")
-        for name, fact in (answers(result) | precision_facts(result)).items():
+        for name, fact in (
+            answers(result) | precision_facts(result) | benchmark_facts(result.benchmarks)
+        ).items():
             ElementTree.SubElement(properties, "property", name=name.lower(), value=printable(fact))
     for check, tag in zip(checks, tags, strict=True):
         case = ElementTree.SubElement(

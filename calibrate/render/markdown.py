@@ -27,6 +27,7 @@ _ORIGINS = {
     True: "Past bugs are from this repository's history, and were fixed since. "
     "Minus is the later fix, and plus the bug.",
 }
+_IMPORTED = "These bugs are comments of a public benchmark, each shown with the lines that it is on."
 
 
 def markdown(result: Result) -> str:
@@ -58,7 +59,7 @@ def _plants(title: str, plants: Sequence[tuple[Plant, bool]]) -> Iterator[str]:
         notes = "".join(f" {note}" for note in notes_on(plant, left_out))
         entry = (
             f"In {escape(f'{plant.file}:{plant.line}')} ({escape(tags_of(plant), 90)})."
-            f"{notes}\n\n{diff_block(plant)}"
+            f"{notes}{f' {escape(plant.defect)}' if plant.is_imported else ''}\n\n{diff_block(plant)}"
         ) + "".join(f"\n\nAnd in {escape(f'{e.file}:{e.line}')}:\n\n{diff_block(e)}" for e in plant.also)
         room -= len(entry.encode())
         if room < 0:
@@ -68,7 +69,8 @@ def _plants(title: str, plants: Sequence[tuple[Plant, bool]]) -> Iterator[str]:
         rest = (
             [f"And {len(plants) - len(shown)} more in the full report."] if len(shown) < len(plants) else []
         )
-        note = " ".join(_ORIGINS[past] for past in sorted({plant.in_commit for plant, _ in plants}))
+        own = sorted({plant.in_commit for plant, _ in plants if not plant.is_imported})
+        note = " ".join(_ORIGINS[past] for past in own) or _IMPORTED
         yield _folded(title, len(plants), note, *shown, *rest)
 
 
@@ -110,7 +112,7 @@ def _run(report: Report) -> Iterator[str]:
 
 
 def _facts(facts: Mapping[str, str]) -> str:
-    return "\n".join(f"- **{name}:** {escape(fact)}" for name, fact in facts.items())
+    return "\n".join(f"- **{name}:** {escape(fact, 1000)}" for name, fact in facts.items())
 
 
 def _comparison(comparison: Comparison) -> Iterator[str]:

@@ -68,7 +68,9 @@ def tags_of(plant: Plant) -> str:
 
 def diff_legend(plants: Iterable[Plant]) -> str:
     """Nothing was planted for a past bug: the code had it, and its correct form was written later."""
-    past = {plant.in_commit for plant in plants}
+    past = {plant.in_commit for plant in plants if not plant.is_imported}
+    if not past:
+        return "the lines that the comment is on"
     if True not in past:
         return "- correct, + planted"
     return "- correct or the later fix, + the bug" if False in past else "- the later fix, + the bug"
@@ -76,6 +78,9 @@ def diff_legend(plants: Iterable[Plant]) -> str:
 
 def diff_lines(edit: Edit) -> Iterator[tuple[str, str]]:
     """A plant as (sign, line) pairs, from the correct code to the planted. Lines that only moved are context."""
+    if edit.original == edit.mutated:  # A public benchmark's bug, which has no fix.
+        yield from ((" ", line) for line in edit.mutated.split("\n"))
+        return
     old, new = (text.split("\n") if text else [] for text in (edit.original, edit.mutated))
     bare = [[line.strip() for line in lines] for lines in (old, new)]
     keys = bare if bare[0] != bare[1] else [old, new]
@@ -95,6 +100,8 @@ def short_diff(edit: Edit, most: int) -> list[tuple[str, str]]:
         return rows
     kept: list[tuple[str, str]] = []
     changed = [row for row in rows if row[0] != " "]
+    if not changed:
+        return [*rows[:most], (" ", "…")]
     signs = {sign for sign, _ in changed}
     for sign in sorted(signs, reverse=True):
         own, share = [row for row in changed if row[0] == sign], most // len(signs)

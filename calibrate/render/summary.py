@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from calibrate.render.benchmark import benchmark_facts
 from calibrate.render.figures import comma_list, span, spending
 from calibrate.render.noise import noise_gate_sentence, noise_sentence
 from calibrate.render.precision import precision_facts
@@ -26,6 +27,7 @@ SOURCE_PHRASES = {
     "model": "written by a model",
     "rules": "that break the team's rules, by a model's word",
     "authored": "from a plants file",
+    "imported": "from a public benchmark",
 }
 _UNCHECKED = (
     ", but only for findings that nothing has checked, which may be real bugs. Use `triage` or --assess"
@@ -55,7 +57,8 @@ def headline(report: Report) -> str:
     caught = f"at least {report.caught}" if _may_be_higher(report) else report.caught
     repeats = f", counting each in {report.repeats} repeats" if report.repeats > 1 else ""
     noun = "past bug" if report.plants and all(plant.in_commit for plant in report.plants) else "planted bug"
-    noun = f"serious {noun}" if any(plant.optional for plant in report.plants) else noun
+    noun = "known bug" if report.benchmarks else noun
+    noun = f"serious {noun}" if any(p.optional and not p.optional_as for p in report.plants) else noun
     verb = "pointed at" if report.scorer == "string" else "caught"
     who = f"The reviewer ({report.label})" if report.label else "The reviewer"
     where = f" in {count(len(report.pooled), 'suite')}" if report.pooled else ""
@@ -150,8 +153,11 @@ def facts(report: Report) -> dict[str, str]:
     said["Plants"] = "; ".join(
         f"{group.total} {SOURCE_PHRASES[name]}" for name, group in report.per_source.items()
     ) + (f"; each counts in {report.repeats} repeats" if report.repeats > 1 else "")
-    if optional := sum(plant.optional for plant in report.plants):
+    if optional := sum(plant.optional and not plant.optional_as for plant in report.plants):
         said["Plants"] += f"; {optional} more are optional, being below {report.min_bug_severity} severity"
+    if aside := sum(bool(plant.optional_as) for plant in report.plants):
+        said["Plants"] += f"; {aside} more are optional, being no defects or about old code"
+    said |= benchmark_facts(report.benchmarks)
     if held := len({(plant.commit, plant.id) for plant in report.plants if plant.held_out}):
         said["Held out"] = (
             f"{count(held, 'bug')}, so those and the false alarms are shown only by --json and `runs show`"
@@ -229,7 +235,7 @@ def next_steps(report: Report) -> list[str]:
     if report.pending:
         how = "Decide" if report.assessor else "Check them with --assess, or decide"
         steps.append(f"Findings that match no plant may be real bugs. {how}: review-calibration triage")
-    if len(report.commit_ids) == 1 and not report.per_source.keys() & {"history", "rules"}:
+    if len(report.commit_ids) == 1 and not report.per_source.keys() & {"history", "rules", "imported"}:
         steps.append(
             "One commit is a spot check. For a number to rely on, freeze a suite of past bugs: "
             "plan --source history --out suite.json (in a young repository: plan --last 40)"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from calibrate.checkout.workspace import Reviewer, Workspace
-from calibrate.git.repository import Repository
+from calibrate.git.repository import Folder
 from calibrate.schema.finding import Finding, Usage
 from calibrate.settings.options import Options
 from calibrate.store.runs import Store
@@ -46,7 +46,7 @@ class ReviewId(NamedTuple):
 class ReviewerSetup:
     """What the table of reviewers chooses by, and makes one from."""
 
-    repo: Repository
+    repo: Folder
     options: Options
     store: Store
     listener: Listener

@@ -15,7 +15,7 @@ from typing import Self
 from calibrate.checkout.workspace import Workspace
 from calibrate.errors import CalibrationError
 from calibrate.findings.limits import MAX_OUTPUT_BYTES
-from calibrate.git.repository import Repository
+from calibrate.git.repository import Folder
 from calibrate.models.identity import command_identity
 from calibrate.reviewers.adapter import Output, ReviewerAdapter, ReviewerSetup, ReviewId
 from calibrate.reviewers.builtin.handover import Handover
@@ -41,7 +41,7 @@ _CD_TO_OWN_FOLDER = re.compile(rb"^[ \t]*(cd .*(\$0|\$\{0|BASH_SOURCE)|os\.chdir
 @dataclass(frozen=True)
 class CommandReviewer(ReviewerAdapter):
     argv: tuple[str, ...]
-    repo: Repository
+    repo: Folder
     options: ReviewOptions
     store: Store
     listener: Listener
@@ -130,6 +130,8 @@ class CommandReviewer(ReviewerAdapter):
         path = self.repo.relative(self.repo.cwd / name)
         if not os.path.isfile(self.repo.cwd / name) or os.path.isabs(name) or path in workspace.withheld:
             return word
+        if workspace.is_foreign:
+            return f"{option}{equals}{os.path.abspath(self.repo.cwd / name)}"
         is_setting = (
             bool(equals or before.startswith("-")) and path not in workspace.planted and not is_source(name)
         )

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 from pydantic import Field
 
 from calibrate.schema.finding import Finding, Usage
+from calibrate.schema.public import PullRequest
 from calibrate.schema.scores import Interval
 from calibrate.schema.suite import View
 from mutants.plant import Plant
@@ -41,7 +42,7 @@ class PlacedPlant(Plant):
     context: str
     """The code around the plant, as the reviewer and the judge saw it."""
     optional: bool = False
-    """Below `--min-bug-severity`: no miss when skipped, and no noise when found."""
+    """Below `--min-bug-severity`, or with `optionalAs`: no miss when skipped, and no noise when found."""
 
 
 class PairVerdict(Record):
@@ -119,6 +120,8 @@ class ReviewInfo(Record):
     baseline: bool = False
     """True for a review of the unplanted commit."""
     commit: str
+    pull_request: PullRequest | None = None
+    """For a public benchmark: the repository that holds the commit, and the base."""
     view: View | None = None
     """How its past bugs were shown. Null for other plants, and in runs that did not record it."""
     cut: bool = False

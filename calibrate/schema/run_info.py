@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from calibrate.schema.judging import ReaderInfo
+from calibrate.schema.public import Benchmark
 from calibrate.schema.suite import SplitPart
 from mutants.plant import Exclusion, Skip
 from mutants.record import Record
@@ -53,7 +54,9 @@ class RunInfo(Record):
     part: SplitPart | None = None
     """Which part of a `split` the suite is. A pooled run is `holdout` if any of its runs is."""
     repository: str | None = None
-    """The name of its folder."""
+    """The name of its folder, or of the public benchmark."""
+    benchmarks: tuple[Benchmark, ...] = ()
+    """The public set that the suite was imported from. A pooled run may have several."""
     pooled: tuple[PooledRun, ...] = ()
     """The runs that `pool` joined."""
     seed: int

@@ -3,10 +3,11 @@
 import hashlib
 import json
 from collections import Counter
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
+from calibrate.schema.public import Benchmark, PullRequest
 from mutants.plant import Exclusion, Plant, Skip
 from mutants.record import Record
 
@@ -26,6 +27,8 @@ class Case(Record):
     """One review."""
 
     commit: str = Field(pattern="^[0-9a-f]{7,64}$")
+    pull_request: PullRequest | None = None
+    """For a public benchmark: the repository that holds the commit, and the base. Null for the user's own."""
     subject: str = ""
     description: str | None = None
     """When set, this and `subject` replace the commit's message: they are those of a merged pull request."""
@@ -62,6 +65,8 @@ class Dropped(Record):
 
     commit: str
     reason: str
+    pull_request: str | None = None
+    """For a public benchmark: OWNER/NAME#NUMBER."""
 
 
 class Suite(Record):
@@ -70,12 +75,23 @@ class Suite(Record):
     cases: tuple[Case, ...]
     planter: str | None = None
     """The model or command that wrote the `model` plants."""
+    benchmark: Benchmark | None = None
+    """The public set that it was imported from."""
     part: SplitPart | None = None
     """Which part of a `split` it is."""
     commits_seen: int = 1
     dropped: tuple[Dropped, ...] = ()
     exclusions: tuple[Exclusion, ...] = ()
     skipped: tuple[Skip, ...] = ()
+
+    @model_validator(mode="after")
+    def _is_imported_whole(self) -> Self:
+        marks = {self.benchmark is not None, *(case.pull_request is not None for case in self.cases)}
+        if len(marks | {plant.is_imported for plant in self.plants}) > 1:
+            raise ValueError(
+                "`benchmark`, `pullRequest` and `imported` plants go together, in every case or none"
+            )
+        return self
 
     @property
     def plants(self) -> list[Plant]:
@@ -103,7 +119,7 @@ class Suite(Record):
                 case.hidden,
                 [[a.file, a.first, a.last] for a in (*case.added, *case.hidden_lines)],
                 [_essence(plant) for plant in case.plants],
-                *filter(None, [case.shown, case.description]),
+                *filter(None, [case.shown, case.description, case.pull_request and case.pull_request.base]),
             ]
             for case in self.cases
         ]
@@ -112,4 +128,4 @@ class Suite(Record):
 
 def _essence(plant: Plant) -> list[object]:
     edits = [[edit.file, edit.line, edit.original, edit.mutated, edit.function_lines] for edit in plant.edits]
-    return [plant.id, plant.category, plant.defect, edits, *filter(None, [plant.severity])]
+    return [plant.id, plant.category, plant.defect, edits, *filter(None, [plant.severity, plant.optional_as])]

@@ -22,7 +22,7 @@ def easy_plants_caution(scored: Sequence[Scored]) -> list[str]:
 
 
 def harder_plants(scores: Recall) -> str:
-    return "" if set(scores.per_source) <= {"history", "rules"} else " Try --source history."
+    return "" if set(scores.per_source) <= {"history", "rules", "imported"} else " Try --source history."
 
 
 def cautions(scores: Report) -> list[str]:
@@ -42,11 +42,16 @@ def cautions(scores: Report) -> list[str]:
         return said
     low, high = scores.recall_interval
     source = "rules" if set(scores.per_source) == {"rules"} else "history"
+    larger = (
+        "import more pull requests"
+        if scores.benchmarks
+        else f"plan --source {source}, with --last for more commits"
+    )
     if low < scores.min_recall < high:
         said.append(
             "This run is too small for its floor: true recall could lie on either side of "
             f"{percent(scores.min_recall)}. "
-            f"Use a larger suite: plan --source {source}, with --last for more commits."
+            f"Use a larger suite: {larger}."
         )
     if scores.recall >= CEILING and scores.total > 1:
         said.append(

@@ -49,7 +49,7 @@ def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_as
         }
 
     def of_severity(severity: str) -> PlantFilter:
-        return lambda _review, plant: plant.severity == severity
+        return lambda _review, plant: plant.severity == severity and not plant.optional_as
 
     def of_run(run: PooledRun) -> CategoryScore:
         own = reviews_in(run, scored)
@@ -64,7 +64,9 @@ def recall_figures(scored: Sequence[Scored], pooled: Sequence[PooledRun], was_as
         per_severity={
             severity: group_score(scored, ceiling, of_severity(severity), with_optional=True)
             for severity in BUG_SEVERITIES
-            if any(plant.severity == severity for each in scored for plant in each.review.plants)
+            if any(
+                of_severity(severity)(each.review, plant) for each in scored for plant in each.review.plants
+            )
         },
         recall_at=_recall_at(scored),
         per_category={

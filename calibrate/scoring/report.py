@@ -149,6 +149,11 @@ def decided(review: Review, decide: Decide) -> Review:
 
 
 def require_counted(plants: Sequence[Plant], least: BugSeverity) -> None:
+    if plants and all(plant.optional_as for plant in plants):
+        raise CalibrationError(
+            "no-plants",
+            "Every comment here is optional, so there is no recall to measure. Choose some defects too.",
+        )
     if not any(plant.counts(least) for plant in plants):
         raise CalibrationError(
             "no-plants",

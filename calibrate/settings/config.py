@@ -24,6 +24,7 @@ COMMAND_FIELDS = ("review_cmd", *(role.option("cmd") for role in ROLES))
 _PATH_FIELDS = (
     "plants_file",
     "store",
+    "repos",
     "copy_paths",
     "link",
     "judge_pairs",
@@ -58,7 +59,7 @@ def load_options(
 def named_files(options: Mapping[str, Any]) -> Iterator[Path]:
     """The paths that options name, and the files in their commands, such as a script or a prompt."""
     for name, value in options.items():
-        if value and name in _PATH_FIELDS and name != "store":
+        if value and name in _PATH_FIELDS and name not in ("store", "repos"):
             yield from map(Path, value if isinstance(value, list | tuple) else [value])
         elif value and name.endswith("_cmd"):
             with suppress(ValueError):  # The command that uses it says what is wrong with it.

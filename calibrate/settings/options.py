@@ -319,6 +319,8 @@ class StoreOptions(OptionGroup):
 
     store: Path | None = None
     """Where runs and cached verdicts are kept; by default in the git directory."""
+    repos: Path | None = None
+    """Holds a public benchmark's clones as OWNER/NAME, bare or not; missing ones are fetched."""
     decisions: Path | None = None
     """The triage decisions; by default review-calibration-decisions.jsonl at the top of the repository."""
     record: str | None = None

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from calibrate.errors import CalibrationError
-from calibrate.git.repository import Repository
+from calibrate.git.repository import Folder
 from calibrate.schema.decision import KEPT_CHARACTERS, BugDecision, Decision, Unmatched
 from calibrate.store.decisions import read_decisions, standing
 from calibrate.system.redaction import redact
@@ -21,7 +21,7 @@ Line = TypeVar("Line", Decision, BugDecision)
 
 
 def record_all(
-    repo: Repository, path: Path, findings: Sequence[Unmatched | Decision], revises: str | None, **choice: Any
+    repo: Folder, path: Path, findings: Sequence[Unmatched | Decision], revises: str | None, **choice: Any
 ) -> list[Decision]:
     """All are recorded or none. A finding may be an earlier decision on it, when its run is no longer stored."""
     if revises and len(findings) > 1:
@@ -36,13 +36,13 @@ def record_all(
     return _append(path, drafts)
 
 
-def record_on_bugs(repo: Repository, path: Path, bugs: Sequence[Plant], **choice: Any) -> list[BugDecision]:
+def record_on_bugs(repo: Folder, path: Path, bugs: Sequence[Plant], **choice: Any) -> list[BugDecision]:
     said = _signed(repo, choice)
     read_decisions(path)  # Nothing is added to a file that is no decisions file.
     return _append(path, lambda: [BugDecision(bug=bug.id, fixed_by=bug.fixed_by, **said) for bug in bugs])
 
 
-def _signed(repo: Repository, choice: Mapping[str, Any]) -> dict[str, Any]:
+def _signed(repo: Folder, choice: Mapping[str, Any]) -> dict[str, Any]:
     said = {name: redact(value) if isinstance(value, str) else value for name, value in choice.items()}
     return said | {"by": _who(repo), "at": datetime.now(UTC).isoformat(timespec="seconds")}
 
@@ -104,7 +104,7 @@ def _revised(earlier: Sequence[Decision], finding_id: str, revises: str | None) 
     )
 
 
-def _who(repo: Repository) -> str:
+def _who(repo: Folder) -> str:
     name, email = (
         repo.git.attempt("config", key)[1].decode(errors="replace").strip()
         for key in ("user.name", "user.email")

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from calibrate.git.repository import Repository
+from calibrate.git.repository import Folder
 from calibrate.schema.decision import BugDecision, Decision, Unmatched
 from calibrate.schema.documents import parse_json, read_text
 from calibrate.schema.loader import versioned
@@ -20,7 +20,7 @@ _QUEUE = ("valid", "unknown", "trivial", "invalid")
 DEFAULT_NAME = "review-calibration-decisions.jsonl"
 
 
-def decisions_path(repo: Repository, chosen: Path | None) -> Path:
+def decisions_path(repo: Folder, chosen: Path | None) -> Path:
     return repo.cwd / chosen if chosen else repo.root / DEFAULT_NAME
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from calibrate.errors import CalibrationError
-from calibrate.git.repository import Repository
+from calibrate.git.repository import Folder, Repository
 from calibrate.schema.documents import parse_json
 from calibrate.schema.listings import RunDigest
 from calibrate.schema.loader import load_versioned, versioned
@@ -198,16 +198,21 @@ class Store:
     root: Path
 
     @classmethod
-    def of(cls, repo: Repository, chosen: Path | None) -> "Store":
-        return cls(repo.cwd / chosen if chosen else repo.common_dir / "review-calibration")
+    def of(cls, folder: Folder, chosen: Path | None) -> "Store":
+        if chosen:
+            return cls(folder.cwd / chosen)
+        if isinstance(folder, Repository):
+            return cls(folder.common_dir / "review-calibration")
+        return cls(folder.root / ".review-calibration")
 
     @classmethod
     def find(cls, cwd: Path, chosen: Path | None) -> "Store | None":
-        """None outside a repository, unless a store is named."""
-        try:
-            return cls(cwd / chosen) if chosen else cls.of(Repository.find(cwd), None)
-        except CalibrationError:
-            return None
+        """None outside a repository, unless a store is named or a run has made one there."""
+        if chosen:
+            return cls(cwd / chosen)
+        folder = Folder.of(cwd)
+        store = cls.of(folder, None)
+        return store if isinstance(folder, Repository) or store.root.is_dir() else None
 
     @property
     def answers(self) -> Path:
@@ -268,6 +273,11 @@ class Store:
                 known += " `latest` is never a run of the record, so give its id or label."
             raise CalibrationError("bad-input", f"{problem} `{name}` (store: {self.root}).{known}")
         return found[0]
+
+
+def working_folder(cwd: Path) -> Folder:
+    """For a command that needs stored runs: a repository, or a folder in which a public benchmark was run."""
+    return Folder.of(cwd) if Store.find(cwd, None) else Repository.find(cwd)
 
 
 def finished_reports(

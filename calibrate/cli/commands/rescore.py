@@ -20,8 +20,16 @@ from calibrate.judging.stage import JudgingStage
 from calibrate.models.resolve import Models
 from calibrate.pipeline.grading import Grader
 from calibrate.pipeline.readers import configure_reader
-from calibrate.pipeline.rescore import can_reassess, evidence, forecast, require_named_judge, reread_reviews
+from calibrate.pipeline.rescore import (
+    can_reassess,
+    changes_for,
+    evidence,
+    forecast,
+    require_named_judge,
+    reread_reviews,
+)
 from calibrate.pipeline.rescore import rescore as rescore_reviews
+from calibrate.planning.saved_suite import require_pull_requests
 from calibrate.render.plan import forecast_lines
 from calibrate.settings.config import load_options
 from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions, ReadingOptions, model_options
@@ -38,6 +46,7 @@ from calibrate.store.runs import Store, locate_run
     "label",
     "decisions",
     "store",
+    "repos",
     "progress",
 )
 def rescore(
@@ -52,12 +61,7 @@ def rescore(
     reports: Reports = None,
 ) -> int:
     """Judge a run's findings again, without the reviewer. Options that are not given stay as they were."""
-    store, cwd, listener, repo = (
-        find_store(flags),
-        Path.cwd(),
-        new_listener(),
-        Repository.around(Path.cwd()),
-    )
+    store, cwd, listener = find_store(flags), Path.cwd(), new_listener()
     with Outputs(
         load_options(flags, cwd), as_json, None if dry_run else out, None if dry_run else reports, reads=[run]
     ) as outputs:
@@ -73,17 +77,20 @@ def rescore(
         require_named_judge(options)
         judge = configure_judge(options, models)
         assessor = configure_assessor(options, models, judge.model)
-        if assessor and not assessor.is_asked_for and not can_reassess(earlier, assessor, repo):
+        changes = changes_for(earlier, cwd, options.repos, store)
+        if assessor and not assessor.is_asked_for and not can_reassess(earlier, assessor, changes):
             assessor = None
         reading = flags.keys() & {*ReadingOptions.model_fields, *READER.options}
-        changes = Changes(repo or Repository.find(cwd)) if repo or assessor or reread or reading else None
+        if assessor or reread or reading:
+            changes = changes or Changes(Repository.find(cwd))
+            require_pull_requests(changes, earlier.reviews, listener)
         stage = JudgingStage(judge, options, options, store, listener)
         grader = Grader(stage, assessor, stored_runs(flags).decisions, changes)
         if dry_run:
             emit(forecast(earlier, grader), forecast_lines, as_json)
             return Exit.PASS
         if changes and (reread or reading):
-            stored = Store.of(changes.repo, options.store).new_run(earlier.setting.run_id)
+            stored = Store.of(changes.folder, options.store).new_run(earlier.setting.run_id)
             reader = configure_reader(options, models, judge.model)
             earlier = reread_reviews(earlier, stored, changes, reader, options.judge_jobs, listener)
         return outputs.deliver(kept(rescore_reviews(earlier, grader, options, cwd), store))

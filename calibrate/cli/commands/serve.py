@@ -6,11 +6,10 @@ from pathlib import Path
 
 from calibrate.cli.flags import Flags, with_flags
 from calibrate.errors import CalibrationError, Exit
-from calibrate.git.repository import Repository
 from calibrate.serving.answers import Answers
 from calibrate.settings.config import load_options
 from calibrate.store.decisions import decisions_path
-from calibrate.store.runs import Store
+from calibrate.store.runs import Store, working_folder
 from calibrate.store.shared_runs_sync import RecordLink
 from calibrate.system.signals import STOP_SIGNALS
 
@@ -29,7 +28,7 @@ def serve(flags: Flags) -> int:
     cwd = Path.cwd()
     options = load_options(flags, cwd)
     try:
-        repo = Repository.find(cwd)
+        repo = working_folder(cwd)
     except CalibrationError:
         if not options.store:
             raise

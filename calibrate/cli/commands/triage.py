@@ -11,7 +11,7 @@ import typer
 from calibrate.cli.console import say, show, show_json
 from calibrate.cli.flags import AsJson, Flags, with_flags
 from calibrate.errors import CalibrationError, Exit
-from calibrate.git.repository import Repository
+from calibrate.git.repository import Folder
 from calibrate.planning.names import categories_with, require_known
 from calibrate.render.findings import finding_lines, groups_in, pending_lines
 from calibrate.render.terminal import line
@@ -22,7 +22,7 @@ from calibrate.schema.suite import Suite
 from calibrate.settings.config import load_options
 from calibrate.store.decision_writer import record_all, record_on_bugs
 from calibrate.store.decisions import decisions_path, read_decisions, triaged, unmatched
-from calibrate.store.runs import Store, load_report
+from calibrate.store.runs import Store, load_report, working_folder
 from mutants.plant import Plant
 
 app = typer.Typer(
@@ -45,13 +45,13 @@ Note = Annotated[str | None, typer.Option(help="Why, for the next reader.")]
 
 @dataclass(frozen=True)
 class _Queue:
-    repo: Repository
+    repo: Folder
     path: Path
     reports: list[Report]
 
     @classmethod
     def open(cls, flags: Flags, run: str | None) -> "_Queue":
-        options, repo = load_options(flags, Path.cwd()), Repository.find(Path.cwd())
+        options, repo = load_options(flags, Path.cwd()), working_folder(Path.cwd())
         store, path = Store.of(repo, options.store), decisions_path(repo, options.decisions)
         reports = (
             [load_report(run, store)]

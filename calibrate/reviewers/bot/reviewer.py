@@ -37,7 +37,7 @@ class BotReviewer(ReviewerAdapter):
     is_remote = True
 
     def __init__(self, setup: ReviewerSetup, name: str) -> None:
-        repo, options = setup.repo, setup.options
+        repo, options = setup.repo.as_repository(), setup.options
         if options.review_cmd or options.in_place or options.uncommitted:
             raise CalibrationError(
                 "usage",
