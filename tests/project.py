@@ -102,6 +102,7 @@ def _hold_against_schema(command, document):
     """Every report, suite and comparison that any test makes is checked."""
     kinds = {
         "plan": "suite",
+        "import": "suite",
         "compare": "comparison",
         "rank": "ranking",
         **dict.fromkeys(("run", "demo", "merge", "rescore", "pool"), "report"),

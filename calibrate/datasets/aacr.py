@@ -22,8 +22,8 @@ ABOUT = About(
     url="https://github.com/alibaba/aacr-bench",
     authors="Lei Zhang, Yongda Yu and others (arXiv:2601.19494)",
     licence="Apache-2.0",
-    labels="People accepted or rejected each comment. Models wrote most of them, and the rest come from the "
-    "pull requests' own reviews.",
+    labels="People accepted or rejected each comment. Models wrote most of them. The rest are from the "
+    "original reviews, by people or bots.",
     own_score="counts every accepted comment, style included, and takes any other finding for noise",
 )
 
@@ -89,6 +89,7 @@ def _accepted_file(path: Path) -> Path:
 
 
 def _comment(given: _Comment, accepted: bool) -> Comment:
+    source = "models" if given.is_ai_comment else "the original reviews"
     return Comment(
         path=given.path,
         lines=line_range(given.from_line, given.to_line),
@@ -96,7 +97,7 @@ def _comment(given: _Comment, accepted: bool) -> Comment:
         accepted=accepted,
         category=given.category.lower().replace(" ", "-"),
         is_defect=given.category != _STYLE,
-        author=given.source_model or ("a model" if given.is_ai_comment else "the pull request's review"),
-        by_model=given.is_ai_comment,
+        source=source,
+        author=given.source_model or source,
         in_base=given.side == "left",
     )

@@ -19,8 +19,9 @@ class Comment:
     """The set's own, in lower case and with hyphens."""
     is_defect: bool
     """Its category is about what the code does, and not about its style, tests or documentation."""
+    source: str
+    """The kind of its author, in the set's own terms."""
     author: str
-    by_model: bool
     in_base: bool = False
     """Its lines are those of the merge base, and not of the head."""
     introduced: bool | None = None

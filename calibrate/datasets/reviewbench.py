@@ -22,7 +22,7 @@ ABOUT = About(
     authors="the ReviewBench maintainers",
     licence="MIT",
     labels="A model labelled each comment and its severity, and people audited and corrected those labels. "
-    "The comments come from models, from people's reviews, from later commits and from linters.",
+    "Models wrote many of the comments (llm_review, ccr). Others are from people, later commits and linters.",
     own_score="has its own judge, counts true comments of every kind and severity, and scores precision",
 )
 
@@ -137,7 +137,7 @@ def _pull(listed: _Pull, golden: _Golden | None) -> LabelledPull:
 
 
 def _comment(given: _Finding) -> Comment:
-    kind = given.source.type if given.source else None
+    source = (given.source and given.source.type) or "unknown"
     return Comment(
         path=given.file,
         lines=line_range(given.start_line, given.end_line),
@@ -145,8 +145,8 @@ def _comment(given: _Finding) -> Comment:
         accepted=given.tp_fp == "tp",
         category=given.category,
         is_defect=given.category in _DEFECTS,
-        author=given.producer or kind or "unknown",
-        by_model=kind == "llm_review",
+        source=source,
+        author=given.producer or source,
         introduced=given.scope == "introduced-by-pr",
         severity=given.severity,
         severity_reason=given.severity_justification,

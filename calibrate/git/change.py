@@ -100,7 +100,8 @@ class Change:
     @cached_property
     def entries(self) -> dict[str, Entry]:
         """Every file of the commit."""
-        self.repo.download(self.commit.id, *filter(None, [self.commit.parent]))
+        if not self.is_foreign:  # Its files came with its clone.
+            self.repo.download(self.commit.id, *filter(None, [self.commit.parent]))
         return self.repo.entries(self.commit.id)
 
     def unreadable_reason(self, path: str) -> str | None:

@@ -14,7 +14,7 @@ from calibrate.planning.saved_suite import describe_missing
 from calibrate.schema.public import Benchmark
 from calibrate.schema.suite import Case, Dropped, Suite
 from calibrate.system.listener import Listener
-from calibrate.system.text import clip, count
+from calibrate.system.text import clip
 from mutants.plant import Exclusion, Plant
 
 _UNTITLED = "Proposed change"
@@ -144,15 +144,15 @@ def _fate(plant: Plant) -> str:
 
 def _benchmark(data: DataSet, kept: Sequence[LabelledPull], fates: Counter[str]) -> Benchmark:
     about = data.about
-    comments = [each for pull in kept for each in pull.comments if each.accepted]
-    written = f"Model reviewers wrote {sum(each.by_model for each in comments):,} of"
+    sources = Counter(each.source for pull in kept for each in pull.comments if each.accepted)
+    written = ", ".join(f"{number:,} from {clip(name, 40)}" for name, number in sources.most_common(8))
     return Benchmark(
         name=about.name,
         url=about.url,
         authors=about.authors,
         licence=about.licence,
         revision=data.revision,
-        labels=f"{about.labels} {written} the {count(len(comments), 'accepted comment')} that were imported.",
+        labels=f"{about.labels} Of the accepted comments that were imported: {written}.",
         caveat="The code and its reviews are public, and may be in a model's training data. This is not the score of "
         f"the set's own leaderboard, which {about.own_score}. Here only defects that the pull request "
         "introduced count, our judge decides what was caught, and our assessor what is noise.",
