@@ -187,8 +187,9 @@ def test_a_suite_runs_outside_a_repository_where_other_commands_find_its_runs(hu
     shutil.rmtree(hub.served)
 
     assert hub.run([], *repos, "--dry-run").json["reviews"] == 1
+    reviewer = hub.project.saying([said(BUG, 7)])
     for shard in ("1/2", "2/2"):
-        hub.run([said(BUG, 7)], *repos, "--shard", shard, "--label", shard[0])
+        hub.run(reviewer, *repos, "--shard", shard, "--label", shard[0])
     good = hub.cli("merge", "1", "2").json
     assert (good["caught"], good["total"], list(good["perSeverity"])) == (1, 1, ["high", "low"])
     assert good["perSeverity"]["high"]["total"] == 1 and good["benchmarks"][0]["licence"] == "MIT"
