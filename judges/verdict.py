@@ -20,11 +20,8 @@ class Defect:
     """The numbered code around the plant, as the reviewer saw it."""
     example: str | None = None
     """Values on which the correct and the faulty code differ."""
-
-    @property
-    def has_fix(self) -> bool:
-        """A public benchmark's bug has none: a reviewer's comment is all that is known of it."""
-        return self.original != self.mutated
+    has_fix: bool = True
+    """A public benchmark's bug has none: `description` is a reviewer's comment, and `original` repeats `mutated`."""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ def defect_of(plant: PlacedPlant, finding: Finding | None = None) -> Defect:
     if any(other.file != edit.file for other, _ in hunks):
         context = _listing_of(edit, context)
     description = plant.defect + _other_hunks([other for other, _ in hunks])
-    return Defect(edit.file, place.start, edit.original, edit.mutated, description, context, plant.example)
+    code, has_fix = (edit.original, edit.mutated), not plant.is_imported
+    return Defect(edit.file, place.start, *code, description, context, plant.example, has_fix)
 
 
 def _listing_of(edit: Edit, context: str) -> str:

@@ -23,6 +23,8 @@ def test_the_prompt_changes_only_with_its_version():
     asked = [question(DEFECT, Claim("text", "fix", 2)), question(Defect("a", 1, "", "", ""), Claim(""))]
     digest = hashlib.sha256(repr(asked).encode()).hexdigest()[:16]
     assert (PROMPT_VERSION, digest) == ("1", "bbc374922ff9d731")
+    unfixed = question(Defect("a", 1, "x", "x", "Wrong.", has_fix=False), Claim("text"))
+    assert hashlib.sha256(repr(unfixed).encode()).hexdigest()[:16] == "ffd023c5b3bc71cc"
 
 
 @given(st.text(min_size=1))

@@ -23,6 +23,7 @@ import re
 text = sys.stdin.read()
 part = lambda name: (re.search(rf"BEGIN {name} (\w+)\n(.*?)\nEND {name} \1", text, re.S) or "   ")[2]
 if "BEGIN DEFECT" in text:
+    assert "CORRECT CODE" not in text
     print(json.dumps({"match": part("DEFECT") in part("FINDING")}))
 else:
     faulty = re.findall("(?m)^-(.*)", part("FINDING"))
@@ -243,7 +244,7 @@ def test_a_sample_depends_on_its_seed_and_filters_and_not_on_the_order_of_the_fi
 
 
 def test_the_judge_is_told_of_no_correct_code_and_the_assessor_has_controls_of_its_own():
-    defect = Defect("shop.py", 7, "if age > 18:", "if age > 18:", BUG)
+    defect = Defect("shop.py", 7, "if age > 18:", "if age > 18:", BUG, has_fix=False)
     assert oracle_claim(defect).text == BUG and BUG not in echo_claim(defect).text
     assert "CORRECT CODE" not in repr(question(defect, oracle_claim(defect)))
     pairs = stock_controls(6)
