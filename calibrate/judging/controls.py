@@ -54,7 +54,8 @@ def check_scorer(cases: Sequence[Sequence[PlacedPlant]]) -> list[Control]:
             Review(
                 case=index,
                 commit="",
-                plants=tuple(plants),
+                # A report's plants are marked already, and recall would leave the optional ones out.
+                plants=tuple(plant.model_copy(update={"optional": False}) for plant in plants),
                 findings=tuple(_finding(claim(defect_of(p)), p) for p in plants),
             )
             for index, plants in enumerate(cases)
