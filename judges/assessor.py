@@ -80,7 +80,7 @@ def assessor_question(excerpt: Excerpt) -> Question:
     }
     fenced = [fence(name, text) for name, text in parts.items() if text]
     closing = "Is the finding true of this code, and worth a comment? Answer with the JSON object."
-    return Question(_SYSTEM, "\n\n".join([*fenced, closing]), _SCHEMA, effort=None)
+    return Question(_SYSTEM, "\n\n".join([*fenced, closing]), _SCHEMA, effort=None, shared=len(fenced[0]))
 
 
 def read_opinion(text: str) -> Opinion:

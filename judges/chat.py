@@ -1,7 +1,7 @@
 """One question to a model, whatever serves it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Protocol
 
 
@@ -22,9 +22,12 @@ class Question:
 class Tokens:
     input: int = 0
     output: int = 0
+    cache_read: int = 0
+    """Of `input`, those that came from the provider's prompt cache; likewise `cache_write`."""
+    cache_write: int = 0
 
     def __add__(self, other: "Tokens") -> "Tokens":
-        return Tokens(self.input + other.input, self.output + other.output)
+        return Tokens(*map(sum, zip(astuple(self), astuple(other), strict=True)))
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ _CERTAINTY_WORDS = {
 
 
 def question(defect: Defect, claim: Claim) -> Question:
-    """The same pair always gives the same bytes."""
+    """The same pair always gives the same bytes. The defect comes first, as other questions share it."""
     # An edit far into a long line must survive the cut.
     edit = common_start(defect.original, defect.mutated)
     place = f"{_cut(defect.file, _MAX_NOTE)}, line {defect.line}"
@@ -113,15 +113,19 @@ def question(defect: Defect, claim: Claim) -> Question:
         "DEFECT": _cut(defect.description, _MAX_CODE),
         "EXAMPLE OF THE DIFFERENCE": _cut(defect.example or "", _MAX_NOTE),
         "CODE AS THE REVIEWER SAW IT": _cut(defect.context, _MAX_CONTEXT, focus.start() if focus else 0),
+    }
+    own = {
         "LINE OF THE FINDING": "" if claim.line is None else str(claim.line),
         "FINDING": finding_text(claim) or "(empty)",
     }
     if not defect.has_fix:
         parts |= {"CORRECT CODE": "", "FAULTY CODE": _cut(defect.mutated, _MAX_CODE)}
-    fenced = [fence(name, text) for name, text in parts.items() if text]
+    start, rest = (
+        "\n\n".join(fence(name, text) for name, text in each.items() if text) for each in (parts, own)
+    )
     closing = "Does the finding identify the defect? Answer with the JSON object."
     system = _SYSTEM if defect.has_fix else _SYSTEM_WITHOUT_FIX
-    return Question(system, "\n\n".join([*fenced, closing]), _SCHEMA, max_tokens=4096)
+    return Question(system, f"{start}\n\n{rest}\n\n{closing}", _SCHEMA, max_tokens=4096, shared=len(start))
 
 
 def finding_text(claim: Claim) -> str:

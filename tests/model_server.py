@@ -28,7 +28,14 @@ class Request:
     @property
     def prompt(self):
         """The user message."""
-        return self.body["messages"][-1]["content"]
+        content = self.body["messages"][-1]["content"]
+        return content if isinstance(content, str) else "".join(block["text"] for block in content)
+
+    @property
+    def marked(self):
+        """The start of the user message that is marked for the prompt cache, if any."""
+        content = self.body["messages"][-1]["content"]
+        return None if isinstance(content, str) else content[0]["text"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,8 @@ class Reply:
     """done, refusal or cut."""
     headers: dict = field(default_factory=dict)
     tokens: tuple = (100, 10)
+    cache: tuple = (0, 0)
+    """Of the input tokens, those read from the prompt cache and those written to it."""
     raw: bytes | None = None
     """Sent in place of the protocol's body."""
     hang: bool = False
@@ -141,7 +150,12 @@ def _message(reply, model):
             {"type": "text", "text": reply.text},
         ],
         "stop_reason": {"done": "end_turn", "refusal": "refusal", "cut": "max_tokens"}[reply.end],
-        "usage": {"input_tokens": reply.tokens[0], "output_tokens": reply.tokens[1]},
+        "usage": {
+            "input_tokens": reply.tokens[0] - sum(reply.cache),
+            "cache_read_input_tokens": reply.cache[0],
+            "cache_creation_input_tokens": reply.cache[1],
+            "output_tokens": reply.tokens[1],
+        },
     }
 
 
@@ -154,7 +168,11 @@ def _completion(reply, model):
         "created": 0,
         "model": model,
         "choices": [{"index": 0, "message": {"role": "assistant", **said}, "finish_reason": finish}],
-        "usage": {"prompt_tokens": reply.tokens[0], "completion_tokens": reply.tokens[1]},
+        "usage": {
+            "prompt_tokens": reply.tokens[0],
+            "completion_tokens": reply.tokens[1],
+            "prompt_tokens_details": {"cached_tokens": reply.cache[0]},
+        },
     }
 
 

@@ -26,5 +26,6 @@ build_app()
 for name in LAZY_IMPORTS:
     import_module(name)
 build_validators(BaseModel)
+import_module("genai_prices.data_snapshot").get_snapshot()
 gc.freeze()
 gc.enable()

@@ -24,10 +24,11 @@ from calibrate.schema.report import Report
 from calibrate.schema.review import Review
 from calibrate.scoring.checked import default_basis, require_baseline, unchecked_in
 from calibrate.scoring.clusters import groups_of
+from calibrate.scoring.figures import cost_figures
 from calibrate.scoring.intervals import DEFAULT_CONFIDENCE
 from calibrate.scoring.noise import RunNoise
 from calibrate.scoring.rates import precision, recall
-from calibrate.scoring.report import planted_reviews
+from calibrate.scoring.report import planted_reviews, reviews_of
 from calibrate.scoring.score import Scored, score
 from calibrate.scoring.unmeasured import NO_PRECISION_BOUND
 from calibrate.system.text import amount, count
@@ -243,6 +244,7 @@ def _side(report: Report, scored: Sequence[Scored]) -> Side:
         failed_reviews=sum(each.review.error is not None for each in scored),
         review_count=len(report.reviews),
         review_seconds=seconds,
+        **dict(cost_figures(reviews_of(report), seconds, caught.hits)),
     )
 
 

@@ -34,9 +34,9 @@ def joined_judging(reports: Sequence[Report], noun: str) -> Judging:
 
 
 def _spent(parts: Sequence[ModelUsage]) -> ModelUsage:
-    return ModelUsage(
-        **{name: sum(getattr(part, name) for part in parts) for name in ModelUsage.model_fields}
-    )
+    sums = {name: sum(getattr(part, name) or 0 for part in parts) for name in ModelUsage.model_fields}
+    costs = [part.cost_usd for part in parts if part.calls or part.cost_usd is not None]
+    return ModelUsage.model_validate(sums if costs and None not in costs else sums | {"cost_usd": None})
 
 
 def _joined(assessors: Sequence[AssessorInfo | None], noun: str) -> AssessorInfo | None:

@@ -1,8 +1,10 @@
 """The change between two reviewers on the same plants, and what it shows."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from math import ceil
 
 from calibrate.schema.comparison import ChangeVerdict, Delta
@@ -94,6 +96,20 @@ def more_needed(change: Delta, margin: float) -> int | None:
         return None
     half = max(change.delta - change.interval[0], change.interval[1] - change.delta)
     return 10 * max(1, ceil(change.size * ((half / room) ** 2 - 1) / 10))
+
+
+def groups_needed(sizes: Sequence[int], drop: float) -> int | None:
+    """How many groups of such sizes show this drop four times in five."""
+
+    def shows(groups: int) -> bool:
+        return (smallest_drop(list(islice(cycle(sizes), groups))) or 1) <= drop
+
+    # Groups of one plant need the most: about 8 times the disagreement over the square of the drop.
+    return (
+        bisect_left(range(ceil(16 * TYPICAL_DISAGREEMENT / drop**2)), True, lo=2, key=shows)
+        if sizes
+        else None
+    )
 
 
 def smallest_drop(sizes: Sequence[int]) -> float | None:

@@ -22,7 +22,7 @@ from calibrate.schema.parts import part_of
 from calibrate.schema.ranking import RankedPair, RankedReviewer, Ranking, UncaughtPlant
 from calibrate.schema.report import Report
 from calibrate.schema.review import Review
-from calibrate.scoring.figures import by_location, group_score
+from calibrate.scoring.figures import by_location, cost_figures, group_score
 from calibrate.scoring.gates import noise_gate
 from calibrate.scoring.intervals import mean_interval
 from calibrate.scoring.noise import RunNoise
@@ -100,6 +100,7 @@ def _row(name: str, report: Report, measured: RunRecall, noise: RunNoise, place:
         noise_per_review=noise.per_review,
         findings_per_review=fmean(sum(not each.filtered for each in review.findings) for review in finished),
         cost_per_review=round(fmean(costs), 6) if costs else None,
+        cost_per_catch=cost_figures(finished, 0, caught.hits).cost_per_catch,
         cost_interval=mean_interval(costs),
         seconds_per_review=round(fmean(seconds), 3),
         seconds_interval=mean_interval(seconds),

@@ -10,6 +10,7 @@ from calibrate.judging.assessor import Assessor
 from calibrate.judging.defects import defect_of
 from calibrate.judging.excerpt import excerpt_of
 from calibrate.judging.reviewed_code import reviewed_code
+from calibrate.judging.sharing import each_by_start
 from calibrate.judging.stock_controls import stock_controls
 from calibrate.schema.finding import Finding
 from calibrate.schema.judging import AssessorInfo
@@ -18,7 +19,7 @@ from calibrate.scoring.checked import distrust
 from calibrate.scoring.noise import estimate_from, noise_kinds
 from calibrate.scoring.score import score
 from calibrate.system.listener import Listener
-from calibrate.system.pool import each_once, parallel
+from calibrate.system.pool import parallel
 from calibrate.system.redaction import redact
 from calibrate.system.text import count
 from judges.assessor import Excerpt, Opinion
@@ -54,8 +55,8 @@ def assess_all(
     """`samples` hold the bugs for its controls."""
     started, wanted = time.monotonic(), open_findings(reviews)
     if not (wanted and samples):
-        return list(reviews), AssessorInfo(model=assessor.info)
-    record = _controls(assessor, samples, changes, listener)
+        return list(reviews), assessor.records[-1] if assessor.records else AssessorInfo(model=assessor.info)
+    record = assessor.records[-1] if assessor.records else _controls(assessor, samples, changes, listener)
     found: dict[Key, Assessment | None] = {}
     if record.trusted:
         sample = _sample(wanted, reviews, assessor.sample_size(len(wanted), len(reviews)))
@@ -63,8 +64,13 @@ def assess_all(
             (n, i): excerpt_of(reviews[n].findings[i], reviewed_code(changes.of(reviews[n]), reviews[n]))
             for n, i in sample
         }
-        answers = each_once(
-            assessor.ask, filter(None, excerpts.values()), assessor.jobs, listener, "Assessing"
+        answers = each_by_start(
+            assessor.ask,
+            filter(None, excerpts.values()),
+            lambda excerpt: excerpt.code,
+            assessor.jobs,
+            listener,
+            "Assessing",
         )
         found = {
             key: _assessment(answers[excerpt]) if excerpt else _NO_CODE for key, excerpt in excerpts.items()
@@ -83,7 +89,9 @@ def assess_all(
         kinds = [noise_kinds(score(review)) for review in assessed]
         estimate = estimate_from([kinds[number][index] for number, index in found])
         assessed = _updated(assessed, {key: {"estimate": estimate} for key in unsampled})
-    return assessed, record.model_copy(update={"usage": assessor.model.usage(time.monotonic() - started)})
+    usage = assessor.model.usage(record.usage.seconds + time.monotonic() - started)
+    assessor.records.append(record.model_copy(update={"usage": usage}))
+    return assessed, assessor.records[-1]
 
 
 def _updated(reviews: Sequence[Review], updates: Mapping[Key, Mapping[str, object]]) -> list[Review]:

@@ -1,11 +1,11 @@
 """Turns the options into an assessor, before anything is spent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from calibrate.errors import CalibrationError
 from calibrate.models.model import Model
 from calibrate.models.resolve import Models
-from calibrate.schema.judging import ModelInfo
+from calibrate.schema.judging import AssessorInfo, ModelInfo
 from calibrate.settings.options import JudgeOptions
 from calibrate.settings.roles import ASSESSOR, JUDGE
 from judges.assessor import ASSESSOR_VERSION, Excerpt, Opinion, assessor_question, read_opinion
@@ -21,6 +21,8 @@ class Assessor:
     is_asked_for: bool = True
     """False where it is on only because a model is."""
     checks_all: bool = False
+    records: list[AssessorInfo] = field(default_factory=list)
+    """One for each time that it has assessed this run, which pays for its controls once."""
 
     def sample_size(self, findings: int, reviews: int) -> int:
         return findings if self.checks_all else min(findings, max(LEAST_SAMPLE, SAMPLE_A_REVIEW * reviews))
@@ -29,10 +31,13 @@ class Assessor:
     def info(self) -> ModelInfo:
         return self.model.with_prompt(ASSESSOR_VERSION)
 
-    def ask(self, excerpt: Excerpt, *, cached: bool = True) -> Opinion | NoAnswer:
+    def ask(self, excerpt: Excerpt, is_shared: bool = False, *, cached: bool = True) -> Opinion | NoAnswer:
         """Controls are not cached, since they must test the assessor as it is today."""
+        asked = assessor_question(excerpt)
         try:
-            return self.model.ask(assessor_question(excerpt), read_opinion, cached=cached)[0]
+            return self.model.ask(
+                asked if is_shared else replace(asked, shared=0), read_opinion, cached=cached
+            )[0]
         except NoAnswer as failure:
             return failure
 

@@ -10,7 +10,6 @@ from calibrate.git.repository import Repository
 from calibrate.models.model import Model
 from calibrate.models.resolve import Models
 from calibrate.schema.classification import Classification, RuleRow
-from calibrate.schema.finding import Usage
 from calibrate.settings.roles import JUDGE
 from calibrate.settings.rules import Rules
 from calibrate.system.listener import Listener
@@ -86,12 +85,11 @@ def classify(repo: Repository, base: str, head: str, classifier: Classifier) -> 
             f"There is no answer for {', '.join(f'`{row.rule}`' for row in open_rows)}, so the change cannot be said "
             f"to follow the rules. Try again, or raise --judge-timeout. The first cause: {open_rows[0].reason}",
         )
-    tokens = classifier.model.chat.tokens
     return Classification(
         verdict="broken" if "broken" in verdicts else "holds",
         rows=tuple(rows),
         base=fork.decode().strip(),
         head=head_id,
         model=classifier.model.info.model or classifier.model.name,
-        usage=Usage(input_tokens=tokens.input or None, output_tokens=tokens.output or None),
+        usage=classifier.model.chat.spent,
     )

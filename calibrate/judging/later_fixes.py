@@ -1,14 +1,12 @@
 """The repository's own future as evidence: a finding is valid when it identifies a bug that was fixed later."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 
-from calibrate.judging.pairs import ask, pair_of, recorded
+from calibrate.judging.pairs import ask_all, pair_of, recorded
 from calibrate.schema.review import Assessment, JudgedFinding, PlacedPlant, Review
 from calibrate.scoring.locate import distance
 from calibrate.scoring.score import in_commit_lines
 from calibrate.system.listener import Listener
-from calibrate.system.pool import each_once
 from judges.verdict import Judge, Verdict
 
 LaterBugs = Callable[[Sequence[Review]], Sequence[Sequence[PlacedPlant]] | None]
@@ -32,7 +30,7 @@ def by_later_fixes(
         if distance(finding, bug) is not None
     ]
     pairs = (pair for *_, pair in asked)
-    answers = each_once(partial(ask, judge), pairs, jobs, listener, "Holding findings against later fixes")
+    answers = ask_all(judge, pairs, jobs, listener, "Holding findings against later fixes")
     borne_out = {
         (number, index): Assessment(
             verdict="valid",

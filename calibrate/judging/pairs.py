@@ -1,10 +1,13 @@
 """Puts findings before the judge: each with the plants that it locates, then a few with the past bugs left over."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from calibrate.judging.defects import defect_of
 from calibrate.judging.second_look import worth_a_second_look
+from calibrate.judging.setup import ModelJudge
+from calibrate.judging.sharing import each_by_start
+from calibrate.models.budget import OverBudget
 from calibrate.schema.finding import Finding
 from calibrate.schema.review import JudgedFinding, PairVerdict, PlacedPlant, Review
 from calibrate.scoring.locate import distance
@@ -31,6 +34,8 @@ def ask(judge: Judge, pair: Pair) -> Verdict | Unjudged:
         verdict = judge(*pair)
     except Unjudged as error:
         return error
+    except OverBudget:
+        raise
     except Exception as error:  # A library user's judge may raise anything, and that is no answer.
         return Unjudged(f"the judge raised {type(error).__name__}: {error}")
     return (
@@ -38,6 +43,18 @@ def ask(judge: Judge, pair: Pair) -> Verdict | Unjudged:
         if isinstance(verdict, Verdict)
         else Unjudged(f"the judge returned {verdict!r}, not a Verdict")
     )
+
+
+def ask_all(
+    judge: Judge, pairs: Iterable[Pair], jobs: int, listener: Listener, label: str
+) -> dict[Pair, Verdict | Unjudged]:
+    if not isinstance(judge, ModelJudge) or judge.model.is_command:
+        return each_once(partial(ask, judge), pairs, jobs, listener, label)
+
+    def work(pair: Pair, is_shared: bool) -> Verdict | Unjudged:
+        return ask(partial(judge, is_shared=is_shared), pair)
+
+    return each_by_start(work, pairs, lambda pair: pair[0], jobs, listener, label)
 
 
 def judge_reviews(reviews: Sequence[Review], judge: Judge, jobs: int, listener: Listener) -> list[Review]:
@@ -81,7 +98,7 @@ def _judged(
         for number, review in enumerate(reviews)
         for index, plant in pairing(review)
     ]
-    answers = each_once(partial(ask, judge), (pair for *_, pair in asked), jobs, listener, label)
+    answers = ask_all(judge, (pair for *_, pair in asked), jobs, listener, label)
     verdicts: list[list[list[PairVerdict]]] = [[[] for _ in review.findings] for review in reviews]
     for number, index, plant, pair in asked:
         verdicts[number][index].append(recorded(plant, answers[pair]))

@@ -1,8 +1,7 @@
 """Turns the options into a judge, before anything is spent."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field, replace
 
 from calibrate.errors import CalibrationError
 from calibrate.models.model import Model
@@ -21,16 +20,39 @@ OFFLINE_RULES = "offline-1"
 
 
 @dataclass(frozen=True)
+class ModelJudge:
+    model: Model
+    cached: bool
+
+    def __call__(self, defect: Defect, claim: Claim, /, *, is_shared: bool = False) -> Verdict:
+        """`is_shared` says that other questions are about this defect too."""
+        asked = question(defect, claim)
+        try:
+            return self.model.ask(
+                asked if is_shared else replace(asked, shared=0), read_verdict, cached=self.cached
+            )[0]
+        except NoAnswer as failure:
+            raise Unjudged(str(failure)) from failure
+
+
+@dataclass(frozen=True)
 class ConfiguredJudge:
     ask: Judge
     """Never cached: the controls must test the judge as it is today."""
     info: ModelInfo
     jobs: int = 1
     model: Model | None = None
+    _verdicts: dict[tuple[Defect, Claim], Verdict] = field(default_factory=dict)
 
     @property
     def cached(self) -> Judge:
-        return partial(_by_model, self.model, True) if self.model else self.ask
+        return ModelJudge(self.model, cached=True) if self.model else self._remembered
+
+    def _remembered(self, defect: Defect, claim: Claim, /) -> Verdict:
+        """A library user's judge may well call a model."""
+        if (defect, claim) not in self._verdicts:
+            self._verdicts[defect, claim] = self.ask(defect, claim)
+        return self._verdicts[defect, claim]
 
     @property
     def reads_findings(self) -> bool:
@@ -75,14 +97,7 @@ def configure_judge(options: JudgeOptions, models: Models, own: Judge | None = N
         ) from None
     if model.cache:
         model.cache.hold()
-    return ConfiguredJudge(partial(_by_model, model, False), model.with_prompt(PROMPT_VERSION), jobs, model)
-
-
-def _by_model(model: Model, cached: bool, defect: Defect, claim: Claim, /) -> Verdict:
-    try:
-        return model.ask(question(defect, claim), read_verdict, cached=cached)[0]
-    except NoAnswer as failure:
-        raise Unjudged(str(failure)) from failure
+    return ConfiguredJudge(ModelJudge(model, cached=False), model.with_prompt(PROMPT_VERSION), jobs, model)
 
 
 def _by_location(_defect: Defect, _claim: Claim) -> Verdict:

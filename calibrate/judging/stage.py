@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from calibrate.judging.check_judge import agreement_of, measure_judge, require_agreement
@@ -25,6 +25,9 @@ class JudgingStage:
     filters: FilterOptions
     store: Store | None
     listener: Listener
+    _passed: list[Control] = field(default_factory=list)
+    """A run may be judged several times as it grows, and pays for its controls once."""
+    _seconds: list[float] = field(default_factory=list)
 
     def require_trust(self, cwd: Path) -> None:
         """`--min-judge-agreement`. Called before any review is paid for."""
@@ -41,7 +44,7 @@ class JudgingStage:
         samples: Sequence[Review] = (),
         later_bugs: LaterBugs | None = None,
     ) -> tuple[list[Review], Judging]:
-        """`samples` hold the bugs for the controls, if the reviews have none."""
+        """`samples` hold the bugs for the controls, where those are not the reviews' own."""
         plants = [plant for review in samples or reviews for plant in review.plants]
         started, judge, listener = time.monotonic(), self.judge, self.listener
         judge.require_fixes(plants)
@@ -63,14 +66,16 @@ class JudgingStage:
                 "--scorer string counts any remark near a plant as a catch: these scores are upper bounds."
             )
         elif answered:
-            echo, *others = check_judge(plants, judge, listener)
+            self._passed[:] = self._passed or check_judge(plants, judge, listener)
+            echo, *others = self._passed
             controls = [*controls, echo, *others]
             bounded, echo_recall = True, echo.accepted / (echo.plants - echo.unanswered)
             judge.keep_verdicts()
+        self._seconds.append(time.monotonic() - started)
         return judged, Judging(
             scorer="string" if by_location else "judge",
             judge=judge.info,
-            judge_usage=judge.usage(time.monotonic() - started),
+            judge_usage=judge.usage(sum(self._seconds)),
             recall_is_lower_bound=judge.info.name == "offline",
             second_look=judge.reads_findings,
             judge_agreement=agreement_of(judge, self.store) if self.store else None,

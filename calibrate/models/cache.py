@@ -10,6 +10,11 @@ from calibrate.system.atomic import save
 from judges.chat import Question
 
 
+def key_of(identity: str | None, question: Question) -> str:
+    asked = [identity, question.system, question.user, question.schema, question.effort]
+    return hashlib.sha256(json.dumps(asked).encode()).hexdigest()
+
+
 class AnswerCache:
     def __init__(self, folder: Path, identity: str) -> None:
         self._folder, self._identity = folder, identity
@@ -35,5 +40,4 @@ class AnswerCache:
             save(*self._held.popitem())
 
     def _path(self, question: Question) -> Path:
-        asked = [self._identity, question.system, question.user, question.schema, question.effort]
-        return self._folder / f"{hashlib.sha256(json.dumps(asked).encode()).hexdigest()}.json"
+        return self._folder / f"{key_of(self._identity, question)}.json"

@@ -6,16 +6,18 @@ from pathlib import Path
 
 from calibrate.errors import CalibrationError
 from calibrate.models import providers
+from calibrate.models.budget import Budget
 from calibrate.models.cache import AnswerCache
 from calibrate.models.command import CommandChat
 from calibrate.models.identity import command_identity, endpoint_identity
 from calibrate.models.meter import MeteredChat
 from calibrate.models.model import Model
+from calibrate.models.prices import Price
 from calibrate.models.providers.pace import Pace
 from calibrate.schema.judging import ModelInfo
 from calibrate.schema.naming import command_name
 from calibrate.settings.options import ModelOptions
-from calibrate.settings.roles import JUDGE, ModelSpec, Role, Tier
+from calibrate.settings.roles import JUDGE, READER, ModelSpec, Role, Tier
 from calibrate.store.runs import Store
 from calibrate.system.listener import Listener
 from calibrate.system.redaction import redact
@@ -30,6 +32,7 @@ class Models:
     cwd: Path
     store: Store | None
     listener: Listener = field(default_factory=Listener)
+    budget: Budget | None = None
 
     def find(self, role: Role, fallback: Model | None = None) -> Model | None:
         """None when the options name no model for it. A key that happens to be set is no request to spend it."""
@@ -62,6 +65,12 @@ class Models:
         return spec.model_copy(update={"timeout": spec.timeout or 3 * (options.spec(JUDGE).timeout or 0)})
 
     def _open(self, role: Role, spec: ModelSpec) -> Model:
+        model = self._connect(role, spec)
+        if self.budget and role is not READER:  # Reading is part of a review, and is counted with it.
+            model.chat.charge_to(self.budget, role.name)
+        return model
+
+    def _connect(self, role: Role, spec: ModelSpec) -> Model:
         answers = self.store.answers if self.store else None
         if spec.cmd:
             return command_model(spec, f"--{role.name}-cmd", self.cwd, answers)
@@ -100,8 +109,14 @@ def api_model(
         effort=spec.effort,
         identity=identity,
     )
+    price = (
+        Price(endpoint.model, url=endpoint.base_url)
+        if endpoint.compatible
+        else Price(endpoint.model, endpoint.provider)
+    )
+    chat = providers.connect(endpoint, timeout=spec.timeout, note=listener.note, pace=pace)
     return Model(
-        MeteredChat(providers.connect(endpoint, timeout=spec.timeout, note=listener.note, pace=pace)),
+        MeteredChat(chat, price if is_pinned else None),
         info,
         spec.model_copy(update={"name": f"{endpoint.provider}:{endpoint.model}"}) if is_pinned else spec,
         AnswerCache(answers, identity) if answers and is_pinned else None,

@@ -1,10 +1,10 @@
 """Runs a suite's reviews side by side, storing each as it ends."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from math import inf
+from dataclasses import dataclass, field
 
 from calibrate.errors import CalibrationError
+from calibrate.models.budget import REVIEW, OverBudget
 from calibrate.pipeline.review import ReviewStage
 from calibrate.schema.review import Review, ReviewKey
 from calibrate.schema.run_info import RunInfo
@@ -42,31 +42,36 @@ class Batch:
     run: StoredRun
     options: BatchOptions
     listener: Listener
+    _tried: set[ReviewKey] = field(default_factory=set)
 
     def review(self, keys: Sequence[ReviewKey]) -> list[Review]:
-        options, listener = self.options, self.listener
+        """May be called again with other keys. A review that failed in an earlier call stays failed."""
+        options, listener, budget = self.options, self.listener, self.reviewing.budget
+        every = review_keys(self.reviewing.plan.suite, self.reviewing.plan.setting)
         done = {review.key: self.reviewing.read_alike(review, self.run) for review in self.run.reviews()}
-        waiting = [key for key in keys if key not in done or done[key].error is not None]
+        for review in done.values():
+            budget.count_review(review)
+        if self.reviewing.reviewer.is_remote:
+            budget.expect_no_price(REVIEW)
+        if options.resume and not self._tried:
+            finished = sum(review.error is None for review in done.values())
+            listener.note(f"Resuming with {finished} of {count(len(every), 'review')} done.")
+        waiting = [key for key in keys if key not in done or (done[key].error and key not in self._tried)]
         failed_before = {key: done.pop(key) for key in waiting if key in done}
-        if options.resume:
-            listener.note(f"Resuming with {len(keys) - len(waiting)} of {count(len(keys), 'review')} done.")
+        self._tried.update(keys)
         skipped: list[ReviewKey] = []
-
-        def spent() -> float | None:
-            return total_usage(review.usage for review in {**failed_before, **done}.values()).cost_usd
 
         def work(key: ReviewKey) -> None:
             if options.resume and (
                 read := self.reviewing.from_stored_output(key, self.run, failed_before.get(key))
             ):
-                done[key] = read
-                self.run.save_review(read)
+                done[key] = self._kept(read)
                 return
-            if options.max_cost is not None and (spent() or 0) >= options.max_cost:
+            try:
+                done[key] = review = self._attempted(key, failed_before.get(key))
+            except OverBudget:
                 skipped.append(key)
                 return
-            done[key] = review = self._attempted(key, failed_before.get(key), spent() or 0)
-            self.run.save_review(review)
             listener.event("review", **review.model_dump(mode="json", include=_TOLD))
             errors = [
                 each.error and ("unreadable" if each.output == "unreadable" else each.error)
@@ -82,30 +87,41 @@ class Batch:
         with listener.progress("Reviewing", len(waiting)) as advance:
             parallel(work, waiting, options.jobs, advance)
         if skipped:
-            raise CalibrationError(
-                "cost-limit",
-                f"Stopped at ${spent():.2f} with {count(len(skipped), 'review')} to go, as "
-                "--max-cost asks. To go on, resume with a higher --max-cost.",
+            raise budget.stop(f"{count(len(set(every) - done.keys()), 'review')} to go")
+        if options.max_cost is not None and keys and not budget.knows_reviews:
+            listener.warn(
+                "The reviewer reports no cost, nor tokens of a model with a known price, so --max-cost had no effect "
+                "on its reviews."
             )
-        if options.max_cost is not None and keys and spent() is None:
-            listener.warn("The reviewer reports no cost, so --max-cost had no effect.")
-        if not any(review.error for review in done.values()):
+        if all(key in done and not done[key].error for key in every):
             self.run.forget_unfinished()
         return [done[key] for key in keys]
 
-    def _attempted(self, key: ReviewKey, earlier: Review | None, spent: float) -> Review:
-        attempts = [self.reviewing.review(key, self.run)]
-        if attempts[0].error and self.reviewing.plan.is_lone_review:
-            self.run.save_review(attempts[0])
-            raise CalibrationError("reviewer-failed", attempts[0].error)
+    def _attempted(self, key: ReviewKey, earlier: Review | None) -> Review:
+        review = self._attempt(key, earlier)
+        if review.error and self.reviewing.plan.is_lone_review:
+            raise CalibrationError("reviewer-failed", review.error)
         # Output that could not be read may well be a review. It is kept, and is not paid for again unasked.
-        is_unreadable = attempts[0].output == "unreadable"
-        is_spent = spent + (attempts[0].usage.cost_usd or 0) >= (self.options.max_cost or inf)
-        if attempts[0].error and not (is_unreadable or is_spent or self.reviewing.reviewer.is_remote):
-            attempts.append(self.reviewing.review(key, self.run))
-        last, paid = attempts[-1], [*filter(None, [earlier]), *attempts]
-        if last.error:
-            how = "failed twice" if attempts[1:] else "could not be read" if is_unreadable else "failed"
-            self.listener.warn(f"A review of {last.commit[:12]} {how}: {clip(last.error, 500)}")
-        usage = total_usage(each.usage for each in paid)
-        return last.model_copy(update={"usage": usage, "attempts": sum(each.attempts for each in paid)})
+        how = "could not be read" if review.output == "unreadable" else "failed"
+        if review.error and not (review.output == "unreadable" or self.reviewing.reviewer.is_remote):
+            review, how = self._attempt(key, review), "failed twice"
+        if review.error:
+            self.listener.warn(f"A review of {review.commit[:12]} {how}: {clip(review.error, 500)}")
+        return review
+
+    def _attempt(self, key: ReviewKey, earlier: Review | None) -> Review:
+        with self.reviewing.budget.starting(REVIEW):
+            review = self.reviewing.review(key, self.run)
+            self.reviewing.budget.count_attempt(review)
+            paid = [*filter(None, [earlier]), review]
+            totals = {
+                "usage": total_usage(each.usage for each in paid),
+                "reader_usage": total_usage(each.reader_usage for each in paid),
+                "attempts": sum(each.attempts for each in paid),
+            }
+            return self._kept(review.model_copy(update=totals))
+
+    def _kept(self, review: Review) -> Review:
+        self.run.save_review(review)
+        self.reviewing.budget.count_review(review)
+        return review

@@ -10,6 +10,7 @@ from calibrate.checkout.scratch import sweep
 from calibrate.git.change import Changes
 from calibrate.git.clones import Clones
 from calibrate.git.repository import Folder, Repository
+from calibrate.models.budget import Budget
 from calibrate.models.resolve import Models
 from calibrate.planning.job import PlanJob
 from calibrate.proving.proof_setup import ProofSetup
@@ -27,6 +28,7 @@ class Context:
     store: Store
     listener: Listener
     mirror: Mirror
+    budget: Budget
 
     @classmethod
     def open(cls, cwd: Path, options: Options, listener: Listener) -> "Context":
@@ -35,7 +37,7 @@ class Context:
         if options.repos:  # It is stored with the run, which may be resumed from another folder.
             options = options.model_copy(update={"repos": folder.cwd / options.repos})
         store, changes = Store.of(folder, options.store), Changes(folder, Clones.of(cwd, options.repos))
-        return cls(changes, options, store, listener, Mirror(folder.root, store.leases))
+        return cls(changes, options, store, listener, Mirror(folder.root, store.leases), Budget(options.max_cost, listener))
 
     @property
     def folder(self) -> Folder:
@@ -47,7 +49,7 @@ class Context:
 
     @property
     def models(self) -> Models:
-        return Models(self.options, self.folder.cwd, self.store, self.listener)
+        return Models(self.options, self.folder.cwd, self.store, self.listener, self.budget)
 
     @property
     def preparation(self) -> Preparation:

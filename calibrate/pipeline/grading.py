@@ -24,10 +24,10 @@ class Grader:
     changes: Changes | None
     """None outside a repository, where nothing can be looked up."""
     cases: Sequence[Review] = ()
-    """The suite's, with no findings. The controls need bugs, and a shard may hold only healthy changes."""
+    """The suite's, with no findings. The controls draw on all, whichever of them have been reviewed so far."""
 
     def _with_bugs(self, reviews: Sequence[Review]) -> Sequence[Review]:
-        return reviews if any(review.plants for review in reviews) else self.cases
+        return self.cases or reviews
 
     def _own_changes(self, reviews: Sequence[Review]) -> Changes | None:
         """A public benchmark's clones have no HEAD and no later fixes to hold a finding against."""

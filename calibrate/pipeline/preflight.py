@@ -1,6 +1,5 @@
 """Checks that cost nothing, made before the first review."""
 
-import re
 from collections.abc import Sequence
 
 from calibrate.checkout.inplace import require_clean
@@ -11,6 +10,7 @@ from calibrate.git.repository import Repository
 from calibrate.judging.assessor import Assessor
 from calibrate.judging.setup import ConfiguredJudge
 from calibrate.models.providers import family
+from calibrate.pipeline.readers import model_in
 from calibrate.schema.gate import Gate
 from calibrate.schema.suite import Suite
 from calibrate.settings.options import GateOptions, Options
@@ -51,8 +51,7 @@ def check_workplace(preparation: Preparation, options: Options, listener: Listen
 
 def reviewer_family(options: Options) -> str | None:
     """As stated, or else as a `--model` in the reviewer's command or the bot's name shows."""
-    named = re.search(r"--model[= ]+(\S+)", options.review_cmd or "")
-    return family(options.review_provider or (named[1] if named else options.bot or ""))
+    return family(options.review_provider or model_in(options.review_cmd) or options.bot or "")
 
 
 def independence_gate(options: Options, judge: ConfiguredJudge, listener: Listener) -> list[Gate]:

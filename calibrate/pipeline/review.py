@@ -14,6 +14,7 @@ from calibrate.checkout.workspace import Verifier, Workspace
 from calibrate.errors import CalibrationError
 from calibrate.findings.files import FileIndex
 from calibrate.git.change import Change, Changes
+from calibrate.models.budget import Budget
 from calibrate.pipeline.raw_output import kept_output, read_again, reviewed
 from calibrate.reviewers.adapter import ReviewerAdapter, ReviewId
 from calibrate.reviewers.reading import OutputReader
@@ -38,6 +39,7 @@ class ReviewStage:
     reviewer: ReviewerAdapter
     reader: OutputReader
     listener: Listener
+    budget: Budget
     verifier: Verifier | None = None
 
     def review(self, key: ReviewKey, run: StoredRun) -> Review:
@@ -117,10 +119,13 @@ class ReviewStage:
         kept = kept_output(output, workplace, seconds, diff_lines)
         run.save_output(blank.key, kept)  # Before it is read, which may fail or be cut short.
         self.reviewer.release(ticket)
+        started = time.monotonic()
         reading = self.reader.read(
             output, FileIndex(workplace.checkout.root, workplace.files, workplace.changed)
         )
         review = reviewed(blank, kept, reading)
+        if reading.reader and self.reader.model:
+            review = review.model_copy(update={"reader_seconds": round(time.monotonic() - started, 3)})
         findings = (
             stored.model_copy(update={"reproduced": self._reproduced(finding, workplace)})
             for stored, finding in zip(review.findings, reading.findings, strict=True)

@@ -8,22 +8,22 @@ from importlib.metadata import version
 from pathlib import Path
 
 from calibrate.analysis.held_out import with_held_out
-from calibrate.analysis.paired import smallest_drop
 from calibrate.checkout.planting import place_plants
 from calibrate.checkout.today import identity_with
 from calibrate.checkout.workspace import Reviewer, Verifier
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Changes
 from calibrate.git.clones import Clones
-from calibrate.judging.assessment import CONTROL_PLANTS
 from calibrate.judging.assessor import configure_assessor
-from calibrate.judging.controls import check_scorer, control_calls
+from calibrate.judging.controls import check_scorer
 from calibrate.judging.setup import configure_judge
 from calibrate.judging.stage import JudgingStage
+from calibrate.models.budget import Budget
 from calibrate.models.providers import family
 from calibrate.pipeline.against import Against
 from calibrate.pipeline.batch import Batch, review_keys
 from calibrate.pipeline.context import Context
+from calibrate.pipeline.forecast import forecast
 from calibrate.pipeline.grading import Grader
 from calibrate.pipeline.preflight import (
     check_workplace,
@@ -52,7 +52,6 @@ from calibrate.schema.run_info import RunInfo, Shard, StoppedEarly
 from calibrate.schema.stored import RunPlan
 from calibrate.schema.suite import Suite
 from calibrate.scoring.checked import require_baseline
-from calibrate.scoring.clusters import group_sizes
 from calibrate.scoring.report import build_report, require_counted
 from calibrate.settings.options import Options
 from calibrate.store.decisions import decider, decisions_path, read_decisions
@@ -93,7 +92,7 @@ class Run:
         if stored:
             options = resumed_options(stored, options, cwd)
             changes = Changes(context.folder, Clones.of(cwd, options.repos))
-            context = replace(context, options=options, changes=changes)
+            context = replace(context, options=options, changes=changes, budget=Budget(options.max_cost, listener))
             listener.warnings.extend(stored.warnings)
         if against := Against.of(options, cwd):
             options = options.model_copy(update={"against": against.name})
@@ -154,6 +153,7 @@ class Run:
             adapter,
             reader,
             listener,
+            context.budget,
             verifier,
         )
         judging = JudgingStage(judge, options, options, context.store, listener)
@@ -169,22 +169,7 @@ class Run:
         )
 
     def forecast(self) -> Forecast:
-        """Also builds the first checkout, which tries `--copy` and `--setup-cmd`."""
-        suite, judge = self.plan.suite, self.grader.judging.judge
-        keys = review_keys(suite, self.plan.setting)
-        self.reviewing.reviewer.check_ready()
-        if keys and not self.context.options.in_place:
-            self.reviewing.rehearse(keys[0])
-        pairs = sum(len(suite.cases[key.case].plants) for key in keys if not key.baseline)
-        return Forecast(
-            reviews=len(keys),
-            plants=len(suite.plants),
-            commits=len({case.commit for case in suite.cases}),
-            judge=judge.info,
-            judge_calls=pairs + control_calls(pairs) if judge.reads_findings else 0,
-            assessor_calls=2 * min(len(suite.plants), CONTROL_PLANTS) if self.grader.assessor else None,
-            smallest_drop=smallest_drop(group_sizes(suite, self.context.options.min_bug_severity)),
-        )
+        return forecast(self.context, self.reviewing, self.grader, self.started)
 
     def measure(self) -> Report:
         listener, setting = self.context.listener, self.plan.setting
@@ -192,7 +177,7 @@ class Run:
         if keys:
             self.grader.judging.require_trust(self.context.folder.cwd)
         stored = self.context.store.new_run(setting.run_id)
-        with stored.held():
+        with stored.held(), self.context.budget.covering(stored):
             stored.save_plan(self.plan)
             listener.event("run-started", runId=stored.id, reviews=len(keys))
             if len(keys) > 1 or self.reviewing.reviewer.is_remote:

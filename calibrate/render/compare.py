@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from calibrate.render.figures import change, span, spending
+from calibrate.render.figures import change, span, spending, unit_costs
 from calibrate.render.plants import diff_legend, told
 from calibrate.render.precision import precision_figure
 from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more, plant_lines
 from calibrate.schema.comparison import Comparison, Side
 from calibrate.schema.naming import reviewer_name
 from calibrate.schema.scores import CheckedPrecision
-from calibrate.system.text import amount, clip, percent
+from calibrate.system.text import amount, clip, duration, percent
 
 _BADGES = {"no-worse": "NO WORSE", "regressed": "REGRESSED", "inconclusive": "INCONCLUSIVE"}
 _COLOURS = {"no-worse": "green", "regressed": "red", "inconclusive": "yellow"}
@@ -40,8 +40,9 @@ def side_by_side(comparison: Comparison) -> list[tuple[str, str, str]]:
                 )
             ),
             "Strict": percent(side.precision),
-            "Cost": spending(side.review_usage) or "not reported",
-            "Time a review": f"{side.review_seconds / max(side.review_count, 1):.1f} s",
+            **unit_costs(side),
+            "Time a review": duration(side.review_seconds / max(side.review_count, 1)),
+            "Spent": spending(side.review_usage) or "not reported",
             "Failed reviews": f"{side.failed_reviews} of {side.review_count}",
         }
 
@@ -72,7 +73,7 @@ def comparison_lines(comparison: Comparison) -> Iterator[Text]:
     yield line(f"Verdict: {comparison.verdict}{', and improved' if comparison.improved else ''}")
     yield from map(line, changes(comparison))
     yield from heading(f"{'':<21}{'Old':<28}New")
-    yield from (line(f"  {name:<19}{old:<28}{new}") for name, old, new in side_by_side(comparison))
+    yield from (line(f"  {name:<19}{old:<27} {new}") for name, old, new in side_by_side(comparison))
     yield from heading("By category")
     for name, each in comparison.per_category.items():
         yield line(

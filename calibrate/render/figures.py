@@ -4,7 +4,9 @@ from collections.abc import Callable
 from string import ascii_uppercase
 
 from calibrate.schema.finding import Finding, Usage
-from calibrate.schema.scores import Interval
+from calibrate.schema.judging import ModelUsage
+from calibrate.schema.parts import part_of
+from calibrate.schema.scores import Interval, UnitCost
 from calibrate.system.text import count, dollars, percent
 
 
@@ -33,11 +35,35 @@ def change(delta: float, interval: tuple[float, float]) -> str:
     return f"{delta * 100:+.0f} points ({interval[0] * 100:+.0f} to {interval[1] * 100:+.0f})"
 
 
+def price(value: float | None, is_estimate: bool) -> str:
+    return "unknown" if value is None else f"{dollars(value)}{' (estimated)' if is_estimate else ''}"
+
+
+def unit_costs(cost: UnitCost) -> dict[str, str]:
+    a_catch = price(cost.cost_per_catch, cost.cost_estimated)
+    return {
+        "Cost a review": price(cost.cost_per_review, cost.cost_estimated),
+        "Cost a bug caught": "n/a"
+        if cost.cost_per_catch is None and cost.cost_per_review is not None
+        else a_catch,
+    }
+
+
+def own_spending(usage: ModelUsage) -> str:
+    return comma_list(
+        count(usage.calls, "call"),
+        "price unknown" if usage.calls and usage.cost_usd is None else "",
+        spending(part_of(usage, Usage, estimated=True)) if usage.calls else "",
+        f"{usage.cached} cached" if usage.cached else "",
+    )
+
+
 def spending(usage: Usage) -> str:
     """Empty when nothing was reported."""
     tokens = (usage.input_tokens or 0) + (usage.output_tokens or 0)
     return comma_list(
-        "" if usage.cost_usd is None else dollars(usage.cost_usd), count(tokens, "token") if tokens else ""
+        "" if usage.cost_usd is None else price(usage.cost_usd, usage.estimated),
+        count(tokens, "token") if tokens else "",
     )
 
 

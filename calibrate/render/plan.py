@@ -1,4 +1,4 @@
-"""What `plan` made and what that can show, and what `--dry-run` forecasts."""
+"""What `plan` made and what that can show."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,6 @@ from rich.text import Text
 from calibrate.analysis.paired import smallest_drop
 from calibrate.render.plants import diff_legend
 from calibrate.render.terminal import heading, line, listed, plant_lines
-from calibrate.schema.forecast import Forecast
 from calibrate.schema.suite import NO_ORIGIN, Case, Suite
 from calibrate.scoring.clusters import group_sizes
 from calibrate.system.text import clip, count
@@ -83,19 +82,3 @@ def plan_summary(suite: Suite) -> Iterator[Text]:
         ),
     ):
         yield from listed(title, [f"{number} {name}" for name, number in Counter(names).most_common()])
-
-
-def forecast_lines(forecast: Forecast) -> Iterator[Text]:
-    reviews, plants = count(forecast.reviews, "review"), count(forecast.plants, "plant")
-    calls = (
-        f"about {forecast.judge_calls} judge calls" if forecast.judge_calls else "no judge calls to pay for"
-    )
-    yield line(("The set-up is in order. Nothing was reviewed or judged.", "bold"))
-    if forecast.reviews or not forecast.plants:
-        yield line(f"  {reviews} of {plants} in {count(forecast.commits, 'commit')}")
-    yield line(f"  {calls} ({forecast.judge.model or forecast.judge.name})")
-    if forecast.assessor_calls is not None:
-        more_calls = ", and one for each finding that it checks" if forecast.reviews else ""
-        yield line(f"  {count(forecast.assessor_calls, 'assessor call')}{more_calls}")
-    if forecast.reviews or not forecast.plants:
-        yield line(f"  {drop_sentence(forecast.smallest_drop)}")

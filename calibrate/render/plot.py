@@ -7,7 +7,7 @@ from math import floor, log10
 from calibrate.render.rank import figures, letters
 from calibrate.schema.ranking import RankedReviewer, Ranking
 from calibrate.schema.scores import Interval
-from calibrate.system.text import dollars, duration
+from calibrate.system.text import dollars
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,10 @@ def recall_against_cost(ranking: Ranking) -> Plot:
         return row.seconds_per_review, row.seconds_interval
 
     most = max(interval[1] if interval else value for value, interval in map(amount, shown))
-    end, ticks = _axis(max(most, 0.004 if by_cost else 0.4), dollars if by_cost else duration)
+    # In seconds throughout, so that the ticks are round numbers.
+    end, ticks = _axis(
+        max(most, 0.004 if by_cost else 0.4), dollars if by_cost else lambda tick: f"{tick:,g} s"
+    )
 
     def mark(row: RankedReviewer) -> Mark:
         value, interval = amount(row)

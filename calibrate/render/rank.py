@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from calibrate.render.figures import change, letter_for, span, with_interval
+from calibrate.render.figures import change, letter_for, span, unit_costs, with_interval
 from calibrate.render.plants import diff_legend, told
 from calibrate.render.precision import precision_figure
 from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more, plant_lines
@@ -28,13 +28,15 @@ def place(ranking: Ranking, row: RankedReviewer) -> str:
 def figures(row: RankedReviewer) -> dict[str, str]:
     failed = f"; {row.failed_reviews} of {row.review_count} reviews failed" if row.failed_reviews else ""
     elsewhere = f"; {row.caught_elsewhere} away from the bug's lines" if row.caught_elsewhere else ""
+    cost = with_interval(row.cost_per_review, row.cost_interval, dollars) + ", estimated" * row.cost_estimated
     return {
         "Recall": with_interval(row.recall, row.recall_interval, percent) + elsewhere + failed,
         "Noise a review": amount(row.noise_per_review),
         "Precision": precision_figure(row) + (", failed its gate" if row.failed_precision_gate else ""),
         "Strict": with_interval(row.precision, row.precision_interval, percent),
         "Findings a review": f"{row.findings_per_review:.1f}",
-        "Cost a review": with_interval(row.cost_per_review, row.cost_interval, dollars),
+        **unit_costs(row),
+        **({"Cost a review": cost} if row.cost_interval else {}),
         "Time a review": with_interval(row.seconds_per_review, row.seconds_interval, duration),
     }
 

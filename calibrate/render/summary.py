@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 
 from calibrate.render.benchmark import benchmark_facts
-from calibrate.render.figures import comma_list, span, spending
+from calibrate.render.figures import comma_list, own_spending, price, span, spending
 from calibrate.render.noise import noise_gate_sentence, noise_sentence
 from calibrate.render.precision import precision_facts
-from calibrate.schema.finding import Usage
 from calibrate.schema.gate import Gate
 from calibrate.schema.report import Report
 from calibrate.schema.scores import GroupScore
@@ -118,8 +117,15 @@ def recall_sentence(report: Report) -> str:
 
 def answers(report: Report) -> dict[str, str]:
     """What every report opens with: does it catch the bugs that matter, with how much noise, at what cost?"""
-    price = "no price reported" if report.cost_per_review is None else dollars(report.cost_per_review)
-    cost = f"{duration(report.seconds_per_review)} a review, {price}"
+    each = (
+        "no price reported"
+        if report.cost_per_review is None
+        else price(report.cost_per_review, report.cost_estimated)
+    )
+    cost = f"{duration(report.seconds_per_review)} a review, {each}"
+    if report.cost_per_catch is not None:
+        serious = "" if report.min_bug_severity == "low" else "serious "
+        cost += f"; {dollars(report.cost_per_catch)} for each {serious}bug caught"
     return {"Recall": recall_sentence(report), "Noise": noise_sentence(report), "Cost": cost}
 
 
@@ -137,11 +143,10 @@ def judge_sentence(report: Report) -> str:
 
 
 def cost_sentence(report: Report) -> str:
-    judge = report.judge_usage
-    reviewer = comma_list(f"{sum(r.seconds for r in report.reviews):,.1f} s", spending(report.review_usage))
-    tokens = spending(Usage(input_tokens=judge.input_tokens, output_tokens=judge.output_tokens))
-    judging = comma_list(count(judge.calls, "call"), tokens, f"{judge.cached} cached" if judge.cached else "")
-    return f"reviewer {reviewer}; judge {judging}" if judge.calls or judge.cached else f"reviewer {reviewer}"
+    reviewer = comma_list(duration(sum(r.seconds for r in report.reviews)), spending(report.review_usage))
+    own = {"judge": report.judge_usage, **({"assessor": report.assessor.usage} if report.assessor else {})}
+    used = (f"{role} {own_spending(usage)}" for role, usage in own.items() if usage.calls or usage.cached)
+    return "; ".join([f"reviewer {reviewer}", *used])
 
 
 def facts(report: Report) -> dict[str, str]:

@@ -14,7 +14,8 @@ from calibrate.findings.locations import Locator
 from calibrate.findings.quotes import quoted_code
 from calibrate.findings.values import as_severity
 from calibrate.models.model import Model
-from calibrate.schema.finding import Finding, Reading, Usage
+from calibrate.models.prices import usage_of
+from calibrate.schema.finding import Finding, Reading
 from calibrate.system.redaction import redact
 from calibrate.system.text import clip
 from judges.chat import NoAnswer, Question
@@ -103,7 +104,7 @@ def read_with(model: Model, prose: str, files: FileIndex) -> Reading:
     numbered = "".join(f"⟦{number}⟧{piece}" for number, piece in enumerate(shown, 1))
     question = Question(_SYSTEM, fence("OUTPUT", numbered.rstrip()), _SCHEMA)
     index, tokens = model.ask(question, lambda text: _checked(text, len(pieces)))
-    usage = Usage(input_tokens=tokens.input or None, output_tokens=tokens.output or None)
+    usage = usage_of(tokens, model.chat.price(tokens))
     if not index.reviewed:
         failure = (
             f"the reader found no finished review ({clip(index.reason, 200)}). It starts: {clip(prose, 200)}"

@@ -7,6 +7,7 @@ from calibrate.findings import PROSE_RULES, place, read_review
 from calibrate.findings.files import FileIndex
 from calibrate.findings.formats import CODEX_REVIEW, is_linter
 from calibrate.models.model import Model
+from calibrate.models.prices import priced
 from calibrate.reviewers.adapter import Output
 from calibrate.reviewers.bot.reading import collected_in, read_posts
 from calibrate.reviewers.prose import PROMPT_VERSION, read_with
@@ -36,6 +37,8 @@ class OutputReader:
     model: Model | None = None
     is_optional: bool = False
     """Nobody asked for the model, so rules may read what it cannot."""
+    reviewer_model: str | None = None
+    """As the reviewer's command names it, to price tokens by where the output names none."""
 
     @property
     def facts(self) -> ReaderInfo:
@@ -55,7 +58,7 @@ class OutputReader:
             )
         else:
             reading = self._text(output, files, self.options.format)
-        usage = output.usage or reading.usage
+        usage = priced(output.usage or reading.usage, reading.model or self.reviewer_model)
         if failure := self._failure(output, reading):
             return reading.model_copy(update={"findings": (), "failure": failure.rstrip(), "usage": usage})
         warnings = (*reading.warnings, *_doubts(output, reading, self.options.format))

@@ -5,7 +5,7 @@ from typing import Literal
 from calibrate.schema.finding import Usage
 from calibrate.schema.gate import Basis
 from calibrate.schema.judging import ModelInfo
-from calibrate.schema.scores import Healthy, Interval
+from calibrate.schema.scores import Healthy, Interval, UnitCost
 from mutants.plant import Plant
 from mutants.record import Record
 
@@ -22,7 +22,7 @@ class Delta(Record):
     """Paired plants; for precision, findings."""
 
 
-class Side(Record):
+class Side(UnitCost):
     run_id: str
     review_cmd: str | None
     label: str | None = None

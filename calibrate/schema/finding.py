@@ -37,8 +37,13 @@ class Usage(Record):
     """What a reviewer or judge says that it spent; null where it does not say."""
 
     cost_usd: float | None = None
+    estimated: bool = False
+    """The cost is that of the tokens at list prices."""
     input_tokens: int | None = None
     output_tokens: int | None = None
+    cache_read_tokens: int | None = None
+    """Of `inputTokens`, those that came from the provider's prompt cache; likewise `cacheWriteTokens`."""
+    cache_write_tokens: int | None = None
 
 
 class Reading(Record):

@@ -34,7 +34,14 @@ class ModelUsage(Record):
     """Answers that were taken from the store."""
     input_tokens: int = 0
     output_tokens: int = 0
+    cache_read_tokens: int = 0
+    """Of `inputTokens`, those that came from the provider's prompt cache; likewise `cacheWriteTokens`."""
+    cache_write_tokens: int = 0
+    cost_usd: float | None = None
+    """An estimate, at list prices. Null when the price of a call is not known."""
     seconds: float = 0.0
+    call_seconds: float = 0.0
+    """The sum over the calls, which run side by side."""
 
 
 class Control(Record):

@@ -3,12 +3,12 @@
 from typing import Literal
 
 from calibrate.schema.judging import ModelInfo
-from calibrate.schema.scores import CheckedPrecision, GroupScore, Interval
+from calibrate.schema.scores import CheckedPrecision, GroupScore, Interval, UnitCost
 from mutants.plant import Plant
 from mutants.record import Record
 
 
-class RankedReviewer(CheckedPrecision):
+class RankedReviewer(UnitCost, CheckedPrecision):
     label: str
     """From `--label`, or else made of its command. No two are equal."""
     rank: int
@@ -29,8 +29,6 @@ class RankedReviewer(CheckedPrecision):
     caught_elsewhere: int = 0
     noise_per_review: Interval | None = None
     findings_per_review: float
-    cost_per_review: float | None
-    """In dollars; null unless every finished review reported its cost."""
     cost_interval: Interval | None
     seconds_per_review: float
     seconds_interval: Interval | None

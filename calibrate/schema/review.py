@@ -142,6 +142,8 @@ class ReviewInfo(Record):
     reader: str | None = None
     """Who read its free prose, with their version; null when it has a fixed shape."""
     reader_usage: Usage = Usage()
+    reader_seconds: float = 0.0
+    """What a model took to read it."""
     not_reviewed: tuple[str, ...] = ()
     """Files that the reviewer says it left out. Their plants are misses, or unjudged for a hosted bot."""
 

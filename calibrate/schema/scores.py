@@ -111,11 +111,20 @@ class Noise(Precision):
     """Findings that identify no plant, and on which there is no evidence or only `unknown`."""
 
 
-class Cost(Record):
+class UnitCost(Record):
+    """What the reviewer costs. Our own calls are left out, since using the reviewer takes none."""
+
+    cost_per_review: float | None = None
+    """In dollars; null unless the cost of every finished review is known."""
+    cost_per_catch: float | None = None
+    """The dollars of those reviews for each bug in `caught`."""
+    cost_estimated: bool = False
+    """Some of it is tokens at list prices."""
+
+
+class Cost(UnitCost):
     """What did the run cost in dollars and time?"""
 
     review_usage: Usage
     seconds: float
-    cost_per_review: float | None = None
-    """In dollars; null unless every finished review reported its cost."""
     seconds_per_review: float | None = None

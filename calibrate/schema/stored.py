@@ -72,6 +72,17 @@ class StoredAnswer(Record):
     text: str
 
 
+class Spending(Record):
+    """What a run has spent that its reviews do not show, for `--max-cost` to count when it is resumed."""
+
+    schema_version: Literal[1] = 1
+    dollars: float = 0.0
+    """On our own calls."""
+    unpriced_attempts: int = 0
+    answers: dict[str, list[str]] = Field(default_factory=dict)
+    """Of a run that the limit stopped, by question. The cache takes no controls, nor verdicts before those."""
+
+
 class RecordState(Record):
     """Of our copy of the team's record."""
 

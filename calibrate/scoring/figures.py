@@ -122,21 +122,28 @@ def _healthy(scored: Sequence[Scored]) -> Healthy | None:
     )
 
 
-def cost_figures(reviews: Sequence[Review], seconds: float) -> Cost:
+def cost_figures(reviews: Sequence[Review], seconds: float, caught: int) -> Cost:
     finished = [review for review in reviews if review.error is None and not review.baseline]
     costs = [review.usage.cost_usd for review in finished if review.usage.cost_usd is not None]
+    is_known = bool(costs) and len(costs) == len(finished)
     return Cost(
         review_usage=total_usage(review.usage for review in reviews),
         seconds=round(seconds, 3),
-        cost_per_review=round(fmean(costs), 6) if costs and len(costs) == len(finished) else None,
+        cost_per_review=round(fmean(costs), 6) if is_known else None,
+        cost_per_catch=round(sum(costs) / caught, 6) if is_known and caught else None,
+        cost_estimated=is_known and any(review.usage.estimated for review in finished),
         seconds_per_review=round(fmean(review.seconds for review in finished), 3) if finished else None,
     )
 
 
 def total_usage(usages: Iterable[Usage]) -> Usage:
+    """Tokens with no price leave the whole cost unknown."""
     rows = [dict(usage) for usage in usages]
     known = {name: [row[name] for row in rows if row[name] is not None] for name in Usage.model_fields}
-    return Usage(**{name: round(sum(values), 6) for name, values in known.items() if values})
+    if any(row["cost_usd"] is None and (row["input_tokens"] or row["output_tokens"]) for row in rows):
+        known["cost_usd"] = []
+    sums = {name: round(sum(values), 6) for name, values in known.items() if values}
+    return Usage.model_validate(sums | {"estimated": bool(known["cost_usd"]) and any(known["estimated"])})
 
 
 def reviews_in(run: PooledRun, scored: Sequence[Scored]) -> list[Scored]:

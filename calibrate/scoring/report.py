@@ -28,6 +28,7 @@ from calibrate.scoring.figures import (
 )
 from calibrate.scoring.gates import overall, precision_floor
 from calibrate.scoring.noise import noise_kinds
+from calibrate.scoring.rates import recall
 from calibrate.scoring.score import Scored, score
 from calibrate.scoring.unmeasured import gates_at_both_extremes, require_output
 from calibrate.settings.options import GateOptions
@@ -89,7 +90,7 @@ def build_report(
         recall_figures(scored, setting.pooled, judging.was_assessed),
         noise,
         baseline,
-        cost_figures(reviews, seconds),
+        cost_figures(reviews, seconds, recall(scored).hits),
         judging,
         setting,
         evidence,
@@ -122,7 +123,7 @@ def redecided(report: Report, decide: Decide | None) -> Report:
     return report.model_copy(
         update={
             **dict(noise_figures(scored, findings, report)),
-            **dict(cost_figures(reviews_of(report), report.seconds)),
+            **dict(cost_figures(reviews_of(report), report.seconds, report.caught)),
             "per_category": {name: updated(row, scored, name) for name, row in report.per_category.items()},
             "per_suite": {
                 name: updated(row, suites.get(name, ()), None) for name, row in report.per_suite.items()

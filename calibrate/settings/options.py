@@ -124,7 +124,7 @@ class BatchOptions(OptionGroup):
     progress: Literal["text", "json"] = "text"
     """With json, stderr holds one event a line, for programs."""
     max_cost: Annotated[float, Field(gt=0)] | None = None
-    """Stop when reviews have cost this many dollars."""
+    """Stop before the reviews and our own model calls would cost more than this many dollars."""
 
 
 class ProofOptions(OptionGroup):

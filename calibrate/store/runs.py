@@ -19,11 +19,11 @@ from calibrate.errors import CalibrationError
 from calibrate.git.repository import Folder, Repository
 from calibrate.schema.documents import parse_json
 from calibrate.schema.listings import RunDigest
-from calibrate.schema.loader import load_versioned, versioned
+from calibrate.schema.loader import load_if_intact, load_versioned, versioned
 from calibrate.schema.report import Report
 from calibrate.schema.review import Review, ReviewKey
 from calibrate.schema.run_info import RunInfo
-from calibrate.schema.stored import RUN_ID, RunPlan, StoredOutput, StoredReview
+from calibrate.schema.stored import RUN_ID, RunPlan, Spending, StoredOutput, StoredReview
 from calibrate.scoring.report import reviews_of
 from calibrate.settings.values import plain_spaces
 from calibrate.store import digests
@@ -61,6 +61,16 @@ class StoredRun:
         """The parts of reviews that are paid for, until all reviews are whole."""
         return self.directory / "unfinished"
 
+    @property
+    def _spending_path(self) -> Path:
+        return self.directory / "spending.json"
+
+    def spending(self) -> Spending:
+        return load_if_intact(Spending, self._spending_path) or Spending()
+
+    def save_spending(self, spending: Spending) -> None:
+        save(self._spending_path, spending.model_dump_json())
+
     def is_labelled(self, name: str) -> bool:
         return self.label_path.exists() and self.label_path.read_bytes() == os.fsencode(name)
 
@@ -79,7 +89,7 @@ class StoredRun:
         return self.directory / "lock"
 
     def own_files(self) -> list[Path]:
-        single = (self.plan_path, self.report_path, self.label_path)
+        single = (self.plan_path, self.report_path, self.label_path, self._spending_path)
         named = (*self.review_paths(), *self.output_paths(), *single, *self.unfinished.rglob("*.json"))
         return [path for path in named if path.exists()]
 

@@ -55,7 +55,7 @@ def dollars(value: float | None) -> str:
 
 
 def duration(seconds: float | None) -> str:
-    return "n/a" if seconds is None else f"{seconds:,.{1 if seconds < 100 else 0}f} s"
+    return "n/a" if seconds is None else f"{seconds:.1f} s" if seconds < 60 else f"{seconds / 60:,.1f} min"
 
 
 def decode_text(data: bytes, *, errors: str = "strict") -> str:

@@ -45,7 +45,10 @@ def plan(flags: Flags, as_json: AsJson = False, out: Out = None) -> int:
         [Target("suite", out)] if out else [], options.model_copy(update={"extend": None}), ()
     )
     listener = new_listener()
-    suite = plan_suite(Context.open(Path.cwd(), options, listener).plan_job)
+    context = Context.open(Path.cwd(), options.model_copy(update={"max_cost": None}), listener)
+    suite = plan_suite(context.plan_job)
+    if spent := context.budget.account():
+        listener.note(spent)
     if as_json and suite.dropped:
         say(suite.describe_dropped())
     warn_if_planter_shares_family(suite, reviewer_family(options), listener)

@@ -30,7 +30,7 @@ from calibrate.pipeline.rescore import (
 )
 from calibrate.pipeline.rescore import rescore as rescore_reviews
 from calibrate.planning.saved_suite import require_pull_requests
-from calibrate.render.plan import forecast_lines
+from calibrate.render.forecast import forecast_lines
 from calibrate.settings.config import load_options
 from calibrate.settings.options import FilterOptions, GateOptions, JudgeOptions, ReadingOptions, model_options
 from calibrate.settings.roles import ASSESSOR, JUDGE, READER

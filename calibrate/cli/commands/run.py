@@ -11,7 +11,7 @@ from calibrate.cli.output import Outputs, emit
 from calibrate.errors import Exit
 from calibrate.models.command import prompt_text
 from calibrate.pipeline.run import Run
-from calibrate.render.plan import forecast_lines
+from calibrate.render.forecast import forecast_lines
 from calibrate.settings import options as groups
 from calibrate.settings.config import load_options
 from judges.prompt import question
@@ -27,7 +27,7 @@ def run(
     out: Out = None,
     reports: Reports = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only check the set-up, and count the calls.")
+        bool, typer.Option("--dry-run", help="Only check the set-up, and forecast the cost.")
     ] = False,
     prompt_only: Annotated[
         bool,

@@ -34,6 +34,8 @@ def unwrap(events: Sequence[Event]) -> Unwrapped | None:
             cost_usd=as_number(result.get("total_cost_usd")),
             input_tokens=total(dig(result, f"usage.{name}") for name in inputs),
             output_tokens=as_count(dig(result, "usage.output_tokens")),
+            cache_read_tokens=as_count(dig(result, "usage.cache_read_input_tokens")) or None,
+            cache_write_tokens=as_count(dig(result, "usage.cache_creation_input_tokens")) or None,
         ),
         max(models, key=lambda name: as_number(dig(models[name], "costUSD")) or 0, default=None),
         bool(result.get("permission_denials")),

@@ -79,5 +79,6 @@ def unwrap(events: Sequence[Event]) -> Unwrapped | None:
     usage = Usage(
         input_tokens=as_count(dig(endings[-1], "usage.input_tokens")) or None,
         output_tokens=as_count(dig(endings[-1], "usage.output_tokens")) or None,
+        cache_read_tokens=as_count(dig(endings[-1], "usage.cached_input_tokens")) or None,
     )
     return Unwrapped(dig(messages, "-1.item.text"), usage=usage)

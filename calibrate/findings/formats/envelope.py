@@ -75,9 +75,15 @@ def usage_in(record: Event) -> Usage | None:
     def first(*names: str) -> int | None:
         return as_count(next((tokens[name] for name in names if name in tokens), None))
 
+    def part_of_input(*paths: str) -> int | None:
+        return next(filter(None, (as_count(dig(tokens, path)) for path in paths)), None)
+
     cached = map(tokens.get, ("cache_creation_input_tokens", "cache_read_input_tokens"))
     return Usage(
         cost_usd=cost,
+        estimated=cost is not None and tokens.get("estimated") is True,
+        cache_read_tokens=part_of_input(*fields.CACHE_READ),
+        cache_write_tokens=part_of_input(*fields.CACHE_WRITE),
         input_tokens=total((first("prompt_tokens", "input_tokens", "inputTokens"), *cached)),
         output_tokens=with_thinking(
             first("completion_tokens", "output_tokens", "outputTokens"),

@@ -30,6 +30,7 @@ def unwrap(events: Sequence[Event]) -> Unwrapped | None:
                 for stats in models.values()
                 for kind in ("candidates", "thoughts")
             ),
+            cache_read_tokens=total(dig(stats, "tokens.cached") for stats in models.values()) or None,
         )
         model = max(models, key=lambda name: as_count(dig(models[name], "tokens.total")) or 0, default=None)
         if "stats" in answer or len(events) == 1:
@@ -50,7 +51,10 @@ def unwrap(events: Sequence[Event]) -> Unwrapped | None:
     prompt, output, whole = (
         as_count(dig(results, f"-1.stats.{kind}_tokens")) for kind in ("input", "output", "total")
     )
-    usage = Usage(input_tokens=prompt, output_tokens=with_thinking(output, prompt, whole))
+    cached = as_count(dig(results, "-1.stats.cached")) or None
+    usage = Usage(
+        input_tokens=prompt, output_tokens=with_thinking(output, prompt, whole), cache_read_tokens=cached
+    )
     model = as_text(dig(of_type(events, "init"), "0.model")) or None
     error = error_in(results[-1]) or _halted(event.get("message") for event in of_type(events, "error"))
     return Unwrapped("".join(c for c in chunks if isinstance(c, str)), error, usage, model)

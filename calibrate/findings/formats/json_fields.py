@@ -86,6 +86,12 @@ NOT_TEXT = _names("diffhunk source code snippet context url moreinfo absolutepat
 COST = _names(
     "total_cost_usd cost_usd costUsd usage.costUsd usage.cost_usd usage.cost"
 )  # as written, at the top
+# Within `usage`, as written.
+CACHE_READ = _names(
+    "cache_read_input_tokens cache_read_tokens cacheReadTokens cached_input_tokens",
+    "prompt_tokens_details.cached_tokens input_tokens_details.cached_tokens",
+)
+CACHE_WRITE = _names("cache_creation_input_tokens cache_write_tokens cacheWriteTokens")
 # Where a document says why the run failed, as written.
 REASON = _names(
     "error.message error.data.message error errors errors.0.message errors.0.reason message result reason",

@@ -30,6 +30,8 @@ def unwrap(events: Sequence[Event]) -> Unwrapped | None:
         cost_usd=sum(costs) if costs else None,
         input_tokens=tokens("input", "cache.read", "cache.write"),
         output_tokens=tokens("output", "reasoning"),
+        cache_read_tokens=tokens("cache.read") or None,
+        cache_write_tokens=tokens("cache.write") or None,
     )
     if not endings or endings[-1]["type"] == "step_start":
         return Unwrapped(error=UNFINISHED, usage=usage)

@@ -65,12 +65,17 @@ def call(endpoint: Endpoint, ask: Callable[[], Awaitable[Answer]], timeout: floa
 def tokens_used(usage: object, inputs: tuple[str, ...], output: str) -> Tokens:
     """Adds up the named counts. Servers leave out any of them, or all. Gemini counts thinking only in the total."""
 
-    def count(name: str) -> int:
-        value = getattr(usage, name, None)
-        return value if isinstance(value, int) else 0
+    def count(name: str, within: object = usage) -> int:
+        value = getattr(within, name, None)
+        return value if isinstance(value, int) and value > 0 else 0
 
-    read = sum(map(count, inputs))
-    return Tokens(read, max(count(output), count("total_tokens") - read if read else 0))
+    read, details = sum(map(count, inputs)), getattr(usage, "prompt_tokens_details", None)
+    return Tokens(
+        read,
+        max(count(output), count("total_tokens") - read if read else 0),
+        count("cache_read_input_tokens") or count("cached_tokens", details),
+        count("cache_creation_input_tokens") or count("cache_write_tokens", details),
+    )
 
 
 def _inside_event_loop() -> bool:

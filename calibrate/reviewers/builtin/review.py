@@ -82,7 +82,11 @@ def review(regions: list[DiffPart], model: Model, prompt: str, jobs: int) -> dic
         "model": model.name,
         "promptVersion": version,
         "identity": model.with_prompt(version).identity,
-        "usage": {"inputTokens": tokens.input, "outputTokens": tokens.output},
+        "usage": {
+            **model.chat.spent.model_dump(exclude_defaults=True),
+            "inputTokens": tokens.input,
+            "outputTokens": tokens.output,
+        },
         "coverage": {
             "complete": len(read) == len(results),
             "regions": len(results),

@@ -111,7 +111,7 @@ def test_dry_run_counts_and_calls_nothing(many):
     assert (forecast["reviews"], forecast["plants"], forecast["judgeCalls"], many.calls) == (
         12,
         8,
-        16 + 36,
+        16 + 24,
         [],
     )
     assert forecast["smallestDrop"] > 0.5
