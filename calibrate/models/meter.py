@@ -25,16 +25,20 @@ class MeteredChat:
 
     def charge_to(self, budget: Budget, role: str) -> None:
         self.budget, self._role = budget, role
-        if self._price is None:
+        if budget.limit is not None and not self.has_price:
             budget.expect_no_price(role)
 
     def price(self, tokens: Tokens, *, is_one_call: bool = True) -> float | None:
         return self._price(tokens, is_one_call=is_one_call) if self._price else None
 
     @property
+    def has_price(self) -> bool:
+        return self.price(Tokens(1000, 100)) is not None
+
+    @property
     def spent(self) -> Usage:
         """With no answer at all, only a model that has a price is known to have cost nothing."""
-        return usage_of(self.tokens, self.dollars if self.price(Tokens(1000, 100)) else None)
+        return usage_of(self.tokens, self.dollars if self.has_price else None)
 
     def __call__(self, question: Question, /) -> Answer:
         with self.budget.starting(self._role) if self.budget else nullcontext():

@@ -125,11 +125,12 @@ def test_a_reviewer_with_no_price_has_minutes_and_no_dollars(shop):
 
 def test_compare_and_rank_show_what_a_caught_bug_costs(shop):
     for label, plants in (("one", PLANTS[:1]), ("two", PLANTS)):
-        shop.run({"findings": list(map(fix_for, plants)), "cost_usd": 3}, "--label", label)
+        args = shop.run_args({"findings": list(map(fix_for, plants)), "cost_usd": 3}, "--label", label)
+        scorecard = shop.cli(*(arg for arg in args if arg != "--json")).out
     for command in ("compare", "rank"):
         shown = shop.cli(command, "one", "two").out
         assert "Cost a bug caught  $3.00" in shown and "$1.50" in shown
-    assert "$3.00; $1.50 for each serious bug caught" in shop.cli("report", "two").out
+    assert "$3.00; $1.50 for each serious bug caught" in scorecard
 
 
 def test_the_limit_holds_side_by_side_and_counts_an_attempt_with_no_price(shop):
@@ -200,6 +201,7 @@ def test_a_run_that_is_graded_as_it_grows_pays_for_each_question_and_control_onc
         options = Options(suite=project.outside(suite), review_cmd=project.saying(said), model=MODEL)
         run = Run.prepare(options, project.root, Listener())
         batch = Batch(run.reviewing, run.context.store.new_run(run.plan.setting.run_id), options, Listener())
+        batch.run.save_plan(run.plan)
         reviews = []
         for key in review_keys(run.plan.suite, run.plan.setting):
             reviews += batch.review([key])
