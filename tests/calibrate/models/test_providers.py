@@ -309,7 +309,7 @@ def test_a_model_counts_calls_and_tokens_across_threads():
         model, asked = model_of(chat_with(server, "anthropic")), question(DEFECT, Claim("\ud800"))
         with pytest.raises(NoAnswer, match="refused"):
             model.ask(asked, read_verdict)
-        assert all(pool.map(lambda _: model.ask(asked, read_verdict)[0].match, range(8)))
+        assert all(pool.map(lambda _: model.ask(asked, read_verdict, cached=False)[0].match, range(8)))
     assert (model.chat.calls, model.chat.tokens) == (9, Tokens(900, 90))
 
 

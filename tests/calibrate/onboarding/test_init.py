@@ -120,7 +120,7 @@ def test_with_a_key_past_bugs_come_first_and_the_config_says_how_to_plan_more(me
         monkeypatch.setenv(name, "made-up-0123456789")
     done = set_up(mended, {})
     assert (done.suite.past_bugs, done.suite.other_plants, done.suite.witnessed) == (1, 0, 1)
-    assert done.judge.startswith("gemini:") and done.forecast.judge_calls == 4
+    assert done.judge.startswith("gemini:") and done.forecast.judge_calls == 6
     text = (mended.root / CONFIG_FILE).read_text()
     assert "made-up" not in text
     larger = shlex.split(next(row for row in text.split("\n") if row.startswith("#   "))[1:])
