@@ -37,7 +37,14 @@ class Context:
         if options.repos:  # It is stored with the run, which may be resumed from another folder.
             options = options.model_copy(update={"repos": folder.cwd / options.repos})
         store, changes = Store.of(folder, options.store), Changes(folder, Clones.of(cwd, options.repos))
-        return cls(changes, options, store, listener, Mirror(folder.root, store.leases), Budget(options.max_cost, listener))
+        return cls(
+            changes,
+            options,
+            store,
+            listener,
+            Mirror(folder.root, store.leases),
+            Budget(options.max_cost, listener),
+        )
 
     @property
     def folder(self) -> Folder:

@@ -75,7 +75,7 @@ def forecast(context: Context, reviewing: ReviewStage, grader: Grader, started: 
     )
     if is_known:
         cases = {key.case: suite.cases[key.case] for key in keys}
-        size = {n: diff_size(context.changes[c.commit], c, options.hide_tests) for n, c in cases.items()}
+        size = {n: diff_size(context.changes.of(c), c, options.hide_tests) for n, c in cases.items()}
         sizes = [size[key.case] for key in keys]
         reviewer = _reviewing(past.reviews, sizes, options.jobs, checkout)
         reading = _reading(seen, sizes, reviewing.reader.model, options.jobs)

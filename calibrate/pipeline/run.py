@@ -92,7 +92,9 @@ class Run:
         if stored:
             options = resumed_options(stored, options, cwd)
             changes = Changes(context.folder, Clones.of(cwd, options.repos))
-            context = replace(context, options=options, changes=changes, budget=Budget(options.max_cost, listener))
+            context = replace(
+                context, options=options, changes=changes, budget=Budget(options.max_cost, listener)
+            )
             listener.warnings.extend(stored.warnings)
         if against := Against.of(options, cwd):
             options = options.model_copy(update={"against": against.name})
