@@ -35,7 +35,7 @@ class Request:
     def marked(self):
         """The start of the user message that is marked for the prompt cache, if any."""
         content = self.body["messages"][-1]["content"]
-        return None if isinstance(content, str) else content[0]["text"]
+        return None if isinstance(content, str) or "cache_control" not in content[0] else content[0]["text"]
 
 
 @dataclass(frozen=True)

@@ -84,8 +84,8 @@ def test_a_broken_rule_stands_but_nothing_holds_while_a_rule_has_no_answer(shop)
     assert (result.code, result.json["verdict"]) == (2, "broken")
     assert [row["verdict"] for row in result.json["rows"]] == ["broken", None, None]
     assert len(result.json["rows"][0]["reason"]) == 500
-    [start] = {json.dumps(request.prompt[0]) for request in server.requests}
-    assert "cache_control" in start
+    [start] = {request.marked for request in server.requests}
+    assert start
 
     twice = '{"verdict": "broken", "verdict": "holds"}'
     with ModelServer(answer("broken", "\x1b[2J::error"), twice) as server:
