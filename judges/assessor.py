@@ -7,7 +7,7 @@ from judges.chat import Question
 from judges.prompt import certainty_of, fence, finding_text, read_object, reason_of, verdict_schema
 from judges.verdict import Claim, Unjudged
 
-ASSESSOR_VERSION = "assessor-2"
+ASSESSOR_VERSION = "assessor-3"
 """Change it with any word of the prompt."""
 
 Ruling = Literal["valid", "invalid", "trivial", "unknown"]
@@ -33,11 +33,12 @@ finding untrue. If it is true, ask whether it is worth a comment: would the auth
 - "valid": true, and worth a comment. The code does what the finding says, for an input or state that can really \
 arise, and that is a defect: a wrong result, a crash, lost data, a leak, a race or a security hole. A slip in a \
 detail, such as the line or the proposed fix, does not matter if the defect is real.
-- "invalid": the code does not behave as the finding says, the case cannot arise, or the behaviour is plainly intended.
+- "invalid": the code that you are shown contradicts it. You can name the line, or the rule of the language or of a \
+well-known library, by which the code behaves otherwise, the case cannot arise, or the behaviour is plainly intended.
 - "trivial": it may be true, but is not worth a comment: it names no defect, or one that no real user would \
-meet or mind.
-- "unknown": the answer hangs on code or facts that you are not shown. Use what you know of the language and of \
-well-known libraries before you say so.
+meet or mind. A request for a guard or a check "in case", with no way for the case to arise, belongs here.
+- "unknown": it names a concrete defect, the code that you are shown bears it out, and only code that you are not \
+shown, such as a caller, could rule it out. The reviewer could read that code, so do not guess it or recall it.
 
 `kind` says how an invalid or trivial finding goes wrong. For the others it is "none".
 {_KINDS_LISTED}

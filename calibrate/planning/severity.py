@@ -1,5 +1,7 @@
 """A model gives each generated plant its severity. Past bugs get theirs with their description."""
 
+from collections.abc import Sequence
+
 from pydantic import BaseModel
 
 from calibrate.checkout.planting import place_plants
@@ -28,17 +30,22 @@ class _Label(BaseModel):
     reason: str = ""
 
 
+def severities_of(plants: Sequence[PlacedPlant], labeller: Labeller) -> list[_Label | None]:
+    return labeller.labels(
+        list(map(_question, plants)), lambda text: _Label.model_validate(read_object(text))
+    )
+
+
 def with_severities(suite: Suite, changes: Changes, labeller: Labeller) -> Suite:
     """A broken rule is left alone: the team has already said that it matters."""
     asked = {
-        (case.commit, plant.id): _question(plant)
+        (case.commit, plant.id): plant
         for case in suite.cases
         if not case.in_commit
         for plant in place_plants(changes[case.commit], case).plants
         if plant.severity is None and plant.proof != "classified"
     }
-    answers = labeller.labels(list(asked.values()), lambda text: _Label.model_validate(read_object(text)))
-    labels = dict(zip(asked, answers, strict=True))
+    labels = dict(zip(asked, severities_of(list(asked.values()), labeller), strict=True))
 
     def labelled(commit: str, plant: Plant) -> Plant:
         if label := labels.get((commit, plant.id)):

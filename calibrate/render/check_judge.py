@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from calibrate.render.figures import span
 from calibrate.render.terminal import MOST_SHOWN, heading, line, listed, more
 from calibrate.schema.judge_check import Accepted, AssessorCheck, JudgeCheck
 from calibrate.system.text import clip, count, percent
@@ -47,7 +48,8 @@ def _accepted(title: str, groups: dict[str, Accepted]) -> Iterator[Text]:
 def assessor_check_lines(check: AssessorCheck) -> Iterator[Text]:
     decided = f"the {count(check.decided, 'label')} that it decides"
     yield line((f"The assessor agrees with {percent(check.agreement)} of {decided}", "bold"))
-    yield line(f"  claims         {check.n}, bundled (model-labelled)")
+    yield line(f"  95% interval   {span(check.agreement_interval)}")
+    yield line(f"  claims         {check.n}, {check.claims}")
     yield line(f"  undecided      {check.n - check.decided}")
     yield line(
         f"  false upheld   {check.false_upheld} ({percent(check.false_upheld_rate)}); these raise precision"

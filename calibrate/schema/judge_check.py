@@ -3,6 +3,7 @@
 from typing import Literal
 
 from calibrate.schema.judging import ModelInfo, ModelUsage
+from calibrate.schema.scores import Interval
 from mutants.record import Record
 
 
@@ -56,10 +57,16 @@ class AssessorCheck(Record):
     """`valid` is true; `invalid` and `trivial` are false."""
 
     model: ModelInfo
+    claims: str
+    """Where they come from, and who labelled them."""
     n: int
     decided: int
     agreement: float | None
     """Among the decided."""
+    agreement_interval: Interval | None
+    on_true: dict[str, int]
+    """How often it gave each verdict on the true claims; likewise `onFalse`."""
+    on_false: dict[str, int]
     false_upheld: int
     false_upheld_rate: float
     """Among all the false claims; likewise `trueRefutedRate`."""
