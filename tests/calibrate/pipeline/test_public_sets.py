@@ -2,9 +2,12 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
+from calibrate.datasets.aacr import read_aacr
+from calibrate.datasets.claims import drawn
 from calibrate.datasets.records import LabelledPull
 from calibrate.judging.stock_controls import stock_controls
 from calibrate.planning.imported import Choice, _not_chosen
@@ -250,3 +253,39 @@ def test_the_judge_is_told_of_no_correct_code_and_the_assessor_has_controls_of_i
     pairs = stock_controls(6)
     assert len(pairs) == 6
     assert all(faulty.claim == fixed.claim and faulty.code != fixed.code for faulty, fixed in pairs)
+
+
+def test_an_assessor_is_measured_on_a_balanced_sample_of_the_reported_half(hub):
+    hub.serve("acme/shop")
+    style = aacr_comment("Real, on style.", category="Maintainability and Readability")
+    accepted, rejected = [], []
+    for number in range(1, 7):
+        comments = [aacr_comment(f"Real {number}.{n}") for n in range(3)]
+        accepted.append(hub.record([*comments, style, aacr_comment("Real", line=900)], number=number))
+        rejected.append(
+            hub.record([aacr_comment(f"{'Real' if number % 2 else 'Wrong'} {number}")], number=number)
+        )
+    path = written(
+        hub.project.home / "set", {"positive_samples.json": accepted, "negative_samples.json": rejected}
+    )
+    halves = [
+        {pull.pull_request.number for pull, _ in drawn(read_aacr(Path(path)), half, accepted=False)}
+        for half in ("tuning", "reported")
+    ]
+    assert all(halves) and sorted([*halves[0], *halves[1]]) == list(range(1, 7))
+
+    gullible = hub.project.script("""
+        text = sys.stdin.read()
+        assert "age >= 18" in text and "on style" not in text
+        print(json.dumps({"verdict": "valid" if "Real" in text else "invalid"}))
+    """)
+    check = hub.cli("check-judge", "--aacr", path, "--assessor-cmd", gullible).json["assessor"]
+    size, fooled = len(halves[1]), sum(number % 2 for number in halves[1])
+    assert (check["n"], check["onTrue"], check["falseUpheld"]) == (2 * size, {"valid": size}, fooled)
+    assert check["agreementInterval"][0] < check["agreement"] == 1 - fooled / (2 * size) < 1
+    assert "labelled by people" in check["claims"]
+
+    Path(path, "negative_samples.json").unlink()
+    assert hub.cli("check-judge", "--aacr", path, "--assessor-cmd", gullible).refused(
+        "bad-input", "both kinds"
+    )
