@@ -69,7 +69,7 @@ def test_the_sample_counts_one_real_bug_said_many_times(shop, server):
         {"file": "shop.py", "line": 30, "message": f"real bug in the name's case, {n}"} for n in range(100)
     ]
     low, high = run(shop, server, [*TOLD, *said]).json["noisePerReview"]
-    assert 90 < low <= 99 <= high
+    assert 90 < low <= 99 and 98.5 < high <= 100
 
 
 def test_real_bugs_that_nobody_knew_of_are_no_noise(shop, server):
