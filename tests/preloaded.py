@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from calibrate.cli.app import build_app
 
 LAZY_IMPORTS = (
-    *("git", "jinja2", "markdown_it", "pyflakes.checker", "calibrate.forge.comments"),
+    *("cryptography.fernet", "yaml", "jinja2", "markdown_it", "pyflakes.checker", "calibrate.forge.comments"),
     *("mutants.python.candidates", "mutants.python.equivalence", "tests.forked"),
     *("anthropic.resources.messages", "openai.resources.chat", "openai.resources.responses"),
 )

@@ -5,6 +5,7 @@ from typing import get_args
 
 from calibrate.planning.sources import SOURCES
 from calibrate.settings.options import Options
+from tests.forked import run_forked
 from tests.project import ROOT
 
 SOURCE = [path for package in ("calibrate", "mutants", "judges") for path in (ROOT / package).rglob("*.py")]
@@ -31,3 +32,9 @@ def test_no_stage_asks_for_a_source_or_a_suffix_by_name():
 
 def test_the_sources_that_can_be_asked_for_are_those_of_the_table():
     assert set(get_args(get_args(Options.model_fields["source"].annotation)[0])) == set(SOURCES)
+
+
+def test_the_fork_server_has_done_its_imports(shop):
+    """It passes over an import that fails, and every test that starts the command is then slower."""
+    done = "import gc; assert gc.get_freeze_count()"
+    assert run_forked(["--version"], shop.root, {}, done)[0] == 0

@@ -22,7 +22,7 @@ ABOUT = About(
     authors="the ReviewBench maintainers",
     licence="MIT",
     labels="A model labelled each comment and its severity, and people audited and corrected those labels. "
-    "Models wrote many of the comments (llm_review, ccr). Others are from people, later commits and linters.",
+    "Models wrote most of the comments (llm_review, ccr). Others are from people and linters.",
     own_score="has its own judge, counts true comments of every kind and severity, and scores precision",
 )
 
