@@ -1,7 +1,11 @@
 import os
+import tempfile
+from contextlib import suppress
 
 import pytest
 from hypothesis import settings
+
+from calibrate.system.pool import cores
 
 pytest.register_assert_rewrite("tests.project")
 
@@ -20,6 +24,20 @@ PROVIDER_VARIABLES = (
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """The tests write many small repositories, which is quicker in memory."""
+    with suppress(OSError):
+        room = os.statvfs("/dev/shm")
+        is_usable = room.f_bavail * room.f_frsize > 4e9 and not room.f_flag & (os.ST_NOEXEC | os.ST_RDONLY)
+        if is_usable and "TMPDIR" not in os.environ:
+            tempfile.tempdir = os.environ["TMPDIR"] = "/dev/shm"
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests often wait for a child process."""
+    return cores() + 1
 
 
 @pytest.fixture(autouse=True)

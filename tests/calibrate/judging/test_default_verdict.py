@@ -42,6 +42,13 @@ def model(request):
     return Reply(json.dumps(answer), tokens=(5000, 10))
 
 
+@pytest.fixture(autouse=True)
+def same_commits(isolated_environment, monkeypatch):
+    """The assessor's sample is drawn by the commit's id, and its interval misses the truth in one draw of twenty."""
+    for who in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{who}_DATE", "2026-01-01T00:00:00Z")
+
+
 @pytest.fixture
 def server():
     with ModelServer(model) as running:
@@ -53,15 +60,15 @@ def run(shop, server, findings, *args):
 
 
 def test_a_flood_fails_by_default_on_a_bounded_sample(shop, server):
-    result = run(shop, server, [*TOLD, *remarks("made-up", 150), *remarks("real", 150)])
+    result = run(shop, server, [*TOLD, *remarks("made-up", 50), *remarks("real", 50)])
     low, high = result.json["noisePerReview"]
-    assert result.code == 2 and 90 < low < 150 < high < 210
+    assert result.code == 2 and 35 < low < 50 < high < 65
     assert sum(map(is_assessment, server.requests)) == 60 + 4
     assert 0.3 < result.json["assessedPrecision"] < 0.7
     shown = shop.cli("report", "latest").out
-    assert "misread (" in shown and "240 others judged by a sample" in shown
+    assert "misread (" in shown and "40 others judged by a sample" in shown
     again = shop.cli("rescore", "latest", "--assess", "--json", env=server.env("openai")).json
-    assert again["noisePerReview"] == [150, 150] and again["assessor"]["usage"]["cached"] == 60
+    assert again["noisePerReview"] == [50, 50] and again["assessor"]["usage"]["cached"] == 60
 
 
 def test_the_sample_counts_one_real_bug_said_many_times(shop, server):

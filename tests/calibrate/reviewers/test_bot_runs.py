@@ -252,6 +252,7 @@ def test_a_suite_is_scored_exactly_and_only_harmless_things_are_pushed(team):
         assert not holds_token(data, team.host.token)
 
 
+@on_stand_ins
 def test_a_skip_a_green_check_and_a_quota_notice_are_failed_reviews_and_no_misses(team):
     team.suite(5)
 
@@ -278,6 +279,7 @@ def test_a_skip_a_green_check_and_a_quota_notice_are_failed_reviews_and_no_misse
     assert [case_of(visit)[0] for visit in bot.visits] == [0, 1, 2, 3] and team.is_tidy()
 
 
+@on_stand_ins
 def test_silence_measures_nothing_in_an_empty_public_sandbox_with_a_named_workflow(team):
     team.suite(1)
     team.sandbox = sandbox = team.host.sandbox(public=True, empty=True)
@@ -315,6 +317,7 @@ def test_a_killed_run_resumes_and_opens_and_triggers_nothing_again(team):
     assert team.is_tidy() and project.cli("recover", "--json").json["pullRequestsClosed"] == 0
 
 
+@on_stand_ins
 def test_recover_closes_what_a_killed_run_left_and_nothing_else(team):
     project, sandbox = team.project, team.sandbox
     team.suite(1)
