@@ -1,6 +1,6 @@
 """Turns the repository's fixed bugs into few reviews."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import partial
@@ -10,29 +10,24 @@ from pydantic import TypeAdapter
 from calibrate.errors import CalibrationError
 from calibrate.git.blobs import Blobs
 from calibrate.git.history import Logged, log
-from calibrate.history.bugs import bugs_of
 from calibrate.history.code_version import code_version
 from calibrate.history.file_versions import FileVersions
 from calibrate.history.fix import Fix
 from calibrate.history.mining import candidates_in, fixes_among
 from calibrate.history.proofs import Proofs
 from calibrate.history.pull_requests import PullRequests
-from calibrate.history.repeats import is_undone, repeats_among, reverted_in
+from calibrate.history.repeats import is_undone, reverted_in
 from calibrate.planning.commits import commit_range, selected_commits
 from calibrate.planning.job import PlanJob
 from calibrate.planning.sources.history.healthy_cases import healthy_cases
-from calibrate.planning.sources.history.pull_request_view import CANNOT_RUN, in_pull_requests
-from calibrate.planning.sources.history.snapshot_view import in_snapshots
+from calibrate.planning.sources.history.search import cases_of
 from calibrate.schema.suite import Dropped, Suite
 from calibrate.store.result_cache import CacheFile, ResultCache, open_cache_file
-from calibrate.system.text import count
-from mutants.catalogue import Selection
 
 DEFAULT_COMMITS = 1000
 MOST_HISTORY = 100_000
 # For a search that ends once it has enough: the commits to read in turn, and the fixes that make more reading needless.
 WINDOWS, PLENTY_OF_FIXES = (100, 300), 60
-LEAST_ROUND = 8
 
 
 def past_bugs(job: PlanJob) -> Suite:
@@ -59,59 +54,20 @@ def past_bugs(job: PlanJob) -> Suite:
         reverted = reverted_in(history)
         fixes, taken_back = _standing(found, reverted, history.tip, versions, cache_file)
         proofs = stack.enter_context(Proofs(job.proof, versions, cache_file)) if witnessed else None
-        if proofs:
-            proofs.expect(fixes)
-        for tried, newly in _rounds(job, fixes):
-            bugs, not_bugs = bugs_of(tried, proofs, versions, Selection(options.categories), job.labeller)
-            repeated = repeats_among([*had, *(bug.fix for bug in bugs)]) - old_fixes
-            repeats = dict.fromkeys(sorted(repeated), "repeats another fix")
-            bugs = [bug for bug in bugs if bug.fix.commit not in repeats]
-            if options.view == "snapshot":
-                cases, not_shown = in_snapshots(job, bugs, versions, cache_file, proofs)
-            else:
-                cases, not_shown = in_pull_requests(job, bugs, history, versions, cache_file, proofs)
-            placed = sum(len(case.plants) for case in cases)
-            lost = [bug for bug in bugs if not_shown.get(bug.fix.commit, "").endswith(CANNOT_RUN)]
-            # A first suite would otherwise be mostly operator plants, which say less than real bugs in any view.
-            rescued = lost if job.is_enough and len(lost) > placed else []
-            if job.is_enough and job.is_enough(len(tried), placed + len(rescued)):
-                break
-            # Where a whole round cannot run, a service is down, or the commits are too old from here on.
-            if proofs and proofs.cannot_run(newly):
-                break
-        if proofs:
-            proofs.account_for(tried)
-        if lost and not rescued:
-            job.listener.warn(
-                f"Tests that do not run at older commits cost up to {count(len(lost), 'witnessed bug')}, whose pull "
-                "requests could not be confirmed. A --model can confirm those, --view snapshot needs none, and "
-                "docs/guides/proving.md has a --setup-cmd that installs each commit's own dependencies."
-            )
-        untried = {fix.commit: "was not tried" for fix in fixes[: len(fixes) - len(tried)]}
+        shown = cases_of(job, fixes, had, history, versions, cache_file, proofs)
         ruled_out = reverted | old_fixes | {fix.commit for fix in found}
-        healthy = healthy_cases(job, cases, old.cases, history, ruled_out, cache_file)
-        if rescued:
-            snapshots, flaky = in_snapshots(job, rescued, versions, cache_file, proofs)
-            shown = {bug.fix.commit for bug in rescued}
-            not_shown = {commit: why for commit, why in not_shown.items() if commit not in shown} | flaky
-            cases = [*cases, *snapshots]
+        healthy = healthy_cases(job, shown.cases, old.cases, history, ruled_out, cache_file)
     # Mixed, so that not even the order of the reviews tells which is which.
-    cases = sorted([*cases, *healthy], key=lambda case: history.position.get(case.commit, 0))
-    reasons = not_fixes | taken_back | not_bugs | repeats | not_shown | untried
+    cases = sorted(
+        [*shown.cases, *shown.stand_ins, *healthy], key=lambda case: history.position.get(case.commit, 0)
+    )
+    reasons = not_fixes | taken_back | shown.reasons
     return Suite(
         seed=options.seed,
         cases=tuple(cases),
         commits_seen=len(found) + len(not_fixes),
         dropped=tuple(Dropped(commit=commit, reason=reason) for commit, reason in reasons.items()),
     )
-
-
-def _rounds(job: PlanJob, fixes: Sequence[Fix]) -> Iterator[tuple[Sequence[Fix], Sequence[Fix]]]:
-    """Ever more of the newest fixes, and which of those are new. What an earlier round found out is cached."""
-    step = max(LEAST_ROUND, 2 * job.proof.jobs) if job.is_enough else len(fixes)
-    for end in range(len(fixes), 0, -step) if fixes else [0]:
-        start = max(0, end - step)
-        yield fixes[start:], fixes[start:end]
 
 
 def _logged(job: PlanJob) -> list[Logged]:
