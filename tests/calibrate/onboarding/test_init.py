@@ -17,7 +17,7 @@ from calibrate.errors import CalibrationError
 from calibrate.onboarding import first_suite
 from calibrate.onboarding.config_text import CONFIG_FILE, SUITE_FILE
 from calibrate.onboarding.start import Onboarding
-from calibrate.planning.sources.history import cases
+from calibrate.planning.sources.history import search
 from calibrate.system.listener import Listener
 from tests.model_server import ModelServer, Reply
 from tests.project import AFTER, COMMAND, has_ended, wait_for
@@ -169,7 +169,7 @@ def test_slow_tests_prove_the_newest_fixes_until_there_are_enough(shop, install,
     with_fixes(shop, 3)
     monkeypatch.setattr(first_suite, "PROVING_SECONDS", 0)
     monkeypatch.setattr(first_suite, "ENOUGH_PLANTS", 4)
-    monkeypatch.setattr(cases, "LEAST_ROUND", 1)
+    monkeypatch.setattr(search, "LEAST_ROUND", 1)
     done = set_up(shop, {**GIVEN, "witness_jobs": 1})
     assert (done.witness_cmd, done.suite.past_bugs, done.suite.witnessed) == ("python -m unittest", 2, 2)
     assert (
