@@ -46,7 +46,8 @@ def require_comparable(reports: Sequence[Report]) -> None:
     how = (
         "Pool the same suites for each reviewer."
         if any(report.pooled for report in reports)
-        else "Freeze one with `plan --out suite.json`, and give it to each run with --suite."
+        else "Freeze one with `plan --out suite.json`, and give it to each run with --suite. If `triage bug` or "
+        "`plan --extend` has changed it since, run the older ones again, or `compare` them in pairs."
     )
     raise CalibrationError("mismatch", f"These runs cannot be compared: their suites differ. {how}")
 

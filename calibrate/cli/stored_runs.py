@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from calibrate.analysis.comparable import require_finished
 from calibrate.analysis.held_out import with_held_out
 from calibrate.cli.console import new_listener
 from calibrate.cli.flags import Flags
@@ -40,7 +41,7 @@ def kept(report: Report, store: Store | None) -> Report:
 def load_result(name: str, flags: Flags) -> Result:
     found = locate_run(name, find_store(flags))
     if isinstance(found, StoredRun):
-        return up_to_date(found.report(), flags)
+        return _result_of(found.report(), flags)
     document = read_json(found, "report", DOCUMENT_LIMIT_MB)
     if isinstance(document, dict) and isinstance(error := document.get("error"), dict):
         return Failure(code=str(error.get("code")), message=str(error.get("message")))
@@ -48,4 +49,12 @@ def load_result(name: str, flags: Flags) -> Result:
         return versioned(Comparison, document, name, "comparison")
     if kind_of(document) == "ranking":
         return versioned(Ranking, document, name, "ranking")
-    return up_to_date(versioned(Report, document, name, "report"), flags)
+    return _result_of(versioned(Report, document, name, "report"), flags)
+
+
+def _result_of(report: Report, flags: Flags) -> Result:
+    """What `run --against` ended with is its comparison, and its own gates could read as a pass."""
+    if report.comparison:
+        return report.comparison
+    require_finished(report)
+    return up_to_date(report, flags)

@@ -137,6 +137,9 @@ class Proofs(ExitStack):
     def cannot_run(self, fixes: Sequence[Fix]) -> bool:
         return all(isinstance(self._result(fix), BrokenTests) for fix in fixes)
 
+    def is_in_doubt(self, fix: Fix) -> bool:
+        return self._at_fix.is_known(_key(fix)) and not self._at_fix.is_kept(_key(fix))
+
     def account_for(self, fixes: Sequence[Fix]) -> None:
         """Says what it cost that the tests do not work everywhere. If nothing was proven, that is an error."""
         results = [*map(self._result, fixes)]

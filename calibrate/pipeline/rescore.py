@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from calibrate.analysis.comparable import require_finished
 from calibrate.errors import CalibrationError
 from calibrate.git.change import Changes
 from calibrate.git.clones import Clones, Missing, Wanted
@@ -103,6 +104,7 @@ def evidence(source: Path | StoredRun) -> Evidence:
                 reviews,
             )
     report = source.report() if isinstance(source, StoredRun) else load_versioned(Report, source, "report")
+    require_finished(report)
     require_reviewed(report.run_id, report)
     if report.pooled:
         raise CalibrationError(

@@ -10,6 +10,8 @@ from calibrate.settings.options import DEFAULT_PLANTS
 from calibrate.system.text import tail
 from mutants.plant import Plant
 
+NOTHING_TO_PLANT = "nothing to plant"
+
 CommitPlanner = Callable[[Change, Sequence[Plant]], Suite]
 """Plans one commit, given the plants chosen so far."""
 
@@ -49,7 +51,7 @@ def _over_commits(job: PlanJob, planner: CommitPlanner) -> Suite:
                 faults.append(fault)
                 dropped.append(Dropped(commit=commit, reason=fault.summary))
             else:
-                dropped += [] if parts[-1].cases else [Dropped(commit=commit, reason="nothing to plant")]
+                dropped += [] if parts[-1].cases else [Dropped(commit=commit, reason=NOTHING_TO_PLANT)]
             advance(done)
     if faults and not any(part.cases or part.exclusions for part in parts):
         raise faults[0]

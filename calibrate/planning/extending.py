@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from calibrate.errors import CalibrationError
-from calibrate.planning.commits import commit_range
+from calibrate.planning.commits import NOTHING_TO_PLANT, commit_range
 from calibrate.planning.job import Extension, PlanJob
 from calibrate.planning.saved_suite import require_commits
 from calibrate.planning.sources import SOURCES
@@ -34,12 +34,13 @@ def extending(job: PlanJob, path: Path) -> PlanJob:
     like_suite = {
         name: value for name, value in _manner(suite).items() if name not in job.options.model_fields_set
     }
+    new = _commits_since(job, suite)
     is_bounded = job.commits.many_commits or job.commits.since
     return replace(
         job,
         options=job.options.model_copy(update=like_suite),
         commits=job.commits if is_bounded else job.commits.model_copy(update={"last": _ALL_COMMITS}),
-        extension=Extension(suite, _commits_since(job, suite)),
+        extension=Extension(suite, new, new | _passed_over(job, suite)),
     )
 
 
@@ -68,17 +69,31 @@ def _commits_since(job: PlanJob, suite: Suite) -> frozenset[str]:
     return frozenset(listed.decode().split())
 
 
+def _passed_over(job: PlanJob, suite: Suite) -> set[str]:
+    """Since the oldest commit that was searched for past bugs: those that a narrower plan or a fault left open."""
+    searched = [each for each in suite.dropped if each.reason != NOTHING_TO_PLANT]
+    read = suite.fixes | {each.commit for each in searched}
+    settled = suite.fixes | {each.commit for each in searched if not each.retry}
+    listed = job.repo.git.text(
+        "rev-list", "--date-order", "--end-of-options", commit_range(job), "--"
+    ).split()
+    oldest = max((index for index, commit in enumerate(listed) if commit in read), default=-1)
+    return set(listed[: oldest + 1]) - settled
+
+
 def extended(old: Suite, new: Suite) -> Suite:
     """Old cases stay in their order. Pure."""
     cases = list(old.cases)
     for case in new.cases:
         _add(cases, case)
+    again = new.fixes | {each.commit for each in new.dropped}
+    dropped = [each for each in old.dropped if each.commit not in again]
     return Suite(
         seed=old.seed,
         cases=tuple(cases),
         planter=old.planter or new.planter,
-        commits_seen=old.commits_seen + new.commits_seen,
-        dropped=(*old.dropped, *new.dropped),
+        commits_seen=old.commits_seen + new.commits_seen - (len(old.dropped) - len(dropped)),
+        dropped=(*dropped, *new.dropped),
         exclusions=tuple(dict.fromkeys((*old.exclusions, *new.exclusions))),
         skipped=tuple(dict.fromkeys((*old.skipped, *new.skipped))),
     )

@@ -23,6 +23,8 @@ class Extension:
 
     suite: Suite
     new_commits: Set[str]
+    unread: Set[str]
+    """Those, and the earlier ones that may still give a past bug."""
 
 
 @dataclass(frozen=True)

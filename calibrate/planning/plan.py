@@ -35,7 +35,7 @@ def plan(job: PlanJob) -> Suite:
     for exclusion in () if job.commits.suite else suite.exclusions:
         job.listener.note(f"Excluded {exclusion.file}:{exclusion.line}: {exclusion.reason}")
     if job.extension:
-        had, news = len(job.extension.suite.plants), count(suite.commits_seen, "new commit")
+        had, news = len(job.extension.suite.plants), count(suite.commits_seen, "more commit")
         job.listener.note(f"{news} gave {count(len(suite.plants), 'bug')}, beside the suite's {had}.")
         suite = extended(job.extension.suite, suite)
     suite = suite if job.commits.suite else with_packages(suite, job.changes)

@@ -22,7 +22,7 @@ def scorecard(report: Report) -> Iterator[Text]:
     badge = (f" {summary.LABELS[report.verdict]} ", f"bold reverse {COLOURS[report.verdict]}")
     verdict = line(badge, " ", (summary.headline(report), "bold"))
     yield verdict
-    if not report.reviews:
+    if not report.reviews or report.stopped_early:
         return
     for gate in report.gates:
         yield line("  ", (summary.MARKS[gate.result], COLOURS[gate.result]), " ", summary.gate_sentence(gate))

@@ -40,7 +40,7 @@ def _may_be_higher(report: Report) -> bool:
 def headline(report: Report) -> str:
     if report.stopped_early:
         return (
-            f"The run stopped {report.stopped_early}, when its comparison was sure, so these figures are of a part. "
+            f"The run stopped {report.stopped_early}, when its comparison was sure, so it has no scores of its own. "
             f"`run --resume {report.run_id}` finishes it."
         )
     if report.shard:

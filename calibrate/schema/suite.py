@@ -65,6 +65,8 @@ class Dropped(Record):
 
     commit: str
     reason: str
+    retry: bool = False
+    """An option or a passing fault of the tests left it out, so `--extend` reads it again."""
     pull_request: str | None = None
     """For a public benchmark: OWNER/NAME#NUMBER."""
 

@@ -60,10 +60,16 @@ def test_a_sure_verdict_stops_the_run_which_gives_no_figure_of_its_own_and_can_b
     assert len(blind.seen) == 6 and blind.seen != [f"shop{n}.py" for n in range(6)]
     assert "after 6 of 12 reviews" in stopped.comparison.summary
     assert {"event": "look", "reviews": 6, "of": 12, "verdict": "regressed"} in events
-    for command in (("compare", "old", "latest"), ("rank", "old", "latest"), ("pool", "latest")):
+    for command in (
+        ("compare", "old", "latest"),
+        ("rank", "old", "latest"),
+        ("pool", "latest"),
+        ("rescore", "latest"),
+    ):
         assert project.cli(*command, "--json").refused("mismatch", f"--resume {stopped.run_id}")
     assert "stopped after 6 of 12" in project.cli("runs", "show").out
-    assert "n/a" in project.cli("report", "latest", "--format", "html").out
+    assert "no figures of its own" in project.cli("report", "latest").err
+    assert "regressed" in project.cli("report", project.outside(stopped.model_dump_json())).out.split("\n")[0]
 
     whole = run(blind, resume=stopped.run_id)
     assert sorted(blind.seen) == sorted(f"shop{n}.py" for n in range(12))

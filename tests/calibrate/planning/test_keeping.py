@@ -64,6 +64,32 @@ def test_extending_keeps_ids_and_labels_and_adds_only_what_is_new(kept):
     assert plan(kept, "--extend", kept.outside({**new, "part": "tune"})).refused("usage", "whole suite")
 
 
+@pytest.mark.parametrize("narrow", [("--last", 1), ("--categories", "security"), ("--source", "operator")])
+def test_what_a_narrower_extension_passed_over_comes_with_the_next(kept, narrow):
+    narrowed = plan(kept, "--extend", kept.outside(kept.old), *narrow).json
+    whole = plan(kept, "--extend", kept.outside(narrowed)).json
+    assert len({plant["fixedBy"] for case in whole["cases"] for plant in case["plants"]} - {None}) == 3
+
+
+def test_a_fix_whose_tests_failed_is_tried_again_and_fails_no_later_plan(project):
+    service = project.home / "service"
+    tests = project.script(f"""
+        import runpy
+        assert Path({str(service)!r}).exists() or not Path("tests/test_total.py").exists()
+        for name, args, right in (("adult", [18], True), ("total", [2, 1], 3)):
+            if Path(f"tests/test_{{name}}.py").exists():
+                assert runpy.run_path(f"{{name}}.py")[name](*args) == right
+    """)
+    write_bugs(project, "adult", "total")
+    fix(project, "adult")
+    fix(project, "total")
+    args = ("--witness-cmd", tests, "--view", "snapshot")
+    path = project.outside(old := plan(project, "--source", "history", *args).json)
+    assert list(bugs(old)) == list(bugs(plan(project, "--extend", path, *args).json)) == ["adult"]
+    service.touch()
+    assert sorted(bugs(plan(project, "--extend", path, *args).json)) == ["adult", "total"]
+
+
 def test_an_id_depends_on_the_bug_alone(kept):
     kept.commit({"adult.py": "import os\n\n\n" + BUGS["adult"][0]})
     views = [plan(kept, "--source", "history", "--view", view).json for view in ("pull-request", "snapshot")]

@@ -39,7 +39,7 @@ def past_bugs(job: PlanJob) -> Suite:
         history = _history(job, logged)
         old = job.extension.suite if job.extension else Suite(cases=())
         old_fixes = old.fixes
-        wanted = {*job.extension.new_commits, *old_fixes} if job.extension else None
+        wanted = {*job.extension.unread, *old_fixes} if job.extension else None
         candidates = [each for each in candidates_in(logged) if wanted is None or each.commit.id in wanted]
         for reach in (*(WINDOWS if job.is_enough else ()), len(candidates)):
             read = candidates[-reach:]
@@ -55,6 +55,7 @@ def past_bugs(job: PlanJob) -> Suite:
         fixes, taken_back = _standing(found, reverted, history.tip, versions, cache_file)
         proofs = stack.enter_context(Proofs(job.proof, versions, cache_file)) if witnessed else None
         shown = cases_of(job, fixes, had, history, versions, cache_file, proofs)
+        in_doubt = {fix.commit for fix in fixes if proofs and proofs.is_in_doubt(fix)}
         ruled_out = reverted | old_fixes | {fix.commit for fix in found}
         healthy = healthy_cases(job, shown.cases, old.cases, history, ruled_out, cache_file)
     # Mixed, so that not even the order of the reviews tells which is which.
@@ -66,7 +67,12 @@ def past_bugs(job: PlanJob) -> Suite:
         seed=options.seed,
         cases=tuple(cases),
         commits_seen=len(found) + len(not_fixes),
-        dropped=tuple(Dropped(commit=commit, reason=reason) for commit, reason in reasons.items()),
+        dropped=tuple(
+            Dropped(
+                commit=commit, reason=reason, retry=commit in in_doubt or reason.startswith("left out by --")
+            )
+            for commit, reason in reasons.items()
+        ),
     )
 
 

@@ -58,7 +58,9 @@ def cases_of(
         if proofs and proofs.cannot_run(newly):
             break
     if proofs:
-        proofs.account_for(tried)
+        # An earlier plan has told of those that it could not prove, and they must not fail every later one.
+        told = {each.commit for each in job.extension.suite.dropped} if job.extension else set()
+        proofs.account_for([fix for fix in tried if fix.commit not in told])
     stand_ins: list[Case] = []
     if rescued:
         stand_ins, flaky = in_snapshots(job, rescued, versions, cache_file, proofs)
