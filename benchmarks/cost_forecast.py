@@ -77,21 +77,25 @@ def runs(repo: Path, path: Path, kind: str, small_runs: int) -> None:
         )
 
 
+def held_and_near(kind: str, sizes: list[int], trials: int, chance: Random) -> tuple[int, int]:
+    """How often the range from eight reviews held the whole run's amount, and its middle was within 30%."""
+    held = near = 0
+    for _ in range(trials):
+        seen = [(size, scripted_reviewer.effort(kind, size, chance)) for size in chance.sample(sizes, 8)]
+        true = sum(scripted_reviewer.effort(kind, size, chance) for size in sizes)
+        guess = amount_for(seen, sizes)
+        held += guess.low <= true <= guess.high
+        near += abs((guess.low + guess.high) / 2 / true - 1) <= 0.3
+    return held, near
+
+
 def simulate(repo: Path, path: Path, kind: str, trials: int) -> None:
     """The reviewer's dollars alone, on the suite's own diff sizes."""
     changes, chance = Changes(Repository.find(repo)), Random(1)
     sizes = [
         diff_size(changes[case.commit], case, False) for case in load_versioned(Suite, path, "suite").cases
     ]
-    held = near = 0
-    for _ in range(trials):
-        seen = [(size, scripted_reviewer.effort(kind, size, chance)) for size in chance.sample(sizes, 8)]
-        true, guess = (
-            sum(scripted_reviewer.effort(kind, size, chance) for size in sizes),
-            amount_for(seen, sizes),
-        )
-        held += guess.low <= true <= guess.high
-        near += abs((guess.low + guess.high) / 2 / true - 1) <= 0.3
+    held, near = held_and_near(kind, sizes, trials, chance)
     print(
         f"{kind}: the range held in {held / trials:.0%}, and its middle was within 30% in {near / trials:.0%}"
     )

@@ -17,6 +17,7 @@ from calibrate.git.change import Change, hunks
 from calibrate.git.client import PLAIN_DIFF, Git, literal
 from calibrate.git.config import plain_diff_environment
 from calibrate.git.snapshot import BASE_BRANCH, HEAD_BRANCH, File, Layout, write_snapshot
+from calibrate.packages.tree import is_within
 from calibrate.settings.options import CheckoutOptions
 from calibrate.system.commands import child_environment
 from mutants.eligibility import is_test
@@ -90,7 +91,7 @@ def _harmless(
         path: file
         for path, file in today.items()
         # A file would also displace a folder of its name, and the other way round.
-        if not any(f"{path}/".startswith(f"{each}/") or each.startswith(f"{path}/") for each in kept)
+        if not any(is_within(path, each) or is_within(each, path) for each in kept)
         and file.content not in unplanted
         and not (path.endswith(".json") and _holds_plants(file.content))
         and not (hide_tests and (is_test(path) or has_inline_tests(path)))

@@ -94,11 +94,23 @@ def sizes_of(repo: Repository, commits: Sequence[Logged]) -> dict[str, dict[str,
         if "\t" not in field:
             commit = field
             continue
-        added, removed, path = field.split("\t", 2)
-        # A renamed file has its old and its new name in the next two fields.
-        path = path or [next(fields), next(fields)][1]
-        found[commit][path] = int(added) + int(removed) if added != "-" else 0
+        path, lines = _numstat_row(field, fields)
+        found[commit][path] = lines
     return found
+
+
+def size_of(repo: Repository, parent: str | None, commit: str) -> dict[str, int]:
+    """The lines added or removed in each file."""
+    sides = (parent, commit) if parent else ("--root", "--no-commit-id", commit)
+    fields = iter(repo.git.names("diff-tree", "-r", "-M", *PLAIN_DIFF, "--numstat", "-z", *sides))
+    return dict(_numstat_row(field, fields) for field in fields)
+
+
+def _numstat_row(field: str, following: Iterator[str]) -> tuple[str, int]:
+    added, removed, path = field.split("\t", 2)
+    # A renamed file has its old and its new name in the next two fields.
+    path = path or [next(following), next(following)][1]
+    return path, int(added) + int(removed) if added != "-" else 0
 
 
 def added_and_removed(repo: Repository, parent: str, commit: str, paths: Sequence[str]) -> tuple[int, int]:

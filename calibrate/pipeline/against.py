@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from calibrate.analysis.comparable import require_alike, require_distinct, require_reviews
+from calibrate.analysis.comparable import SCORING_FIELDS, require_alike, require_distinct, require_reviews
 from calibrate.analysis.compare import compare
 from calibrate.analysis.sequential import Look, stages, sure_at
 from calibrate.analysis.shared import on_cases
@@ -17,7 +17,7 @@ from calibrate.schema.judging import ModelInfo
 from calibrate.schema.report import Report
 from calibrate.schema.review import ReviewKey
 from calibrate.schema.stored import RunPlan
-from calibrate.scoring.clusters import group_cases
+from calibrate.scoring.clusters import suite_groups
 from calibrate.settings.options import Options
 
 Stage = tuple[Sequence[ReviewKey], Look | None]
@@ -44,9 +44,7 @@ class Against:
     def require_comparable(self, plan: RunPlan, options: Options, judge: ModelInfo) -> None:
         """What `compare` would refuse in the end is refused before a review is paid for."""
         setting, old = plan.setting, self.old
-        scoring = options.model_dump(
-            include={"scorer", "min_severity", "top", "min_bug_severity"}, by_alias=False
-        )
+        scoring = options.model_dump(include=set(SCORING_FIELDS), by_alias=False)
         new = old.model_copy(update={**dict(setting), **scoring, "judge": judge, "stopped_early": None})
         require_distinct([old, new])
         require_alike([old, new], "compared")
@@ -61,7 +59,7 @@ class Against:
 
     def stages(self, plan: RunPlan, keys: Sequence[ReviewKey]) -> list[Stage]:
         """The reviews of one commit stay together, since they count as one trial."""
-        groups = group_cases({index: (case.commit, case.view) for index, case in enumerate(plan.suite.cases)})
+        groups = suite_groups(plan.suite)
         return [
             ([key for name in names for key in keys if groups[key.case] == name], look)
             for names, look in stages(

@@ -2,7 +2,7 @@
 
 from calibrate.checkout.planting import place_plants
 from calibrate.git.change import Change
-from calibrate.git.client import PLAIN_DIFF
+from calibrate.git.history import size_of
 from calibrate.schema.suite import Case
 from mutants.eligibility import is_test
 
@@ -10,15 +10,7 @@ from mutants.eligibility import is_test
 def diff_size(change: Change, case: Case, hide_tests: bool) -> int:
     if case.added:
         return sum(each.last - each.first + 1 for each in case.added)
-    commit = change.commit
-    sides = (commit.parent, commit.id) if commit.parent else ("--root", "--no-commit-id", commit.id)
-    rows = iter(change.repo.git.names("diff-tree", "-r", "-M", *PLAIN_DIFF, "--numstat", "-z", *sides))
-    lines = {}
-    for row in rows:
-        added, removed, path = row.split("\t", 2)
-        if not path:  # A rename, whose two names follow.
-            _, path = next(rows), next(rows)
-        lines[path] = 0 if added == "-" else int(added) + int(removed)
+    lines = size_of(change.repo, change.commit.parent, change.commit.id)
     if not case.in_commit:
         planting = place_plants(change, case)
         lines |= {path: planting.files[path].count(b"\n") for path in planting.outside_change}

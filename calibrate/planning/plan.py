@@ -38,8 +38,8 @@ def plan(job: PlanJob) -> Suite:
         had, news = len(job.extension.suite.plants), count(suite.commits_seen, "more commit")
         job.listener.note(f"{news} gave {count(len(suite.plants), 'bug')}, beside the suite's {had}.")
         suite = extended(job.extension.suite, suite)
-    suite = suite if job.commits.suite else with_packages(suite, job.changes)
-    suite = obeying(suite, job.decisions, job.listener)
+    if not job.commits.suite:  # A saved suite has its packages, and obeyed the decisions as it was read.
+        suite = obeying(with_packages(suite, job.changes), job.decisions, job.listener)
     _require_enough(job, suite)
     return suite
 

@@ -81,7 +81,7 @@ def _without_gone(cases: tuple[Case, ...], changes: Changes, listener: Listener)
         if case.pull_request and isinstance(found[Wanted(case.pull_request, case.commit)], str)
     )
     if not here:
-        raise CalibrationError("git", f"{said} Check the network, or name the clones' folder with --repos.")
+        raise _unreachable(said)
     listener.warn(f"{said} They are left out, and their bugs are no misses.")
     return here
 
@@ -103,7 +103,11 @@ def describe_missing(found: Mapping[Wanted, Found]) -> str | None:
 def require_pull_requests(changes: Changes, shown: Sequence[Shown], listener: Listener) -> None:
     """For a run that has begun, and so cannot leave any out."""
     if said := describe_missing(_fetched(changes, shown, listener)):
-        raise CalibrationError("git", f"{said} Check the network, or name the clones' folder with --repos.")
+        raise _unreachable(said)
+
+
+def _unreachable(said: str) -> CalibrationError:
+    return CalibrationError("git", f"{said} Check the network, or name the clones' folder with --repos.")
 
 
 def require_commits(repo: Repository, suite: Suite) -> None:

@@ -15,9 +15,13 @@ def groups_of(reviews: Sequence[ReviewInfo]) -> Groups:
     return group_cases({review.case: (review.commit, review.view) for review in reviews})
 
 
+def suite_groups(suite: Suite) -> Groups:
+    return group_cases({index: (case.commit, case.view) for index, case in enumerate(suite.cases)})
+
+
 def group_sizes(suite: Suite, least: BugSeverity = "medium") -> list[int]:
     """Of the bugs that count."""
-    groups = group_cases({index: (case.commit, case.view) for index, case in enumerate(suite.cases)})
+    groups = suite_groups(suite)
     counted = (
         index for index, case in enumerate(suite.cases) for plant in case.plants if plant.counts(least)
     )

@@ -161,10 +161,3 @@ def _aligned(changes: list[_Change], old: list[str], new: list[str]) -> list[_Ch
 
 def _indent(text: str) -> int:
     return len(text) - len(text.lstrip())
-
-
-def faulty_fragments(hunk: Hunk) -> list[Tokens]:
-    """The tokens that the fix changed, each run with a neighbour on either side."""
-    buggy, fixed = significant(hunk.buggy), significant(hunk.fixed)
-    changes = SequenceMatcher(None, buggy, fixed, autojunk=False).get_opcodes()
-    return [buggy[max(i - 1, 0) : j + 1] for tag, i, j, _, _ in changes if tag != "equal" and buggy]

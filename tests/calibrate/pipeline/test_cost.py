@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from benchmarks.cost_forecast import held_and_near
 from calibrate.analysis.extrapolate import amount_for
 from calibrate.analysis.paired import groups_needed, smallest_drop
 from calibrate.pipeline.batch import Batch, review_keys
@@ -39,16 +40,9 @@ def scripted(kind, suite):
 
 @pytest.mark.parametrize("kind", ["terse", "talkative"])
 def test_eight_reviews_foretell_the_dollars_of_eighty(kind):
-    chance, held, near = Random(3), 0, 0
+    chance = Random(3)
     sizes = [int(chance.lognormvariate(4.5, 1.1)) for _ in range(80)]
-    for _ in range(20):
-        seen = [(size, scripted_reviewer.effort(kind, size, chance)) for size in chance.sample(sizes, 8)]
-        true, guess = (
-            sum(scripted_reviewer.effort(kind, size, chance) for size in sizes),
-            amount_for(seen, sizes),
-        )
-        held += guess.low <= true <= guess.high
-        near += abs((guess.low + guess.high) / 2 / true - 1) <= 0.3
+    held, near = held_and_near(kind, sizes, 20, chance)
     assert held >= 17 and near >= 17
 
 
